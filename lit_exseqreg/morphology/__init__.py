@@ -1,0 +1,15 @@
+"""Morphological analyzers: from a word to the analyses that it might have."""
+
+from lit_exseqreg.morphology.analyzer import Analyzer, analyse
+from lit_exseqreg.morphology.casing import fold_case, guess_language
+from lit_exseqreg.morphology.held_out import analyse_held_out
+from lit_exseqreg.morphology.lexicon import LexiconAnalyzer
+
+__all__ = [
+    "Analyzer",
+    "LexiconAnalyzer",
+    "analyse",
+    "analyse_held_out",
+    "fold_case",
+    "guess_language",
+]

@@ -1,0 +1,169 @@
+"""The built-in analyzer."""
+
+import functools
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from lit_exseqreg.core.errors import InputError
+from lit_exseqreg.core.sentence import Analysis, Sentence
+from lit_exseqreg.morphology.casing import fold_case, guess_language
+from lit_exseqreg.morphology.entries import Entry, collect_entries
+from lit_exseqreg.morphology.guesser import Guesser
+from lit_exseqreg.morphology.shapes import Shape, shape_of
+
+_FORMAT = 1
+_CACHED_WORDS = 100_000
+_MOST_CANDIDATES = 16
+_MEAN_CANDIDATES = 2.85
+_LOWEST_THRESHOLD = 0.005
+_GUESS_USES = 0.5
+_CANDIDATE_USES = 0.2
+_OTHER_CASE_USES = 1.0
+
+
+class LexiconAnalyzer:
+    """Looks words up in an analysed corpus, and guesses at what the corpus lacks.
+
+    Attributes:
+        language: Decides how words are lower-cased. Roots come out lower-cased.
+        threshold: The probability from which a reading becomes a candidate.
+    """
+
+    def __init__(self, entries: Sequence[Entry], language: str | None, threshold: float) -> None:
+        self.language = language
+        self.threshold = threshold
+        self._entries = entries
+        self._cached_candidates = functools.lru_cache(_CACHED_WORDS)(self._candidates)
+
+    @classmethod
+    def learn(
+        cls,
+        sentences: Iterable[Sentence],
+        *,
+        language: str | None = None,
+        threshold: float | None = None,
+    ) -> "LexiconAnalyzer":
+        """Learns from gold analyses and candidates. Sentences with neither teach nothing.
+
+        By default `language` is guessed, and `threshold` is set so that new text gets just under
+        three candidates a word.
+        """
+        sentences = list(sentences)
+        language = language or guess_language(w for s in sentences for w in s.words)
+        analysed = [s for s in sentences if s.gold_analyses or s.candidates]
+        if threshold is None:
+            threshold = cls._calibrate(analysed, language)
+        return cls(collect_entries(analysed, language), language, threshold)
+
+    def __call__(self, word: str) -> tuple[Analysis, ...]:
+        """The candidate analyses of any string: sorted, distinct, and at least one."""
+        return self._cached_candidates(word)
+
+    def knows(self, word: str) -> bool:
+        """Whether the corpus had this word, in any case."""
+        return fold_case(word, self.language) in self._lexicon
+
+    def probabilities(self, word: str, floor: float = 0) -> dict[Analysis, float]:
+        """The likeliest readings, best first: one at least, and the rest from `floor` up."""
+        folded, shape = fold_case(word, self.language), shape_of(word)
+        guesser = self._guesser
+        guesses, roots = guesser.guess(folded, shape)
+        known = self._known_readings(folded, shape)
+        scale = _GUESS_USES / sum(guesses.values()) if guesses else 0
+        total = sum(known.values()) + (_GUESS_USES if guesses else 0)
+
+        readings = {}
+        for analysis, uses in known.items():
+            guessed = guesses.pop(guesser.tag_ids[analysis.tags], 0)
+            readings[analysis] = (uses + scale * guessed) / total
+        for tag_id in sorted(guesses, key=guesses.__getitem__, reverse=True)[:_MOST_CANDIDATES]:
+            probability = scale * guesses[tag_id] / total
+            if probability < floor and readings:
+                break
+            root = roots.get(tag_id) or guesser.root(folded, shape, tag_id)
+            readings[Analysis(root, guesser.tag_sequences[tag_id])] = probability
+        ranked = sorted(readings, key=readings.__getitem__, reverse=True)[:_MOST_CANDIDATES]
+        likely = {a: readings[a] for a in ranked if readings[a] >= floor or a is ranked[0]}
+        return likely or {Analysis(folded, ()): 1.0}
+
+    def to_json(self) -> dict[str, Any]:
+        """Plain data for `from_json`: the word list in columns, which compress well."""
+        tag_sequences = sorted({entry.tags for entry in self._entries})
+        tag_ids = {tags: tag_id for tag_id, tags in enumerate(tag_sequences)}
+        return {
+            "format": _FORMAT,
+            "language": self.language,
+            "threshold": self.threshold,
+            "tag_sequences": [list(tags) for tags in tag_sequences],
+            "words": [entry.word for entry in self._entries],
+            "shapes": [entry.shape for entry in self._entries],
+            "roots": [entry.root for entry in self._entries],
+            "tags": [tag_ids[entry.tags] for entry in self._entries],
+            "uses": [entry.uses for entry in self._entries],
+        }
+
+    @classmethod
+    def from_json(cls, saved: dict[str, Any]) -> "LexiconAnalyzer":
+        try:
+            if saved["format"] != _FORMAT:
+                raise ValueError(f"its format is {saved['format']!r}, and not {_FORMAT}")
+            tag_sequences = [tuple(tags) for tags in saved["tag_sequences"]]
+            tags = [tag_sequences[tag_id] for tag_id in saved["tags"]]
+            columns = saved["words"], saved["shapes"], saved["roots"], tags, saved["uses"]
+            entries = list(map(Entry._make, zip(*columns, strict=True)))
+            return cls(entries, saved["language"], float(saved["threshold"]))
+        except (LookupError, TypeError, ValueError) as error:
+            raise InputError(f"the saved analyzer cannot be read: {error}") from error
+
+    @functools.cached_property
+    def _guesser(self) -> Guesser:
+        return Guesser(self._entries)
+
+    @functools.cached_property
+    def _lexicon(self) -> dict[str, list[Entry]]:
+        lexicon = defaultdict(list)
+        for entry in self._entries:
+            lexicon[entry.word].append(entry)
+        return dict(lexicon)
+
+    def _candidates(self, word: str) -> tuple[Analysis, ...]:
+        return tuple(sorted(self.probabilities(word, self.threshold)))
+
+    def _known_readings(self, folded: str, shape: Shape) -> dict[Analysis, float]:
+        """How often each reading was used. Uses in another case count for little."""
+        readings: dict[Analysis, float] = {}
+        entries = self._lexicon.get(folded, ())
+        other_uses = sum(entry.uses for entry in entries if entry.shape != shape) + _R[0]
+        for _, entry_shape, root, tags, uses in entries:
+            weight = uses + _CANDIDATE_USES
+            if entry_shape != shape:
+                weight *= _OTHER_CASE_USES / other_uses
+                if shape == Shape.LOWER and self._guesser.is_name[self._guesser.tag_ids[tags]]:
+                    weight *= _R[1]
+            analysis = Analysis(root, tags)
+            readings[analysis] = readings.get(analysis, 0) + weight
+        return readings
+
+    @classmethod
+    def _calibrate(cls, sentences: Sequence[Sentence], language: str | None) -> float:
+        """The threshold that spends the allowance of candidates on a held-out part."""
+        block = max(1, len(sentences) // 50)
+        held_out = [s for i, s in enumerate(sentences) if i // block % 10 == 4]
+        rest = [s for i, s in enumerate(sentences) if i // block % 10 != 4]
+        trial = cls(collect_entries(rest, language), language, _LOWEST_THRESHOLD)
+        words = Counter(word for sentence in held_out for word in sentence.words)
+        runners_up = [
+            (probability, count)
+            for word, count in words.items()
+            for probability in list(trial.probabilities(word, _LOWEST_THRESHOLD).values())[1:]
+        ]
+        allowance = (_MEAN_CANDIDATES - 1) * words.total()
+        for probability, count in sorted(runners_up, reverse=True):
+            allowance -= count
+            if allowance < 0:
+                return round(probability, 6)
+        return _LOWEST_THRESHOLD
+
+
+_R = [0.5, 0.05]
