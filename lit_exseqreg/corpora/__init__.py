@@ -1,0 +1,16 @@
+"""Reading corpora from files and from the catalogue, and cutting typed text into words."""
+
+from lit_exseqreg.corpora.alignment import align
+from lit_exseqreg.corpora.entity_types import map_types
+from lit_exseqreg.corpora.loading import FORMATS, iter_corpus, load_corpus
+from lit_exseqreg.corpora.tokenizer import locate_words, tokenize
+
+__all__ = [
+    "FORMATS",
+    "align",
+    "iter_corpus",
+    "load_corpus",
+    "locate_words",
+    "map_types",
+    "tokenize",
+]

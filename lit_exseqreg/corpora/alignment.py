@@ -1,0 +1,102 @@
+"""Joining an entity corpus with a morphology corpus over the same text."""
+
+import bisect
+import dataclasses
+import itertools
+from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from lit_exseqreg.core.sentence import Analysis, Sentence
+from lit_exseqreg.corpora.annotations import candidate_set
+from lit_exseqreg.corpora.treebank import ContractedSentence
+
+
+class _Token(NamedTuple):
+    """A stretch of text without spaces, and the positions of the words that analyse it."""
+
+    text: str
+    positions: range
+
+
+def align(
+    entity_sentences: Iterable[Sentence], morphology_sentences: Iterable[Sentence]
+) -> tuple[list[Sentence], list[Sentence]]:
+    """Attaches analyses to the entity sentences whose text a morphology sentence shares.
+
+    Spaces do not count, so the two may cut words differently. A word that covers several
+    analysed ones, such as `ettei`, gets the root of the first and the tags of all. Sentences that
+    come with analyses keep them.
+
+    Returns:
+        All the entity sentences, and the morphology sentences that matched none.
+    """
+    sources = list(morphology_sentences)
+    by_text: dict[str, deque[tuple[int, list[_Token]]]] = defaultdict(deque)
+    for index, source in enumerate(sources):
+        if source.gold_analyses or source.candidates:
+            for text, tokens in _spellings(source).items():
+                by_text[text].append((index, tokens))
+
+    aligned = []
+    used = set()
+    for sentence in entity_sentences:
+        if matches := by_text.get(_unspaced(sentence.text)):
+            # Repeats pair off in order, as their analyses may differ; the last serves any more.
+            index, tokens = matches.popleft() if len(matches) > 1 else matches[0]
+            used.add(index)
+            if not (sentence.gold_analyses or sentence.candidates):
+                sentence = _with_analyses(sentence, sources[index], tokens)
+        aligned.append(sentence)
+    return aligned, [source for index, source in enumerate(sources) if index not in used]
+
+
+def _unspaced(text: str) -> str:
+    return "".join(text.split())
+
+
+def _spellings(sentence: Sentence) -> dict[str, list[_Token]]:
+    """The sentence as it was written and as its words spell it, if those differ."""
+    words = [_Token(_unspaced(word), range(at, at + 1)) for at, word in enumerate(sentence.words)]
+    written = list(words)
+    if isinstance(sentence, ContractedSentence):
+        for form, start, end in reversed(sentence.contractions):
+            written[start:end] = [_Token(_unspaced(form), range(start, end))]
+    return {"".join(token.text for token in tokens): tokens for tokens in (written, words)}
+
+
+def _covered(words: Sequence[str], tokens: list[_Token]) -> Iterator[list[int]]:
+    """For each word, the positions behind the tokens that it overlaps."""
+    ends = list(itertools.accumulate(len(token.text) for token in tokens))
+    start = 0
+    for word in words:
+        end = start + len(_unspaced(word))
+        overlapped = tokens[bisect.bisect_right(ends, start) : bisect.bisect_left(ends, end) + 1]
+        yield [position for token in overlapped for position in token.positions]
+        start = end
+
+
+def _with_analyses(sentence: Sentence, source: Sentence, tokens: list[_Token]) -> Sentence:
+    source_gold = source.gold_analyses or (None,) * len(source.words)
+    gold, candidates = [], []
+    for word, (first, *rest) in zip(sentence.words, _covered(sentence.words, tokens), strict=True):
+        tail = tuple(tag for at in rest if (known := source_gold[at]) for tag in known.tags)
+        whole = source.words[first]
+        head = source_gold[first]
+        gold.append(_fitted(head, word, whole, tail) if head else None)
+        if source.candidates:
+            options = source.candidates[first]
+            candidates.append(candidate_set(_fitted(one, word, whole, tail) for one in options))
+    return dataclasses.replace(
+        sentence,
+        candidates=tuple(candidates) if source.candidates else None,
+        gold_analyses=tuple(gold) if source.gold_analyses else None,
+    )
+
+
+def _fitted(analysis: Analysis, word: str, whole: str, tail: tuple[str, ...]) -> Analysis:
+    """The analysis of `whole` for `word`, which may be a piece of it, as `000` is of `5 000`."""
+    forms, roots = whole.split(), analysis.root.split()
+    if len(forms) == len(roots) > 1 and word in forms:
+        return Analysis(roots[forms.index(word)], analysis.tags + tail)
+    return Analysis(analysis.root, analysis.tags + tail) if tail else analysis

@@ -1,0 +1,91 @@
+"""The public corpora that can be named instead of a file, and the sample sentences."""
+
+import difflib
+import json
+import os
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from lit_exseqreg.core.errors import InputError
+from lit_exseqreg.core.files import shipped_folder
+
+DATA_VARIABLE = "LIT_EXSEQREG_DATA"
+
+_DATASETS = "lit_exseqreg_datasets"
+_TIMEOUT_SECONDS = 30
+
+
+class Entry(NamedTuple):
+    """One public file. `path` is its place in the data folder."""
+
+    path: str
+    url: str
+    sha256: str
+    licence: str
+    credit: str
+
+
+def entries() -> dict[str, Entry]:
+    """Every downloadable file, by a name such as `tr-gungor:test`."""
+    corpora = json.loads((shipped_folder(_DATASETS) / "catalogue.json").read_bytes())
+    return {
+        f"{name}:{split}": Entry(
+            f"{name}/{file['url'].rpartition('/')[2]}",
+            file["url"],
+            file["sha256"],
+            corpus["licence"],
+            corpus["credit"],
+        )
+        for name, corpus in corpora.items()
+        for split, file in corpus["files"].items()
+    }
+
+
+def samples() -> dict[str, Path]:
+    """The sample sentences that ship with the package, by a name such as `samples:turkish`."""
+    files = sorted((shipped_folder(_DATASETS) / "samples").glob("*.conll"))
+    return {f"samples:{path.stem}": path for path in files}
+
+
+def locate(name: str) -> Path:
+    """The file behind a catalogue name, downloaded if need be."""
+    shipped, public = samples(), entries()
+    if name in shipped:
+        return shipped[name]
+    if name in public:
+        return _fetch(name, public[name])
+    names = [*shipped, *public]
+    similar = [known for known in names if known.partition(":")[0] == name.partition(":")[0]]
+    if not similar and not re.fullmatch(r"[\w-]{2,}:[\w-]+", name):
+        raise InputError(f"{name}: no such file")
+    similar = similar or difflib.get_close_matches(name, names) or names
+    raise InputError(f"{name} is neither a file nor in the catalogue; try {', '.join(similar)}")
+
+
+def _fetch(name: str, entry: Entry) -> Path:
+    folder = os.environ.get(DATA_VARIABLE)
+    if folder and (local := Path(folder).expanduser() / entry.path).is_file():
+        return local
+
+    import pooch  # With `requests` it would double the time that importing this package takes.
+
+    cached = pooch.os_cache("lit-exseqreg") / entry.path
+    try:
+        pooch.retrieve(
+            entry.url,
+            known_hash=f"sha256:{entry.sha256}",
+            fname=cached.name,
+            path=cached.parent,
+            downloader=pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS),
+        )
+    except ValueError:
+        cause = "what arrived does not have the catalogue's checksum"
+    except OSError as error:
+        cause = error.strerror or type(error).__name__
+    else:
+        return cached
+    raise InputError(
+        f"could not download {name} ({cause}). Save {entry.url} as {cached}, "
+        f"or as {entry.path} in the folder that {DATA_VARIABLE} names"
+    )
