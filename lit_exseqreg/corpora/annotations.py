@@ -16,7 +16,7 @@ UNKNOWN = "*UNKNOWN*"
 # A root may hold plus signs itself (`++Punc`, `C+++Noun`), so it ends at the first before a letter.
 _ROOT_END = re.compile(r"(?<=.)\+(?=[^\W\d]|\*)")
 
-# FiNER's published predictions hold an `OE`, which its authors' scorer takes for `O`.
+# A typo in FiNER's published predictions, which would otherwise be unreadable.
 _STRAY_OUTSIDE = "OE"
 
 

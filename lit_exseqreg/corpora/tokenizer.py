@@ -8,90 +8,45 @@ import regex
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.corpora.lines import shown
 
-# Turkish, Finnish, English and Croatian. None is also a common word that could end a sentence.
-_ABBREVIATIONS = [
-    "Alb",
-    "Apt",
-    "Av",
-    "Bkz",
-    "Bul",
-    "Cad",
-    "Doç",
-    "Dr",
-    "Hz",
-    "Ltd",
-    "Mah",
-    "Org",
-    "Prof",
-    "Sn",
-    "Sok",
-    "Şti",
-    "Yrd",
-    "bkz",
-    "vb",
-    "vd",
-    "vs",
-    "örn",
-    "Esim",
-    "Mm",
-    "eaa",
-    "esim",
-    "jaa",
-    "jne",
-    "ko",
-    "ks",
-    "milj",
-    "mm",
-    "mrd",
-    "ns",
-    "n",
-    "em",
-    "ym",
-    "yms",
-    "tms",
-    "Co",
-    "Corp",
-    "Inc",
-    "Jr",
-    "Mr",
-    "Mrs",
-    "Ms",
-    "Mt",
-    "Sr",
-    "St",
-    "etc",
-    "dr",
-    "itd",
-    "npr",
-    "prof",
-    "sv",
-    "tj",
-    "tzv",
-]
+_ABBREVIATIONS = (
+    "Alb|Apt|Av|Bkz|Cad|Doç|Dr|Hz|Ltd|Mah|Op|Org|Prof|Sn|Sok|Şti|Yrd|bkz|dk|örn|vb|vd|vs"  # Turkish
+    "|Esim|Mm|eaa|em|esim|jne|ko|ks|milj|mm|mrd|ns|tms|ym|yms"  # Finnish
+    "|Capt|Co|Corp|Gen|Inc|Jr|Mr|Mrs|Ms|Mt|Sr|St|etc"  # English
+    "|dr|itd|npr|prof|sv|tj|tzv"  # Croatian
+)
 
+# Repeats that can fail after a long run are bounded, which keeps the time linear.
 _TOKEN = regex.compile(
     r"""
-    (?:https?://|www\.) [^\s<>"]* [^\s<>".,;:!?'’”»)\]]             # URL
-    | [\w.+-]{1,64} @ \w[\w-]{0,62} (?:\.\w[\w-]{0,62})+ (?&suffix)? # e-mail address
-    | (?:\p{L}\.){2,} (?!\w) (?&suffix)?                            # A.Ş., e.g.
-    | \L<abbreviations> \. (?![\w.]) (?&suffix)?
-    | \p{Lu}\. (?=\s*\p{Lu})                                        # initial
-    | \d{1,2}\.\d{1,2}\. (?![\d.]) (?=\s*\S)                        # day and month
-    | \d{1,4}\. (?=\s+\p{Ll}|[-–]\d) | \d{1,2}\. (?=\s+\p{Lu})      # ordinal
-    | (?:[IVX]{2,5})\. (?=\s+\p{L})
-    | (?: [\#@] | (?<!\S)-(?=\p{L}) )? (?&letters)                  # word, `-sarja` included
-      (?: (?: [-‐‑'’&] | (?<=\d)[.,:/](?=\d) | :(?=\p{Ll}) | \.(?=\p{Ll}{2}) ) (?&letters) )*
-      (?: -(?=,?\s) )?                                              # `sosiaali- ja terveysala`
-    | [:;]-?[()DP] (?![\w)]) (?<=(?:^|\s)\S{2,3})                   # emoticon
-    | \.{2,} | -{2,}
-    | (?![\s\p{Cc}\p{Cf}]) \X                                       # sign or emoji
+    (?:https?://|www\.) [^\s<>"]{0,2000} [^\s<>".,;:!?'’”»)\]]        # URL
+    | [\w.+-]{1,64}+ @ [\w-]{1,63}+ (?:\.[\w-]{1,63}+)+ (?&suffix)?   # e-mail address
+    | (?:\p{L}\.){2,8} (?!\w) (?&suffix)?                             # A.Ş.'nin, e.g.
+    | (?:"""
+    + _ABBREVIATIONS
+    + r""") \. (?:(?&suffix)|(?=\s*[^\s.]))  # a full stop at the very end is the sentence's
+    | \p{Lu}\. (?=\s*\p{Lu}) | \p{Ll}\. (?=\s*\d)                     # F. Bahçe, s. 12
+    | \d{1,2}\.\d{1,2}\. (?=\s+\S|[-–]\d)                             # day and month
+    | \d{1,4}\. (?=\s+\p{Ll}|[-–]\d) | \d{1,3}\. (?=\s+\p{Lu})        # ordinal
+    | [IVX]{2,5}\. (?=\s+\p{L})                                       # II. Mehmet
+    | (?&clitic)
+    | (?: [\#@](?=\p{L}) | %(?=\d) | (?<!\S)[-–](?=\p{Ll}) )?         # @ali, %50, -sarja
+      (?&letters) (?: (?!(?&clitic)) (?&joiner) (?&letters) )*
+      (?: -(?=,?\s) | \+\+ (?&suffix)? )?                             # sosiaali- ja, C++
+    | [%$€] (?&suffix)
+    | [:;]-?[()DP] (?![\w)])                                          # emoticon
+    | \.{2,} | -{2,} | [!?]{2,}
+    | (?![\s\p{Cc}\p{Cf}]) \X                                         # any other sign, or emoji
     (?(DEFINE)
-      (?<letters> (?![\p{M}\p{Cf}]|\X(?<=\u20e3)) \w [\w\u00ad]* )
+      (?<letters> (?!\d\ufe0f) [\p{L}\p{N}_] (?:(?!(?&negation))[\w\p{N}\u00ad])*+ )
+      (?<joiner> [-‐‑'’&] | (?<=\d)[.,:–](?=\d) | (?<=\d)/ | (?<=\p{Ll})/(?=\p{Ll})
+        | :(?=\p{Ll}) | \.(?=\p{Ll}{2}) )
       (?<suffix> ['’:]\p{Ll}+ )
+      # English endings, which its corpora split off. No Turkish suffix is spelled like one.
+      (?<negation> n['’]t\b )
+      (?<clitic> (?&negation) | (?<=\w) ['’] (?:s|d|ll|re|ve|(?<=\bI.)m) \b )
     )
     """,
     regex.VERBOSE,
-    abbreviations=_ABBREVIATIONS,
 )
 
 
