@@ -2,6 +2,7 @@
 
 from lit_exseqreg.morphology.analyzer import Analyzer, analyse
 from lit_exseqreg.morphology.casing import fold_case, guess_language
+from lit_exseqreg.morphology.conventions import harmonise
 from lit_exseqreg.morphology.held_out import analyse_held_out
 from lit_exseqreg.morphology.lexicon import LexiconAnalyzer
 
@@ -12,4 +13,5 @@ __all__ = [
     "analyse_held_out",
     "fold_case",
     "guess_language",
+    "harmonise",
 ]

@@ -2,15 +2,19 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from lit_exseqreg.morphology.entries import Entry, Tags
+from lit_exseqreg.morphology.neighbours import Neighbours
 from lit_exseqreg.morphology.paradigms import Paradigms
 from lit_exseqreg.morphology.shapes import Shape, marked_stem
-from lit_exseqreg.morphology.suffixes import Example, SuffixModel, shared_prefix_length
+from lit_exseqreg.morphology.suffixes import Example, Suffix, SuffixModel, shared_prefix_length
+
+LOWER_CASE_NAME = 0.03
+"""The odds that a known name is meant by a word without its capital."""
 
 _CANDIDATE_WEIGHT = 0.1
 _ENDING_SHARE = 0.2
-_LOWER_CASE_NAME = 0.02
 _FEW_EXAMPLES = 3
 
 # A capital may only open a sentence or fill a headline, so words of other shapes have a say.
@@ -34,6 +38,26 @@ def _name_tags(entries: Sequence[Entry]) -> set[str]:
     return {tag for tag, count in by_shape[Shape.CAPITALISED].items() if count > 4 * lower[tag] + 1}
 
 
+class Guess(NamedTuple):
+    """Scores of tag sequences for one word, and what is known of the root under each."""
+
+    word: str
+    marked_stem: str | None
+    scores: dict[int, float]
+    known_roots: dict[int, str]
+    suffixes: list[Suffix]
+
+    def root(self, tag_id: int) -> str | None:
+        if root := self.known_roots.get(tag_id) or self.marked_stem:
+            return root
+        for suffix in self.suffixes:
+            if tag_id in suffix.rewrites:
+                cut, restored = suffix.rewrites[tag_id]
+                if cut < len(self.word):
+                    return self.word[: len(self.word) - cut] + restored
+        return None
+
+
 class Guesser:
     """Tag sequences go by their position in `tag_sequences`, which is quicker to hash."""
 
@@ -54,20 +78,24 @@ class Guesser:
             examples.append(example)
             if shape == Shape.CAPITALISED and not self.is_name[tag_id]:
                 shape = Shape.LOWER
-            by_shape[shape].append(example)
+            if kept:  # Suppletive forms and misaligned rows are no guide to other words.
+                by_shape[shape].append(example)
         self._suffix_models = {shape: SuffixModel(found) for shape, found in by_shape.items()}
         classes = [
             (tags[0], name) for tags, name in zip(self.tag_sequences, self.is_name, strict=True)
         ]
         self._paradigms = Paradigms(examples, classes)
+        self.neighbours = Neighbours(examples, self.tag_sequences)
 
-    def guess(self, word: str, shape: Shape) -> tuple[dict[int, float], dict[int, str]]:
-        """Scores of tag sequences for a case-folded word, and the known roots behind some."""
+    def guess(self, word: str, shape: Shape, mass: float) -> Guess:
+        """Shares `mass` among tag sequences for a case-folded word."""
         scores: dict[int, float] = {}
+        suffixes = []
         for source, share in _MIXTURES[shape].items():
             model = self._suffix_models[source]
-            share *= len(model) / (len(model) + _FEW_EXAMPLES)
-            for tag_id, probability in model.predict(word).probabilities.items():
+            share *= model.size / (model.size + _FEW_EXAMPLES)
+            suffixes.append(model.predict(word))
+            for tag_id, probability in suffixes[-1].probabilities.items():
                 scores[tag_id] = scores.get(tag_id, 0) + share * probability
 
         roots: dict[int, str] = {}
@@ -75,24 +103,13 @@ class Guesser:
         for tag_id, root, odds, share in self._paradigms.readings(word):
             gain = odds * (scores.get(tag_id, 0) + _ENDING_SHARE * share)
             if shape == Shape.LOWER and self.is_name[tag_id]:
-                gain *= _LOWER_CASE_NAME
+                gain *= LOWER_CASE_NAME
             if gain > gains.get(tag_id, 0):
                 gains[tag_id], roots[tag_id] = gain, root
         for tag_id, gain in gains.items():
-            if gain < _Q[0] * scores.get(tag_id, 0):
-                del roots[tag_id]
             scores[tag_id] = scores.get(tag_id, 0) + gain
-        return scores, roots
-
-    def root(self, word: str, shape: Shape, tag_id: int) -> str:
-        """The root that `word` would have with these tags, if it is none of the known roots."""
-        if shape == Shape.MARKED and (stem := marked_stem(word)):
-            return stem
-        for source in _MIXTURES[shape]:
-            if rewrite := self._suffix_models[source].predict(word).rewrites.get(tag_id):
-                cut, restored = rewrite
-                return word[: len(word) - cut] + restored if cut < len(word) else word
-        return word
-
-
-_Q = [0.3]
+        scale = mass / sum(scores.values()) if scores else 0
+        scores = {tag_id: scale * score for tag_id, score in scores.items()}
+        return Guess(
+            word, marked_stem(word) if shape == Shape.MARKED else None, scores, roots, suffixes
+        )

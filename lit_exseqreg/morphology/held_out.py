@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.morphology.lexicon import LexiconAnalyzer
 
-_FOLDS = 8
+_FOLDS = 6
 
 
 def analyse_held_out(

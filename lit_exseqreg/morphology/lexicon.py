@@ -1,7 +1,7 @@
 """The built-in analyzer."""
 
 import functools
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -9,17 +9,13 @@ from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Analysis, Sentence
 from lit_exseqreg.morphology.casing import fold_case, guess_language
 from lit_exseqreg.morphology.entries import Entry, collect_entries
-from lit_exseqreg.morphology.guesser import Guesser
-from lit_exseqreg.morphology.shapes import Shape, shape_of
+from lit_exseqreg.morphology.ranking import Ranker
+from lit_exseqreg.morphology.shapes import shape_of
 
 _FORMAT = 1
 _CACHED_WORDS = 100_000
-_MOST_CANDIDATES = 16
-_MEAN_CANDIDATES = 2.85
-_LOWEST_THRESHOLD = 0.005
-_GUESS_USES = 0.5
-_CANDIDATE_USES = 0.2
-_OTHER_CASE_USES = 1.0
+_MEAN_CANDIDATES = 2.8
+_LOWEST_THRESHOLD = 0.008
 
 
 class LexiconAnalyzer:
@@ -27,7 +23,7 @@ class LexiconAnalyzer:
 
     Attributes:
         language: Decides how words are lower-cased. Roots come out lower-cased.
-        threshold: The probability from which a reading becomes a candidate.
+        threshold: The score from which a reading becomes a candidate.
     """
 
     def __init__(self, entries: Sequence[Entry], language: str | None, threshold: float) -> None:
@@ -62,30 +58,12 @@ class LexiconAnalyzer:
 
     def knows(self, word: str) -> bool:
         """Whether the corpus had this word, in any case."""
-        return fold_case(word, self.language) in self._lexicon
+        return fold_case(word, self.language) in self._ranker.lexicon
 
-    def probabilities(self, word: str, floor: float = 0) -> dict[Analysis, float]:
-        """The likeliest readings, best first: one at least, and the rest from `floor` up."""
-        folded, shape = fold_case(word, self.language), shape_of(word)
-        guesser = self._guesser
-        guesses, roots = guesser.guess(folded, shape)
-        known = self._known_readings(folded, shape)
-        scale = _GUESS_USES / sum(guesses.values()) if guesses else 0
-        total = sum(known.values()) + (_GUESS_USES if guesses else 0)
-
-        readings = {}
-        for analysis, uses in known.items():
-            guessed = guesses.pop(guesser.tag_ids[analysis.tags], 0)
-            readings[analysis] = (uses + scale * guessed) / total
-        for tag_id in sorted(guesses, key=guesses.__getitem__, reverse=True)[:_MOST_CANDIDATES]:
-            probability = scale * guesses[tag_id] / total
-            if probability < floor and readings:
-                break
-            root = roots.get(tag_id) or guesser.root(folded, shape, tag_id)
-            readings[Analysis(root, guesser.tag_sequences[tag_id])] = probability
-        ranked = sorted(readings, key=readings.__getitem__, reverse=True)[:_MOST_CANDIDATES]
-        likely = {a: readings[a] for a in ranked if readings[a] >= floor or a is ranked[0]}
-        return likely or {Analysis(folded, ()): 1.0}
+    def scores(self, word: str, floor: float) -> dict[Analysis, float]:
+        """The best reading, then others that reach `floor`, with their rough probabilities."""
+        folded = fold_case(word, self.language)
+        return self._ranker.rank(folded, shape_of(word), floor) or {Analysis(folded, ()): 1.0}
 
     def to_json(self) -> dict[str, Any]:
         """Plain data for `from_json`: the word list in columns, which compress well."""
@@ -117,33 +95,11 @@ class LexiconAnalyzer:
             raise InputError(f"the saved analyzer cannot be read: {error}") from error
 
     @functools.cached_property
-    def _guesser(self) -> Guesser:
-        return Guesser(self._entries)
-
-    @functools.cached_property
-    def _lexicon(self) -> dict[str, list[Entry]]:
-        lexicon = defaultdict(list)
-        for entry in self._entries:
-            lexicon[entry.word].append(entry)
-        return dict(lexicon)
+    def _ranker(self) -> Ranker:
+        return Ranker(self._entries)
 
     def _candidates(self, word: str) -> tuple[Analysis, ...]:
-        return tuple(sorted(self.probabilities(word, self.threshold)))
-
-    def _known_readings(self, folded: str, shape: Shape) -> dict[Analysis, float]:
-        """How often each reading was used. Uses in another case count for little."""
-        readings: dict[Analysis, float] = {}
-        entries = self._lexicon.get(folded, ())
-        other_uses = sum(entry.uses for entry in entries if entry.shape != shape) + _R[0]
-        for _, entry_shape, root, tags, uses in entries:
-            weight = uses + _CANDIDATE_USES
-            if entry_shape != shape:
-                weight *= _OTHER_CASE_USES / other_uses
-                if shape == Shape.LOWER and self._guesser.is_name[self._guesser.tag_ids[tags]]:
-                    weight *= _R[1]
-            analysis = Analysis(root, tags)
-            readings[analysis] = readings.get(analysis, 0) + weight
-        return readings
+        return tuple(sorted(self.scores(word, self.threshold)))
 
     @classmethod
     def _calibrate(cls, sentences: Sequence[Sentence], language: str | None) -> float:
@@ -154,16 +110,13 @@ class LexiconAnalyzer:
         trial = cls(collect_entries(rest, language), language, _LOWEST_THRESHOLD)
         words = Counter(word for sentence in held_out for word in sentence.words)
         runners_up = [
-            (probability, count)
+            (score, count)
             for word, count in words.items()
-            for probability in list(trial.probabilities(word, _LOWEST_THRESHOLD).values())[1:]
+            for score in list(trial.scores(word, _LOWEST_THRESHOLD).values())[1:]
         ]
         allowance = (_MEAN_CANDIDATES - 1) * words.total()
-        for probability, count in sorted(runners_up, reverse=True):
+        for score, count in sorted(runners_up, reverse=True):
             allowance -= count
             if allowance < 0:
-                return round(probability, 6)
+                return round(score, 6)
         return _LOWEST_THRESHOLD
-
-
-_R = [0.5, 0.05]

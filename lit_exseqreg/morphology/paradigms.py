@@ -1,13 +1,17 @@
 """Readings of a word as a new form of a known root."""
 
-from collections import Counter, defaultdict
+from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 
-from lit_exseqreg.morphology.suffixes import Example
+from lit_exseqreg.morphology.suffixes import Example, shared_prefix_length
 
 _ROOT_ODDS = 0.05
 _ODDS_PER_CHARACTER = 3.0
 _LONGEST_TELLING_STEM = 7
+_OTHER_CLASSES_WEIGHT = 0.5
+_OTHER_TAGS_WEIGHT = 3.0
+_NEGLIGIBLE = 0.01
 
 
 class Paradigms:
@@ -25,12 +29,17 @@ class Paradigms:
                 by_class = self._endings.setdefault(word[kept:], {}).setdefault(restored, {})
                 weights = by_class.setdefault(word_class, {})
                 weights[tag_id] = weights.get(tag_id, 0) + weight
-        self._ending_weights: Counter[str] = Counter()
-        self._longest_ending = max(map(len, self._endings), default=0)
+        self._roots = sorted(self._classes_of_root)
 
     def readings(self, word: str) -> Iterator[tuple[int, str, float, float]]:
-        """Yields tag sequence, root, odds that the root is no coincidence, and the ending's share."""
-        for kept in range(max(1, len(word) - self._longest_ending), len(word) + 1):
+        """Yields tags, a known root, the odds on that root, and the tags' share of the ending.
+
+        The longer the stem, the less likely it is to match a known root by coincidence.
+        """
+        position = bisect_left(self._roots, word)
+        nearest = self._roots[max(0, position - 1) : position + 1]
+        longest_stem = max((shared_prefix_length(word, root) for root in nearest), default=0)
+        for kept in range(1, longest_stem + 1):
             rewrites = self._endings.get(word[kept:])
             if not rewrites:
                 continue
@@ -40,15 +49,12 @@ class Paradigms:
                 known = self._classes_of_root.get(stem + restored)
                 if not known:
                     continue
-                root_weight = sum(known.values()) + _P[0]
+                root_weight = sum(known.values()) + _OTHER_CLASSES_WEIGHT
                 for word_class, class_weight in known.items():
                     weights = by_class.get(word_class)
                     if weights:
-                        total = sum(weights.values()) + _P[1]
+                        total = sum(weights.values()) + _OTHER_TAGS_WEIGHT
                         class_odds = odds * class_weight / root_weight
                         for tag_id, weight in weights.items():
-                            if weight > 0.01 * total:
+                            if weight > _NEGLIGIBLE * total:
                                 yield tag_id, stem + restored, class_odds, weight / total
-
-
-_P = [0.5, 3.0]

@@ -7,7 +7,7 @@ from operator import itemgetter
 from typing import NamedTuple
 
 _LONGEST_SUFFIX = 10
-_BACK_OFF = 1.5
+_BACK_OFF = 3.0
 _NEGLIGIBLE = 0.001
 _DIGITS_AS_ZERO = str.maketrans("123456789", "0" * 9)
 _LAST_CHARACTER = chr(0x10FFFF)
@@ -56,9 +56,7 @@ class SuffixModel:
         self._keys = [key for key, _ in keyed]
         self._examples = [example for _, example in keyed]
         self._suffixes: dict[str, Suffix] = {}
-
-    def __len__(self) -> int:
-        return len(self._keys)
+        self.size = len(keyed)
 
     def predict(self, word: str) -> Suffix:
         """Uses the longest suffix shared with another word, so known words gain readings too."""
