@@ -68,6 +68,7 @@ class Guesser:
         self.is_name = [not name_tags.isdisjoint(tags) for tags in self.tag_sequences]
 
         examples: list[Example] = []
+        regular: list[Example] = []
         by_shape: dict[int, list[Example]] = {shape: [] for shape in Shape}
         for word, shape, root, tags, uses in entries:
             if not root:  # Another analyzer's failure says nothing about other words.
@@ -79,13 +80,14 @@ class Guesser:
             if shape == Shape.CAPITALISED and not self.is_name[tag_id]:
                 shape = Shape.LOWER
             if kept:  # Suppletive forms and misaligned rows are no guide to other words.
+                regular.append(example)
                 by_shape[shape].append(example)
         self._suffix_models = {shape: SuffixModel(found) for shape, found in by_shape.items()}
         classes = [
             (tags[0], name) for tags, name in zip(self.tag_sequences, self.is_name, strict=True)
         ]
         self._paradigms = Paradigms(examples, classes)
-        self.neighbours = Neighbours(examples, self.tag_sequences)
+        self.neighbours = Neighbours(regular, self.tag_sequences)
 
     def guess(self, word: str, shape: Shape, mass: float) -> Guess:
         """Shares `mass` among tag sequences for a case-folded word."""
