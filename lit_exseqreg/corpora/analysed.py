@@ -39,7 +39,7 @@ def _gungor_row(text: str) -> tuple[str, tuple[Analysis, ...], Analysis, str] | 
     fields = _word_fields(text)
     if not fields:
         return None
-    if len(fields) < 3:
+    if len(fields) < 3 or is_analysis(fields[-1]):
         raise InputError(f"expected a word, its analyses and an entity tag, not {shown(text)}")
     return *_analysed_word(fields[:-1]), parse_tag(fields[-1])
 

@@ -68,7 +68,7 @@ def _fetch(name: str, entry: Entry) -> Path:
     if folder and (local := Path(folder).expanduser() / entry.path).is_file():
         return local
 
-    import pooch  # With `requests` it would double the time that importing this package takes.
+    import pooch  # Imported late, since it brings `requests` and few runs download anything.
 
     cached = pooch.os_cache("lit-exseqreg") / entry.path
     try:

@@ -24,7 +24,7 @@ def read_columns(lines: Iterable[Line]) -> Iterator[Sentence]:
     head, lines = peek(lines)
     layout = find_layout(head) or _word_list_layout(head)
     lines = itertools.dropwhile(lambda line: line[0] <= layout.header, lines)
-    lines = (line for line in lines if not _is_comment(line[1], layout))
+    lines = _without_comments(lines, layout)
     if layout.sentence is not None:
         lines = _parted_by_column(lines, layout.sentence, layout.separator)
     for _, rows in sentence_blocks(lines, functools.partial(_row, layout)):
@@ -38,19 +38,28 @@ def _word_list_layout(head: list[Line]) -> Layout:
         fields = split_fields(text)
         if len(fields) > 1 and not (text.startswith("#") or is_marker(fields)):
             raise LineError(
-                number, f"no column holds entity tags such as O, B-PER or I-PER: {shown(text)}"
+                number,
+                f"no column holds entity tags such as O or B-PER: {shown(text)}; "
+                "if the file is plain text, pass --format text",
             )
     return Layout(" ", width=1, word=0, tag=None)
 
 
+def _without_comments(lines: Iterable[Line], layout: Layout) -> Iterator[Line]:
+    for number, text in lines:
+        if text.startswith("#"):
+            with at_line(number):
+                if _is_comment(text, layout):
+                    continue
+        yield number, text
+
+
 def _is_comment(text: str, layout: Layout) -> bool:
     """A line that starts with `#` is a word if it has the shape of the other rows."""
-    if not text.startswith("#"):
-        return False
     if layout.word:
         return True
-    fields = split_row(text, layout.separator)
-    if layout.separator != " " and len(fields) == layout.width:
+    fields = _fields(text, layout)
+    if layout.separator != " " and layout.separator in text and len(fields) == layout.width:
         return False
     if layout.tag is not None and len(fields) == layout.width and is_tag(fields[layout.tag]):
         return False
@@ -70,18 +79,25 @@ def _parted_by_column(lines: Iterable[Line], column: int, separator: str) -> Ite
         yield number, text
 
 
+def _fields(text: str, layout: Layout) -> list[str]:
+    """A row edited by hand may have spaces where the others have tabs."""
+    retyped = layout.separator == "\t" and "\t" not in text
+    return split_row(text, " " if retyped else layout.separator)
+
+
 def _row(layout: Layout, text: str) -> tuple[str, str] | None:
-    fields = split_row(text, layout.separator)
+    fields = _fields(text, layout)
     if not any(fields) or text.isspace() or is_marker(fields):
         return None
-    if layout.separator == "\t" and "\t" not in text:
-        fields = split_fields(text)
-    if len(fields) != layout.width and (
-        any(fields[layout.width :]) or len(fields) <= max(layout.word, layout.tag or 0)
-    ):
+    # Editors trim empty columns off the end, but only a visible separator shows which are left.
+    needed = layout.width if layout.separator == " " else max(layout.word, layout.tag or 0) + 1
+    if len(fields) < needed or any(fields[layout.width :]):
         raise InputError(_width_mismatch(layout, len(fields), text))
-    tag = "" if layout.tag is None else parse_tag(fields[layout.tag])
-    return checked_word(fields[layout.word]), tag
+    if layout.tag is None:
+        return checked_word(fields[layout.word]), ""
+    if not fields[layout.tag]:
+        raise InputError(f"{shown(text)} has no entity tag; tag it, or remove it if it is a title")
+    return checked_word(fields[layout.word]), parse_tag(fields[layout.tag])
 
 
 def _width_mismatch(layout: Layout, found: int, text: str) -> str:

@@ -1,5 +1,6 @@
 """Working out, from the top of a column file, which column holds what."""
 
+import contextlib
 import csv
 import itertools
 import re
@@ -11,13 +12,17 @@ from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.corpora.annotations import is_tag
 from lit_exseqreg.corpora.lines import Line, split_fields
 
-SEPARATORS = {"\t": "tabs", " ": "spaces", ",": "commas", ";": "semicolons"}
+# Spaces come last, or `Ali, B-PER` would give the word `Ali,`.
+SEPARATORS = {"\t": "tabs", ",": "commas", ";": "semicolons", " ": "spaces"}
+WORD_NUMBER = re.compile(r"\d+([-.]\d+)?")
 
 _WORD_HEADER = re.compile(r"(word|token|form|text)s?", re.IGNORECASE)
 _TAG_HEADER = re.compile(
     r"((ner?|entity|bio|iob2?)[ _-]?)?(tag|label)s?|ner?|entity|bio|iob2?", re.IGNORECASE
 )
 _SENTENCE_HEADER = re.compile(r"sent(ence)?[ _-]?(#|id|idx|no|number)?", re.IGNORECASE)
+# In most tab-separated files a quote is just a word. These are quoted by a spreadsheet.
+_QUOTED_TABS = re.compile(r'^"[^\t]*"\t(.*\t)?"[^\t]*"$|(^|\t)(""""|",")(\t|$)')
 _CHUNK_TAG = re.compile(r"[BIES]-(NP|VP|PP|ADJP|ADVP|SBAR|PRT|CONJP|INTJ|LST|UCP|NC|VC|PC)", re.I)
 
 
@@ -36,19 +41,23 @@ class Layout:
 def split_row(text: str, separator: str) -> list[str]:
     if separator == " ":
         return split_fields(text)
-    if separator == "\t" or '"' not in text:
+    if '"' not in text or (separator == "\t" and not _QUOTED_TABS.search(text)):
         return [field.strip() for field in text.split(separator)]
     try:
-        return [field.strip() for field in next(csv.reader([text], delimiter=separator))]
+        fields = next(csv.reader([text], delimiter=separator, skipinitialspace=True))
     except csv.Error as error:
         raise InputError(f"the line is not valid CSV: {error}") from None
+    return [field.strip() for field in fields]
 
 
 def find_layout(head: Sequence[Line]) -> Layout | None:
     """The layout under which most lines hold a word and an entity tag, if there is one."""
     lines = [line for line in head if line[1].strip(' \t,;"') and not _is_aside(line[1])]
     for separator in SEPARATORS:
-        rows = {number: split_row(text, separator) for number, text in lines}
+        rows = {}
+        for number, text in lines:
+            with contextlib.suppress(InputError):  # The reader reports it, if it matters.
+                rows[number] = split_row(text, separator)
         layout = _from_header(rows, separator) or _from_content(list(rows.values()), separator)
         if layout:
             return layout
@@ -92,14 +101,19 @@ def _from_content(rows: list[list[str]], separator: str) -> Layout | None:
     tagged = [
         index
         for index, column in enumerate(columns)
-        if index and 2 * sum(map(is_tag, column)) > len(rows) and not _holds_chunks(column)
+        if 2 * sum(map(is_tag, column)) > len(rows) and not _holds_chunks(column)
     ]
-    if not tagged:
+    if tagged == [0] and width == 2 and separator == "\t":
+        return Layout(separator, width, word=1, tag=0)
+    # Further tag columns hold nested entities, another scheme or a system's predictions.
+    tag = next((index for index in tagged if index), None)
+    if tag is None:
         return None
-    # Later tag columns hold nested entities, another scheme or a system's predictions.
-    tag = tagged[0]
-    word = 1 if tag > 1 and _holds_numbering(columns[0]) else 0
-    return Layout(separator, width, word, tag)
+    word = next((index for index in range(tag) if not _holds_numbering(columns[index])), 0)
+    if not any(columns[word]):
+        return None
+    sentence = 0 if word and _numbers_sentences(columns[0]) else None
+    return Layout(separator, width, word, tag, sentence)
 
 
 def _usual_width(rows: list[list[str]]) -> int:
@@ -114,4 +128,11 @@ def _holds_chunks(column: Sequence[str]) -> bool:
 
 
 def _holds_numbering(column: Sequence[str]) -> bool:
-    return column[0] in ("0", "1") and all(map(str.isdecimal, column))
+    starts = column[0] in ("0", "1", "1-2") or len(column) > 2
+    return starts and all(map(WORD_NUMBER.fullmatch, column))
+
+
+def _numbers_sentences(column: Sequence[str]) -> bool:
+    """Word numbers start again in each sentence. Sentence numbers repeat and never come back."""
+    runs = [number for number, _ in itertools.groupby(column)]
+    return len(runs) == len(set(runs)) <= len(column) / 2

@@ -50,7 +50,7 @@ def iter_corpus(
     """Streams what `load_corpus` returns. A fault in a line is raised when it is reached."""
     if format is not None and format not in FORMATS:
         raise InputError(f"unknown format {format!r}; choose from {', '.join(FORMATS)}")
-    path = Path(source)
+    path = Path(os.path.expanduser(source))
     if not os.path.exists(path):
         # The options are meant for the user's own files, which may be named beside an entry.
         return _read(locate(str(source)), None, "utf-8")

@@ -15,44 +15,41 @@ _ABBREVIATIONS = (
     "|dr|itd|npr|prof|sv|tj|tzv"  # Croatian
 )
 
-# Repeats that can fail after a long run are bounded, which keeps the time linear.
-_TOKEN = regex.compile(
-    r"""
-    (?:https?://|www\.) [^\s<>"]{0,2000} [^\s<>".,;:!?'’”»)\]]        # URL
-    | [\w.+-]{1,64}+ @ [\w-]{1,63}+ (?:\.[\w-]{1,63}+)+ (?&suffix)?   # e-mail address
-    | (?:\p{L}\.){2,8} (?!\w) (?&suffix)?                             # A.Ş.'nin, e.g.
-    | (?:"""
-    + _ABBREVIATIONS
-    + r""") \. (?:(?&suffix)|(?=\s*[^\s.]))  # a full stop at the very end is the sentence's
-    | \p{Lu}\. (?=\s*\p{Lu}) | \p{Ll}\. (?=\s*\d)                     # F. Bahçe, s. 12
-    | \d{1,2}\.\d{1,2}\. (?=\s+\S|[-–]\d)                             # day and month
-    | \d{1,4}\. (?=\s+\p{Ll}|[-–]\d) | \d{1,3}\. (?=\s+\p{Lu})        # ordinal
-    | [IVX]{2,5}\. (?=\s+\p{L})                                       # II. Mehmet
-    | (?&clitic)
-    | (?: [\#@](?=\p{L}) | %(?=\d) | (?<!\S)[-–](?=\p{Ll}) )?         # @ali, %50, -sarja
-      (?&letters) (?: (?!(?&clitic)) (?&joiner) (?&letters) )*
-      (?: -(?=,?\s) | \+\+ (?&suffix)? )?                             # sosiaali- ja, C++
-    | [%$€] (?&suffix)
-    | [:;]-?[()DP] (?![\w)])                                          # emoticon
-    | \.{2,} | -{2,} | [!?]{2,}
-    | (?![\s\p{Cc}\p{Cf}]) \X                                         # any other sign, or emoji
-    (?(DEFINE)
-      (?<letters> (?!\d\ufe0f) [\p{L}\p{N}_] (?:(?!(?&negation))[\w\p{N}\u00ad])*+ )
-      (?<joiner> [-‐‑'’&] | (?<=\d)[.,:–](?=\d) | (?<=\d)/ | (?<=\p{Ll})/(?=\p{Ll})
-        | :(?=\p{Ll}) | \.(?=\p{Ll}{2}) )
-      (?<suffix> ['’:]\p{Ll}+ )
-      # English endings, which its corpora split off. No Turkish suffix is spelled like one.
-      (?<negation> n['’]t\b )
-      (?<clitic> (?&negation) | (?<=\w) ['’] (?:s|d|ll|re|ve|(?<=\bI.)m) \b )
-    )
-    """,
-    regex.VERBOSE,
+_SUFFIX = r"(?:['’:]\p{Ll}+)"
+# English endings, which its corpora split off. No Turkish suffix is spelled like one.
+_NEGATION = r"n['’]t\b"
+_CLITIC = rf"{_NEGATION}|(?<=\w ?)['’](?:s|d|ll|re|ve|(?<=\bI ?.)m)(?![\w'’])"
+# A digit before a variation selector is a keycap emoji.
+_LETTERS = rf"(?!\d\ufe0f)[\p{{L}}\p{{N}}_](?:(?!{_NEGATION})[\w\p{{N}}\u00ad])*+"
+_JOINER = (
+    r"[-‐‑'’&]|(?<=\d)[.,:–](?=\d)|(?<=\d)/|(?<=\p{Ll})/(?=\p{Ll})|:(?=\p{Ll})|\.(?=\p{Ll}{2})"
 )
+_PREFIX = r"[#@](?=\p{L})|%(?=\d)|(?<!\S)[-–](?=\p{Ll})"  # @ali, %50, -sarja
+_ENDING = rf"-(?=,?\s)|\+\+{_SUFFIX}?"  # sosiaali- ja, C++
+
+# The first that matches wins. Repeats that can fail late are bounded, to keep the time linear.
+_KINDS_OF_TOKEN = (
+    r"(?:https?://|www\.)[^\s<>\"]{0,2000}[^\s<>\".,;:!?'’”»)\]]",  # URL
+    r"[\w.+-]{1,64}+@[\w-]{1,63}+(?:\.[\w-]{1,63}+)+" + _SUFFIX + "?",  # e-mail address
+    r"(?:\p{L}\.){2,8}(?!\w)" + _SUFFIX + "?",  # A.Ş.'nin, e.g.
+    rf"(?:{_ABBREVIATIONS})\.(?:{_SUFFIX}|(?=\s*[^\s.]))",  # a last full stop is the sentence's
+    r"\p{Lu}\.(?=\s*\p{Lu})|\p{Ll}\.(?=\s*\d)",  # A. Kaya, s. 12
+    r"\d{1,2}\.\d{1,2}\.(?=\s+\S|[-–]\d)",  # day and month
+    r"\d{1,4}\.(?=\s+\p{Ll}|[-–]\d)|\d{1,3}\.(?=\s+\p{Lu})",  # ordinal
+    r"[IVX]{2,5}\.(?=\s+\p{L})",  # II. Mehmet
+    _CLITIC,
+    rf"(?:{_PREFIX})?{_LETTERS}(?:(?!{_CLITIC})(?:{_JOINER}){_LETTERS})*+(?:{_ENDING})?",  # word
+    "[%$€]" + _SUFFIX,
+    r"[:;]-?[()DP](?![\w)])",  # emoticon
+    r"\.{2,}|-{2,}|[!?]{2,}",
+    r"(?![\s\p{Cc}\p{Cf}])\X",  # any other sign, or an emoji
+)
+_TOKEN = regex.compile("|".join(_KINDS_OF_TOKEN))
 
 
 def tokenize(text: str) -> tuple[str, ...]:
     """The words and punctuation of one sentence, in NFC."""
-    return tuple(match[0] for match in _TOKEN.finditer(unicodedata.normalize("NFC", text)))
+    return tuple(_TOKEN.findall(unicodedata.normalize("NFC", text)))
 
 
 def locate_words(text: str, words: Iterable[str]) -> list[tuple[int, int]]:

@@ -49,10 +49,12 @@ class _Row(NamedTuple):
 
 def read_conllu(lines: Iterable[Line]) -> Iterator[Sentence]:
     head, lines = peek(line for line in lines if not line[1].startswith("#"))
-    # Many files tag only the words of entities, so a sentence without tags may still be annotated.
-    tagged = any(row.misc.tag for _, rows in sentence_blocks(head, _row) for row in rows)
+    seen = {row.misc.tag for _, rows in sentence_blocks(head, _row) for row in rows} - {None}
     for start, rows in sentence_blocks(lines, _row):
-        tagged = tagged or any(row.misc.tag for row in rows)
+        tags = {row.misc.tag for row in rows} - {None}
+        seen |= tags
+        # In a file that never writes `O`, a sentence without tags is one without entities.
+        tagged = bool(tags or (seen and OUTSIDE not in seen))
         with at_line(start):
             sentence = _sentence(rows, tagged)
         yield sentence

@@ -1,0 +1,96 @@
+import subprocess
+import sys
+
+import pytest
+
+from lit_exseqreg.core.errors import InputError
+from lit_exseqreg.core.sentence import Sentence
+from lit_exseqreg.corpora import iter_corpus, load_corpus, tokenize
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Ali geldi. Sonra gitti.\n\n# Hava güzel.",
+        "So do I",
+        "Bugün o geldi",
+        "O geldi",
+        "Send an e-mail\nRead my e-book",
+        "The word has a tag",
+        "1 kişi geldi , 2 kişi gitti ve 3 kişi kaldı",
+        "Ankara\nİzmir",
+    ],
+)
+def test_prose_is_one_sentence_a_line(read, text):
+    assert read(text) == [Sentence(tokenize(line)) for line in text.splitlines() if line]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Ali\tPER\ngeldi\tNONE\n",
+        "Ali PER\nKaya PER\ndün X\ngeldi X\n",
+        "Ali 1\nKaya 2\ndün 0\ngeldi 0\n",
+        "Ali,NOUN\nKaya,NOUN\n\ndün,ADV\ngeldi,VERB\n",
+        "Ali B-PER\n" + "geldi\n" * 30 + "\nbitti\n",
+        "Ali/B-PER geldi/O\n",
+        "B-PER\nO\n\nO\nB-LOC\n",
+        "Ali NNP B-NP\ngeldi VBD B-VP\nve CC O\ngitti VBD B-VP\nsonra RB B-ADVP\n" * 2,
+    ],
+)
+def test_broken_columns_never_pass_for_prose(read, refusal, content):
+    message = refusal(content)
+    assert "line " in message
+    assert "--format text" in message
+    assert read(content, format="text")[0].entities is None
+
+
+def test_a_table_suffix_rules_out_prose(refusal):
+    assert "no column holds entity tags" in refusal("Ali dün eve geldi\n", "corpus.csv")
+
+
+@pytest.mark.parametrize("encoding", ["cp1254", "utf-16"])
+def test_other_encodings_are_read_only_when_named(read, refusal, encoding):
+    content = "Ali\tB-PER\nışık\tO\n".encode(encoding)
+    assert "--encoding" in refusal(content)
+    assert read(content, encoding=encoding)[0].words == ("Ali", "ışık")
+
+
+def test_undecodable_bytes_are_refused_by_line(refusal):
+    assert "line 1001: this is not utf-8" in refusal(b"a\tO\n" * 1000 + b"\xfe\tO\n")
+
+
+@pytest.mark.parametrize("content", ["", "\n \n", "-DOCSTART-\tO\n\n", "word,tag\n"])
+def test_a_corpus_without_sentences_is_refused(refusal, content):
+    assert "holds no sentences" in refusal(content)
+
+
+def test_limits_are_named(refusal):
+    assert "line 2: 5,001 words in a sentence" in refusal("Bir iki üç.\n" + "söz " * 5001)
+    assert "line 1: the line is past the limit" in refusal("söz " * 300_000)
+
+
+def test_bad_arguments_are_refused(read, tmp_path):
+    with pytest.raises(InputError, match="no such file"):
+        iter_corpus(tmp_path / "missing.conll")
+    with pytest.raises(InputError, match="is a folder"):
+        load_corpus(tmp_path)
+    with pytest.raises(InputError, match="choose from conll"):
+        read("a", format="xml")
+    with pytest.raises(InputError, match="unknown encoding"):
+        read("a", encoding="turkish")
+
+
+def test_sentences_stream_before_the_file_is_read_to_its_end(tmp_path):
+    path = tmp_path / "long.conll"
+    path.write_bytes(b"Ali\tB-PER\n\n" * 1000 + b"\xff")
+    sentences = iter_corpus(path)
+    assert next(sentences).words == ("Ali",)
+    with pytest.raises(InputError, match="line 2001"):
+        list(sentences)
+
+
+def test_importing_stays_light():
+    heavy = {"tensorflow", "lit_nlp", "pooch", "lit_exseqreg.morphology"}
+    code = f"import sys, lit_exseqreg.corpora; print({heavy} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
