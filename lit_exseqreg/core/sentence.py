@@ -1,7 +1,7 @@
 """Sentences, their morphological analyses, and regions of them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from lit_exseqreg.core import limits
@@ -39,12 +39,14 @@ class Sentence:
         candidates: Per word, the analyses that it might have; at least one.
         gold_analyses: Per word, the right analysis, or `None` where that is not known.
         entities: The gold entities, in order. Empty when the sentence is known to have none.
+        written: The text that the words were cut from, for models that read text and not words.
     """
 
     words: tuple[str, ...]
     candidates: tuple[tuple[Analysis, ...], ...] | None = None
     gold_analyses: tuple[Analysis | None, ...] | None = None
     entities: tuple[Region, ...] | None = None
+    written: str | None = field(default=None, compare=False, kw_only=True)
 
     def __post_init__(self) -> None:
         limits.check_limit(len(self.words), limits.SENTENCE_WORDS, "words in a sentence")

@@ -1,0 +1,1 @@
+"""The explanation methods. They know a model only by `core.model`."""

@@ -1,0 +1,19 @@
+"""Our methods, models and corpora as parts of LIT."""
+
+from lit_exseqreg.lit.datapoints import CorpusDataset, DropStaleAnnotation
+from lit_exseqreg.lit.interpreters import RegionSalience, interpreters
+from lit_exseqreg.lit.metrics import TaggingMetrics
+from lit_exseqreg.lit.model import LitModel
+from lit_exseqreg.lit.page import page_options
+from lit_exseqreg.lit.server import serve
+
+__all__ = [
+    "CorpusDataset",
+    "DropStaleAnnotation",
+    "LitModel",
+    "RegionSalience",
+    "TaggingMetrics",
+    "interpreters",
+    "page_options",
+    "serve",
+]

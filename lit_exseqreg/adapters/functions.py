@@ -1,0 +1,116 @@
+"""Plain Python functions as models."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from lit_exseqreg.adapters.scores import as_logits
+from lit_exseqreg.core.black_box import Perturbation
+from lit_exseqreg.core.classifier import Classifier
+from lit_exseqreg.core.features import TAGS, WORDS, removed_positions, replace_words
+from lit_exseqreg.core.sentence import Analysis, Sentence
+from lit_exseqreg.core.tagset import Tagset
+from lit_exseqreg.core.token_tagger import TokenTagger
+from lit_exseqreg.corpora.typed import rewrite
+
+WordFeatures = Mapping[str, Any] | Sequence[str]
+
+
+class FunctionTagger(TokenTagger):
+    """A function from one sentence to a row of tag probabilities for each word.
+
+    Args:
+        function: Takes a list of words or, given `features`, what that returns. Its rows are
+            arrays in the order of `tags`, or dictionaries from tag to probability.
+        tags: Entity tags in any scheme, or classes such as parts of speech.
+        features: Turns a list of words into each word's features: a dictionary from template
+            to value, or a list of strings. The keys or strings are explained as tags.
+        logits: Whether the rows are raw scores, and not probabilities.
+        removed_word: What stands in for a removed word.
+    """
+
+    def __init__(
+        self,
+        function: Callable[[Any], Any],
+        tags: Sequence[str],
+        *,
+        features: Callable[[list[str]], Sequence[WordFeatures]] | None = None,
+        logits: bool = False,
+        removed_word: str = "<unk>",
+    ) -> None:
+        super().__init__(Tagset(list(map(str, tags))))
+        self._function = function
+        self._features = features
+        self._logits = logits
+        self._removed_word = removed_word
+        self.feature_kinds = (TAGS, WORDS) if features else (WORDS,)
+
+    def prepare(self, sentences: Sequence[Sentence]) -> list[Sentence]:
+        """A word's feature names become the tags of its one analysis."""
+        if (features := self._features) is None:
+            return list(sentences)
+        return [
+            replace(s, candidates=tuple((Analysis("", tuple(of)),) for of in features([*s.words])))
+            for s in sentences
+        ]
+
+    def run(self, perturbations: Sequence[Perturbation]) -> list[np.ndarray]:
+        return [
+            as_logits(
+                self._function(self._input(perturbation)),
+                len(perturbation.sentence.words),
+                self.tagset.names,
+                logits=self._logits,
+            )
+            for perturbation in perturbations
+        ]
+
+    def _input(self, perturbation: Perturbation) -> list[Any]:
+        words = replace_words(*perturbation, self._removed_word)
+        if self._features is None:
+            return words
+        gone = {
+            (position, name)
+            for kind, name, positions in perturbation.removed
+            if kind == TAGS
+            for position in positions
+        }
+        return [
+            {name: value for name, value in of_word.items() if (position, name) not in gone}
+            if isinstance(of_word, Mapping)
+            else [name for name in of_word if (position, name) not in gone]
+            for position, of_word in enumerate(self._features(words))
+        ]
+
+
+class FunctionClassifier(Classifier):
+    """A function from a list of texts to a row of class probabilities for each.
+
+    Args:
+        function: Such as the `predict_proba` of a scikit-learn pipeline.
+        labels: The classes, in the order of a row.
+        logits: Whether the rows are raw scores, and not probabilities.
+        removed_word: What stands in for a removed word; by default nothing.
+    """
+
+    def __init__(
+        self,
+        function: Callable[[list[str]], Any],
+        labels: Sequence[Any],
+        *,
+        logits: bool = False,
+        removed_word: str = "",
+    ) -> None:
+        self.labels = tuple(map(str, labels))
+        self._function = function
+        self._logits = logits
+        self._removed_word = removed_word
+
+    def run(self, perturbations: Sequence[Perturbation]) -> list[np.ndarray]:
+        texts = [
+            rewrite(sentence, removed_positions(removed), self._removed_word)[0]
+            for sentence, removed in perturbations
+        ]
+        return list(as_logits(self._function(texts), len(texts), self.labels, logits=self._logits))

@@ -1,0 +1,165 @@
+"""The Python interface, which the command line is a thin layer over."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from lit_exseqreg.core.errors import InputError
+from lit_exseqreg.core.explanation import Explanation, Explanations
+from lit_exseqreg.core.features import TAGS, remove, tag_features
+from lit_exseqreg.core.files import shipped_folder
+from lit_exseqreg.core.model import Disambiguator, Model, tag
+from lit_exseqreg.core.sentence import Region, Sentence
+from lit_exseqreg.corpora import load_corpus
+from lit_exseqreg.corpora.typed import typed_sentence
+from lit_exseqreg.evaluation import Evaluation, score
+from lit_exseqreg.explain.pipeline import explain_sentences
+from lit_exseqreg.explain.request import Request
+from lit_exseqreg.morphology import Analyzer
+from lit_exseqreg.tagger.settings import Settings
+
+if TYPE_CHECKING:
+    from lit_exseqreg.tagger.model import Tagger
+
+SHIPPED_MODELS = ("turkish", "finnish")
+HUGGING_FACE = "hf:"
+
+Texts = str | Sentence | Iterable[str | Sentence]
+Corpus = str | Path | Sequence[Sentence]
+
+
+def load_model(source: str | Path, *, analyzer: Analyzer | str | None = None) -> Model:
+    """Loads `turkish`, `finnish`, a saved tagger's path, or `hf:NAME`.
+
+    Args:
+        analyzer: For our tagger, what analyses typed text in place of the built-in analyzer:
+            a function, `starlang`, `omorfi` or `module:function`.
+    """
+    if isinstance(source, str) and source.startswith(HUGGING_FACE):
+        from lit_exseqreg.adapters.hf import load_hugging_face
+
+        return load_hugging_face(source.removeprefix(HUGGING_FACE))
+    path = Path(source).expanduser()
+    if source in SHIPPED_MODELS:
+        path = shipped_folder("lit_exseqreg_models") / source
+    if not path.exists():
+        raise InputError(
+            f"there is no model {str(source)!r}: give {', '.join(SHIPPED_MODELS)}, "
+            f"a saved tagger's path or {HUGGING_FACE}NAME"
+        )
+    from lit_exseqreg.tagger.storage import load_tagger
+
+    return load_tagger(path, analyzer)
+
+
+def explain(model: Model | str | Path, texts: Texts, **options: Any) -> Explanations:
+    """Explains every region of some sentences, in order.
+
+    Args:
+        model: A model, or what `load_model` takes.
+        texts: A typed sentence, a `Sentence`, or several of either, as from `load_corpus`.
+        options: The fields of `Request`: `method`, `features`, `regions`, `label`, `span`…
+    """
+    return Explanations(iter_explanations(model, texts, **options))
+
+
+def iter_explanations(
+    model: Model | str | Path, texts: Texts, **options: Any
+) -> Iterator[Explanation]:
+    """Streams what `explain` returns, in bounded memory."""
+    request = Request(**options)
+    listed = [texts] if isinstance(texts, str | Sentence) else texts
+    sentences = (typed_sentence(text) if isinstance(text, str) else text for text in listed)
+    return explain_sentences(_model(model), sentences, request)
+
+
+def evaluate(
+    model: Model | str | Path, corpus: Corpus, *, without_tags: bool = False
+) -> Evaluation:
+    """Scores a model on a corpus with gold entities, gold analyses or both.
+
+    Args:
+        without_tags: Removes every morphological tag first, to show how much the model uses them.
+    """
+    sentences = _sentences(corpus)
+    if all(s.entities is None and s.gold_analyses is None for s in sentences):
+        raise InputError("the data has no gold entities or analyses to score against")
+    model = _model(model)
+    prepared = model.prepare(sentences)
+    if without_tags:
+        if not (isinstance(model, Disambiguator) and TAGS in model.feature_kinds):
+            raise InputError("this model reads no morphological tags")
+        prepared = [remove(s, tag_features(s, Region.span(0, len(s.words)))) for s in prepared]
+        sentences = [replace(sentence, gold_analyses=None) for sentence in sentences]
+    return score(sentences, tag(model, prepared))
+
+
+def train(
+    ner: Corpus | Sequence[Corpus],
+    morph: Corpus | Sequence[Corpus] = (),
+    *,
+    dev: Corpus | None = None,
+    out: str | Path | None = None,
+    language: str | None = None,
+    analyzer: Analyzer | str | None = None,
+    vectors: str | Path | None = None,
+    overwrite: bool = False,
+    progress: bool = True,
+    **settings: Any,
+) -> "Tagger":
+    """Trains the joint tagger, and returns it as it was at its best epoch.
+
+    Args:
+        ner: One or more corpora with entities. One given twice counts twice.
+        morph: Corpora with analyses. Those of `ner` are used too.
+        dev: The corpus that picks the best epoch. By default the end of the first of `ner`.
+        out: The folder for the tagger and, until then, a checkpoint from which a repeated call
+            resumes.
+        language: A code such as `tr`, which decides case folding. By default it is guessed.
+        analyzer: What proposes candidates, in place of the built-in analyzer.
+        vectors: Pretrained word vectors, as a text file.
+        overwrite: Whether a tagger that is already in `out` may be replaced.
+        progress: Whether to draw progress bars on standard error.
+        settings: The fields of `Settings`: `epochs`, `seed`, `patience`…
+    """
+    checked = Settings(**settings)
+    entity_corpora = [_sentences(one) for one in _several(ner)]
+    for number, corpus in enumerate(entity_corpora, 1):
+        if all(sentence.entities is None for sentence in corpus):
+            raise InputError(f"entity corpus {number} has no entity tags")
+    morphology_corpora = [_sentences(one) for one in _several(morph)]
+    for number, corpus in enumerate(morphology_corpora, 1):
+        if not any(sentence.gold_analyses or sentence.candidates for sentence in corpus):
+            raise InputError(f"morphology corpus {number} has no analyses")
+    dev_corpus = None if dev is None else _sentences(dev)
+    if dev_corpus is not None and not any(sentence.entities for sentence in dev_corpus):
+        raise InputError("the dev corpus has no entities to choose the best epoch by")
+
+    from lit_exseqreg.tagger.training import train_tagger
+
+    return train_tagger(
+        entity_corpora,
+        morphology_corpora,
+        dev_corpus,
+        checked,
+        out=None if out is None else Path(out),
+        language=language,
+        analyzer=analyzer,
+        vectors=None if vectors is None else Path(vectors),
+        overwrite=overwrite,
+        progress=progress,
+    )
+
+
+def _model(model: Model | str | Path) -> Model:
+    return model if isinstance(model, Model) else load_model(model)
+
+
+def _sentences(corpus: Corpus) -> Sequence[Sentence]:
+    return load_corpus(corpus) if isinstance(corpus, str | Path) else corpus
+
+
+def _several(corpora: Any) -> Sequence[Corpus]:
+    is_one = isinstance(corpora, str | Path) or (corpora and isinstance(corpora[0], Sentence))
+    return [corpora] if is_one else corpora

@@ -1,0 +1,90 @@
+"""Explains each region of a text or corpus, as JSON Lines, CSV or HTML."""
+
+import sys
+from collections.abc import Iterable
+from dataclasses import fields
+from itertools import chain, islice
+from pathlib import Path
+
+from absl import flags
+from tqdm import tqdm
+
+from lit_exseqreg.cli import shared
+from lit_exseqreg.core.errors import InputError
+from lit_exseqreg.core.features import TAGS, WORDS
+from lit_exseqreg.core.sentence import Sentence
+from lit_exseqreg.corpora.typed import typed_sentence
+from lit_exseqreg.explain import request, writers
+from lit_exseqreg.explain.methods import METHODS
+from lit_exseqreg.explain.pipeline import explain_sentences
+from lit_exseqreg.explain.request import Request
+
+_NUMBERS = {
+    "context": "Only words this near the region are features; 0 keeps to its own.",
+    "max_features": "A region with more features is explained by a uniform sample of this many.",
+    "samples": "LIME's number of perturbations.",
+    "steps": "Integrated Gradients' number of points.",
+    "seed": "Fixes LIME's perturbations and the sample of features.",
+}
+
+
+def define(values: flags.FlagValues) -> None:
+    regions, tasks = [request.PREDICTED, request.GOLD], [request.ENTITIES, request.DISAMBIGUATION]
+    flags.DEFINE_string("model", None, shared.MODEL_HELP, values)
+    flags.DEFINE_string("data", None, shared.DATA_HELP, values)
+    flags.DEFINE_string("text", None, "A sentence to explain, in place of --data.", values)
+    flags.DEFINE_enum("method", Request.method, list(METHODS), "How to explain.", values)
+    flags.DEFINE_enum("features", None, [TAGS, WORDS], "Tags by default, if there are any.", values)
+    flags.DEFINE_enum("regions", Request.regions, regions, "Whose entities to explain.", values)
+    flags.DEFINE_string("label", None, "A label, or all. By default the region's own.", values)
+    flags.DEFINE_string("span", None, "Words to explain as a region, wherever they occur.", values)
+    flags.DEFINE_list("positions", None, "Word positions to explain as a region: 1,2,5.", values)
+    flags.DEFINE_enum("task", Request.task, tasks, "Which of the tagger's decisions.", values)
+    flags.DEFINE_integer("limit", None, "Read only this many sentences.", 1, flag_values=values)
+    flags.DEFINE_string("out", None, "A .jsonl, .csv or .html file, for standard output.", values)
+    for name, text in _NUMBERS.items():
+        flags.DEFINE_integer(_flag(name), getattr(Request, name), text, flag_values=values)
+    shared.define_reading(values)
+
+
+def run(values: flags.FlagValues) -> None:
+    options = {field.name: values[_flag(field.name)].value for field in fields(Request)}
+    if values.positions is not None:
+        if not all(position.isdecimal() for position in values.positions):
+            raise InputError("--positions takes numbers from 0, separated by commas")
+        options["positions"] = list(map(int, values.positions))
+    checked = Request(**options)
+    if values.out:
+        writers.check_writable(Path(values.out))
+    sentences = _sentences(values)
+    model = shared.load_model(values, shared.required(values, "model"))
+
+    # On a terminal, the results themselves show the progress.
+    hidden = True if values.data is None or (not values.out and sys.stdout.isatty()) else None
+    explanations = tqdm(
+        explain_sentences(model, sentences, checked), unit=" regions", leave=False, disable=hidden
+    )
+    first = list(islice(explanations := iter(explanations), 1))
+    if values.out:
+        writers.save(chain(first, explanations), values.out)
+    else:
+        writers.write_json_lines(chain(first, explanations), sys.stdout)
+    if not first:
+        print(f"Nothing to explain: no {checked.regions} region.", file=sys.stderr)
+
+
+def _flag(name: str) -> str:
+    return name.replace("_", "-")
+
+
+def _sentences(values: flags.FlagValues) -> Iterable[Sentence]:
+    """Reads the first sentence at once, so that a bad file is refused before the model loads."""
+    if (values.text is None) == (values.data is None):
+        raise InputError("give either --text or --data")
+    if values.data is not None:
+        sentences = islice(shared.read_corpus(values, values.data), values.limit)
+        return chain([next(sentences)], sentences)
+    sentence = typed_sentence(values.text)
+    if not sentence.words:
+        raise InputError("--text is empty")
+    return [sentence]

@@ -1,0 +1,55 @@
+"""Flags that several commands have, and what they lead to."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from absl import flags
+
+from lit_exseqreg import api
+from lit_exseqreg.core.errors import InputError
+from lit_exseqreg.core.model import Model
+from lit_exseqreg.core.sentence import Sentence
+from lit_exseqreg.corpora import FORMATS, iter_corpus, map_types
+
+MODEL_HELP = "turkish, finnish, a saved tagger's path, or hf:NAME for a Hugging Face model."
+DATA_HELP = "A corpus file, or a catalogue entry such as tr-gungor:test or samples:turkish."
+
+
+def define_reading(values: flags.FlagValues) -> None:
+    flags.DEFINE_enum("format", None, FORMATS, "The files' format, if unclear from them.", values)
+    flags.DEFINE_string("encoding", "utf-8", "The files' text encoding.", values)
+    flags.DEFINE_list(
+        "types",
+        [],
+        "Renames the corpora's entity types, as in PERSON=PER,GPE=LOC. O drops a type, and * "
+        "stands for all that are not named.",
+        values,
+    )
+    flags.DEFINE_string(
+        "analyzer",
+        None,
+        "starlang, omorfi or module:function: what analyses words for our tagger, in place of "
+        "its built-in analyzer.",
+        values,
+    )
+
+
+def required(values: flags.FlagValues, name: str) -> Any:
+    if not values[name].value:
+        raise InputError(f"--{name} is required")
+    return values[name].value
+
+
+def read_corpus(values: flags.FlagValues, source: str) -> Iterator[Sentence]:
+    mapping = {}
+    for pair in values.types:
+        old, _, new = pair.partition("=")
+        if not old or not new:
+            raise InputError(f"--types takes pairs such as PERSON=PER, not {pair!r}")
+        mapping[old] = new
+    sentences = iter_corpus(source, format=values.format, encoding=values.encoding)
+    return (map_types([one], mapping)[0] for one in sentences) if mapping else sentences
+
+
+def load_model(values: flags.FlagValues, source: str) -> Model:
+    return api.load_model(source, analyzer=values.analyzer)

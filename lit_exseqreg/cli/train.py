@@ -1,0 +1,45 @@
+"""Trains the joint tagger. Repeating the command resumes an interrupted run."""
+
+import sys
+from dataclasses import fields
+
+from absl import flags
+
+from lit_exseqreg import api
+from lit_exseqreg.cli import shared
+from lit_exseqreg.tagger.settings import Settings
+
+
+def define(values: flags.FlagValues) -> None:
+    flags.DEFINE_multi_string(
+        "ner", [], "Corpora with entities. One named twice counts twice.", values
+    )
+    flags.DEFINE_multi_string("morph", [], "Corpora with morphological analyses.", values)
+    flags.DEFINE_string("dev", None, "The corpus that picks the best epoch.", values)
+    flags.DEFINE_string("out", None, "The folder for the tagger.", values)
+    flags.DEFINE_bool("overwrite", False, "Replace a tagger that is already there.", values)
+    flags.DEFINE_string("language", None, "A code such as tr or fi; tr is recognised.", values)
+    flags.DEFINE_string("vectors", None, "Pretrained word vectors, as a text file.", values)
+    for field in fields(Settings):
+        define_flag = flags.DEFINE_integer if field.type is int else flags.DEFINE_float
+        name = field.name.replace("_", "-")
+        define_flag(name, field.default, field.metadata["help"], flag_values=values)
+    shared.define_reading(values)
+
+
+def run(values: flags.FlagValues) -> None:
+    out, ner = shared.required(values, "out"), shared.required(values, "ner")
+    sources = dict.fromkeys(filter(None, [*ner, *values.morph, values.dev]))
+    corpora = {source: list(shared.read_corpus(values, source)) for source in sources}
+    api.train(
+        [corpora[source] for source in ner],
+        [corpora[source] for source in values.morph],
+        dev=corpora.get(values.dev),
+        out=out,
+        language=values.language,
+        analyzer=values.analyzer,
+        vectors=values.vectors,
+        overwrite=values.overwrite,
+        **{field.name: values[field.name.replace("_", "-")].value for field in fields(Settings)},
+    )
+    print(f"Saved the tagger in {out}", file=sys.stderr)

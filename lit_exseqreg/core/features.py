@@ -1,0 +1,67 @@
+"""The features of a region, and what it means to remove them."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from lit_exseqreg.core.sentence import Analysis, Region, Sentence
+
+TAGS = "tags"
+WORDS = "words"
+
+REMOVED_WORD = ""
+"""Stands where a word was, so that positions, and with them regions, stay put."""
+REMOVED_CANDIDATES = (Analysis("", ()),)
+
+
+class Feature(NamedTuple):
+    """A word at one position, or a tag at every position of a region that has it."""
+
+    kind: str
+    name: str
+    positions: tuple[int, ...]
+
+
+def tag_features(sentence: Sentence, region: Region) -> tuple[Feature, ...]:
+    """Every tag of every candidate analysis in the region, in order of appearance."""
+    if sentence.candidates is None:
+        return ()
+    places: dict[str, list[int]] = {}
+    for position in region.positions:
+        candidates = sentence.candidates[position]
+        for tag in {tag: None for candidate in candidates for tag in candidate.tags}:
+            places.setdefault(tag, []).append(position)
+    return tuple(Feature(TAGS, tag, tuple(positions)) for tag, positions in places.items())
+
+
+def word_features(sentence: Sentence, positions: Iterable[int]) -> tuple[Feature, ...]:
+    """The words at `positions`. A repeated word is a separate feature at each."""
+    return tuple(Feature(WORDS, sentence.words[position], (position,)) for position in positions)
+
+
+def removed_positions(features: Iterable[Feature]) -> set[int]:
+    """Where the words among `features` stand."""
+    return {position for kind, _, positions in features if kind == WORDS for position in positions}
+
+
+def replace_words(sentence: Sentence, features: Iterable[Feature], stand_in: str) -> list[str]:
+    """The sentence's words, with `stand_in` for those among `features`."""
+    gone = removed_positions(features)
+    return [stand_in if at in gone else word for at, word in enumerate(sentence.words)]
+
+
+def remove(sentence: Sentence, features: Iterable[Feature]) -> Sentence:
+    """The sentence as a model sees it without `features`. A word takes its analyses with it."""
+    words = list(sentence.words)
+    candidates = list(sentence.candidates or ())
+    for kind, name, positions in features:
+        for position in positions:
+            if kind == TAGS:
+                candidates[position] = tuple(
+                    Analysis(root, tuple(tag for tag in tags if tag != name))
+                    for root, tags in candidates[position]
+                )
+                continue
+            words[position] = REMOVED_WORD
+            if candidates:
+                candidates[position] = REMOVED_CANDIDATES
+    return Sentence(tuple(words), tuple(candidates) or None)

@@ -1,0 +1,82 @@
+"""From a tagger's per-word scores to regions, and to scores for the labels of a region."""
+
+from collections.abc import Sequence
+from functools import cache
+from itertools import groupby
+
+import numpy as np
+
+from lit_exseqreg.core.errors import InputError
+from lit_exseqreg.core.sentence import Region
+from lit_exseqreg.core.spans import OUTSIDE, entities_from_tags, iobes_prefixes, split_tag
+
+# What a scheme writes where IOBES has the key: IOB2 has no E or S, and IO no B either.
+_STAND_INS = {"B": "BISE", "I": "IBES", "E": "EIBS", "S": "SBIE"}
+
+
+class Tagset:
+    """A tagger's tags: entity tags in any scheme, bare types beside `O`, or one class per word.
+
+    Attributes:
+        names: The tags, in the order of the model's scores.
+        labels: What a region can be: the entity types and `O`, or the classes.
+    """
+
+    def __init__(self, names: Sequence[str]) -> None:
+        if len(set(names)) != len(names) or len(names) < 2:
+            raise InputError(f"a tagger needs two or more distinct tags, not {list(names)}")
+        self.names = tuple(names)
+        self.index = {name: index for index, name in enumerate(names)}
+        parsed = [parts for parts in map(split_tag, names) if parts]
+        self._has_prefixes = len(parsed) == len(names)
+        parts = parsed if self._has_prefixes else [("I", name) for name in names]
+        column = {part: index for index, part in enumerate(parts)}
+        self.labels = tuple(sorted(dict.fromkeys(label for _, label in parts), key=OUTSIDE.__eq__))
+        self._columns = {
+            prefix: [
+                next(
+                    column[key]
+                    for letter in letters + OUTSIDE
+                    if (key := (letter, label)) in column
+                )
+                for label in self.labels
+            ]
+            for prefix, letters in _STAND_INS.items()
+        }
+        self._opens_with_inside = self._has_prefixes and all(part[0] in "BIO" for part in parts)
+        self.paths = cache(self._paths)
+
+    @classmethod
+    def iobes(cls, entity_types: Sequence[str]) -> "Tagset":
+        return cls([OUTSIDE, *(f"{prefix}-{name}" for name in entity_types for prefix in "BIES")])
+
+    def regions(self, tags: Sequence[int]) -> tuple[Region, ...]:
+        """The regions that a sentence's best tags stand for."""
+        names = [self.names[tag] for tag in tags]
+        if self._has_prefixes:
+            return entities_from_tags(names)
+        if OUTSIDE not in self.index:
+            return tuple(Region((position,), name) for position, name in enumerate(names))
+        runs = groupby(range(len(names)), names.__getitem__)
+        return tuple(Region(tuple(run), name) for name, run in runs if name != OUTSIDE)
+
+    def paths_given(self, scores: np.ndarray) -> np.ndarray:
+        """The paths for a region whose unperturbed scores are [length, tags].
+
+        IOB1 and IOB2 have the same tags, but an IOB1 model opens its entities with `I-`. Where
+        the model does so, the paths do too.
+        """
+        paths = self.paths(len(scores))
+        best = self.names[scores[0].argmax()]
+        if self._opens_with_inside and best[0].upper() in "IM":
+            return np.array([self._columns["I"]] * len(scores))
+        return paths
+
+    def _paths(self, length: int) -> np.ndarray:
+        """Each label's one valid path over `length` words, as tag indices [length, labels]."""
+        return np.array([self._columns[prefix] for prefix in iobes_prefixes(length)])
+
+
+def path_scores(scores: np.ndarray, paths: np.ndarray) -> np.ndarray:
+    """Sums word scores [..., length, tags] along `paths`, into float64 [..., labels]."""
+    return scores[..., np.arange(len(paths))[:, None], paths].sum(axis=-2, dtype=np.float64)

@@ -1,0 +1,81 @@
+"""The settings of a method in the salience panel, and the request that they make."""
+
+from collections.abc import Collection, Mapping
+from itertools import chain
+from typing import Any
+
+from lit_nlp.api import model as lit_model
+from lit_nlp.api import types
+
+from lit_exseqreg.adapters.lit_models import declared_labels
+from lit_exseqreg.core.errors import InputError
+from lit_exseqreg.core.features import TAGS, WORDS
+from lit_exseqreg.explain.methods import METHODS
+from lit_exseqreg.explain.request import (
+    ALL_LABELS,
+    DISAMBIGUATION,
+    ENTITIES,
+    GOLD,
+    PREDICTED,
+    Request,
+)
+from lit_exseqreg.lit.model import LitModel
+
+OWN_LABEL = "the region's own"
+RELATIVE, RAW = "relative", "raw"
+
+# The panel is for clicks, so its ranges stop short of the limits of the command line.
+_SLIDERS = {"samples": (16, 4_096, 16), "steps": (4, 256, 4), "seed": (0, 100, 1)}
+
+
+def config_spec(method: str, models: Collection[lit_model.Model]) -> types.Spec:
+    """A dropdown starts at its first entry, so that is always the default."""
+    ours = [model for model in models if isinstance(model, LitModel)]
+    has_tags = any(TAGS in wrapper.model.feature_kinds for wrapper in ours)
+    labels = chain.from_iterable(
+        model.model.labels if isinstance(model, LitModel) else declared_labels(model)
+        for model in models
+    )
+    choices = {
+        "Features": [TAGS, WORDS] if has_tags else [WORDS],
+        "Regions": [PREDICTED, GOLD] if ours else [PREDICTED],
+        "Label": [OWN_LABEL, *dict.fromkeys(labels), ALL_LABELS],
+        "Scale": [default_scale(method), *{RELATIVE, RAW} - {default_scale(method)}],
+    }
+    if any(wrapper.selects_analyses for wrapper in ours) and not METHODS[method].needs_gradients:
+        choices["Task"] = [ENTITIES, DISAMBIGUATION]
+    spec = {
+        name: types.CategoryLabel(vocab=vocab, required=False) for name, vocab in choices.items()
+    }
+    spec["Span"] = types.String(required=False)
+    for option in METHODS[method].options:
+        least, most, step = _SLIDERS[option]
+        spec[option.title()] = types.Integer(
+            min_val=least, max_val=most, step=step, default=getattr(Request, option), required=False
+        )
+    return spec
+
+
+def default_scale(method: str) -> str:
+    """Occlusion shows the measurements themselves. The rest have units of their own."""
+    return RAW if method == "occlusion" else RELATIVE
+
+
+def read_request(method: str, config: Mapping[str, Any]) -> Request:
+    numbers = {}
+    for option in METHODS[method].options:
+        value = config.get(option.title(), getattr(Request, option))
+        most = _SLIDERS[option][1]
+        if not str(value).isdecimal() or int(value) > most:
+            raise InputError(f"{option} must be a whole number of at most {most:,} in the panel")
+        numbers[option] = int(value)
+    label = config.get("Label", OWN_LABEL)
+    return Request(
+        method=method,
+        features=config.get("Features"),
+        regions=config.get("Regions", PREDICTED),
+        label=None if label == OWN_LABEL else label,
+        span=(config.get("Span") or "").strip() or None,
+        task=config.get("Task", ENTITIES),
+        **numbers,
+    )

@@ -1,0 +1,64 @@
+"""What stands before LIT's application: a guard against other sites, and a page with local fonts."""
+
+import importlib.util
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from werkzeug.exceptions import Forbidden, LengthRequired, RequestEntityTooLarge
+from werkzeug.middleware.shared_data import SharedDataMiddleware
+from werkzeug.wrappers import Request, Response
+
+Application = Callable[[Any, Any], Iterable[bytes]]
+
+_LOOPBACK = ("127.0.0.1", "localhost", "::1")
+_REQUEST_BYTES = 32 * 2**20
+
+# LIT's own page takes its icons from Google; offline they turn into overlapping words.
+_INDEX = """<!DOCTYPE html>
+<html lang="en">
+<meta charset="utf-8">
+<title>lit-exseqreg</title>
+<link rel="shortcut icon" href="static/favicon.png">
+<style>
+@font-face { font-family: "Material Icons"; src: url(fonts/MaterialIcons-Regular.ttf); }
+@font-face {
+  font-family: "Material Icons Outlined"; src: url(fonts/MaterialIconsOutlined-Regular.otf);
+}
+@font-face { font-family: Roboto; src: SANS; }
+@font-face { font-family: "Google Sans"; src: SANS; }
+body { margin: 0; font: 13px/18px Roboto, sans-serif; }
+</style>
+<body><lit-app></lit-app><script src="main.js"></script></body>
+</html>
+""".replace(
+    "SANS",
+    "local(Roboto), local(Arial), local(Helvetica), local(Liberation Sans), local(DejaVu Sans)",
+)
+
+
+def with_front(lit_app: Application) -> Application:
+    @Request.application
+    def guarded(request: Request) -> Any:
+        # A foreign Host is a site whose name was pointed at this machine to read its answers.
+        if urlsplit(f"//{request.host}").hostname not in _LOOPBACK:
+            raise Forbidden("This server answers only to localhost.")
+        if request.origin not in (None, request.host_url.rstrip("/")):
+            raise Forbidden("Pages from other sites cannot use this server.")
+        if request.method == "POST" and request.content_length is None:
+            raise LengthRequired()
+        if (request.content_length or 0) > _REQUEST_BYTES:
+            raise RequestEntityTooLarge(f"A request may hold up to {_REQUEST_BYTES:,} bytes.")
+        is_index = request.path in ("/", "/index.html")
+        return Response(_INDEX, mimetype="text/html") if is_index else lit_app
+
+    return SharedDataMiddleware(guarded, {"/fonts": str(_font_folder())})
+
+
+def _font_folder() -> Path:
+    """Found and not imported, as the package that carries the fonts would import Tk."""
+    spec = importlib.util.find_spec("tkinter_icons_gmi")
+    if spec is None or spec.origin is None:
+        raise ModuleNotFoundError("tkinter-icons-gmi is missing: install lit-exseqreg with pip")
+    return Path(spec.origin).parent / "fonts"

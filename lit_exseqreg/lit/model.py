@@ -1,0 +1,89 @@
+"""Any of our models as a LIT model."""
+
+import threading
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from lit_nlp.api import model as lit_model
+from lit_nlp.api import types
+from lit_nlp.lib.caching import CachingModelWrapper
+
+from lit_exseqreg.api import load_model
+from lit_exseqreg.core.batching import batches
+from lit_exseqreg.core.errors import InputError
+from lit_exseqreg.core.features import TAGS
+from lit_exseqreg.core.model import Disambiguator, Model, Tagging, tag
+from lit_exseqreg.core.sentence import Region, Sentence
+from lit_exseqreg.lit.datapoints import TEXT, Datapoint, highlights, sentence_of
+
+PREDICTED, ANALYSES = "predicted", "analyses"
+TAGGING = "tagging"
+"""An output that the page does not show, from which the metrics are computed."""
+
+# The model is let go between batches, so that a click need not wait for a whole corpus.
+_BATCH_WORDS = {True: 4_000, False: 200}
+
+
+class LitModel(lit_model.Model):
+    """A model whose regions the salience panel explains."""
+
+    def __init__(self, model: Model | str | Path) -> None:
+        """`model` is a model, or what `load_model` takes."""
+        self.model = model if isinstance(model, Model) else load_model(model)
+        self.lock = threading.Lock()
+
+    @classmethod
+    def init_spec(cls) -> None:
+        """No settings, so that a page cannot have the server read a path of its choice."""
+
+    @property
+    def supports_concurrent_predictions(self) -> bool:
+        return True
+
+    @property
+    def selects_analyses(self) -> bool:
+        return isinstance(self.model, Disambiguator) and TAGS in self.model.feature_kinds
+
+    def input_spec(self) -> types.Spec:
+        return {TEXT: types.TextSegment()}
+
+    def output_spec(self) -> types.Spec:
+        spec = {PREDICTED: types.MultiSegmentAnnotations()}
+        if self.selects_analyses:
+            spec[ANALYSES] = types.MultiSegmentAnnotations(exclusive=True, background=True)
+        return spec
+
+    def predict(self, inputs: Iterable[Datapoint], **unused: Any) -> list[dict[str, Any]]:
+        sentences = [_readable(datapoint) for datapoint in inputs]
+        return list(map(self._output, sentences, self._tag(sentences)))
+
+    def _tag(self, sentences: Sequence[Sentence]) -> list[Tagging]:
+        taggings = []
+        most = _BATCH_WORDS[self.model.is_fast]
+        for batch in batches(sentences, lambda sentence: len(sentence.words), most):
+            with self.lock:
+                taggings += tag(self.model, self.model.prepare(batch))
+        return taggings
+
+    def _output(self, sentence: Sentence, tagging: Tagging) -> dict[str, Any]:
+        output = {PREDICTED: highlights(sentence, tagging.entities), TAGGING: tagging}
+        if self.selects_analyses:
+            words = [Region((at,), str(one)) for at, one in enumerate(tagging.analyses or ())]
+            output[ANALYSES] = highlights(sentence, words, "{words}: {label}")
+        return output
+
+
+def unwrap(model: lit_model.Model) -> lit_model.Model:
+    """LIT hands components a caching wrapper, which no `isinstance` sees through."""
+    while isinstance(model, CachingModelWrapper):
+        model = model.wrapped
+    return model
+
+
+def _readable(datapoint: Datapoint) -> Sentence:
+    """Text past a limit predicts nothing. The panel says why, which a failure here would stop."""
+    try:
+        return sentence_of(datapoint)
+    except InputError:
+        return Sentence(())

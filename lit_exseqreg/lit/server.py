@@ -1,0 +1,55 @@
+"""Serving the page on this machine."""
+
+import logging
+import socket
+import threading
+from pathlib import Path
+
+import lit_nlp
+from werkzeug.serving import BaseWSGIServer, make_server
+
+from lit_exseqreg.core.errors import InputError
+from lit_exseqreg.corpora.typed import typed_sentence
+from lit_exseqreg.explain.pipeline import explain_sentences
+from lit_exseqreg.explain.request import Request
+from lit_exseqreg.lit.front import with_front
+from lit_exseqreg.lit.model import LitModel
+from lit_exseqreg.lit.page import Datasets, Models, page_options
+
+HOST = "127.0.0.1"
+
+
+def serve(models: Models, datasets: Datasets, *, port: int = 5432) -> None:
+    """Serves LIT on loopback until interrupted. See `page_options` for the arguments."""
+    server = create_server(models, datasets, port)
+    print(f"LIT is ready at http://{HOST}:{server.port}/ (Ctrl-C stops it)", flush=True)
+    server.serve_forever()
+
+
+def create_server(models: Models, datasets: Datasets, port: int) -> BaseWSGIServer:
+    """A threaded server, as one idle connection freezes LIT's own. Port 0 takes any free one."""
+    try:
+        listener = socket.create_server((HOST, port), backlog=128)
+    except (OSError, OverflowError) as error:
+        raise InputError(f"cannot use port {port} ({error}): choose another with --port") from error
+    with listener:
+        from lit_nlp.app import LitApp
+
+        options = page_options(models, datasets)
+        client = Path(lit_nlp.__file__).parent / "client" / "build" / "default"
+        application = with_front(LitApp(client_root=str(client), **options))
+        # It would log every request.
+        logging.getLogger("werkzeug").setLevel(logging.WARNING)
+        server = make_server(HOST, port, application, threaded=True, fd=listener.fileno())
+    threading.Thread(target=_warm_up, args=[options["models"].values()]).start()
+    return server
+
+
+def _warm_up(models: list[object]) -> None:
+    """Builds the tagger's graphs while the page loads, and not on the first click."""
+    for wrapper in models:
+        if isinstance(wrapper, LitModel) and wrapper.model.is_fast:
+            for kind in wrapper.model.feature_kinds:
+                request = Request("grad-l2", kind, positions=[0])
+                with wrapper.lock:
+                    list(explain_sentences(wrapper.model, [typed_sentence("A b")], request))

@@ -1,0 +1,43 @@
+"""NumPy archives with a JSON manifest, the container of saved taggers and of checkpoints."""
+
+import json
+import zipfile
+import zlib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from lit_exseqreg.core.errors import InputError
+from lit_exseqreg.core.files import replacing
+
+_MANIFEST = "manifest"
+
+
+def write_archive(
+    path: Path, manifest: Mapping[str, Any], arrays: Mapping[str, np.ndarray], *, compress: bool
+) -> None:
+    text = json.dumps(manifest, ensure_ascii=False, separators=(",", ":")).encode()
+    save = np.savez_compressed if compress else np.savez
+    with replacing(path) as scratch, scratch.open("wb") as file:
+        save(file, **{_MANIFEST: np.frombuffer(text, np.uint8)}, **arrays)
+
+
+def read_archive(path: Path, kind: str, version: int) -> tuple[Any, dict[str, np.ndarray]]:
+    """The manifest and arrays of an archive whose manifest names `kind` and `version`."""
+    try:
+        with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
+            arrays = dict(archive)
+        manifest = json.loads(arrays.pop(_MANIFEST).tobytes())
+        if manifest["format"] != kind:
+            raise ValueError
+        found = int(manifest["version"])
+    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError) as error:
+        raise InputError(f"{path} is not a {kind}, or is damaged") from error
+    if found != version:
+        raise InputError(
+            f"{path} has format version {found}, and this release reads version {version}: "
+            "upgrade lit-exseqreg"
+        )
+    return manifest, arrays

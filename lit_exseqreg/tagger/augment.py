@@ -1,0 +1,76 @@
+"""Fresh variations of the training sentences for each epoch."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from lit_exseqreg.core.features import remove, word_features
+from lit_exseqreg.core.sentence import Region, Sentence
+
+# Explanations remove words, so the tagger must have seen sentences with a word missing.
+_SENTENCES_MISSING_A_WORD = 0.15
+
+Piece = tuple[Sentence, slice]
+
+
+class Augmenter:
+    def __init__(self, sentences: Sequence[Sentence], swap_names: float) -> None:
+        self._swap_names = swap_names
+        # Each name counts once, so that swapping favours the rare ones.
+        names: dict[Hashable, dict[str, Piece]] = {}
+        for sentence in sentences:
+            for entity in sentence.entities or ():
+                of_kind = names.setdefault(_kind(sentence, entity), {})
+                of_kind[sentence.text_at(entity.positions)] = (sentence, _slice(entity))
+        self._names = {kind: list(of_kind.values()) for kind, of_kind in names.items()}
+
+    def vary(self, sentence: Sentence, rng: np.random.Generator) -> Sentence:
+        if sentence.entities and self._swap_names:
+            sentence = self._swap(sentence, rng)
+        if rng.random() >= _SENTENCES_MISSING_A_WORD:
+            return sentence
+        position = int(rng.integers(len(sentence.words)))
+        removed = remove(sentence, word_features(sentence, [position]))
+        return replace(sentence, words=removed.words, candidates=removed.candidates)
+
+    def _swap(self, sentence: Sentence, rng: np.random.Generator) -> Sentence:
+        pieces: list[Piece] = []
+        entities = []
+        copied = length = 0
+        for entity in sentence.entities or ():
+            own = _slice(entity)
+            source, name = sentence, own
+            if rng.random() < self._swap_names:
+                others = self._names[_kind(sentence, entity)]
+                source, name = others[rng.integers(len(others))]
+            pieces += [(sentence, slice(copied, own.start)), (source, name)]
+            start = length + own.start - copied
+            length, copied = start + name.stop - name.start, own.stop
+            entities.append(Region.span(start, length, entity.label))
+        pieces.append((sentence, slice(copied, None)))
+
+        def joined(column: str) -> Any:
+            parts = (
+                (getattr(source, column) or (None,) * len(source.words))[part]
+                for source, part in pieces
+            )
+            return getattr(sentence, column) and tuple(chain.from_iterable(parts))
+
+        return Sentence(
+            joined("words"), joined("candidates"), joined("gold_analyses"), tuple(entities)
+        )
+
+
+def _slice(entity: Region) -> slice:
+    return slice(entity.positions[0], entity.positions[-1] + 1)
+
+
+def _kind(sentence: Sentence, entity: Region) -> Hashable:
+    """Names can stand in for each other if they share a type and, roughly, an inflection."""
+    if sentence.candidates is None:
+        return entity.label
+    candidates = sentence.candidates[entity.positions[-1]]
+    return entity.label, frozenset(candidate.tags for candidate in candidates)

@@ -1,0 +1,91 @@
+"""Sentences as the arrays that the network reads. Whatever repeats is encoded once."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from itertools import chain
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from lit_exseqreg.core.features import REMOVED_CANDIDATES
+from lit_exseqreg.core.sentence import Analysis, Sentence
+from lit_exseqreg.tagger.forest import Forests, chains, tries
+from lit_exseqreg.tagger.vocabulary import Vocabulary, capitalisation
+
+Item = TypeVar("Item", bound=Hashable)
+
+
+class Words(NamedTuple):
+    """Distinct words."""
+
+    rows: Any  # [words], in the word embedding
+    capitalisations: Any  # [words]
+    spellings: Forests
+
+
+class Text(NamedTuple):
+    """The tokens of some sentences, end to end."""
+
+    words: Any  # [tokens], an index into `Words`
+    layout: Forests
+
+
+class Analyses(NamedTuple):
+    """Distinct analyses, each a pair of a root and a tag sequence."""
+
+    root_spellings: Forests
+    tag_sequences: Forests
+    roots: Any  # [analyses], an index into `root_spellings`
+    tags: Any  # [analyses], an index into `tag_sequences`
+
+
+class Choices(NamedTuple):
+    """Choices among readings, where a reading is one analysis of one token.
+
+    Tagging makes one choice per token. Removing tags makes one per token and perturbation.
+    """
+
+    reading_tokens: Any  # [readings]
+    reading_analyses: Any  # [readings]
+    option_readings: Any  # [options]
+    option_choices: Any  # [options], ascending
+
+
+def number(items: Iterable[Item]) -> tuple[list[Item], np.ndarray]:
+    """The distinct items, and each item's index among them."""
+    indices: dict[Item, int] = {}
+    numbers = [indices.setdefault(item, len(indices)) for item in items]
+    return list(indices), np.array(numbers, np.int32)
+
+
+def candidates_of(sentence: Sentence) -> tuple[tuple[Analysis, ...], ...]:
+    """A sentence with no morphology reads as one blank analysis per word."""
+    return sentence.candidates or (REMOVED_CANDIDATES,) * len(sentence.words)
+
+
+def encode_text(vocabulary: Vocabulary, texts: Sequence[Sequence[str]]) -> tuple[Words, Text]:
+    words, token_words = number(chain.from_iterable(texts))
+    encoded = Words(
+        vocabulary.encode_words(words),
+        np.fromiter(map(capitalisation, words), np.int32),
+        tries(*vocabulary.encode_spellings(words)),
+    )
+    return encoded, Text(token_words, chains(np.fromiter(map(len, texts), np.int64)))
+
+
+def encode_candidates(
+    vocabulary: Vocabulary, candidates: Sequence[Sequence[Analysis]]
+) -> tuple[Analyses, Choices]:
+    """`candidates` has one entry per token."""
+    analyses, reading_analyses = number(chain.from_iterable(candidates))
+    roots, analysis_roots = number(analysis.root for analysis in analyses)
+    sequences, analysis_tags = number(analysis.tags for analysis in analyses)
+    tokens = np.repeat(np.arange(len(candidates), dtype=np.int32), list(map(len, candidates)))
+    return (
+        Analyses(
+            tries(*vocabulary.encode_roots(roots)),
+            tries(*vocabulary.encode_tags(sequences)),
+            analysis_roots,
+            analysis_tags,
+        ),
+        Choices(tokens, reading_analyses, np.arange(len(tokens), dtype=np.int32), tokens),
+    )

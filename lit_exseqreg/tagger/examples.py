@@ -1,0 +1,75 @@
+"""From the user's corpora to the sentences that a tagger learns from and is judged on."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain
+from typing import Any, NamedTuple
+
+from lit_exseqreg.core.errors import InputError
+from lit_exseqreg.core.sentence import Sentence
+from lit_exseqreg.corpora import align
+from lit_exseqreg.morphology import (
+    Analyzer,
+    LexiconAnalyzer,
+    analyse,
+    analyse_held_out,
+    harmonise,
+    load_analyzer,
+)
+
+Corpus = Sequence[Sentence]
+
+
+class Examples(NamedTuple):
+    training: list[Sentence]
+    dev: list[Sentence]
+    lexicon: LexiconAnalyzer | None
+    analyzer: Analyzer | None
+
+
+def gather_examples(
+    ner: Sequence[Corpus],
+    morph: Sequence[Corpus],
+    dev: Corpus | None,
+    *,
+    holdout: float,
+    language: str | None,
+    analyzer: Analyzer | str | None,
+) -> Examples:
+    """A corpus given twice is learned from twice in each epoch."""
+    entity_sentences = [sentence for sentence in chain(*ner) if sentence.words]
+    if dev is None:
+        dev = ner[0][len(ner[0]) - round(holdout * len(ner[0])) :]
+        held_out = {sentence.words for sentence in dev}
+        entity_sentences = [s for s in entity_sentences if s.words not in held_out]
+    if not any(sentence.entities for sentence in entity_sentences):
+        raise InputError("the entity corpora leave no entity to learn from")
+
+    harmonised = harmonise([entity_sentences, *morph], language=language)
+    analysed = [sentence for sentence in harmonised[len(entity_sentences) :] if sentence.words]
+    # A morphology corpus gives no entity labels, even if it has them: it may be the dev set.
+    aligned, unaligned = align(entity_sentences, [replace(s, entities=None) for s in analysed])
+    sentences = [*aligned, *unaligned]
+    sources = list(dict.fromkeys(s for s in sentences if s.gold_analyses or s.candidates))
+    if not sources and analyzer is None:
+        return Examples(sentences, list(dev), None, None)
+
+    def backed_by(lexicon: Any) -> Analyzer:
+        if isinstance(analyzer, str):
+            return load_analyzer(analyzer, fallback=lexicon)
+        return analyzer or lexicon
+
+    lexicon = LexiconAnalyzer.learn(sources, language=language) if sources else None
+    untouched = [replace(sentence, candidates=None) for sentence in chain(sentences, dev)]
+    if sources:
+        typed = analyse_held_out(untouched, learn_from=sources, language=language, wrap=backed_by)
+    else:
+        typed = analyse(untouched, backed_by(None))
+    dev_pairs = zip(dev, typed[len(sentences) :], strict=True)
+    # The tagger will meet both a corpus's own candidates and those proposed for typed text.
+    return Examples(
+        training=[*(s for s in sentences if s.candidates), *typed[: len(sentences)]],
+        dev=[given if given.candidates else proposed for given, proposed in dev_pairs],
+        lexicon=lexicon,
+        analyzer=backed_by(lexicon),
+    )

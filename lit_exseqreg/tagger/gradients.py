@@ -1,0 +1,152 @@
+"""Gradients of a region's label probability at the tagger's word and tag vectors.
+
+Selecting an analysis has no gradient. The selection made on the real input is therefore held all
+along the path from the baseline, and the tags of the other candidates get a gradient of zero.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+
+from lit_exseqreg.core.features import TAGS
+from lit_exseqreg.core.model import GradientQuery, Gradients
+from lit_exseqreg.core.sentence import Analysis
+from lit_exseqreg.tagger import network as nn
+from lit_exseqreg.tagger.encoding import Analyses, Text, encode_candidates, encode_text
+from lit_exseqreg.tagger.forest import chains, tries
+from lit_exseqreg.tagger.lstm import INDICES, MATRIX
+from lit_exseqreg.tagger.vocabulary import Vocabulary
+
+_NO_FEATURE = -1
+# Bounds the activations kept for one backward pass, in tokens times steps.
+_BATCH_TOKENS = 8_000
+
+_PATHS = tf.TensorSpec([None, None], tf.int32)
+_LABEL = tf.TensorSpec([], tf.int32)
+
+
+class PathGradients:
+    def __init__(self, vocabulary: Vocabulary, network: nn.Network) -> None:
+        self._vocabulary = vocabulary
+        self._network = network
+
+        def compiled(function: Any, *signature: Any) -> Any:
+            return tf.function(function, input_signature=signature, autograph=False)
+
+        self._word_vectors = compiled(network.word_vectors, nn.WORDS)
+        self._analysis_vectors = compiled(network.analysis_vectors, nn.ANALYSES)
+        self._at_tags = compiled(self._tag_gradient, MATRIX, nn.ANALYSES, MATRIX, _PATHS, _LABEL)
+        self._at_words = compiled(
+            self._word_gradient, MATRIX, nn.TEXT, MATRIX, INDICES, _PATHS, _LABEL
+        )
+
+    def answer(
+        self, query: GradientQuery, context: nn.Context, selected: Sequence[Analysis]
+    ) -> Gradients:
+        """`context` and `selected` are those of the region's tokens."""
+        if query.features[0].kind == TAGS:
+            owners, inputs, gradient_at = self._tag_inputs(query, context, selected)
+        else:
+            owners, inputs, gradient_at = self._word_inputs(query, selected)
+        owned = owners != _NO_FEATURE
+        total = np.zeros(inputs.shape)
+        pieces = -(-len(query.scales) * len(inputs) // _BATCH_TOKENS)
+        for scales in np.array_split(query.scales, min(pieces, len(query.scales))):
+            factors = np.where(owned, scales[:, None], 1).astype(np.float32)
+            total += gradient_at(factors[:, :, None] * inputs).sum(axis=0)
+        return Gradients(owners[owned], inputs[owned], total[owned] / len(query.scales))
+
+    def _target(self, query: GradientQuery) -> tuple[np.ndarray, int]:
+        paths = self._network.tagset.paths(len(query.region.positions))
+        return paths.astype(np.int32), np.int32(query.label)
+
+    def _tag_inputs(
+        self, query: GradientQuery, context: nn.Context, selected: Sequence[Analysis]
+    ) -> Any:
+        """One input vector for each tag of each selected analysis."""
+        feature_at = {
+            (position, feature.name): index
+            for index, feature in enumerate(query.features)
+            for position in feature.positions
+        }
+        owners = [
+            feature_at.get((position, tag), _NO_FEATURE)
+            for position, analysis in zip(query.region.positions, selected, strict=True)
+            for tag in analysis.tags or [""]
+        ]
+        rows, lengths = self._vocabulary.encode_tags([analysis.tags for analysis in selected])
+        roots = tries(*self._vocabulary.encode_roots(analysis.root for analysis in selected))
+
+        def gradient_at(path: np.ndarray) -> np.ndarray:
+            steps, vectors, width = path.shape
+            tokens = np.arange(steps * len(selected), dtype=np.int32)
+            sequences = tries(np.arange(steps * vectors), np.tile(lengths, steps))
+            analyses = Analyses(roots, sequences, tokens % len(selected), tokens)
+            entity = np.tile(context.entity, (steps, 1))
+            gradient = self._at_tags(
+                path.reshape(-1, width), analyses, entity, *self._target(query)
+            )
+            return gradient.numpy().reshape(path.shape)
+
+        return np.array(owners), self._network.tag_table.numpy()[rows], gradient_at
+
+    def _word_inputs(self, query: GradientQuery, selected: Sequence[Analysis]) -> Any:
+        """One input vector for each word: its word vector, then its selected analysis's.
+
+        Only the region's analyses reach its scores, so the others are left at zero.
+        """
+        length, region = len(query.sentence.words), list(query.region.positions)
+        owners = np.full(length, _NO_FEATURE)
+        for index, feature in enumerate(query.features):
+            owners[list(feature.positions)] = index
+        words, text = encode_text(self._vocabulary, [query.sentence.words])
+        word_vectors = self._word_vectors(words).numpy()[text.words]
+        analyses, choices = encode_candidates(self._vocabulary, [[one] for one in selected])
+        analysis_vectors = np.zeros((length, 2 * self._network.size), np.float32)
+        analysis_vectors[region] = self._analysis_vectors(analyses).numpy()[
+            choices.reading_analyses
+        ]
+        word_width = word_vectors.shape[1]
+
+        def gradient_at(path: np.ndarray) -> np.ndarray:
+            tokens = np.arange(len(path) * length, dtype=np.int32)
+            flat = path.reshape(len(tokens), -1)
+            gradient = self._at_words(
+                flat[:, :word_width],
+                Text(tokens, chains(np.full(len(path), length))),
+                flat[:, word_width:],
+                tokens.reshape(-1, length)[:, region].ravel(),
+                *self._target(query),
+            )
+            return gradient.numpy().reshape(path.shape)
+
+        return owners, np.hstack([word_vectors, analysis_vectors]), gradient_at
+
+    def _tag_gradient(
+        self, tags: tf.Tensor, analyses: Analyses, entity: tf.Tensor, *target: tf.Tensor
+    ) -> tf.Tensor:
+        vectors = self._network.analysis_vectors(analyses, tags, training=True)
+        scores = self._network.scores.project((vectors, None), (entity, None))
+        return tf.convert_to_tensor(tf.gradients(_probability(scores, *target), tags)[0])
+
+    def _word_gradient(
+        self,
+        words: tf.Tensor,
+        text: Text,
+        analyses: tf.Tensor,
+        region: tf.Tensor,
+        *target: tf.Tensor,
+    ) -> tf.Tensor:
+        entity = self._network.context(words, text, training=True).entity
+        scores = self._network.scores.project((analyses, region), (entity, region))
+        return tf.concat(tf.gradients(_probability(scores, *target), [words, analyses]), axis=1)
+
+
+def _probability(scores: tf.Tensor, paths: tf.Tensor, label: tf.Tensor) -> tf.Tensor:
+    """The label's probability at each step, from scores [steps * region length, tags]."""
+    tags = tf.shape(scores)[1]
+    by_step = tf.reshape(tf.cast(scores, tf.float64), [-1, tf.shape(paths)[0], tags])
+    label_scores = tf.einsum("swt,wlt->sl", by_step, tf.one_hot(paths, tags, dtype=tf.float64))
+    return tf.nn.softmax(label_scores)[:, label]

@@ -1,0 +1,205 @@
+"""The trained tagger, as a model that can be explained."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+import tensorflow as tf
+from scipy.special import softmax
+
+from lit_exseqreg.core.batching import batches
+from lit_exseqreg.core.black_box import Perturbation
+from lit_exseqreg.core.features import TAGS, WORDS, remove
+from lit_exseqreg.core.model import GradientQuery, Gradients, Model, Query, Tagging
+from lit_exseqreg.core.sentence import Analysis, Region, Sentence
+from lit_exseqreg.core.tagset import path_scores
+from lit_exseqreg.core.token_tagger import TokenTagger
+from lit_exseqreg.morphology import Analyzer, LexiconAnalyzer, analyse
+from lit_exseqreg.tagger import network as nn
+from lit_exseqreg.tagger.disambiguation import Disambiguation
+from lit_exseqreg.tagger.encoding import candidates_of, encode_candidates, encode_text
+from lit_exseqreg.tagger.gradients import PathGradients
+from lit_exseqreg.tagger.tag_removal import encode_removals
+from lit_exseqreg.tagger.vocabulary import Vocabulary
+
+# Bounds the memory of the fast path, in perturbed candidates.
+_BATCH_OPTIONS = 60_000
+
+Contexts = dict[tuple[str, ...], nn.Context]
+
+
+class Tagger(TokenTagger):
+    """Finds entities and selects analyses. Get one from `load_model` or `train`.
+
+    Attributes:
+        lexicon: The built-in analyzer, or `None` for a tagger trained without one.
+        analyzer: What proposes candidates for sentences that come with none.
+        analyzer_name: The other analyzer that the tagger was trained with, if any.
+    """
+
+    is_fast = True
+
+    def __init__(
+        self,
+        vocabulary: Vocabulary,
+        network: nn.Network,
+        lexicon: LexiconAnalyzer | None = None,
+        analyzer: Analyzer | None = None,
+        analyzer_name: str | None = None,
+    ) -> None:
+        super().__init__(network.tagset)
+        self.vocabulary = vocabulary
+        self.language = vocabulary.language
+        self.network = network
+        self.lexicon = lexicon
+        self.analyzer = analyzer or lexicon
+        self.analyzer_name = analyzer_name
+        self.feature_kinds = (TAGS, WORDS) if vocabulary.tags else (WORDS,)
+        # Explaining tags usually follows tagging the same sentences, and needs the same contexts.
+        self._last_tagged: Contexts = {}
+        self._read_context = tf.function(
+            lambda words, text: network.context(network.word_vectors(words), text),
+            input_signature=[nn.WORDS, nn.TEXT],
+            autograph=False,
+        )
+        self._decide = tf.function(
+            lambda context, analyses, choices: network.decide(
+                context, network.analysis_vectors(analyses), choices
+            ),
+            input_signature=[nn.CONTEXT, nn.ANALYSES, nn.CHOICES],
+            autograph=False,
+        )
+
+    def prepare(self, sentences: Sequence[Sentence]) -> list[Sentence]:
+        if TAGS not in self.feature_kinds or self.analyzer is None:
+            return [replace(sentence, candidates=None) for sentence in sentences]
+        return analyse(sentences, self.analyzer)
+
+    def predict(self, sentences: Sequence[Sentence]) -> list[tuple[Region, ...]]:
+        return [tagging.entities for tagging in self.tag(sentences)]
+
+    def tag(self, sentences: Sequence[Sentence]) -> list[Tagging]:
+        """Entities and selected analyses, for prepared sentences."""
+        found: list[Tagging] = []
+        worded = (sentence for sentence in sentences if sentence.words)
+        for batch in batches(worded, lambda sentence: len(sentence.words), self.batch_words):
+            found += self._tag_batch(batch)
+        taggings = iter(found)
+        return [next(taggings) if sentence.words else Tagging((), None) for sentence in sentences]
+
+    def disambiguation(self) -> Model:
+        return Disambiguation(self)
+
+    def run(self, perturbations: Sequence[Perturbation]) -> list[np.ndarray]:
+        """Each sentence's scores [words, IOBES tags], before the CRF."""
+        sentences = [remove(*perturbation) for perturbation in perturbations]
+        _, decisions = self.forward(sentences)
+        return np.split(decisions.scores.numpy(), _ends(s.words for s in sentences)[:-1])
+
+    def region_paths(self, places: Sequence[tuple[Sentence, Region]]) -> list[np.ndarray]:
+        """IOBES has one way to write an entity, so there is nothing to ask the network."""
+        return [self.tagset.paths(len(region.positions)) for _, region in places]
+
+    def probabilities(self, queries: Sequence[Query]) -> list[np.ndarray]:
+        if any(feature.kind != TAGS for query in queries for feature in query.features):
+            return super().probabilities(queries)
+        contexts = self._contexts(query.sentence for query in queries)
+        return [
+            answer
+            for batch in batches(queries, _option_count, _BATCH_OPTIONS)
+            for answer in self._remove_tags(batch, contexts)
+        ]
+
+    def gradients(self, queries: Sequence[GradientQuery]) -> list[Gradients]:
+        contexts = self._contexts(query.sentence for query in queries)
+        answers = []
+        for query in queries:
+            context = _region_contexts([query], contexts)
+            candidates = [candidates_of(query.sentence)[p] for p in query.region.positions]
+            analyses, choices = encode_candidates(self.vocabulary, candidates)
+            selected = _selected(candidates, self._decide(context, analyses, choices))
+            answers.append(self._path_gradients.answer(query, context, selected))
+        return answers
+
+    def forget_contexts(self) -> None:
+        """Drops what `tag` kept, which a change to the weights has made stale."""
+        self._last_tagged = {}
+
+    @cached_property
+    def _path_gradients(self) -> PathGradients:
+        return PathGradients(self.vocabulary, self.network)
+
+    def forward(self, sentences: Sequence[Sentence]) -> tuple[nn.Context, nn.Decisions]:
+        """One whole pass of the network over non-empty sentences."""
+        context = self._read_context(*encode_text(self.vocabulary, [s.words for s in sentences]))
+        encoded = encode_candidates(self.vocabulary, _token_candidates(sentences))
+        return context, self._decide(context, *encoded)
+
+    def _tag_batch(self, sentences: Sequence[Sentence]) -> Iterable[Tagging]:
+        context, decisions = self.forward(sentences)
+        texts = [sentence.words for sentence in sentences]
+        self._last_tagged = _by_text(texts, context)
+        path = self.network.crf.decode(decisions.scores.numpy(), np.array(list(map(len, texts))))
+        selected = _selected(_token_candidates(sentences), decisions)
+        for sentence, end in zip(sentences, _ends(texts), strict=True):
+            tokens = slice(end - len(sentence.words), end)
+            analyses = tuple(selected[tokens]) if sentence.candidates else None
+            yield Tagging(self.tagset.regions(path[tokens].tolist()), analyses)
+
+    def _contexts(self, sentences: Iterable[Sentence]) -> Contexts:
+        contexts = dict(self._last_tagged)
+        missing = dict.fromkeys(s.words for s in sentences if s.words not in contexts)
+        for texts in batches(missing, len, self.batch_words):
+            contexts |= _by_text(texts, self._read_context(*encode_text(self.vocabulary, texts)))
+        return contexts
+
+    def _remove_tags(self, queries: Sequence[Query], contexts: Contexts) -> Iterable[np.ndarray]:
+        """The fast path. Tags never reach the context layers, so those need not run again."""
+        encoded = encode_removals(self.vocabulary, queries)
+        scores = self._decide(_region_contexts(queries, contexts), *encoded).scores.numpy()
+        start = 0
+        for query in queries:
+            perturbations, length = len(query.removed), len(query.region.positions)
+            own = scores[start : start + perturbations * length].reshape(perturbations, length, -1)
+            start += perturbations * length
+            yield softmax(path_scores(own, self.tagset.paths(length)), axis=1)
+
+
+def _ends(texts: Iterable[Sequence[str]]) -> list[int]:
+    return np.cumsum([len(words) for words in texts]).tolist()
+
+
+def _token_candidates(sentences: Sequence[Sentence]) -> list[tuple[Analysis, ...]]:
+    return [candidates for sentence in sentences for candidates in candidates_of(sentence)]
+
+
+def _selected(candidates: Sequence[Sequence[Analysis]], decisions: nn.Decisions) -> list[Analysis]:
+    options = [analysis for of_token in candidates for analysis in of_token]
+    return [options[index] for index in decisions.chosen.numpy().tolist()]
+
+
+def _by_text(texts: Sequence[tuple[str, ...]], context: nn.Context) -> Contexts:
+    wants, entity = context.wants.numpy(), context.entity.numpy()
+    return {
+        words: nn.Context(wants[end - len(words) : end], entity[end - len(words) : end])
+        for words, end in zip(texts, _ends(texts), strict=True)
+    }
+
+
+def _region_contexts(queries: Sequence[Query | GradientQuery], contexts: Contexts) -> nn.Context:
+    """The rows of the queries' regions, end to end."""
+    tokens = [
+        (contexts[query.sentence.words], position)
+        for query in queries
+        for position in query.region.positions
+    ]
+    return nn.Context(
+        np.array([context.wants[position] for context, position in tokens]),
+        np.array([context.entity[position] for context, position in tokens]),
+    )
+
+
+def _option_count(query: Query) -> int:
+    candidates = candidates_of(query.sentence)
+    return len(query.removed) * sum(len(candidates[p]) for p in query.region.positions)

@@ -1,0 +1,100 @@
+"""Encodes the removal of tags without building a single perturbed sentence.
+
+A perturbed candidate is a candidate and a bit mask of the tags that it has lost. Most perturbations
+leave most candidates alone or repeat each other, so few distinct ones reach the network.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from lit_exseqreg.core.limits import ANALYSIS_TAGS, check_limit
+from lit_exseqreg.core.model import Query
+from lit_exseqreg.core.sentence import Analysis
+from lit_exseqreg.tagger.encoding import Analyses, Choices, candidates_of, number
+from lit_exseqreg.tagger.forest import tries
+from lit_exseqreg.tagger.vocabulary import Vocabulary, fill_empty
+
+
+def encode_removals(vocabulary: Vocabulary, queries: Sequence[Query]) -> tuple[Analyses, Choices]:
+    """One choice per query, perturbation and region token, nested in that order.
+
+    Tokens are numbered through the queries' regions, end to end.
+    """
+    candidates: list[Analysis] = []
+    candidate_tokens: list[int] = []
+    option_keys, choice_sizes = [], []
+    token = 0
+    for query in queries:
+        first = len(candidates)
+        of_sentence = candidates_of(query.sentence)
+        sizes = [len(of_sentence[position]) for position in query.region.positions]
+        for position in query.region.positions:
+            candidates += of_sentence[position]
+            candidate_tokens += [token] * len(of_sentence[position])
+            token += 1
+        masks = query.removed @ _feature_bits(query, sum(sizes))
+        option_keys.append(_pack(np.arange(first, len(candidates)), masks).ravel())
+        choice_sizes += sizes * len(query.removed)
+
+    distinct, candidate_analyses = number(candidates)
+    roots, root_of = number(analysis.root for analysis in distinct)
+    sequences, sequence_of = number(analysis.tags for analysis in distinct)
+
+    readings, masks, option_readings = _distinct(np.concatenate(option_keys))
+    analyses, masks, reading_analyses = _distinct(_pack(candidate_analyses[readings], masks))
+    variants, masks, analysis_tags = _distinct(_pack(sequence_of[analyses], masks))
+    return (
+        Analyses(
+            tries(*vocabulary.encode_roots(roots)),
+            tries(*_without(*vocabulary.encode_tags(sequences), variants, masks)),
+            root_of[analyses],
+            analysis_tags,
+        ),
+        Choices(
+            np.array(candidate_tokens, np.int32)[readings],
+            reading_analyses,
+            option_readings,
+            np.repeat(np.arange(len(choice_sizes), dtype=np.int32), choice_sizes),
+        ),
+    )
+
+
+def _feature_bits(query: Query, candidate_count: int) -> np.ndarray:
+    """[features, the region's candidates]: which of a candidate's tags each feature removes."""
+    rows = {
+        (position, feature.name): row
+        for row, feature in enumerate(query.features)
+        for position in feature.positions
+    }
+    bits = [[0] * candidate_count for _ in query.features]
+    column = 0
+    for position in query.region.positions:
+        for candidate in candidates_of(query.sentence)[position]:
+            check_limit(len(candidate.tags), ANALYSIS_TAGS, "tags in an analysis")
+            for slot, tag in enumerate(candidate.tags):
+                row = rows.get((position, tag))
+                if row is not None:
+                    bits[row][column] |= 1 << slot
+            column += 1
+    return np.array(bits, np.int64).reshape(len(bits), candidate_count)
+
+
+def _pack(items: np.ndarray, masks: np.ndarray) -> np.ndarray:
+    return items.astype(np.int64) << ANALYSIS_TAGS | masks
+
+
+def _distinct(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The items and masks of the distinct keys, and each key's index among them."""
+    distinct, inverse = np.unique(keys, return_inverse=True)
+    return distinct >> ANALYSIS_TAGS, distinct & (1 << ANALYSIS_TAGS) - 1, inverse.astype(np.int32)
+
+
+def _without(
+    symbols: np.ndarray, lengths: np.ndarray, sequences: np.ndarray, masks: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The chosen `sequences`, end to end, less the symbols that their masks name."""
+    slots = np.arange(lengths.max())
+    kept = (slots < lengths[sequences, None]) & (masks[:, None] >> slots & 1 == 0)
+    starts = (np.cumsum(lengths) - lengths)[sequences]
+    return fill_empty(symbols[(starts[:, None] + slots)[kept]], kept.sum(axis=1))

@@ -1,0 +1,147 @@
+"""The symbols that a tagger knows, and their rows in its embedding tables."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, repeat
+
+import numpy as np
+
+from lit_exseqreg.core.features import REMOVED_WORD
+from lit_exseqreg.core.sentence import Sentence
+from lit_exseqreg.morphology import fold_case
+
+BLANK, UNKNOWN = 0, 1
+_RESERVED = 2
+CAPITALISATIONS = 5
+
+# Rarer symbols share the unknown row, which that way is trained too.
+_LEAST_COUNT = 2
+_LONGEST_SPELLING = 40
+_DIGIT = re.compile(r"\d")
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """`word_prefix`, unless 0, is how many of a word's letters choose its embedding."""
+
+    words: Sequence[str]
+    characters: Sequence[str]
+    tags: Sequence[str]
+    entity_types: Sequence[str]
+    language: str | None
+    word_prefix: int
+
+    @classmethod
+    def learn(
+        cls,
+        sentences: Sequence[Sentence],
+        *,
+        language: str | None,
+        word_prefix: int,
+        pretrained: Collection[str] = (),
+    ) -> "Vocabulary":
+        """`pretrained` are word keys that get a row however rare they are."""
+        texts = dict.fromkeys(sentence.words for sentence in sentences)
+        words = list(chain.from_iterable(texts))
+        analyses = Counter(
+            candidate
+            for sentence in sentences
+            for candidates in sentence.candidates or ()
+            for candidate in candidates
+        )
+        keys = _frequent(word_key(word, language, word_prefix) for word in words)
+        return cls(
+            words=sorted({*keys, *pretrained}),
+            characters=_frequent(chain.from_iterable(map(_spelling, words))),
+            tags=sorted({tag for analysis in analyses for tag in analysis.tags}),
+            entity_types=sorted(
+                {str(entity.label) for sentence in sentences for entity in sentence.entities or ()}
+            ),
+            language=language,
+            word_prefix=word_prefix,
+        )
+
+    @property
+    def sizes(self) -> tuple[int, ...]:
+        """The numbers of word, character and tag rows."""
+        return tuple(len(part) + _RESERVED for part in (self.words, self.characters, self.tags))
+
+    @cached_property
+    def word_rows(self) -> dict[str, int]:
+        return {**_rows(self.words), REMOVED_WORD: BLANK}
+
+    @cached_property
+    def _character_rows(self) -> dict[str, int]:
+        return _rows(self.characters)
+
+    @cached_property
+    def _tag_rows(self) -> dict[str, int]:
+        return _rows(self.tags)
+
+    def encode_words(self, words: Iterable[str]) -> np.ndarray:
+        keys = (word_key(word, self.language, self.word_prefix) for word in words)
+        return _look_up(self.word_rows, keys)
+
+    def encode_spellings(self, words: Iterable[str]) -> tuple[np.ndarray, np.ndarray]:
+        """Character rows end to end, and each word's number of them."""
+        return _encode(self._character_rows, [_spelling(word) for word in words])
+
+    def encode_roots(self, roots: Iterable[str]) -> tuple[np.ndarray, np.ndarray]:
+        # Corpora disagree on whether the roots of names are capitalised.
+        return self.encode_spellings(fold_case(root, self.language) for root in roots)
+
+    def encode_tags(self, sequences: Sequence[Sequence[str]]) -> tuple[np.ndarray, np.ndarray]:
+        return _encode(self._tag_rows, sequences)
+
+
+def word_key(word: str, language: str | None, word_prefix: int) -> str:
+    """What a word is looked up by. Its full spelling still reaches the character LSTM."""
+    folded = _DIGIT.sub("0", fold_case(word, language))
+    # In Turkish spelling, what follows an apostrophe is a name's inflection.
+    stem = folded.partition("'")[0] if language == "tr" else folded
+    return (stem or folded)[: word_prefix or None]
+
+
+def capitalisation(word: str) -> int:
+    """One of: removed, no capital, all capitals, a leading capital, a later capital."""
+    if word == REMOVED_WORD:
+        return 0
+    if word == word.lower():
+        return 1
+    if word.isupper():
+        return 2
+    return 3 if word[0].isupper() else 4
+
+
+def _spelling(word: str) -> str:
+    """One very long token would otherwise set the number of LSTM steps for its whole batch."""
+    half = _LONGEST_SPELLING // 2
+    clipped = word if len(word) <= _LONGEST_SPELLING else word[:half] + word[-half:]
+    return clipped.replace("’", "'")
+
+
+def _frequent(symbols: Iterable[str]) -> list[str]:
+    return sorted(symbol for symbol, count in Counter(symbols).items() if count >= _LEAST_COUNT)
+
+
+def _rows(symbols: Sequence[str]) -> dict[str, int]:
+    return {symbol: row for row, symbol in enumerate(symbols, _RESERVED)}
+
+
+def _look_up(rows: dict[str, int], symbols: Iterable[str]) -> np.ndarray:
+    return np.fromiter(map(rows.get, symbols, repeat(UNKNOWN)), np.int32)
+
+
+def _encode(
+    rows: dict[str, int], sequences: Sequence[Sequence[str]]
+) -> tuple[np.ndarray, np.ndarray]:
+    lengths = np.fromiter(map(len, sequences), np.int64)
+    return fill_empty(_look_up(rows, chain.from_iterable(sequences)), lengths)
+
+
+def fill_empty(symbols: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Gives each empty sequence one blank, since an LSTM needs something to read."""
+    return np.insert(symbols, np.cumsum(lengths)[lengths == 0], BLANK), np.maximum(lengths, 1)
