@@ -5,8 +5,10 @@ from lit_exseqreg.morphology.casing import fold_case, guess_language
 from lit_exseqreg.morphology.conventions import harmonise
 from lit_exseqreg.morphology.held_out import analyse_held_out
 from lit_exseqreg.morphology.lexicon import LexiconAnalyzer
+from lit_exseqreg.morphology.loading import EXTRAS, load_analyzer
 
 __all__ = [
+    "EXTRAS",
     "Analyzer",
     "LexiconAnalyzer",
     "analyse",
@@ -14,4 +16,5 @@ __all__ = [
     "fold_case",
     "guess_language",
     "harmonise",
+    "load_analyzer",
 ]

@@ -11,6 +11,9 @@ from lit_exseqreg.core.sentence import Analysis, Sentence
 Analyzer = Callable[[str], Sequence[Analysis]]
 """Any function from a word to the analyses that it might have; none if it does not know."""
 
+# A root may be longer than its word.
+_ROOT_CHARACTERS = 4 * limits.WORD_CHARACTERS
+
 
 def analyse(sentences: Iterable[Sentence], analyzer: Analyzer) -> list[Sentence]:
     """Gives candidates to the sentences that have none, asking once about each distinct word."""
@@ -41,10 +44,10 @@ def checked_analyses(analyzer: Analyzer, word: str) -> tuple[Analysis, ...]:
 
 def _checked_analysis(item: object, word: str) -> Analysis:
     match item:
-        case (str(root), [*tags]) if all(isinstance(tag, str) and tag for tag in tags):
-            limits.check_limit(len(root), limits.WORD_CHARACTERS, "characters in a root")
+        case (str(root), [*tags]) if all(isinstance(tag, str) for tag in tags):
+            limits.check_limit(len(root), _ROOT_CHARACTERS, "characters in a root")
             limits.check_limit(len(tags), limits.ANALYSIS_TAGS, f"tags in an analysis of {word!r}")
-            return Analysis(root, tuple(tags))
+            return Analysis(root, tuple(map(str, tags)))
     raise InputError(
         f"for {word!r} the analyzer gave {item!r:.80}; an analysis is a root and a tuple of tags, "
         "such as Analysis('ev', ('Noun', 'Loc'))"

@@ -10,7 +10,7 @@ from lit_exseqreg.core.sentence import Analysis, Sentence
 from lit_exseqreg.morphology.casing import fold_case, guess_language
 from lit_exseqreg.morphology.entries import Entry, collect_entries
 from lit_exseqreg.morphology.ranking import Ranker
-from lit_exseqreg.morphology.shapes import shape_of
+from lit_exseqreg.morphology.shapes import Shape, shape_of
 
 _FORMAT = 1
 _CACHED_WORDS = 100_000
@@ -83,12 +83,18 @@ class LexiconAnalyzer:
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> "LexiconAnalyzer":
+        """Restores an analyzer. Its indexes are built when it meets its first word."""
         try:
             if saved["format"] != _FORMAT:
                 raise ValueError(f"its format is {saved['format']!r}, and not {_FORMAT}")
             tag_sequences = [tuple(tags) for tags in saved["tag_sequences"]]
             tags = [tag_sequences[tag_id] for tag_id in saved["tags"]]
             columns = saved["words"], saved["shapes"], saved["roots"], tags, saved["uses"]
+            for column, kind in zip(columns, (str, int, str, tuple, int), strict=True):
+                if not set(map(type, column)) <= {kind}:
+                    raise TypeError(f"a column holds something other than {kind.__name__}")
+            if not set(saved["shapes"]) <= set(Shape) or min(saved["uses"], default=0) < 0:
+                raise ValueError("a shape or a count is out of range")
             entries = list(map(Entry._make, zip(*columns, strict=True)))
             return cls(entries, saved["language"], float(saved["threshold"]))
         except (LookupError, TypeError, ValueError) as error:

@@ -1,0 +1,89 @@
+"""Finding an analyzer by name, and backing it with another."""
+
+import contextlib
+import functools
+import io
+import os
+import pkgutil
+import sys
+import threading
+from collections.abc import Callable
+
+from lit_exseqreg.core.errors import InputError
+from lit_exseqreg.core.sentence import Analysis
+from lit_exseqreg.morphology.analyzer import Analyzer, checked_analyses
+from lit_exseqreg.morphology.lexicon import LexiconAnalyzer
+from lit_exseqreg.morphology.omorfi import OmorfiAnalyzer
+from lit_exseqreg.morphology.starlang import StarlangAnalyzer
+
+_BUILDERS: dict[str, Callable[[], Analyzer]] = {
+    "starlang": StarlangAnalyzer,
+    "omorfi": OmorfiAnalyzer,
+}
+EXTRAS = tuple(_BUILDERS)
+
+_CACHED_WORDS = 100_000
+_LONGEST_WORD = 60
+_CONFIDENT_SCORE = 0.05
+
+
+def load_analyzer(name: str, *, fallback: Analyzer | None = None) -> Analyzer:
+    """Loads "starlang", "omorfi" or a user's "package.module:function".
+
+    `fallback` answers for the words that the named analyzer does not know. If it is a
+    `LexiconAnalyzer`, its confident readings also join those of Starlang and Omorfi, whose tags
+    differ here and there from any corpus's.
+    """
+    analyzer = _load_extra(name) if name in EXTRAS else _import_function(name)
+
+    @functools.lru_cache(_CACHED_WORDS)
+    def combined(word: str) -> tuple[Analysis, ...]:
+        analyses = checked_analyses(analyzer, word)
+        if not analyses and fallback is not None:
+            return checked_analyses(fallback, word)
+        if name in EXTRAS and isinstance(fallback, LexiconAnalyzer):
+            covered = {analysis.tags for analysis in analyses}
+            confident = fallback.scores(word, _CONFIDENT_SCORE)
+            return tuple(sorted([*analyses, *(a for a in confident if a.tags not in covered)]))
+        return analyses
+
+    return combined
+
+
+@functools.cache
+def _load_extra(name: str) -> Analyzer:
+    try:
+        analyzer = _BUILDERS[name]()
+    except ImportError as error:
+        raise InputError(
+            f'the {name} analyzer is not installed ({error}); run: pip install ".[{name}]"'
+        ) from error
+    lock = threading.Lock()
+
+    @functools.lru_cache(_CACHED_WORDS)
+    def guarded(word: str) -> list[Analysis]:
+        # The ways to segment a word can grow exponentially with its length.
+        if not word or len(word) > _LONGEST_WORD:
+            return []
+        # Neither is written for threads, and both print complaints among our results.
+        with lock, contextlib.redirect_stdout(io.StringIO()):
+            return list(analyzer(word))
+
+    return guarded
+
+
+def _import_function(name: str) -> Analyzer:
+    if ":" not in name:
+        raise InputError(
+            f"unknown analyzer {name!r}; choose {', '.join(EXTRAS)} or package.module:function"
+        )
+    # Unlike `python`, an installed command does not look for modules in the current folder.
+    if os.getcwd() not in sys.path:
+        sys.path.append(os.getcwd())
+    try:
+        function = pkgutil.resolve_name(name)
+    except (ImportError, AttributeError, ValueError, SyntaxError) as error:
+        raise InputError(f"cannot load the analyzer {name!r}: {error}") from error
+    if not callable(function):
+        raise InputError(f"the analyzer {name!r} is not a function")
+    return function
