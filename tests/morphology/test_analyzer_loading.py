@@ -74,3 +74,7 @@ def test_extras_take_odd_words_quietly(name, toy_analyzer, capsys):
     analyzer = extra(name, fallback=toy_analyzer)
     assert all(map(analyzer, ["", " ", "+", "'", "a=b", "[x]", "😀", "A.", "a\n", "maa" * 300]))
     assert not capsys.readouterr().out
+
+
+def test_a_word_that_crashes_starlang_goes_to_the_fallback(toy_analyzer):
+    assert extra("starlang", fallback=toy_analyzer)("taklit") == toy_analyzer("taklit")
