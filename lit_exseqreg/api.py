@@ -17,6 +17,7 @@ from lit_exseqreg.evaluation import Evaluation, score
 from lit_exseqreg.explain.pipeline import explain_sentences
 from lit_exseqreg.explain.request import Request
 from lit_exseqreg.morphology import Analyzer
+from lit_exseqreg.tagger import import_tensorflow
 from lit_exseqreg.tagger.settings import Settings
 
 if TYPE_CHECKING:
@@ -48,6 +49,7 @@ def load_model(source: str | Path, *, analyzer: Analyzer | str | None = None) ->
             f"there is no model {str(source)!r}: give {', '.join(SHIPPED_MODELS)}, "
             f"a saved tagger's path or {HUGGING_FACE}NAME"
         )
+    import_tensorflow()
     from lit_exseqreg.tagger.storage import load_tagger
 
     return load_tagger(path, analyzer)
@@ -136,6 +138,7 @@ def train(
     if dev_corpus is not None and not any(sentence.entities for sentence in dev_corpus):
         raise InputError("the dev corpus has no entities to choose the best epoch by")
 
+    import_tensorflow()
     from lit_exseqreg.tagger.training import train_tagger
 
     return train_tagger(

@@ -1,8 +1,13 @@
+import functools
+import importlib.util
 import os
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+from lit_exseqreg import InputError, load_corpus, load_model
+from lit_exseqreg.corpora import catalogue
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
@@ -16,6 +21,36 @@ def skip_outside_ci(reason):
 def corpora_folder():
     """The public corpora, laid out as `LIT_EXSEQREG_DATA` expects."""
     folder = os.environ.get("LIT_EXSEQREG_DATA")
-    if not folder or not Path(folder).is_dir():
-        skip_outside_ci("set LIT_EXSEQREG_DATA to a folder that holds the public corpora")
-    return Path(folder)
+    if folder and Path(folder).is_dir():
+        return Path(folder)
+    if not os.environ.get("CI"):
+        pytest.skip("set LIT_EXSEQREG_DATA to a folder that holds the public corpora")
+    downloaded = [catalogue.locate(name) for name in catalogue.entries()]
+    return downloaded[0].parent.parent
+
+
+@pytest.fixture(scope="session")
+def turkish():
+    return load_model("turkish")
+
+
+@pytest.fixture(scope="session")
+def samples(turkish):
+    """The Turkish sample sentences, with candidates."""
+    return turkish.prepare(load_corpus("samples:turkish"))
+
+
+@pytest.fixture(scope="session")
+def hugging_face():
+    """Loads a model from the hub, once."""
+    if not importlib.util.find_spec("transformers"):
+        skip_outside_ci("install the hf extra")
+
+    @functools.cache
+    def load(name):
+        try:
+            return load_model(f"hf:{name}")
+        except InputError as error:
+            skip_outside_ci(str(error))
+
+    return load

@@ -40,7 +40,7 @@ def run(values: flags.FlagValues) -> None:
         if values["as-typed"].value:
             gold = [replace(sentence, candidates=None) for sentence in gold]
         model = shared.load_model(values, values.model)
-        evaluation = api.evaluate(model, gold, without_tags=values["without-tags"].value)
+        evaluation = api.evaluate(model, gold, without_tags=bool(values["without-tags"].value))
     print(
         json.dumps(evaluation.to_dict(), ensure_ascii=False) if values.json else _table(evaluation)
     )
@@ -64,7 +64,7 @@ def _table(evaluation: Evaluation) -> str:
         width = max(len(label) for label, _ in rows)
         lines.append(f"{'':{width}}  precision  recall      F1     gold")
         lines += [
-            f"{label:{width}}  {s.precision:9.4f}  {s.recall:6.4f}  {s.f1:6.4f}  {s.gold_entities:7,}"
+            f"{label:{width}}  {s.precision:9.4f}  {s.recall:6.4f}  {s.f1:6.4f}{s.gold_entities:9,}"
             for label, s in rows
         ]
     if evaluation.disambiguation_accuracy is not None:

@@ -41,14 +41,16 @@ def define(values: flags.FlagValues) -> None:
     flags.DEFINE_list("positions", None, "Word positions to explain as a region: 1,2,5.", values)
     flags.DEFINE_enum("task", Request.task, tasks, "Which of the tagger's decisions.", values)
     flags.DEFINE_integer("limit", None, "Read only this many sentences.", 1, flag_values=values)
-    flags.DEFINE_string("out", None, "A .jsonl, .csv or .html file, for standard output.", values)
+    flags.DEFINE_string("out", None, "A .jsonl, .csv or .html file to write.", values)
     for name, text in _NUMBERS.items():
-        flags.DEFINE_integer(_flag(name), getattr(Request, name), text, flag_values=values)
+        flags.DEFINE_integer(
+            shared.flag_name(name), getattr(Request, name), text, flag_values=values
+        )
     shared.define_reading(values)
 
 
 def run(values: flags.FlagValues) -> None:
-    options = {field.name: values[_flag(field.name)].value for field in fields(Request)}
+    options = shared.named_values(values, (field.name for field in fields(Request)))
     if values.positions is not None:
         if not all(position.isdecimal() for position in values.positions):
             raise InputError("--positions takes numbers from 0, separated by commas")
@@ -61,20 +63,15 @@ def run(values: flags.FlagValues) -> None:
 
     # On a terminal, the results themselves show the progress.
     hidden = True if values.data is None or (not values.out and sys.stdout.isatty()) else None
-    explanations = tqdm(
-        explain_sentences(model, sentences, checked), unit=" regions", leave=False, disable=hidden
-    )
-    first = list(islice(explanations := iter(explanations), 1))
+    found = explain_sentences(model, sentences, checked)
+    explanations = iter(tqdm(found, unit=" regions", leave=False, disable=hidden))
+    first = list(islice(explanations, 1))
     if values.out:
         writers.save(chain(first, explanations), values.out)
     else:
         writers.write_json_lines(chain(first, explanations), sys.stdout)
     if not first:
         print(f"Nothing to explain: no {checked.regions} region.", file=sys.stderr)
-
-
-def _flag(name: str) -> str:
-    return name.replace("_", "-")
 
 
 def _sentences(values: flags.FlagValues) -> Iterable[Sentence]:

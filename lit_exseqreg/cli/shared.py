@@ -1,6 +1,6 @@
 """Flags that several commands have, and what they lead to."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from absl import flags
@@ -32,6 +32,15 @@ def define_reading(values: flags.FlagValues) -> None:
         "its built-in analyzer.",
         values,
     )
+
+
+def named_values(values: flags.FlagValues, names: Iterable[str]) -> dict[str, Any]:
+    """Flags' values under Python's names, which have `_` where a flag has `-`."""
+    return {name: values[flag_name(name)].value for name in names}
+
+
+def flag_name(name: str) -> str:
+    return name.replace("_", "-")
 
 
 def required(values: flags.FlagValues, name: str) -> Any:

@@ -22,8 +22,10 @@ def define(values: flags.FlagValues) -> None:
     flags.DEFINE_string("vectors", None, "Pretrained word vectors, as a text file.", values)
     for field in fields(Settings):
         define_flag = flags.DEFINE_integer if field.type is int else flags.DEFINE_float
-        name = field.name.replace("_", "-")
-        define_flag(name, field.default, field.metadata["help"], flag_values=values)
+        default = getattr(Settings, field.name)
+        define_flag(
+            shared.flag_name(field.name), default, field.metadata["help"], flag_values=values
+        )
     shared.define_reading(values)
 
 
@@ -40,6 +42,6 @@ def run(values: flags.FlagValues) -> None:
         analyzer=values.analyzer,
         vectors=values.vectors,
         overwrite=values.overwrite,
-        **{field.name: values[field.name.replace("_", "-")].value for field in fields(Settings)},
+        **shared.named_values(values, (field.name for field in fields(Settings))),
     )
     print(f"Saved the tagger in {out}", file=sys.stderr)

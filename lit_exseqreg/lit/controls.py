@@ -62,7 +62,7 @@ def default_scale(method: str) -> str:
 
 
 def read_request(method: str, config: Mapping[str, Any]) -> Request:
-    numbers = {}
+    numbers: dict[str, Any] = {}
     for option in METHODS[method].options:
         value = config.get(option.title(), getattr(Request, option))
         most = _SLIDERS[option][1]

@@ -1,4 +1,4 @@
-"""What stands before LIT's application: a guard against other sites, and a page with local fonts."""
+"""What stands before LIT: a guard against other sites, and a page with local fonts."""
 
 import importlib.util
 from collections.abc import Callable, Iterable

@@ -13,6 +13,15 @@ from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.files import replacing
 
 _MANIFEST = "manifest"
+_UNREADABLE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    KeyError,
+    TypeError,
+    ValueError,
+    AttributeError,
+)
 
 
 def write_archive(
@@ -27,13 +36,13 @@ def write_archive(
 def read_archive(path: Path, kind: str, version: int) -> tuple[Any, dict[str, np.ndarray]]:
     """The manifest and arrays of an archive whose manifest names `kind` and `version`."""
     try:
-        with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
+        with np.load(path, allow_pickle=False) as archive:
             arrays = dict(archive)
         manifest = json.loads(arrays.pop(_MANIFEST).tobytes())
         if manifest["format"] != kind:
             raise ValueError
         found = int(manifest["version"])
-    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError) as error:
+    except _UNREADABLE as error:
         raise InputError(f"{path} is not a {kind}, or is damaged") from error
     if found != version:
         raise InputError(

@@ -68,7 +68,7 @@ class Crf(keras.Layer):
         return tf.cast(total, tf.float32) - gold
 
     def decode(self, scores: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-        """The best valid paths (Viterbi) for sentences whose scores [words, tags] lie end to end."""
+        """The best valid paths, by Viterbi. The sentences' scores [words, tags] lie end to end."""
         matrix = np.where(self._allowed, self.transitions.numpy(), -np.inf)
         moves, first, last = matrix[:-1, :-1], matrix[-1, :-1], matrix[:-1, -1]
         layout = chains(lengths).forward

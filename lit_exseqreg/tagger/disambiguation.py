@@ -45,7 +45,8 @@ class Disambiguation(BlackBox[Matches]):
         return [_ambiguous(sentence, tagging.analyses or ()) for sentence, tagging in taggings]
 
     def gold_regions(self, sentence: Sentence) -> tuple[Region, ...] | None:
-        return sentence.gold_analyses and _ambiguous(sentence, sentence.gold_analyses)
+        gold = sentence.gold_analyses
+        return None if gold is None else _ambiguous(sentence, gold)
 
     def run(self, perturbations: Sequence[Perturbation]) -> list[Matches]:
         sentences = [_perturbed(*perturbation) for perturbation in perturbations]

@@ -58,7 +58,7 @@ class PathGradients:
             total += gradient_at(factors[:, :, None] * inputs).sum(axis=0)
         return Gradients(owners[owned], inputs[owned], total[owned] / len(query.scales))
 
-    def _target(self, query: GradientQuery) -> tuple[np.ndarray, int]:
+    def _target(self, query: GradientQuery) -> tuple[np.ndarray, np.int32]:
         paths = self._network.tagset.paths(len(query.region.positions))
         return paths.astype(np.int32), np.int32(query.label)
 

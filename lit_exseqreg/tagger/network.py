@@ -59,7 +59,7 @@ class Affine(keras.Layer):
 
     def project(self, *parts: tuple[tf.Tensor, tf.Tensor | None]) -> tf.Tensor:
         """Each part is a table, and the rows of it to use or `None` for all."""
-        products = []
+        products: list[tf.Tensor] = []
         for (table, rows), kernel in zip(parts, self.kernels, strict=True):
             product = tf.matmul(table, kernel)
             if not products:
@@ -134,11 +134,13 @@ class Network(keras.Layer):
         ]
         return tf.concat(parts, axis=1)
 
-    def context(self, word_vectors: tf.Tensor, text: Text, training: bool = False) -> Context:
+    def context(
+        self, word_vectors: tf.Tensor, text: Text, training: bool = False, noise: Any = tf.identity
+    ) -> Context:
         words = (word_vectors, text.words)
         layers: list[tuple[tf.Tensor, None]] = []
         for layer in self.context_lstms:
-            layers.append((layer.read(text.layout, training, words, *layers[-1:]), None))
+            layers.append((noise(layer.read(text.layout, training, words, *layers[-1:])), None))
         return Context(
             wants=tf.tanh(self.wants.project(words, layers[0])),
             entity=tf.tanh(self.entity.project(words, layers[-1])),

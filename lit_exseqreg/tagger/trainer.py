@@ -1,8 +1,8 @@
-"""One step of learning: the joint loss and the update."""
+"""One step of learning: a batch, its noise and the update."""
 
 from collections.abc import Sequence
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any
 
 import keras
 import numpy as np
@@ -12,27 +12,24 @@ from lit_exseqreg.core.sentence import Analysis, Sentence
 from lit_exseqreg.core.spans import iobes_tags
 from lit_exseqreg.tagger import network as nn
 from lit_exseqreg.tagger.encoding import candidates_of, encode_candidates, encode_text
-from lit_exseqreg.tagger.lstm import INDICES
+from lit_exseqreg.tagger.losses import TARGETS, VECTOR, Targets, joint_loss
 from lit_exseqreg.tagger.settings import Settings
 from lit_exseqreg.tagger.vocabulary import BLANK, UNKNOWN, Vocabulary
 
+# The corpora are small, and without this noise the network learns their names by heart.
 # A word seen n times is read as unknown with probability _FORGETTING / (_FORGETTING + n).
-_FORGETTING = 1.0
+_FORGETTING = 3.0
+_CHARACTER_NOISE = 0.04
+_STATE_DROPOUT = 0.25
+_ANALYSIS_DROPOUT = 0.2
+_WEIGHT_DECAY = 3e-4
+_DROPOUTS = nn.CONTEXT_LAYERS + 2
+_SEEDS = tf.TensorSpec([_DROPOUTS, 2], tf.int32)
+
 _GRADIENT_NORM = 5.0
 _BETAS = (0.9, 0.99)
 _AVERAGE_EVERY = 4
 _LONGEST_MEMORY = 0.998
-
-
-class Targets(NamedTuple):
-    tags: Any  # [sentences, longest]
-    lengths: Any  # [sentences]
-    has_entities: Any  # [sentences], 0 or 1
-    is_right: Any  # [options], 0 or 1
-
-
-_VECTOR = tf.TensorSpec([None], tf.float32)
-_TARGETS = Targets(tf.TensorSpec([None, None], tf.int32), INDICES, _VECTOR, _VECTOR)
 
 
 class Trainer:
@@ -57,9 +54,9 @@ class Trainer:
         self._forgetting = _FORGETTING / (_FORGETTING + counts)
         self._forgetting[BLANK] = 0
 
-        signature = [nn.WORDS, nn.TEXT, nn.ANALYSES, nn.CHOICES, _TARGETS, INDICES, _VECTOR]
+        signature = [nn.WORDS, nn.TEXT, nn.ANALYSES, nn.CHOICES, TARGETS, _SEEDS, VECTOR]
         self._step = tf.function(self._learn, input_signature=signature, autograph=False)
-        self._blend = tf.function(self._move_average, autograph=False)
+        self._blend = tf.function(self._decay_and_average, autograph=False)
 
     @property
     def state(self) -> list[keras.Variable]:
@@ -74,12 +71,16 @@ class Trainer:
         forgotten = rng.random(len(words.rows)) < self._forgetting[words.rows]
         words.rows[forgotten] = UNKNOWN
         candidates = [of_word for sentence in sentences for of_word in candidates_of(sentence)]
+        analyses, choices = encode_candidates(self._vocabulary, candidates)
+        for forest in (*words.spellings, *analyses.root_spellings):
+            forest.symbols[rng.random(len(forest.symbols)) < _CHARACTER_NOISE] = UNKNOWN
         loss = self._step(
             words,
             text,
-            *encode_candidates(self._vocabulary, candidates),
+            analyses,
+            choices,
             self._targets(sentences),
-            rng.integers(2**31, size=2, dtype=np.int32),
+            rng.integers(2**31, size=_SEEDS.shape, dtype=np.int32),
             np.array([rate, _BETAS[0] ** step, _BETAS[1] ** step], np.float32),
         )
         if step % _AVERAGE_EVERY == 0 or step < _AVERAGE_EVERY:
@@ -98,26 +99,22 @@ class Trainer:
             for candidates, gold in zip(candidates_of(sentence), golds, strict=True):
                 is_right += _right_candidates(candidates, gold)
         has_entities = [sentence.entities is not None for sentence in sentences]
-        return Targets(tags, lengths, np.float32(has_entities), np.float32(is_right))
+        return Targets(
+            tags, lengths, np.array(has_entities, np.float32), np.array(is_right, np.float32)
+        )
 
     def _learn(self, *batch: Any) -> tf.Tensor:
-        words, text, analyses, choices, targets, seed, pace = batch
+        words, text, analyses, choices, targets, seeds, pace = batch
         network = self.network
-        word_vectors = tf.nn.experimental.stateless_dropout(
-            network.word_vectors(words, training=True),
-            self._settings.dropout,
-            tf.ensure_shape(seed, [2]),
-        )
-        context = network.context(word_vectors, text, training=True)
-        analysis_vectors = network.analysis_vectors(analyses, training=True)
-        decisions = network.decide(context, analysis_vectors, choices)
+        seeds = iter(tf.unstack(seeds, _DROPOUTS))
 
-        lengths = targets.lengths
-        places = tf.cumsum(lengths, exclusive=True)[:, None] + tf.range(tf.shape(targets.tags)[1])
-        padded = tf.gather(decisions.scores, tf.minimum(places, tf.reduce_sum(lengths) - 1))
-        entity_loss = network.crf.loss(padded, targets.tags, lengths) * targets.has_entities
-        selection_loss = _selection_loss(decisions, choices.option_choices, targets.is_right)
-        loss = (tf.reduce_sum(entity_loss) + selection_loss) / self._settings.batch_size
+        def dropout(vectors: tf.Tensor, rate: float = _STATE_DROPOUT) -> tf.Tensor:
+            return tf.nn.experimental.stateless_dropout(vectors, rate, next(seeds))
+
+        word_vectors = dropout(network.word_vectors(words, training=True), self._settings.dropout)
+        context = network.context(word_vectors, text, training=True, noise=dropout)
+        offers = dropout(network.analysis_vectors(analyses, training=True), _ANALYSIS_DROPOUT)
+        loss = joint_loss(network, context, offers, choices, targets) / self._settings.batch_size
 
         gradients = tf.gradients(loss, [weight.value for weight in self._weights])
         self._update([tf.convert_to_tensor(gradient) for gradient in gradients], pace)
@@ -142,23 +139,15 @@ class Trainer:
                 grad=gradient * shrink,
             )
 
-    def _move_average(self, share: tf.Tensor) -> None:
+    def _decay_and_average(self, share: tf.Tensor) -> None:
         for mean, weight in zip(self.average.trainable_weights, self._weights, strict=True):
+            weight.value.assign(weight.value * (1 - _WEIGHT_DECAY))
             mean.value.assign_add(share * (weight.value - mean.value))
 
 
 def _right_candidates(candidates: Sequence[Analysis], gold: Analysis | None) -> list[bool]:
-    """The gold analysis, or else those with its tags, or else all, which teaches nothing."""
+    """The gold analysis, or else those with its tags, or else all."""
     if gold in candidates:
         return [candidate == gold for candidate in candidates]
     same_tags = [gold is not None and candidate.tags == gold.tags for candidate in candidates]
     return same_tags if any(same_tags) else [True] * len(candidates)
-
-
-def _selection_loss(decisions: nn.Decisions, choices: tf.Tensor, is_right: tf.Tensor) -> tf.Tensor:
-    """Cross-entropy within each choice, summed."""
-    best = tf.stop_gradient(tf.gather(decisions.matches, tf.gather(decisions.chosen, choices)))
-    weights = tf.exp(tf.cast(decisions.matches - best, tf.float64))
-    everything = tf.math.segment_sum(weights, choices)
-    right = tf.math.segment_sum(weights * tf.cast(is_right, tf.float64), choices)
-    return tf.cast(tf.reduce_sum(tf.math.log(everything / right)), tf.float32)

@@ -1,0 +1,124 @@
+"""Word-level explanation of every entity that BERT finds, against Captum and the lime package.
+
+Usage: python benchmarks/hugging_face.py [SENTENCES]
+"""
+
+import sys
+from collections.abc import Sequence
+from functools import partial
+from itertools import groupby
+
+import numpy as np
+import torch
+from captum.attr import FeatureAblation
+from lime.lime_text import LimeTextExplainer
+from timing import print_table, timed
+from transformers import AutoModelForTokenClassification, AutoTokenizer
+
+import lit_exseqreg as lx
+
+NAME = "dslim/bert-base-NER"
+TYPES = ("PER", "LOC", "ORG", "MISC")
+BATCH_SIZES = (4, 16, 64)
+LIME_SENTENCES = 4
+
+network = AutoModelForTokenClassification.from_pretrained(NAME).eval()
+tokenizer = AutoTokenizer.from_pretrained(NAME)
+
+
+class Rival:
+    """What a user of Captum or lime writes: one sentence's entity probabilities from its ids."""
+
+    def __init__(self, entities: Sequence[lx.Explanation]) -> None:
+        self.entities, self.words = entities, entities[0].sentence.words
+        encoded = tokenizer(list(self.words), is_split_into_words=True, return_tensors="pt")
+        self.ids = encoded.input_ids
+        # The opening and closing pieces join word 0, and their baseline is themselves.
+        self.groups = torch.tensor([[word or 0 for word in encoded.word_ids()]])
+        special = torch.tensor([[word is None for word in encoded.word_ids()]])
+        self.baseline = torch.where(special, self.ids, tokenizer.mask_token_id)
+        self.first_pieces = [encoded.word_ids().index(at) for at in range(len(self.words))]
+        with torch.no_grad():
+            best = network(input_ids=self.ids).logits[0].argmax(dim=1).tolist()
+        self.tags = [network.config.id2label[best[piece]] for piece in self.first_pieces]
+
+    @torch.no_grad()
+    def probabilities(self, ids: torch.Tensor) -> torch.Tensor:
+        logits, index = network(input_ids=ids).logits.double(), network.config.label2id
+        columns = []
+        for entity in self.entities:
+            pieces = [self.first_pieces[position] for position in entity.region.positions]
+            letters = self.tags[entity.region.positions[0]][0] + "I" * (len(pieces) - 1)
+            paths = [[index[f"{letter}-{name}"] for letter in letters] for name in TYPES]
+            scores = logits[:, pieces, [*paths, [index["O"]] * len(pieces)]].sum(dim=2)
+            columns.append(scores.softmax(dim=1)[:, TYPES.index(entity.label)])
+        return torch.stack(columns, dim=1)
+
+    def ablate(self, batch_size: int, targets: Sequence[int | None]) -> np.ndarray:
+        found = [
+            FeatureAblation(self.probabilities).attribute(
+                self.ids, self.baseline, target, None, self.groups, batch_size
+            )
+            for target in targets
+        ]
+        return torch.cat(found)[:, self.first_pieces].numpy()
+
+    def per_entity(self, batch_size: int) -> np.ndarray:
+        return self.ablate(batch_size, range(len(self.entities)))
+
+    def all_at_once(self, batch_size: int) -> np.ndarray:
+        return self.ablate(batch_size, [None])
+
+    def lime(self) -> None:
+        def classify(texts: list[str]) -> np.ndarray:
+            gone = torch.tensor([[word == "_" for word in text.split()] for text in texts])
+            ids = torch.where(gone[:, self.groups[0]], self.baseline, self.ids)
+            return torch.cat([self.probabilities(batch) for batch in ids.split(32)]).numpy()
+
+        explainer = LimeTextExplainer(bow=False, mask_string="_", split_expression=str.split)
+        text = " ".join(f"w{position}" for position in range(len(self.words)))
+        for label in range(len(self.entities)):
+            explainer.explain_instance(text, classify, labels=[label], num_samples=1_000)
+
+
+def main(count: str = "200") -> None:
+    torch.manual_seed(0)
+    sentences = lx.load_corpus("en-uner-ewt:test")[::10][: int(count)]
+    model = lx.load_model(f"hf:{NAME}")
+    lx.explain(model, "A first call in Oslo.")
+    tagging, regions = timed(lambda: model.predict(sentences))
+    # Every tool is given the entities, and timed on explaining them.
+    named = [
+        lx.Sentence(sentence.words, entities=found)
+        for sentence, found in zip(sentences, regions, strict=True)
+        if found
+    ]
+    explain = partial(lx.explain, model, regions="gold")
+    ours, found = timed(partial(explain, named))
+    rivals = [Rival(list(group)) for _, group in groupby(found, lambda one: one.index)]
+    print(f"{len(sentences)} sentences, tagged in {tagging:.1f} s; {len(found)} entities")
+
+    def run(way: str, some: Sequence[Rival], size: int) -> list[np.ndarray]:
+        return [row for rival in some for row in getattr(rival, way)(size)]
+
+    best = min(
+        BATCH_SIZES, key=lambda size: timed(partial(run, "all_at_once", rivals[::12], size))[0]
+    )
+    rows = [["EXSEQREG", f"{ours:.1f}", "1", ""]]
+    for way, title in [("per_entity", "a call per entity"), ("all_at_once", "a call per sentence")]:
+        seconds, effects = timed(partial(run, way, rivals, best))
+        gap = max(np.abs(one.effects - row).max() for one, row in zip(found, effects, strict=True))
+        title = f"Captum FeatureAblation, {title}, batches of {best}"
+        rows.append([title, f"{seconds:.1f}", f"{seconds / ours:.2f}", f"{gap:.0e}"])
+    print_table(["Tool", "Seconds", "Time", "Largest difference"], rows)
+
+    subset = slice(None, None, len(named) // LIME_SENTENCES + 1)
+    ours, found = timed(partial(explain, named[subset]))
+    theirs, _ = timed(lambda: [rival.lime() for rival in rivals[subset]])
+    print(
+        f"{len(found)} entities: EXSEQREG {ours:.1f} s, lime {theirs:.0f} s: {theirs / ours:.0f} times"
+    )
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,58 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from seqeval.metrics.sequence_labeling import get_entities
+
+from lit_exseqreg import InputError, Region
+from lit_exseqreg.core.spans import entities_from_tags, iobes_tags
+from lit_exseqreg.core.tagset import Tagset
+
+TAGS = st.lists(st.sampled_from(Tagset.iobes(["PER", "LOC"]).names), min_size=1, max_size=12)
+
+
+@given(TAGS)
+def test_any_tags_decode_as_in_seqeval(tags):
+    expected = [Region.span(start, end + 1, label) for label, start, end in get_entities(tags)]
+    assert list(entities_from_tags(tags)) == expected
+
+
+@given(TAGS)
+def test_iobes_tags_give_their_entities_back(tags):
+    entities = entities_from_tags(tags)
+    assert entities_from_tags(iobes_tags(entities, len(tags))) == entities
+
+
+@pytest.mark.parametrize(
+    ("names", "one_word", "three_words"),
+    [
+        ("O B-X I-X E-X S-X", "S-X", "B-X I-X E-X"),
+        ("O B-X I-X L-X U-X", "U-X", "B-X I-X L-X"),
+        ("I-X O B-X", "B-X", "B-X I-X I-X"),
+        ("O I-X", "I-X", "I-X I-X I-X"),
+        ("O X", "X", "X X X"),
+    ],
+)
+def test_each_scheme_has_its_path(names, one_word, three_words):
+    tagset = Tagset(names.split())
+    assert tagset.labels == ("X", "O")
+    for expected in (one_word.split(), three_words.split()):
+        entity, outside = tagset.paths(len(expected)).T
+        assert [tagset.names[tag] for tag in entity] == expected
+        assert {tagset.names[tag] for tag in outside} == {"O"}
+
+
+def test_a_model_that_opens_entities_with_inside_tags_is_scored_on_them():
+    tagset = Tagset(["O", "B-X", "I-X"])
+    assert tagset.paths_given(np.array([[0, 1, 5], [0, 1, 5]]))[:, 0].tolist() == [2, 2]
+    assert tagset.paths_given(np.array([[0, 5, 1], [0, 1, 5]]))[:, 0].tolist() == [1, 2]
+
+
+def test_classes_label_single_words_and_bare_types_label_runs():
+    assert Tagset(["N", "V"]).regions([0, 0]) == (Region((0,), "N"), Region((1,), "N"))
+    assert Tagset(["O", "PER"]).regions([1, 1, 0]) == (Region((0, 1), "PER"),)
+
+
+def test_repeated_tags_are_refused():
+    with pytest.raises(InputError, match="distinct"):
+        Tagset(["O", "O"])

@@ -1,0 +1,70 @@
+import csv
+import io
+import json
+
+import matplotlib
+import pytest
+
+from lit_exseqreg import InputError, Sentence, explain, save
+from tests.toys import rule_tagger
+
+matplotlib.use("agg")
+
+WORDS = ("=cmd()", "<script>", "$\\x$", "in", "Zü<b>rich")
+
+
+@pytest.fixture(scope="module")
+def found():
+    return explain(rule_tagger(), Sentence(WORDS))
+
+
+def test_json_lines_hold_the_documented_keys(found, tmp_path):
+    save(found, tmp_path / "out.jsonl")
+    [line] = map(json.loads, (tmp_path / "out.jsonl").read_text(encoding="utf-8").splitlines())
+    features = line.pop("features")
+    assert line == {
+        "sentence": 0,
+        "positions": [4],
+        "text": "Zü<b>rich",
+        "label": "LOC",
+        "probability": pytest.approx(0.92 / 0.96),
+        "method": "exseqreg",
+        "feature_count": 5,
+        "version": 1,
+    }
+    weight, effect = found[0].weights[3], found[0].effects[3]
+    assert features[3] == {"name": "in", "positions": [3], "weight": weight, "effect": effect}
+
+
+def test_csv_keeps_formulas_as_text_and_numbers_as_numbers(found, tmp_path):
+    save(found, tmp_path / "out.csv")
+    with (tmp_path / "out.csv").open(encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.DictReader(file))
+    assert [row["feature"] for row in rows] == ["'=cmd()", *WORDS[1:]]
+    assert [float(row["weight"]) for row in rows] == found[0].weights.tolist()
+
+
+def test_html_keeps_markup_as_text(found, tmp_path):
+    save(found, tmp_path / "out.html")
+    for page in ((tmp_path / "out.html").read_text(encoding="utf-8"), found._repr_html_()):
+        assert "<script>" not in page and "Zü<b>" not in page
+        assert "&lt;script&gt;" in page and "<mark>Zü&lt;b&gt;rich</mark>" in page
+
+
+def test_a_frame_has_a_row_per_feature(found):
+    frame = found.to_frame()
+    assert frame.feature.tolist() == list(WORDS)
+    assert frame.effect.tolist() == found[0].effects.tolist()
+    assert frame.equals(found[0].to_frame())
+
+
+def test_a_plot_has_a_bar_per_weight_and_draws_dollar_signs(found):
+    [axes] = found.plot()
+    axes.figure.savefig(io.BytesIO(), format="png")
+    assert [bar.get_width() for bar in axes.patches] == pytest.approx(sorted(found[0].weights))
+    assert len(found[0].plot(top=2).patches) == 2
+
+
+def test_an_unknown_ending_is_refused(found, tmp_path):
+    with pytest.raises(InputError, match=r"\.jsonl, \.csv, \.html"):
+        save(found, tmp_path / "out.txt")

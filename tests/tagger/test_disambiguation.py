@@ -1,0 +1,43 @@
+import numpy as np
+import pytest
+from scipy.special import softmax
+
+from lit_exseqreg import Analysis, InputError, Sentence, explain
+
+NOUN = Analysis("yaz", ("Noun", "A3sg", "Pnon", "Nom"))
+VERB = Analysis("yaz", ("Verb", "Pos", "Imp", "A2sg"))
+THIS, CAME = Analysis("bu", ("Det",)), Analysis("gel", ("Verb", "Pos", "Past", "A3sg"))
+
+
+def sentence(words=("Bu", "yaz", "geldi"), noun=NOUN):
+    return Sentence(words, ((THIS,), (noun, VERB), (CAME,)), (THIS, VERB, CAME))
+
+
+def probability_of_noun(tagger, of_sentence):
+    return softmax(tagger.forward([of_sentence])[1].matches.numpy()[1:3].astype(float))[0]
+
+
+def test_each_ambiguous_word_is_explained_for_its_selected_or_gold_analysis(turkish):
+    [selected] = explain(turkish, sentence(), task="disambiguation")
+    [gold] = explain(turkish, sentence(), task="disambiguation", regions="gold")
+    assert (selected.text, selected.label, gold.label) == ("yaz", str(NOUN), str(VERB))
+    assert selected.probability == pytest.approx(1 - gold.probability)
+
+
+def test_effects_are_those_of_the_perturbed_sentences(turkish):
+    original = probability_of_noun(turkish, sentence())
+    [tags] = explain(turkish, sentence(), task="disambiguation")
+    [words] = explain(turkish, sentence(), task="disambiguation", features="words")
+    without_noun = sentence(noun=Analysis("yaz", NOUN.tags[1:]))
+    assert np.abs(tags.effects).max() > 1e-4
+    assert tags.effects[0] == pytest.approx(
+        original - probability_of_noun(turkish, without_noun), abs=1e-6
+    )
+    assert words.effects[1] == pytest.approx(
+        original - probability_of_noun(turkish, sentence(("Bu", "", "geldi"))), abs=1e-6
+    )
+
+
+def test_a_span_of_several_words_is_refused(turkish):
+    with pytest.raises(InputError, match="one word"):
+        explain(turkish, sentence(), task="disambiguation", span="Bu yaz")

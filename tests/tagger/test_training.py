@@ -1,0 +1,151 @@
+import itertools
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from lit_exseqreg import (
+    Analysis,
+    InputError,
+    Region,
+    Sentence,
+    evaluate,
+    explain,
+    load_model,
+    train,
+)
+from lit_exseqreg.tagger import checkpoint
+from lit_exseqreg.tagger.augment import Augmenter
+from lit_exseqreg.tagger.examples import gather_examples
+from lit_exseqreg.tagger.vectors import read_vectors
+
+SMALL = {"size": 12, "batch_size": 8, "learning_rate": 0.02, "progress": False, "epochs": 4}
+
+
+def corpus(seed, count):
+    """Random names, whose type shows only in a tag of their analysis."""
+    rng = np.random.default_rng(seed)
+    sentences = []
+    for _ in range(count):
+        name = "".join(rng.choice(list("abcdefgh"), 5))
+        label, tag = (("PER", "Human"), ("LOC", "Place"))[rng.integers(2)]
+        gold = (Analysis("o", ("Pron",)), Analysis(name, ("Noun", tag)), Analysis("gör", ("Verb",)))
+        candidates = (gold[:1], gold[1:2], (Analysis("gör", ("Adj",)), gold[2]))
+        words = ("o", name.title(), "gördü")
+        sentences.append(Sentence(words, candidates, gold, (Region((1,), label),)))
+    return sentences
+
+
+@pytest.fixture(scope="module")
+def trained(tmp_path_factory):
+    out = tmp_path_factory.mktemp("tagger")
+    return train(corpus(0, 200), out=out, **SMALL), out
+
+
+def test_both_tasks_are_learned_and_the_deciding_tag_ranks_first(trained):
+    tagger, _ = trained
+    scores = evaluate(tagger, corpus(1, 50))
+    assert scores.entities.f1 == scores.disambiguation_accuracy == 1
+    assert evaluate(tagger, corpus(1, 50), without_tags=True).entities.f1 < 0.8
+    mean_effects = explain(tagger, corpus(1, 50)).to_frame().groupby("feature").effect.mean()
+    assert mean_effects.idxmax() in ("Human", "Place")
+
+
+def test_the_saved_tagger_gives_the_same_numbers_and_analyses_typed_text(trained):
+    tagger, out = trained
+    assert [path.name for path in out.iterdir()] == ["tagger.npz"]
+    texts = [*corpus(2, 3), "o Yeni gördü"]
+    frames = [explain(one, texts, positions=[1]).to_frame() for one in (tagger, load_model(out))]
+    assert frames[0].sentence.nunique() == 4 and frames[0].equals(frames[1])
+
+
+def test_an_interrupted_run_resumes_to_the_same_weights(trained, tmp_path, monkeypatch):
+    save, saves = checkpoint.Progress.save, itertools.count(1)
+
+    def save_and_stop_once(*arguments):
+        save(*arguments)
+        if next(saves) == 2:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(checkpoint.Progress, "save", save_and_stop_once)
+    with pytest.raises(KeyboardInterrupt):
+        train(corpus(0, 200), out=tmp_path, **SMALL)
+    with pytest.raises(InputError, match="holds no tagger"):
+        load_model(tmp_path)
+    with pytest.raises(InputError, match="other data or settings"):
+        train(corpus(0, 200), out=tmp_path, seed=1, **SMALL)
+    resumed = train(corpus(0, 200), out=tmp_path, **SMALL)
+    assert next(saves) == SMALL["epochs"] + 1
+    for ours, theirs in zip(resumed.network.weights, trained[0].network.weights, strict=True):
+        np.testing.assert_allclose(ours.numpy(), theirs.numpy(), atol=2e-3)
+
+
+def test_an_earlier_tagger_is_not_replaced_unasked(trained):
+    with pytest.raises(InputError, match="already holds a tagger"):
+        train(corpus(0, 200), out=trained[1], **SMALL)
+
+
+def test_a_corpus_without_morphology_stops_early_and_is_explained_by_words(tmp_path, monkeypatch):
+    scores = iter([0.1, 0.5, 0.4, 0.3, 0.9])
+    monkeypatch.setattr("lit_exseqreg.tagger.training._dev_scores", lambda *_: {"f1": next(scores)})
+    (tmp_path / "vectors.txt").write_text("o 1 0 0\ngördü 0 1 0\nunseen 0 0 1\n", encoding="utf-8")
+    plain = [Sentence(one.words, entities=one.entities) for one in corpus(0, 100)]
+    settings = {**SMALL, "epochs": 9, "patience": 2}
+    tagger = train(plain, vectors=tmp_path / "vectors.txt", **settings)
+    assert list(scores) == [0.9]
+    assert "unseen" in tagger.vocabulary.words
+    [one] = explain(tagger, corpus(1, 1))
+    assert [feature.name for feature in one.features] == list(one.sentence.words)
+
+
+def test_a_tagger_trained_with_a_users_analyzer_asks_for_it_again(tmp_path):
+    def analyzer(word):
+        return [Analysis(word, ("Upper" if word.istitle() else "Lower",))]
+
+    plain = [Sentence(one.words, entities=one.entities) for one in corpus(0, 30)]
+    train(plain, out=tmp_path, analyzer=analyzer, **{**SMALL, "epochs": 1})
+    with pytest.raises(InputError, match="trained with the analyzer"):
+        load_model(tmp_path)
+    [one] = explain(load_model(tmp_path, analyzer=analyzer), "o Ab gördü", positions=[1])
+    assert [feature.name for feature in one.features] == ["Upper"]
+
+
+def test_held_out_sentences_are_not_learned_from_even_when_repeated():
+    sentences = corpus(0, 40)
+    examples = gather_examples(
+        [sentences] * 2, [], None, holdout=0.25, language=None, analyzer=None
+    )
+    assert examples.dev == sentences[30:]
+    assert {one.words for one in examples.training} == {one.words for one in sentences[:30]}
+
+
+def test_separate_corpora_are_aligned_and_give_only_their_own_labels():
+    sentences = corpus(0, 30)
+    entities = [Sentence(one.words, entities=one.entities) for one in sentences[:20]]
+    treebank = [replace(one, candidates=None) for one in sentences[10:]]
+    examples = gather_examples(
+        [entities], [treebank], None, holdout=0, language=None, analyzer=None
+    )
+    kinds = [(bool(one.entities), bool(one.gold_analyses)) for one in examples.training]
+    assert kinds == [(True, False)] * 10 + [(True, True)] * 10 + [(False, True)] * 10
+
+
+def test_swapped_names_keep_spans_and_analyses_aligned(samples):
+    names = {(s.text_at(at), label) for s in samples for at, label in s.entities}
+    augmenter, rng = Augmenter(samples, swap_names=0.9), np.random.default_rng(0)
+    varied = [one for s in samples if "" not in (one := augmenter.vary(s, rng)).words]
+    assert {one.words for one in varied} - {one.words for one in samples}
+    analyses = {pair for s in samples for pair in zip(s.words, s.candidates, strict=True)}
+    for one in varied:
+        assert {(one.text_at(at), label) for at, label in one.entities} <= names
+        assert set(zip(one.words, one.candidates, strict=True)) <= analyses
+
+
+def test_vectors_keep_their_geometry_and_a_bad_line_is_named(tmp_path):
+    path = tmp_path / "vectors.txt"
+    path.write_bytes("\ufeff3 3\r\nKedi 1 0 0 \r\n\r\nköpek 0.9 0.1 0\r\ntaş 0 0 1".encode())
+    cat, dog, stone = read_vectors(path, str.lower, (), size=2).values()
+    assert np.linalg.norm(cat - dog) < np.linalg.norm(cat - stone) / 5
+    path.write_text("a 1 2\nb 1\n")
+    with pytest.raises(InputError, match="line 2: expected a word and 2 numbers"):
+        read_vectors(path, str.lower, (), size=2)

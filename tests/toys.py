@@ -1,0 +1,38 @@
+"""Small models whose workings are known."""
+
+import zlib
+
+import numpy as np
+
+from lit_exseqreg import FunctionTagger
+
+IOB2 = ["O", "B-PER", "I-PER", "B-LOC", "I-LOC"]
+
+
+def random_scores(words, tags=IOB2):
+    """Logits that depend on each word and on both its neighbours."""
+
+    def vector(role, word):
+        return np.random.default_rng(zlib.crc32(f"{role}{word}".encode())).normal(size=len(tags))
+
+    padded = ["", *words, ""]
+    return np.array(
+        [sum(vector(role, padded[at + role]) for role in range(3)) for at in range(len(words))]
+    )
+
+
+def random_tagger():
+    return FunctionTagger(random_scores, IOB2, logits=True)
+
+
+def rule_scores(words):
+    """A capitalised word is a place after "in", and otherwise a person."""
+    rows = []
+    for before, word in zip(["", *words], words, strict=False):
+        best = "O" if not word[0].isupper() else "B-LOC" if before == "in" else "B-PER"
+        rows.append({tag: 0.92 if tag == best else 0.02 for tag in IOB2})
+    return rows
+
+
+def rule_tagger():
+    return FunctionTagger(rule_scores, IOB2)
