@@ -116,7 +116,7 @@ def main(count: str = "200") -> None:
     ours, found = timed(partial(explain, named[subset]))
     theirs, _ = timed(lambda: [rival.lime() for rival in rivals[subset]])
     print(
-        f"{len(found)} entities: EXSEQREG {ours:.1f} s, lime {theirs:.0f} s: {theirs / ours:.0f} times"
+        f"On {len(found)} entities, lime takes {theirs:.0f} s: {theirs / ours:.0f} times EXSEQREG"
     )
 
 

@@ -10,7 +10,7 @@ import time
 from functools import partial
 from typing import Any
 from urllib.parse import urlencode
-from urllib.request import urlopen
+from urllib.request import Request, urlopen
 
 import numpy as np
 from timing import print_table, timed
@@ -24,7 +24,9 @@ CLICKS = 15
 
 def post(url: str, path: str, body: Any = None, **query: str) -> Any:
     query = {"model": "turkish", "dataset_name": CORPUS, **query}
-    with urlopen(f"{url}{path}?{urlencode(query)}", json.dumps(body).encode()) as response:
+    headers = {"Content-Type": "application/json"}
+    request = Request(f"{url}{path}?{urlencode(query)}", json.dumps(body).encode(), headers)
+    with urlopen(request) as response:
         return json.load(response)
 
 

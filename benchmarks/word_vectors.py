@@ -30,7 +30,7 @@ def main(out: str, *corpora: str) -> None:
     for corpus in corpora:
         counts = Counter(word for sentence in lx.load_corpus(corpus) for word in sentence.words)
         for word, _ in counts.most_common():
-            spellings.setdefault(word_key(word, None, 0), word)
+            spellings.setdefault(word_key(word, None), word)
     words = [word for word in spellings.values() if " " not in word]
 
     network = AutoModel.from_pretrained(NAME, num_hidden_layers=LAYERS, use_safetensors=True)

@@ -35,8 +35,14 @@ def declared_labels(model: lit_model.Model) -> Sequence[str]:
     return getattr(model.output_spec().get(_output_field(model)), "vocab", None) or ()
 
 
-def adapt(model: lit_model.Model, example: Example) -> tuple[Model, Sentence]:
-    """The model with all of `example` but its words held fixed, and those words."""
+def adapt(
+    model: lit_model.Model, example: Example, classes: str | None = None
+) -> tuple[Model, Sentence]:
+    """The model with all of `example` but its words held fixed, and those words.
+
+    Args:
+        classes: Which `MulticlassPreds` output of a classifier to explain; by default the first.
+    """
     if not is_explainable(model):
         raise InputError(
             "a LIT model needs a TextSegment or Tokens input, and a MulticlassPreds output or a "
@@ -44,9 +50,11 @@ def adapt(model: lit_model.Model, example: Example) -> tuple[Model, Sentence]:
         )
     field = _output_field(model)
     inputs = _Inputs(model, example)
+    if not inputs.sentence.words:
+        raise InputError("the text is empty")
     if isinstance(model.output_spec()[field], types.TokenTopKPreds):
         return _LitTagger(inputs, field), inputs.sentence
-    return _LitClassifier(inputs, field), inputs.sentence
+    return _LitClassifier(inputs, classes or field), inputs.sentence
 
 
 def _input_fields(model: lit_model.Model) -> list[str]:
@@ -117,7 +125,7 @@ class _Inputs:
 class _LitClassifier(Classifier):
     def __init__(self, inputs: _Inputs, field: str) -> None:
         self._inputs, self._field = inputs, field
-        self.labels = tuple(map(str, declared_labels(inputs.model)))
+        self.labels = tuple(map(str, inputs.model.output_spec()[field].vocab))
 
     def run(self, perturbations: Sequence[Perturbation]) -> list[np.ndarray]:
         outputs = self._inputs.predict(perturbations, self._inputs.mask_token or "")

@@ -38,7 +38,9 @@ def define(values: flags.FlagValues) -> None:
     flags.DEFINE_enum("regions", Request.regions, regions, "Whose entities to explain.", values)
     flags.DEFINE_string("label", None, "A label, or all. By default the region's own.", values)
     flags.DEFINE_string("span", None, "Words to explain as a region, wherever they occur.", values)
-    flags.DEFINE_list("positions", None, "Word positions to explain as a region: 1,2,5.", values)
+    shared.define_numbers(
+        "positions", None, "Word positions to explain as a region: 1,2,5.", values
+    )
     flags.DEFINE_enum("task", Request.task, tasks, "Which of the tagger's decisions.", values)
     flags.DEFINE_integer("limit", None, "Read only this many sentences.", 1, flag_values=values)
     flags.DEFINE_string("out", None, "A .jsonl, .csv or .html file to write.", values)
@@ -51,13 +53,11 @@ def define(values: flags.FlagValues) -> None:
 
 def run(values: flags.FlagValues) -> None:
     options = shared.named_values(values, (field.name for field in fields(Request)))
-    if values.positions is not None:
-        if not all(position.isdecimal() for position in values.positions):
-            raise InputError("--positions takes numbers from 0, separated by commas")
-        options["positions"] = list(map(int, values.positions))
     checked = Request(**options)
     if values.out:
         writers.check_writable(Path(values.out))
+        if values.data and Path(values.data).resolve() == Path(values.out).resolve():
+            raise InputError("--out would replace the corpus that --data names")
     sentences = _sentences(values)
     model = shared.load_model(values, shared.required(values, "model"))
 

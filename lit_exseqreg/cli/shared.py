@@ -35,12 +35,25 @@ def define_reading(values: flags.FlagValues) -> None:
 
 
 def named_values(values: flags.FlagValues, names: Iterable[str]) -> dict[str, Any]:
-    """Flags' values under Python's names, which have `_` where a flag has `-`."""
-    return {name: values[flag_name(name)].value for name in names}
+    """The flags that have values, under Python's names, which have `_` where a flag has `-`."""
+    given = {name: values[flag_name(name)].value for name in names}
+    return {name: value for name, value in given.items() if value is not None}
 
 
 def flag_name(name: str) -> str:
     return name.replace("_", "-")
+
+
+class _NumbersParser(flags.ListParser):
+    def parse(self, argument: Any) -> Any:
+        return tuple(map(int, super().parse(argument)))
+
+
+def define_numbers(name: str, default: Any, text: str, flag_values: flags.FlagValues) -> None:
+    """A flag that takes whole numbers separated by commas."""
+    flags.DEFINE(
+        _NumbersParser(), name, default or None, text, flag_values, flags.ListSerializer(",")
+    )
 
 
 def required(values: flags.FlagValues, name: str) -> Any:

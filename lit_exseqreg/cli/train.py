@@ -1,6 +1,7 @@
 """Trains the joint tagger. Repeating the command resumes an interrupted run."""
 
 import sys
+from collections.abc import Callable
 from dataclasses import fields
 
 from absl import flags
@@ -8,6 +9,12 @@ from absl import flags
 from lit_exseqreg import api
 from lit_exseqreg.cli import shared
 from lit_exseqreg.tagger.settings import Settings
+
+_DEFINERS: dict[type, Callable[..., object]] = {
+    int: flags.DEFINE_integer,
+    float: flags.DEFINE_float,
+    tuple: shared.define_numbers,
+}
 
 
 def define(values: flags.FlagValues) -> None:
@@ -21,8 +28,8 @@ def define(values: flags.FlagValues) -> None:
     flags.DEFINE_string("language", None, "A code such as tr or fi; tr is recognised.", values)
     flags.DEFINE_string("vectors", None, "Pretrained word vectors, as a text file.", values)
     for field in fields(Settings):
-        define_flag = flags.DEFINE_integer if field.type is int else flags.DEFINE_float
         default = getattr(Settings, field.name)
+        define_flag = _DEFINERS[type(default)]
         define_flag(
             shared.flag_name(field.name), default, field.metadata["help"], flag_values=values
         )

@@ -22,6 +22,7 @@ from lit_exseqreg.explain.request import (
 from lit_exseqreg.lit.model import LitModel
 
 OWN_LABEL = "the region's own"
+TARGET = "_salience_target"
 RELATIVE, RAW = "relative", "raw"
 
 # The panel is for clicks, so its ranges stop short of the limits of the command line.
@@ -40,7 +41,7 @@ def config_spec(method: str, models: Collection[lit_model.Model]) -> types.Spec:
         "Features": [TAGS, WORDS] if has_tags else [WORDS],
         "Regions": [PREDICTED, GOLD] if ours else [PREDICTED],
         "Label": [OWN_LABEL, *dict.fromkeys(labels), ALL_LABELS],
-        "Scale": [default_scale(method), *{RELATIVE, RAW} - {default_scale(method)}],
+        "Scale": [RELATIVE, RAW],
     }
     if any(wrapper.selects_analyses for wrapper in ours) and not METHODS[method].needs_gradients:
         choices["Task"] = [ENTITIES, DISAMBIGUATION]
@@ -48,17 +49,14 @@ def config_spec(method: str, models: Collection[lit_model.Model]) -> types.Spec:
         name: types.CategoryLabel(vocab=vocab, required=False) for name, vocab in choices.items()
     }
     spec["Span"] = types.String(required=False)
+    if len(ours) < len(models):
+        spec[TARGET] = types.SalienceTargetInfo(required=False)
     for option in METHODS[method].options:
         least, most, step = _SLIDERS[option]
         spec[option.title()] = types.Integer(
             min_val=least, max_val=most, step=step, default=getattr(Request, option), required=False
         )
     return spec
-
-
-def default_scale(method: str) -> str:
-    """Occlusion shows the measurements themselves. The rest have units of their own."""
-    return RAW if method == "occlusion" else RELATIVE
 
 
 def read_request(method: str, config: Mapping[str, Any]) -> Request:

@@ -14,28 +14,7 @@ Application = Callable[[Any, Any], Iterable[bytes]]
 
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _REQUEST_BYTES = 32 * 2**20
-
-# LIT's own page takes its icons from Google; offline they turn into overlapping words.
-_INDEX = """<!DOCTYPE html>
-<html lang="en">
-<meta charset="utf-8">
-<title>lit-exseqreg</title>
-<link rel="shortcut icon" href="static/favicon.png">
-<style>
-@font-face { font-family: "Material Icons"; src: url(fonts/MaterialIcons-Regular.ttf); }
-@font-face {
-  font-family: "Material Icons Outlined"; src: url(fonts/MaterialIconsOutlined-Regular.otf);
-}
-@font-face { font-family: Roboto; src: SANS; }
-@font-face { font-family: "Google Sans"; src: SANS; }
-body { margin: 0; font: 13px/18px Roboto, sans-serif; }
-</style>
-<body><lit-app></lit-app><script src="main.js"></script></body>
-</html>
-""".replace(
-    "SANS",
-    "local(Roboto), local(Arial), local(Helvetica), local(Liberation Sans), local(DejaVu Sans)",
-)
+_INDEX = Path(__file__).with_name("index.html")
 
 
 def with_front(lit_app: Application) -> Application:
@@ -51,7 +30,7 @@ def with_front(lit_app: Application) -> Application:
         if (request.content_length or 0) > _REQUEST_BYTES:
             raise RequestEntityTooLarge(f"A request may hold up to {_REQUEST_BYTES:,} bytes.")
         is_index = request.path in ("/", "/index.html")
-        return Response(_INDEX, mimetype="text/html") if is_index else lit_app
+        return Response(_INDEX.read_bytes(), mimetype="text/html") if is_index else lit_app
 
     return SharedDataMiddleware(guarded, {"/fonts": str(_font_folder())})
 

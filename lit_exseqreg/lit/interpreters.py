@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,11 +10,10 @@ from lit_nlp.api import components, dataset, dtypes, types
 from lit_nlp.api import model as lit_model
 
 from lit_exseqreg.adapters import lit_models
+from lit_exseqreg.core.classifier import Classifier
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.explanation import Explanation
-from lit_exseqreg.core.features import TAGS
-from lit_exseqreg.core.model import Differentiable, Model
-from lit_exseqreg.core.sentence import Sentence
+from lit_exseqreg.core.model import Differentiable
 from lit_exseqreg.explain.methods import METHODS
 from lit_exseqreg.explain.pipeline import explain_sentences
 from lit_exseqreg.explain.request import DISAMBIGUATION, Request
@@ -26,8 +26,8 @@ _logger = logging.getLogger(__name__)
 Rows = dict[str, dtypes.TokenSalience]
 
 _ALWAYS_OPEN = ("exseqreg", "occlusion")
-# Removing words costs the square of the length, and the panel waits for the answer.
-_MOST_WORDS = 300
+# Removing words costs the square of the length, and the panel waits. Fast models get more.
+_MOST_WORDS = {True: 300, False: 150}
 _NO_TOKENS = dtypes.TokenSalience([], [])
 
 
@@ -107,44 +107,56 @@ class RegionSalience(components.Interpreter):
     ) -> Rows:
         request = controls.read_request(self._method, config)
         if isinstance(model, LitModel):
-            with model.lock:
-                explanations = _explain(model.model, sentence_of(datapoint), request)
+            explanations = _explain_ours(model, datapoint, request)
         else:
-            explanations = _explain(*lit_models.adapt(model, datapoint), request)
+            target = config.get(controls.TARGET) or {}
+            explanations = _explain_theirs(model, datapoint, request, target)
         if not explanations:
             absent = (
                 "ambiguous word" if request.task == DISAMBIGUATION else f"{request.regions} entity"
             )
             return {f"No {absent} in this sentence.": _NO_TOKENS}
-        relative = config.get("Scale", controls.default_scale(self._method)) == controls.RELATIVE
-        return {_title(one): _row(one, relative) for one in explanations}
+        relative = config.get("Scale") != controls.RAW
+        return dict(_row(one, relative) for one in explanations)
 
 
-def _explain(model: Model, sentence: Sentence, request: Request) -> list[Explanation]:
+def _explain_ours(wrapper: LitModel, datapoint: Datapoint, request: Request) -> list[Explanation]:
+    sentence, most = sentence_of(datapoint), _MOST_WORDS[wrapper.model.is_fast]
     if not sentence.words:
         raise InputError("the text is empty")
-    by_tags = (request.features or model.feature_kinds[0]) == TAGS
-    is_cheap = model.is_fast and by_tags and request.task != DISAMBIGUATION
-    if len(sentence.words) > _MOST_WORDS and not is_cheap:
-        raise InputError(
-            f"the panel takes up to {_MOST_WORDS} words for this; use `lit-exseqreg explain`"
-        )
-    return list(explain_sentences(model, [sentence], request))
+    if len(sentence.words) > most:
+        raise InputError(f"the panel takes up to {most} words; use `lit-exseqreg explain`")
+    with wrapper.lock:
+        return list(explain_sentences(wrapper.model, [sentence], request))
 
 
-def _title(explanation: Explanation) -> str:
-    """The positions keep the titles of a repeated name distinct."""
-    first, *others = explanation.region.positions
-    place = f"words {first}–{others[-1]}" if others else f"word {first}"
-    return " · ".join(filter(None, [explanation.title, place, explanation.remark]))
+def _explain_theirs(
+    model: lit_model.Model, datapoint: Datapoint, request: Request, target: Mapping[str, Any]
+) -> list[Explanation]:
+    """`target` is the output and class chosen at the top of the panel, for LIT's own methods."""
+    field = target.get("field")
+    if not isinstance(model.output_spec().get(field), types.MulticlassPreds):
+        field = None
+    adapted, sentence = lit_models.adapt(model, datapoint, field)
+    if isinstance(adapted, Classifier) and field and target.get("index") is not None:
+        request = replace(request, label=request.label or adapted.labels[target["index"]])
+    return list(explain_sentences(adapted, [sentence], request))
 
 
-def _row(explanation: Explanation, relative: bool) -> dtypes.TokenSalience:
+def _row(explanation: Explanation, relative: bool) -> tuple[str, dtypes.TokenSalience]:
+    """A title, which its positions keep distinct, and the weights.
+
+    LIT's colours run from -1 to 1, so a relative row shows shares of the total, as LIT's own do.
+    """
     weights = explanation.weights
-    if not np.isfinite(weights).all():
+    total = np.abs(weights).sum()
+    if not np.isfinite(total):
         raise InputError("the model gave numbers that are not finite")
-    if relative and weights.any() and not explanation.is_flat:
-        weights = weights / np.abs(weights).sum()
-    return dtypes.TokenSalience(
-        [feature.name for feature in explanation.features], weights.tolist()
-    )
+    first, *others = explanation.region.positions
+    parts = [explanation.title, f"words {first}–{others[-1]}" if others else f"word {first}"]
+    if relative and total and not explanation.is_flat:
+        weights = weights / total
+        parts.append(f"shares of {total:.3g}")
+    names = [feature.name for feature in explanation.features]
+    title = " · ".join(filter(None, [*parts, explanation.remark]))
+    return title, dtypes.TokenSalience(names, weights.tolist())

@@ -70,7 +70,7 @@ class LitModel(lit_model.Model):
         output = {PREDICTED: highlights(sentence, tagging.entities), TAGGING: tagging}
         if self.selects_analyses:
             words = [Region((at,), str(one)) for at, one in enumerate(tagging.analyses or ())]
-            output[ANALYSES] = highlights(sentence, words, "{words}: {label}")
+            output[ANALYSES] = highlights(sentence, words, "{words} → {label}")
         return output
 
 

@@ -27,7 +27,6 @@ LAYOUT = layout.LitCanonicalLayout(
         "Entities": [_modules.AnnotatedTextModule, _modules.AnnotatedTextGoldModule],
         "Metrics": [_modules.MetricsModule],
     },
-    layoutSettings=layout.LayoutSettings(leftWidth=40),
     description="Pick or type a sentence, and compare the explanations of its entities.",
 )
 

@@ -17,7 +17,7 @@ Item = TypeVar("Item", bound=Hashable)
 class Words(NamedTuple):
     """Distinct words."""
 
-    rows: Any  # [words], in the word embedding
+    rows: Any  # [words, 1 + stems], in the word embedding
     capitalisations: Any  # [words]
     spellings: Forests
 

@@ -16,15 +16,14 @@ from lit_exseqreg.core.sentence import Analysis
 from lit_exseqreg.tagger import network as nn
 from lit_exseqreg.tagger.encoding import Analyses, Text, encode_candidates, encode_text
 from lit_exseqreg.tagger.forest import chains, tries
-from lit_exseqreg.tagger.lstm import INDICES, MATRIX
+from lit_exseqreg.tagger.lstm import INDEX_MATRIX, INDICES, MATRIX
 from lit_exseqreg.tagger.vocabulary import Vocabulary
 
 _NO_FEATURE = -1
 # Bounds the activations kept for one backward pass, in tokens times steps.
 _BATCH_TOKENS = 8_000
 
-_PATHS = tf.TensorSpec([None, None], tf.int32)
-_LABEL = tf.TensorSpec([], tf.int32)
+_TARGET = (INDEX_MATRIX, tf.TensorSpec([], tf.int32))
 
 
 class PathGradients:
@@ -37,10 +36,8 @@ class PathGradients:
 
         self._word_vectors = compiled(network.word_vectors, nn.WORDS)
         self._analysis_vectors = compiled(network.analysis_vectors, nn.ANALYSES)
-        self._at_tags = compiled(self._tag_gradient, MATRIX, nn.ANALYSES, MATRIX, _PATHS, _LABEL)
-        self._at_words = compiled(
-            self._word_gradient, MATRIX, nn.TEXT, MATRIX, INDICES, _PATHS, _LABEL
-        )
+        self._at_tags = compiled(self._tag_gradient, MATRIX, nn.ANALYSES, MATRIX, *_TARGET)
+        self._at_words = compiled(self._word_gradient, MATRIX, nn.TEXT, MATRIX, INDICES, *_TARGET)
 
     def answer(
         self, query: GradientQuery, context: nn.Context, selected: Sequence[Analysis]

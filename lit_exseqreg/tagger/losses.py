@@ -6,7 +6,7 @@ import tensorflow as tf
 
 from lit_exseqreg.tagger import network as nn
 from lit_exseqreg.tagger.encoding import Choices
-from lit_exseqreg.tagger.lstm import INDICES
+from lit_exseqreg.tagger.lstm import INDEX_MATRIX, INDICES
 
 _STRANGERS = 256
 _STRANGER_WEIGHT = 0.3
@@ -20,7 +20,7 @@ class Targets(NamedTuple):
 
 
 VECTOR = tf.TensorSpec([None], tf.float32)
-TARGETS = Targets(tf.TensorSpec([None, None], tf.int32), INDICES, VECTOR, VECTOR)
+TARGETS = Targets(INDEX_MATRIX, INDICES, VECTOR, VECTOR)
 
 
 def joint_loss(

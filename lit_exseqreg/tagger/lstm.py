@@ -12,6 +12,7 @@ import tensorflow as tf
 from lit_exseqreg.tagger.forest import Forest
 
 INDICES = tf.TensorSpec([None], tf.int32)
+INDEX_MATRIX = tf.TensorSpec([None, None], tf.int32)
 MATRIX = tf.TensorSpec([None, None], tf.float32)
 FOREST = Forest(INDICES, INDICES, INDICES, INDICES)
 

@@ -14,7 +14,7 @@ from lit_exseqreg.core.tagset import Tagset
 from lit_exseqreg.tagger.crf import Crf
 from lit_exseqreg.tagger.encoding import Analyses, Choices, Text, Words
 from lit_exseqreg.tagger.forest import Forests
-from lit_exseqreg.tagger.lstm import FOREST, INDICES, MATRIX, lstm
+from lit_exseqreg.tagger.lstm import FOREST, INDEX_MATRIX, INDICES, MATRIX, lstm
 from lit_exseqreg.tagger.vocabulary import CAPITALISATIONS, Vocabulary
 
 CONTEXT_LAYERS = 3
@@ -34,7 +34,7 @@ class Decisions(NamedTuple):
 
 
 FORESTS = Forests(FOREST, FOREST)
-WORDS = Words(INDICES, INDICES, FORESTS)
+WORDS = Words(INDEX_MATRIX, INDICES, FORESTS)
 TEXT = Text(INDICES, FORESTS)
 ANALYSES = Analyses(FORESTS, FORESTS, INDICES, INDICES)
 CHOICES = Choices(INDICES, INDICES, INDICES, INDICES)
@@ -128,7 +128,7 @@ class Network(keras.Layer):
 
     def word_vectors(self, words: Words, training: bool = False) -> tf.Tensor:
         parts = [
-            tf.gather(self.word_table, words.rows),
+            tf.reduce_sum(tf.gather(self.word_table, words.rows), axis=1),
             self.spelling_lstm.read(words.spellings, training, (self.character_table, None)),
             tf.gather(self.capitalisation_table, words.capitalisations),
         ]

@@ -1,5 +1,6 @@
 """What a training run can be told. Light enough for the command line's help to import."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -25,8 +26,11 @@ class Settings:
     batch_size: int = _setting(32, "Sentences per update.", least=1)
     learning_rate: float = _setting(0.003, "Adam's step size at the start.")
     dropout: float = _setting(0.5, "Dropout on the word vectors.", below=1)
-    word_prefix: int = _setting(
-        0, "Look words up by this many leading letters, which suits long inflections. 0: by all."
+    stems: tuple[int, ...] = _setting(
+        (),
+        "Lengths, such as 4,6, of leading letters whose embeddings are added to a word's own, so "
+        "that its inflected forms share what they learn.",
+        least=1,
     )
     swap_names: float = _setting(
         0.0, "How often a training entity is replaced by another of its type.", below=1
@@ -35,6 +39,8 @@ class Settings:
     def __post_init__(self) -> None:
         for name, setting in self.__dataclass_fields__.items():
             least, below = setting.metadata["range"]
-            if not least <= getattr(self, name) < below:
+            value = getattr(self, name)
+            numbers = value if isinstance(value, Sequence) else [value]
+            if not all(least <= number < below for number in numbers):
                 bound = "" if below == float("inf") else f" and below {below:.0f}"
                 raise InputError(f"{name} must be at least {least}{bound}")

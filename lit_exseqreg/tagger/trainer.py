@@ -50,7 +50,7 @@ class Trainer:
 
         texts = dict.fromkeys(sentence.words for sentence in sentences)
         rows = vocabulary.encode_words(word for words in texts for word in words)
-        counts = np.bincount(rows, minlength=vocabulary.sizes[0])
+        counts = np.bincount(rows.ravel(), minlength=vocabulary.sizes[0])
         self._forgetting = _FORGETTING / (_FORGETTING + counts)
         self._forgetting[BLANK] = 0
 
@@ -68,7 +68,7 @@ class Trainer:
     ) -> float:
         """Learns from the batch of the given `step`, counted from 1, and returns its loss."""
         words, text = encode_text(self._vocabulary, [sentence.words for sentence in sentences])
-        forgotten = rng.random(len(words.rows)) < self._forgetting[words.rows]
+        forgotten = rng.random((len(words.rows), 1)) < self._forgetting[words.rows]
         words.rows[forgotten] = UNKNOWN
         candidates = [of_word for sentence in sentences for of_word in candidates_of(sentence)]
         analyses, choices = encode_candidates(self._vocabulary, candidates)

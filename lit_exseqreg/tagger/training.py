@@ -112,11 +112,11 @@ def _start(
 ) -> tuple[Trainer, Vocabulary]:
     pretrained = {}
     if vectors is not None:
-        key_of = partial(word_key, language=language, word_prefix=settings.word_prefix)
+        key_of = partial(word_key, language=language)
         keys = set(map(key_of, {word for sentence in sentences for word in sentence.words}))
         pretrained = read_vectors(vectors, key_of, keys, settings.size)
     vocabulary = Vocabulary.learn(
-        sentences, language=language, word_prefix=settings.word_prefix, pretrained=pretrained
+        sentences, language=language, stems=settings.stems, pretrained=pretrained
     )
     trainer = Trainer(vocabulary, sentences, settings)
     if pretrained:

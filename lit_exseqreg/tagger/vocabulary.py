@@ -25,14 +25,14 @@ _DIGIT = re.compile(r"\d")
 
 @dataclass(frozen=True)
 class Vocabulary:
-    """`word_prefix`, unless 0, is how many of a word's letters choose its embedding."""
+    """A word's embedding is the sum of its own row and those of its first `stems` letters."""
 
     words: Sequence[str]
     characters: Sequence[str]
     tags: Sequence[str]
     entity_types: Sequence[str]
     language: str | None
-    word_prefix: int
+    stems: Sequence[int]
 
     @classmethod
     def learn(
@@ -40,7 +40,7 @@ class Vocabulary:
         sentences: Sequence[Sentence],
         *,
         language: str | None,
-        word_prefix: int,
+        stems: Sequence[int],
         pretrained: Collection[str] = (),
     ) -> "Vocabulary":
         """`pretrained` are word keys that get a row however rare they are."""
@@ -52,7 +52,7 @@ class Vocabulary:
             for candidates in sentence.candidates or ()
             for candidate in candidates
         )
-        keys = _frequent(word_key(word, language, word_prefix) for word in words)
+        keys = _frequent(key for word in words for key in set(_keys(word, language, stems)))
         return cls(
             words=sorted({*keys, *pretrained}),
             characters=_frequent(chain.from_iterable(map(_spelling, words))),
@@ -61,7 +61,7 @@ class Vocabulary:
                 {str(entity.label) for sentence in sentences for entity in sentence.entities or ()}
             ),
             language=language,
-            word_prefix=word_prefix,
+            stems=stems,
         )
 
     @property
@@ -82,8 +82,9 @@ class Vocabulary:
         return _rows(self.tags)
 
     def encode_words(self, words: Iterable[str]) -> np.ndarray:
-        keys = (word_key(word, self.language, self.word_prefix) for word in words)
-        return _look_up(self.word_rows, keys)
+        """[words, 1 + stems]."""
+        keys = chain.from_iterable(_keys(word, self.language, self.stems) for word in words)
+        return _look_up(self.word_rows, keys).reshape(-1, 1 + len(self.stems))
 
     def encode_spellings(self, words: Iterable[str]) -> tuple[np.ndarray, np.ndarray]:
         """Character rows end to end, and each word's number of them."""
@@ -97,12 +98,17 @@ class Vocabulary:
         return _encode(self._tag_rows, sequences)
 
 
-def word_key(word: str, language: str | None, word_prefix: int) -> str:
+def word_key(word: str, language: str | None) -> str:
     """What a word is looked up by. Its full spelling still reaches the character LSTM."""
     folded = _DIGIT.sub("0", fold_case(word, language))
     # In Turkish spelling, what follows an apostrophe is a name's inflection.
     stem = folded.partition("'")[0] if language == "tr" else folded
-    return (stem or folded)[: word_prefix or None]
+    return stem or folded
+
+
+def _keys(word: str, language: str | None, stems: Sequence[int]) -> list[str]:
+    key = word_key(word, language)
+    return [key, *(key[:length] for length in stems)]
 
 
 def capitalisation(word: str) -> int:

@@ -5,7 +5,7 @@ from lit_exseqreg import InputError, Sentence, evaluate, explain, load_corpus, l
 
 NER = "dslim/bert-base-NER"
 SENTIMENT = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
-WORDS = ("Ada", "Quillfeather", "left", "Paris", "for", "Paris")
+WORDS = ("Mary", "Jordan", "left", "Tampere", "for", "Tampere")
 
 
 @pytest.fixture(scope="module")
@@ -46,9 +46,9 @@ def reference(parts):
 def test_pieces_merge_into_words_and_repeated_words_stay_distinct(bert):
     found = explain(bert, Sentence(WORDS))
     assert [(one.text, one.label) for one in found] == [
-        ("Ada Quillfeather", "PER"),
-        ("Paris", "LOC"),
-        ("Paris", "LOC"),
+        ("Mary Jordan", "PER"),
+        ("Tampere", "LOC"),
+        ("Tampere", "LOC"),
     ]
     assert tuple(feature.name for feature in found[0].features) == WORDS
     assert [one.effects.argmax() for one in found[1:]] == [3, 5]

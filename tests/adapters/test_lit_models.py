@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from lit_nlp import dev_server, server_flags
+from lit_nlp import dev_server
 from lit_nlp.api import dataset, model, types
 from lit_nlp.components.core import default_interpreters
 from werkzeug.test import Client
@@ -86,7 +86,7 @@ def test_an_existing_app_keeps_its_defaults_and_gains_what_fits():
     }
     spec = {**text, "second": types.TextSegment()}
     data = dataset.Dataset(spec, [{"first": "red fox", "second": "a fox"}])
-    flags = {key: server_flags.FLAGS[key].default for key in ["client_root"]}
+    flags = {"client_root": "."}
     app = dev_server.Server(
         models, {"data": data}, interpreters=interpreters(models), server_type="external", **flags
     ).serve()
@@ -99,8 +99,9 @@ def test_an_existing_app_keeps_its_defaults_and_gains_what_fits():
     assert "EXSEQREG" not in offered["score"] | offered["hard"]
 
     [datapoint] = client.post("/get_dataset?dataset_name=data").json
+    config = {"Scale": "raw", "_salience_target": {"field": "p", "index": 0}}
     [rows] = client.post(
         "/get_interpretations?model=pairs&dataset_name=data&interpreter=Occlusion",
-        data=json.dumps({"inputs": [datapoint["id"]]}),
+        data=json.dumps({"inputs": [datapoint["id"]], "config": config}),
     ).json
-    assert next(iter(rows.values()))["salience"] == pytest.approx([0, 0.7, 0, 0.7])
+    assert next(iter(rows.values()))["salience"] == pytest.approx([0, -0.7, 0, -0.7])

@@ -68,12 +68,12 @@ def test_evaluate_prints_json_or_a_table(run, turkish):
 
 
 @pytest.mark.usefixtures("corpora_folder")
-@pytest.mark.parametrize(("split", "f1"), [("test", 0.846), ("wikipedia", 0.597)])
+@pytest.mark.parametrize(("split", "f1"), [("test", 0.8460), ("wikipedia", 0.5965)])
 def test_evaluate_reproduces_the_original_taggers_scores(run, split, f1):
     _, out, _ = run(
         f"evaluate --data fi-finer:{split} --predictions fi-finer:gungor-nn-{split} --json"
     )
-    assert round(json.loads(out)["f1"], 3) == f1
+    assert round(json.loads(out)["f1"], 4) == f1
 
 
 @pytest.mark.parametrize(
@@ -88,6 +88,8 @@ def test_evaluate_reproduces_the_original_taggers_scores(run, split, f1):
         ("explain --model klingon --text a", "no model 'klingon'"),
         ("explain --model turkish --text a --method magic", "magic"),
         ("explain --model turkish --text a --out a.txt", ".jsonl"),
+        ("explain --model turkish --data a.jsonl --out ./a.jsonl", "replace the corpus"),
+        ("explain --model turkish --text a --positions x", "--positions=x"),
         ("explain --model turkish --data missing.conll", "missing.conll"),
         ("evaluate --data samples:turkish --predictions samples:english", "60 sentences"),
         ("evaluate --model turkish --data samples:turkish --types PER", "PERSON=PER"),

@@ -17,14 +17,14 @@ def first_feature(line):
 
 
 def run(name, capsys):
-    runpy.run_path(DEMOS / f"{name}.py")
+    runpy.run_path(str(DEMOS / f"{name}.py"))
     return capsys.readouterr().out.splitlines()
 
 
 @pytest.mark.parametrize(
     ("name", "title", "first"),
     [
-        ("crfsuite", "Porto [LOC", "before"),
+        ("crfsuite", "Porto [LOC", "title"),
         ("sentence_classifier", "[good", "funny"),
         ("word_sense", "bank [shore", "river"),
     ],
@@ -42,13 +42,13 @@ def test_disambiguation(capsys):
 def test_hugging_face_demos(capsys, hugging_face):
     hugging_face("dslim/bert-base-NER")
     lines = run("hugging_face", capsys)
-    assert [line.split()[2] for line in lines] == ["[PER", "[LOC", "[LOC", "[PER"]
+    assert [line.split("[")[1][:3] for line in lines] == ["PER", "LOC", "LOC", "PER"]
     [line] = run("translation", capsys)
     assert "[war" in line and first_feature(line) == "was"
 
 
 def test_the_existing_apps_tagger_is_explained():
-    tagger = runpy.run_path(DEMOS / "existing_lit_app.py")["WindowTagger"]()
+    tagger = runpy.run_path(str(DEMOS / "existing_lit_app.py"))["WindowTagger"]()
     [rows] = interpreters({"mine": tagger})["Occlusion"].run(
         [{"text": "We stayed in Porto ."}], tagger
     )
@@ -63,7 +63,7 @@ def test_the_taggers_demo_serves_its_two_datasets(monkeypatch):
     monkeypatch.setattr(
         "lit_exseqreg.lit.serve", lambda **named: pages.append(page_options(**named))
     )
-    runpy.run_path(DEMOS / "our_tagger.py")
+    runpy.run_path(str(DEMOS / "our_tagger.py"))
     assert [len(data) for data in pages[0]["datasets"].values()] == [60, 1]
 
 

@@ -15,9 +15,10 @@ class Site:
     def __init__(self, port):
         self.port, self.url = port, f"http://127.0.0.1:{port}"
 
-    def post(self, path, body=None, headers=None, **query):
+    def post(self, path, /, body=None, headers=None, **query):
         query = urlencode({"model": "turkish", "dataset_name": "samples", **query})
-        request = Request(f"{self.url}/{path}?{query}", json.dumps(body).encode(), headers or {})
+        headers = {"Content-Type": "application/json", **(headers or {})}
+        request = Request(f"{self.url}/{path}?{query}", json.dumps(body).encode(), headers)
         with urlopen(request, timeout=120) as response:
             return json.load(response)
 

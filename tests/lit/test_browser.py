@@ -64,8 +64,7 @@ def assert_shows(row, explanations):
         chips = row.locator("lit-token-chips").nth(index)
         expect(chips.locator(".salient-token")).to_have_count(len(one.features))
         shown = chips.evaluate("chips => chips.tokensWithWeights.map(t => [t.token, t.weight])")
-        raw = one.method == "occlusion" or one.is_flat
-        weights = one.weights if raw else one.weights / np.abs(one.weights).sum()
+        weights = one.weights if one.is_flat else one.weights / np.abs(one.weights).sum()
         assert [token for token, _ in shown] == [feature.name for feature in one.features]
         assert [weight for _, weight in shown] == pytest.approx(weights.tolist(), abs=1e-4)
 
@@ -77,9 +76,12 @@ def test_select_a_sentence_open_every_method_and_type_a_new_one(page, site, turk
         if method not in ("exseqreg", "occlusion"):
             method_row(page, method).locator(".expansion-header").click()
         assert_shows(method_row(page, method), explain(turkish, samples[0], method=method))
-    for module in ("annotated-text-module", "annotated-text-gold-module"):
-        expect(page.locator(f"{module} .span-active")).to_have_count(len(samples[0].entities))
     [tagging] = turkish.tag(samples[:1])
+    for module, entities in (("", tagging.entities), ("gold-", samples[0].entities)):
+        marked = page.locator(
+            f"annotated-text-{module}module .span-active", has_text=re.compile(".")
+        )
+        expect(marked).to_have_text([samples[0].text_at(one.positions) for one in entities])
     expect(page.locator("annotated-text-module")).to_contain_text(str(tagging.analyses[0]))
 
     text = "Yarın sabah Bursa'ya gideceğiz."
@@ -109,7 +111,7 @@ def test_two_models_are_compared_on_one_sentence_and_in_the_metrics(page, site, 
     select(page, f"{site.url}/?models=turkish,rules", 0)
     for module, model in enumerate([turkish, rule_tagger()]):
         assert_shows(method_row(page, "exseqreg", module), explain(model, samples[0]))
-    page.locator(".preds-tab", has_text="Metrics").click()
+    page.locator(".tab", has_text="Metrics").click()
     metrics = page.locator("metrics-module")
     expect(metrics).to_contain_text("f1")
     expect(metrics.locator("tbody tr", has_text="dataset")).to_have_count(2)

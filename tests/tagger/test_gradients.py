@@ -27,10 +27,10 @@ def test_grad_x_input_is_the_slope_along_each_tags_vector(turkish):
     rows, _ = turkish.vocabulary.encode_tags([NAME.tags])
     slopes = [
         (
-            probability_with_scaled_rows(turkish, turkish.network.tag_table, [row], 1.01)
-            - probability_with_scaled_rows(turkish, turkish.network.tag_table, [row], 0.99)
+            probability_with_scaled_rows(turkish, turkish.network.tag_table, [row], 1.001)
+            - probability_with_scaled_rows(turkish, turkish.network.tag_table, [row], 0.999)
         )
-        / 0.02
+        / 0.002
         for row in rows
     ]
     assert np.abs(slopes).max() > 1e-4
