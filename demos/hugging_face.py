@@ -4,4 +4,4 @@ import lit_exseqreg as lx
 
 model = lx.load_model("hf:dslim/bert-base-NER")
 print(*lx.explain(model, "Mary Jordan drove from Jordan to Syria.", method="occlusion"), sep="\n")
-print(*lx.explain(model, "She phoned bill today.", span="bill", label="PER"))
+print(*lx.explain(model, "She flew to berlin on Monday.", span="berlin", label="LOC"))

@@ -42,7 +42,7 @@ def test_disambiguation(capsys):
 def test_hugging_face_demos(capsys, hugging_face):
     hugging_face("dslim/bert-base-NER")
     lines = run("hugging_face", capsys)
-    assert [line.split("[")[1][:3] for line in lines] == ["PER", "LOC", "LOC", "PER"]
+    assert [line.split("[")[1][:3] for line in lines] == ["PER", "LOC", "LOC", "LOC"]
     [line] = run("translation", capsys)
     assert "[war" in line and first_feature(line) == "was"
 
