@@ -24,7 +24,7 @@ COLUMNS = (
 _MOST_DISPLAYED = 50
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False, slots=True)
 class Explanation:
     """A weight for each feature of a region. Positive means "supports the label".
 

@@ -32,17 +32,11 @@ class Tagset:
         parts = parsed if self._has_prefixes else [("I", name) for name in names]
         column = {part: index for index, part in enumerate(parts)}
         self.labels = tuple(sorted(dict.fromkeys(label for _, label in parts), key=OUTSIDE.__eq__))
-        self._columns = {
-            prefix: [
-                next(
-                    column[key]
-                    for letter in letters + OUTSIDE
-                    if (key := (letter, label)) in column
-                )
-                for label in self.labels
-            ]
-            for prefix, letters in _STAND_INS.items()
-        }
+        self._columns = np.zeros((128, len(self.labels)), np.int32)  # by a letter's code
+        for prefix, letters in _STAND_INS.items():
+            for place, label in enumerate(self.labels):
+                written = ((letter, label) for letter in letters + OUTSIDE)
+                self._columns[ord(prefix), place] = next(column[t] for t in written if t in column)
         self._opens_with_inside = self._has_prefixes and all(part[0] in "BIO" for part in parts)
         self.paths = cache(self._paths)
 
@@ -69,14 +63,13 @@ class Tagset:
         paths = self.paths(len(scores))
         best = self.names[scores[0].argmax()]
         if self._opens_with_inside and best[0].upper() in "IM":
-            return np.array([self._columns["I"]] * len(scores))
+            return self.columns("I" * len(scores))
         return paths
+
+    def columns(self, letters: str) -> np.ndarray:
+        """For each IOBES letter, each label's tag: [letters, labels]."""
+        return self._columns[np.frombuffer(letters.encode(), np.uint8)]
 
     def _paths(self, length: int) -> np.ndarray:
         """Each label's one valid path over `length` words, as tag indices [length, labels]."""
-        return np.array([self._columns[prefix] for prefix in iobes_prefixes(length)])
-
-
-def path_scores(scores: np.ndarray, paths: np.ndarray) -> np.ndarray:
-    """Sums word scores [..., length, tags] along `paths`, into float64 [..., labels]."""
-    return scores[..., np.arange(len(paths))[:, None], paths].sum(axis=-2, dtype=np.float64)
+        return self.columns(iobes_prefixes(length))

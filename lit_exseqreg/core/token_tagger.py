@@ -9,7 +9,7 @@ from lit_exseqreg.core.batching import batches
 from lit_exseqreg.core.black_box import BlackBox, Perturbation
 from lit_exseqreg.core.model import Query
 from lit_exseqreg.core.sentence import Region, Sentence
-from lit_exseqreg.core.tagset import Tagset, path_scores
+from lit_exseqreg.core.tagset import Tagset
 
 
 class TokenTagger(BlackBox[np.ndarray]):
@@ -45,10 +45,10 @@ class TokenTagger(BlackBox[np.ndarray]):
     def scorers(self, queries: Sequence[Query]) -> list[Callable[[np.ndarray], np.ndarray]]:
         paths = self.region_paths([(query.sentence, query.region) for query in queries])
         return [
-            partial(_region_scores, list(query.region.positions), of_query)
+            partial(_region_scores, np.array(query.region.positions)[:, None], of_query)
             for query, of_query in zip(queries, paths, strict=True)
         ]
 
 
-def _region_scores(positions: list[int], paths: np.ndarray, output: np.ndarray) -> np.ndarray:
-    return path_scores(output[positions], paths)
+def _region_scores(positions: np.ndarray, paths: np.ndarray, output: np.ndarray) -> np.ndarray:
+    return output[positions, paths].sum(axis=0, dtype=np.float64)

@@ -16,7 +16,7 @@ from lit_exseqreg.explain.request import ALL_LABELS, DISAMBIGUATION, Request, ch
 from lit_exseqreg.explain.target import Subject, measure
 
 # Slow models get small batches, so that their results stream and progress shows.
-_BATCH_WORDS = {True: 8_000, False: 1_000}
+_BATCH_WORDS = {True: 40_000, False: 1_000}
 
 
 def explain_sentences(

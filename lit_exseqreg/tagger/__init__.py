@@ -4,9 +4,11 @@ import importlib
 import os
 import sys
 
-# Both are read once, when TensorFlow and Keras are first imported.
+# These are read once, when TensorFlow and Keras start.
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 os.environ.setdefault("KERAS_BACKEND", "tensorflow")
+# Reuses large buffers, which the C allocator would hand back and fault in again at every call.
+os.environ.setdefault("TF_CPU_ALLOCATOR_USE_BFC", "true")
 
 
 def import_tensorflow() -> None:

@@ -27,6 +27,7 @@ class Text(NamedTuple):
 
     words: Any  # [tokens], an index into `Words`
     layout: Forests
+    wanted: Any  # the tokens whose contexts are asked for
 
 
 class Analyses(NamedTuple):
@@ -69,7 +70,8 @@ def encode_text(vocabulary: Vocabulary, texts: Sequence[Sequence[str]]) -> tuple
         np.fromiter(map(capitalisation, words), np.int32),
         tries(*vocabulary.encode_spellings(words)),
     )
-    return encoded, Text(token_words, chains(np.fromiter(map(len, texts), np.int64)))
+    layout = chains(np.fromiter(map(len, texts), np.int64))
+    return encoded, Text(token_words, layout, np.arange(len(token_words), dtype=np.int32))
 
 
 def encode_candidates(

@@ -1,12 +1,13 @@
 """From the user's corpora to the sentences that a tagger learns from and is judged on."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import chain
 from typing import Any, NamedTuple
 
 from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.core.sentence import Sentence
+from lit_exseqreg.core.sentence import Region, Sentence
 from lit_exseqreg.corpora import align
 from lit_exseqreg.morphology import (
     Analyzer,
@@ -19,10 +20,13 @@ from lit_exseqreg.morphology import (
 
 Corpus = Sequence[Sentence]
 
+_USUAL_LETTER = 2e-4
+
 
 class Examples(NamedTuple):
     training: list[Sentence]
     dev: list[Sentence]
+    names: list[Sentence]
     lexicon: LexiconAnalyzer | None
     analyzer: Analyzer | None
 
@@ -32,6 +36,7 @@ def gather_examples(
     morph: Sequence[Corpus],
     dev: Corpus | None,
     *,
+    names: Sequence[Corpus] = (),
     holdout: float,
     language: str | None,
     analyzer: Analyzer | str | None,
@@ -50,9 +55,10 @@ def gather_examples(
     # A morphology corpus gives no entity labels, even if it has them: it may be the dev set.
     aligned, unaligned = align(entity_sentences, [replace(s, entities=None) for s in analysed])
     sentences = [*aligned, *unaligned]
+    spare = _spare_names(chain(*names), entity_sentences)
     sources = list(dict.fromkeys(s for s in sentences if s.gold_analyses or s.candidates))
     if not sources and analyzer is None:
-        return Examples(sentences, list(dev), None, None)
+        return Examples(sentences, list(dev), spare, None, None)
 
     def backed_by(lexicon: Any) -> Analyzer:
         if isinstance(analyzer, str):
@@ -60,16 +66,39 @@ def gather_examples(
         return analyzer or lexicon
 
     lexicon = LexiconAnalyzer.learn(sources, language=language) if sources else None
-    untouched = [replace(sentence, candidates=None) for sentence in chain(sentences, dev)]
+    untouched = [replace(sentence, candidates=None) for sentence in chain(sentences, dev, spare)]
     if sources:
         typed = analyse_held_out(untouched, learn_from=sources, language=language, wrap=backed_by)
     else:
         typed = analyse(untouched, backed_by(None))
-    dev_pairs = zip(dev, typed[len(sentences) :], strict=True)
+    dev_pairs = zip(dev, typed[len(sentences) :], strict=False)
     # The tagger will meet both a corpus's own candidates and those proposed for typed text.
     return Examples(
         training=[*(s for s in sentences if s.candidates), *typed[: len(sentences)]],
         dev=[given if given.candidates else proposed for given, proposed in dev_pairs],
+        names=typed[len(sentences) + len(dev) :],
         lexicon=lexicon,
         analyzer=backed_by(lexicon),
     )
+
+
+def _spare_names(others: Iterable[Sentence], own: Sequence[Sentence]) -> list[Sentence]:
+    """Other corpora's entities as sentences of their own, if they could occur in ours.
+
+    A name with an apostrophe, or with letters that our names lack, is left out: it is likely
+    inflected or translated.
+    """
+    entities = [(s.text_at(at), label) for s in own for at, label in s.entities or ()]
+    types = {label for _, label in entities}
+    letters = Counter(chain.from_iterable(text.lower() for text, _ in entities))
+    usual = {letter for letter, count in letters.items() if count > _USUAL_LETTER * letters.total()}
+    usual -= set("'’\"")
+    found = dict.fromkeys(
+        (tuple(sentence.words[position] for position in positions), label)
+        for sentence in others
+        for positions, label in sentence.entities or ()
+        if label in types and usual.issuperset(sentence.text_at(positions).lower())
+    )
+    return [
+        Sentence(words, entities=(Region.span(0, len(words), label),)) for words, label in found
+    ]

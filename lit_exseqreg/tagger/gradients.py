@@ -16,7 +16,7 @@ from lit_exseqreg.core.sentence import Analysis
 from lit_exseqreg.tagger import network as nn
 from lit_exseqreg.tagger.encoding import Analyses, Text, encode_candidates, encode_text
 from lit_exseqreg.tagger.forest import chains, tries
-from lit_exseqreg.tagger.lstm import INDEX_MATRIX, INDICES, MATRIX
+from lit_exseqreg.tagger.lstm import INDEX_MATRIX, MATRIX
 from lit_exseqreg.tagger.vocabulary import Vocabulary
 
 _NO_FEATURE = -1
@@ -37,7 +37,7 @@ class PathGradients:
         self._word_vectors = compiled(network.word_vectors, nn.WORDS)
         self._analysis_vectors = compiled(network.analysis_vectors, nn.ANALYSES)
         self._at_tags = compiled(self._tag_gradient, MATRIX, nn.ANALYSES, MATRIX, *_TARGET)
-        self._at_words = compiled(self._word_gradient, MATRIX, nn.TEXT, MATRIX, INDICES, *_TARGET)
+        self._at_words = compiled(self._word_gradient, MATRIX, nn.TEXT, MATRIX, *_TARGET)
 
     def answer(
         self, query: GradientQuery, context: nn.Context, selected: Sequence[Analysis]
@@ -57,7 +57,7 @@ class PathGradients:
 
     def _target(self, query: GradientQuery) -> tuple[np.ndarray, np.int32]:
         paths = self._network.tagset.paths(len(query.region.positions))
-        return paths.astype(np.int32), np.int32(query.label)
+        return paths, np.int32(query.label)
 
     def _tag_inputs(
         self, query: GradientQuery, context: nn.Context, selected: Sequence[Analysis]
@@ -110,13 +110,10 @@ class PathGradients:
         def gradient_at(path: np.ndarray) -> np.ndarray:
             tokens = np.arange(len(path) * length, dtype=np.int32)
             flat = path.reshape(len(tokens), -1)
-            gradient = self._at_words(
-                flat[:, :word_width],
-                Text(tokens, chains(np.full(len(path), length))),
-                flat[:, word_width:],
-                tokens.reshape(-1, length)[:, region].ravel(),
-                *self._target(query),
-            )
+            wanted = tokens.reshape(-1, length)[:, region].ravel()
+            copies = Text(tokens, chains(np.full(len(path), length)), wanted)
+            vectors, analyses = flat[:, :word_width], flat[:, word_width:]
+            gradient = self._at_words(vectors, copies, analyses, *self._target(query))
             return gradient.numpy().reshape(path.shape)
 
         return owners, np.hstack([word_vectors, analysis_vectors]), gradient_at
@@ -129,16 +126,12 @@ class PathGradients:
         return tf.convert_to_tensor(tf.gradients(_probability(scores, *target), tags)[0])
 
     def _word_gradient(
-        self,
-        words: tf.Tensor,
-        text: Text,
-        analyses: tf.Tensor,
-        region: tf.Tensor,
-        *target: tf.Tensor,
+        self, words: tf.Tensor, text: Text, analyses: tf.Tensor, *target: tf.Tensor
     ) -> tf.Tensor:
         entity = self._network.context(words, text, training=True).entity
-        scores = self._network.scores.project((analyses, region), (entity, region))
-        return tf.concat(tf.gradients(_probability(scores, *target), [words, analyses]), axis=1)
+        scores = self._network.scores.project((analyses, text.wanted), (entity, None))
+        gradients = tf.gradients(_probability(scores, *target), [words, analyses])
+        return tf.concat(list(map(tf.convert_to_tensor, gradients)), axis=1)
 
 
 def _probability(scores: tf.Tensor, paths: tf.Tensor, label: tf.Tensor) -> tf.Tensor:

@@ -15,6 +15,7 @@ INDICES = tf.TensorSpec([None], tf.int32)
 INDEX_MATRIX = tf.TensorSpec([None, None], tf.int32)
 MATRIX = tf.TensorSpec([None, None], tf.float32)
 FOREST = Forest(INDICES, INDICES, INDICES, INDICES)
+_LISTS = [tf.TensorSpec([], tf.variant)] * 7
 
 
 def lstm(table: tf.Tensor, recurrent: tf.Tensor, forest: Forest, training: bool) -> tf.Tensor:
@@ -25,8 +26,41 @@ def lstm(table: tf.Tensor, recurrent: tf.Tensor, forest: Forest, training: bool)
         recurrent: [units, 4 * units].
         training: Whether to keep what a gradient needs.
     """
-    walk = _differentiable_states if training else _states
-    return walk(table, tf.convert_to_tensor(recurrent), forest)
+
+    @tf.custom_gradient
+    def differentiable(table: tf.Tensor, recurrent: tf.Tensor) -> Any:
+        # Without the stops, a tape would also prepare the loop for automatic differentiation.
+        weights = tf.stop_gradient(recurrent)
+        outputs, activations = _walk_and_remember(tf.stop_gradient(table), weights, forest)
+
+        def gradient(d_outputs: tf.Tensor) -> Any:
+            rows = tf.shape(table)[0]
+            return _walk_back(tf.convert_to_tensor(d_outputs), weights, forest, activations, rows)
+
+        return outputs, gradient
+
+    recurrent = tf.convert_to_tensor(recurrent)
+    return differentiable(table, recurrent) if training else _walk_only(table, recurrent, forest)
+
+
+def _on_one_thread(*signature: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """Compiles a function that runs as one task, beside others.
+
+    A loop's operations are tiny, and spreading them over threads costs more than it gains.
+    """
+
+    def decorate(function: Callable[..., Any]) -> Callable[..., Any]:
+        compiled = tf.function(
+            function, signature, autograph=False, experimental_attributes={"_noinline": True}
+        )
+
+        def call(*arguments: Any) -> Any:
+            with tf.experimental.function_executor_type("SINGLE_THREADED_EXECUTOR"):
+                return compiled(*arguments)
+
+        return call
+
+    return decorate
 
 
 def _list(size: tf.Tensor) -> tf.TensorArray:
@@ -47,7 +81,7 @@ def _loop(step: Callable[..., Any], count: tf.Tensor, state: tuple[Any, ...]) ->
 
 def _walk(
     table: tf.Tensor, recurrent: tf.Tensor, forest: Forest, remember: bool
-) -> tuple[tf.Tensor, list[tf.TensorArray]]:
+) -> tuple[tf.Tensor, list[tf.Tensor]]:
     """The wanted states and, with `remember`, each depth's activations."""
     depths = tf.size(forest.offsets) - 1
 
@@ -67,17 +101,33 @@ def _walk(
     zeros = tf.zeros([forest.offsets[1], tf.shape(recurrent)[0]])
     lists = [_list(depths) for _ in range(8 if remember else 1)]
     _, _, (states, *activations) = _loop(step, depths, (zeros, zeros, lists))
-    return tf.gather(states.concat(), forest.outputs), activations
+    return tf.gather(states.concat(), forest.outputs), [items.flow for items in activations]
 
 
+@_on_one_thread(MATRIX, MATRIX, FOREST)
+def _walk_only(table: tf.Tensor, recurrent: tf.Tensor, forest: Forest) -> tf.Tensor:
+    return _walk(table, recurrent, forest, remember=False)[0]
+
+
+@_on_one_thread(MATRIX, MATRIX, FOREST)
+def _walk_and_remember(table: tf.Tensor, recurrent: tf.Tensor, forest: Forest) -> Any:
+    return _walk(table, recurrent, forest, remember=True)
+
+
+@_on_one_thread(MATRIX, MATRIX, FOREST, _LISTS, tf.TensorSpec([], tf.int32))
 def _walk_back(
-    d_outputs: tf.Tensor, recurrent: tf.Tensor, forest: Forest, activations: list[tf.TensorArray]
-) -> tf.Tensor:
-    """The gradient [nodes, 4 * units] at every node's gates.
+    d_outputs: tf.Tensor,
+    recurrent: tf.Tensor,
+    forest: Forest,
+    flows: list[tf.Tensor],
+    table_rows: tf.Tensor,
+) -> tuple[tf.Tensor, tf.Tensor]:
+    """The gradients at the table and at the recurrent weights.
 
     Written out because automatic differentiation of the loop makes a table-sized gradient at
     every step.
     """
+    activations = [tf.TensorArray(tf.float32, flow=flow, infer_shape=False) for flow in flows]
     depths = tf.size(forest.offsets) - 1
     d_states = tf.math.unsorted_segment_sum(d_outputs, forest.outputs, forest.offsets[-1])
     transposed = tf.transpose(recurrent)
@@ -86,7 +136,9 @@ def _walk_back(
     def step(done: tf.Tensor, dh: Any, dc: Any, children: Any, d_gates: tf.TensorArray) -> Any:
         depth = depths - 1 - done
         start, end = forest.offsets[depth], forest.offsets[depth + 1]
-        c_before, squashed, i, f, g, o = (items.read(depth) for items in activations[1:])
+        c_before, squashed, i, f, g, o = (
+            tf.ensure_shape(items.read(depth), MATRIX.shape) for items in activations[1:]
+        )
         dh = d_states[start:end] + tf.math.unsorted_segment_sum(dh, children[0], end - start)
         dc = tf.math.unsorted_segment_sum(dc, children[0], end - start)
         dc += through_tanh(y=squashed, dy=dh * o)
@@ -102,28 +154,8 @@ def _walk_back(
 
     nothing = d_states[:0]
     state = (nothing, nothing, forest.parents[None, :0], _list(depths))
-    return _loop(step, depths, state)[-1].concat()
-
-
-@tf.function(input_signature=[MATRIX, MATRIX, FOREST], autograph=False)
-def _states(table: tf.Tensor, recurrent: tf.Tensor, forest: Forest) -> tf.Tensor:
-    return _walk(table, recurrent, forest, remember=False)[0]
-
-
-def _differentiable_states(table: tf.Tensor, recurrent: tf.Tensor, forest: Forest) -> tf.Tensor:
-    @tf.custom_gradient
-    def states(table: tf.Tensor, recurrent: tf.Tensor) -> Any:
-        # Without the stops, a tape would also prepare the loop for automatic differentiation.
-        weights = tf.stop_gradient(recurrent)
-        outputs, activations = _walk(tf.stop_gradient(table), weights, forest, remember=True)
-
-        def gradient(d_outputs: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-            d_gates = _walk_back(tf.convert_to_tensor(d_outputs), weights, forest, activations)
-            return (
-                tf.math.unsorted_segment_sum(d_gates, forest.symbols, tf.shape(table)[0]),
-                tf.matmul(activations[0].concat(), d_gates, transpose_a=True),
-            )
-
-        return outputs, gradient
-
-    return states(table, recurrent)
+    d_gates = _loop(step, depths, state)[-1].concat()
+    return (
+        tf.math.unsorted_segment_sum(d_gates, forest.symbols, table_rows),
+        tf.matmul(activations[0].concat(), d_gates, transpose_a=True),
+    )

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import accumulate
+from typing import NamedTuple
 
 import numpy as np
 import tensorflow as tf
@@ -13,7 +15,7 @@ from lit_exseqreg.core.black_box import Perturbation
 from lit_exseqreg.core.features import TAGS, WORDS, remove
 from lit_exseqreg.core.model import GradientQuery, Gradients, Model, Query, Tagging
 from lit_exseqreg.core.sentence import Analysis, Region, Sentence
-from lit_exseqreg.core.tagset import path_scores
+from lit_exseqreg.core.spans import iobes_prefixes
 from lit_exseqreg.core.token_tagger import TokenTagger
 from lit_exseqreg.morphology import Analyzer, LexiconAnalyzer, analyse
 from lit_exseqreg.tagger import network as nn
@@ -23,10 +25,17 @@ from lit_exseqreg.tagger.gradients import PathGradients
 from lit_exseqreg.tagger.tag_removal import encode_removals
 from lit_exseqreg.tagger.vocabulary import Vocabulary
 
+# Real text repeats its words, so a long batch has less to encode per token.
+_TEXT_WORDS = 40_000
 # Bounds the memory of the fast path, in perturbed candidates.
-_BATCH_OPTIONS = 60_000
+_BATCH_OPTIONS = 200_000
 
-Contexts = dict[tuple[str, ...], nn.Context]
+
+class _Tagged(NamedTuple):
+    """The contexts of all the tokens of some texts, and where each text's tokens begin."""
+
+    starts: dict[tuple[str, ...], int]
+    context: nn.Context
 
 
 class Tagger(TokenTagger):
@@ -57,7 +66,7 @@ class Tagger(TokenTagger):
         self.analyzer_name = analyzer_name
         self.feature_kinds = (TAGS, WORDS) if vocabulary.tags else (WORDS,)
         # Explaining tags usually follows tagging the same sentences, and needs the same contexts.
-        self._last_tagged: Contexts = {}
+        self._last_tagged: _Tagged | None = None
         self._read_context = tf.function(
             lambda words, text: network.context(network.word_vectors(words), text),
             input_signature=[nn.WORDS, nn.TEXT],
@@ -83,7 +92,7 @@ class Tagger(TokenTagger):
         """Entities and selected analyses, for prepared sentences."""
         found: list[Tagging] = []
         worded = (sentence for sentence in sentences if sentence.words)
-        for batch in batches(worded, lambda sentence: len(sentence.words), self.batch_words):
+        for batch in batches(worded, lambda sentence: len(sentence.words), _TEXT_WORDS):
             found += self._tag_batch(batch)
         taggings = iter(found)
         return [next(taggings) if sentence.words else Tagging((), None) for sentence in sentences]
@@ -104,18 +113,16 @@ class Tagger(TokenTagger):
     def probabilities(self, queries: Sequence[Query]) -> list[np.ndarray]:
         if any(feature.kind != TAGS for query in queries for feature in query.features):
             return super().probabilities(queries)
-        contexts = self._contexts(query.sentence for query in queries)
         return [
             answer
             for batch in batches(queries, _option_count, _BATCH_OPTIONS)
-            for answer in self._remove_tags(batch, contexts)
+            for answer in self._remove_tags(batch)
         ]
 
     def gradients(self, queries: Sequence[GradientQuery]) -> list[Gradients]:
-        contexts = self._contexts(query.sentence for query in queries)
         answers = []
         for query in queries:
-            context = _region_contexts([query], contexts)
+            context = self._region_contexts([query])
             candidates = [candidates_of(query.sentence)[p] for p in query.region.positions]
             analyses, choices = encode_candidates(self.vocabulary, candidates)
             selected = _selected(candidates, self._decide(context, analyses, choices))
@@ -124,7 +131,7 @@ class Tagger(TokenTagger):
 
     def forget_contexts(self) -> None:
         """Drops what `tag` kept, which a change to the weights has made stale."""
-        self._last_tagged = {}
+        self._last_tagged = None
 
     @cached_property
     def _path_gradients(self) -> PathGradients:
@@ -139,7 +146,7 @@ class Tagger(TokenTagger):
     def _tag_batch(self, sentences: Sequence[Sentence]) -> Iterable[Tagging]:
         context, decisions = self.forward(sentences)
         texts = [sentence.words for sentence in sentences]
-        self._last_tagged = _by_text(texts, context)
+        self._last_tagged = _Tagged(_starts(texts), context)
         path = self.network.crf.decode(decisions.scores.numpy(), np.array(list(map(len, texts))))
         selected = _selected(_token_candidates(sentences), decisions)
         for sentence, end in zip(sentences, _ends(texts), strict=True):
@@ -147,23 +154,35 @@ class Tagger(TokenTagger):
             analyses = tuple(selected[tokens]) if sentence.candidates else None
             yield Tagging(self.tagset.regions(path[tokens].tolist()), analyses)
 
-    def _contexts(self, sentences: Iterable[Sentence]) -> Contexts:
-        contexts = dict(self._last_tagged)
-        missing = dict.fromkeys(s.words for s in sentences if s.words not in contexts)
-        for texts in batches(missing, len, self.batch_words):
-            contexts |= _by_text(texts, self._read_context(*encode_text(self.vocabulary, texts)))
-        return contexts
+    def _region_contexts(self, queries: Sequence[Query | GradientQuery]) -> nn.Context:
+        """The rows of the queries' regions, end to end."""
 
-    def _remove_tags(self, queries: Sequence[Query], contexts: Contexts) -> Iterable[np.ndarray]:
+        def rows(starts: dict[tuple[str, ...], int]) -> np.ndarray:
+            places = [(starts[query.sentence.words], query.region.positions) for query in queries]
+            return np.array([start + at for start, region in places for at in region], np.int32)
+
+        texts = list(dict.fromkeys(query.sentence.words for query in queries))
+        tagged = self._last_tagged
+        if tagged and all(words in tagged.starts for words in texts):
+            wanted = rows(tagged.starts)
+            return nn.Context(*(tf.gather(part, wanted) for part in tagged.context))
+        words, text = encode_text(self.vocabulary, texts)
+        return self._read_context(words, text._replace(wanted=rows(_starts(texts))))
+
+    def _remove_tags(self, queries: Sequence[Query]) -> list[np.ndarray]:
         """The fast path. Tags never reach the context layers, so those need not run again."""
         encoded = encode_removals(self.vocabulary, queries)
-        scores = self._decide(_region_contexts(queries, contexts), *encoded).scores.numpy()
-        start = 0
-        for query in queries:
-            perturbations, length = len(query.removed), len(query.region.positions)
-            own = scores[start : start + perturbations * length].reshape(perturbations, length, -1)
-            start += perturbations * length
-            yield softmax(path_scores(own, self.tagset.paths(length)), axis=1)
+        scores = self._decide(self._region_contexts(queries), *encoded).scores.numpy()
+        # A row of `scores` is one word of one perturbation of one query.
+        lengths = [len(query.region.positions) for query in queries]
+        counts = [len(query.removed) for query in queries]
+        letters = "".join(
+            iobes_prefixes(n) * count for n, count in zip(lengths, counts, strict=True)
+        )
+        on_paths = np.take_along_axis(scores, self.tagset.columns(letters), axis=1)
+        sizes = np.repeat(lengths, counts)
+        totals = np.add.reduceat(on_paths, np.cumsum(sizes) - sizes, dtype=np.float64)
+        return np.split(softmax(totals, axis=1), np.cumsum(counts)[:-1])
 
 
 def _ends(texts: Iterable[Sequence[str]]) -> list[int]:
@@ -179,25 +198,8 @@ def _selected(candidates: Sequence[Sequence[Analysis]], decisions: nn.Decisions)
     return [options[index] for index in decisions.chosen.numpy().tolist()]
 
 
-def _by_text(texts: Sequence[tuple[str, ...]], context: nn.Context) -> Contexts:
-    wants, entity = context.wants.numpy(), context.entity.numpy()
-    return {
-        words: nn.Context(wants[end - len(words) : end], entity[end - len(words) : end])
-        for words, end in zip(texts, _ends(texts), strict=True)
-    }
-
-
-def _region_contexts(queries: Sequence[Query | GradientQuery], contexts: Contexts) -> nn.Context:
-    """The rows of the queries' regions, end to end."""
-    tokens = [
-        (contexts[query.sentence.words], position)
-        for query in queries
-        for position in query.region.positions
-    ]
-    return nn.Context(
-        np.array([context.wants[position] for context, position in tokens]),
-        np.array([context.entity[position] for context, position in tokens]),
-    )
+def _starts(texts: Sequence[tuple[str, ...]]) -> dict[tuple[str, ...], int]:
+    return dict(zip(texts, accumulate(map(len, texts), initial=0), strict=False))
 
 
 def _option_count(query: Query) -> int:

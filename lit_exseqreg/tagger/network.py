@@ -35,7 +35,7 @@ class Decisions(NamedTuple):
 
 FORESTS = Forests(FOREST, FOREST)
 WORDS = Words(INDEX_MATRIX, INDICES, FORESTS)
-TEXT = Text(INDICES, FORESTS)
+TEXT = Text(INDICES, FORESTS, INDICES)
 ANALYSES = Analyses(FORESTS, FORESTS, INDICES, INDICES)
 CHOICES = Choices(INDICES, INDICES, INDICES, INDICES)
 CONTEXT = Context(MATRIX, MATRIX)
@@ -141,9 +141,12 @@ class Network(keras.Layer):
         layers: list[tuple[tf.Tensor, None]] = []
         for layer in self.context_lstms:
             layers.append((noise(layer.read(text.layout, training, words, *layers[-1:])), None))
+        distinct, rows = tf.unique(tf.gather(text.words, text.wanted))
+        words = (tf.gather(word_vectors, distinct), rows)
+        first, last = ((tf.gather(layers[at][0], text.wanted), None) for at in (0, -1))
         return Context(
-            wants=tf.tanh(self.wants.project(words, layers[0])),
-            entity=tf.tanh(self.entity.project(words, layers[-1])),
+            wants=tf.tanh(self.wants.project(words, first)),
+            entity=tf.tanh(self.entity.project(words, last)),
         )
 
     def analysis_vectors(

@@ -37,6 +37,7 @@ def train_tagger(
     dev: Corpus | None,
     settings: Settings,
     *,
+    names: Sequence[Corpus] = (),
     out: Path | None = None,
     language: str | None = None,
     analyzer: Analyzer | str | None = None,
@@ -49,9 +50,9 @@ def train_tagger(
         _claim(out, overwrite)
     language = language or guess_language(w for sentence in chain(*ner) for w in sentence.words)
     examples = gather_examples(
-        ner, morph, dev, holdout=settings.holdout, language=language, analyzer=analyzer
+        ner, morph, dev, names=names, holdout=settings.holdout, language=language, analyzer=analyzer
     )
-    trainer, vocabulary = _start(examples.training, settings, language, vectors)
+    trainer, vocabulary = _start(examples.training + examples.names, settings, language, vectors)
     tagger = Tagger(
         vocabulary, trainer.average, examples.lexicon, examples.analyzer, _name_of(analyzer)
     )
@@ -66,7 +67,7 @@ def train_tagger(
             if not overwrite:
                 raise
 
-    augmenter = Augmenter(examples.training, settings.swap_names)
+    augmenter = Augmenter(examples.training + examples.names, settings.swap_names)
     while len(run.scores) < settings.epochs and run.epochs_since_best < settings.patience:
         loss = _run_epoch(
             trainer, examples.training, augmenter, settings, len(run.scores), progress
@@ -128,7 +129,7 @@ def _start(
 
 def _fingerprint(examples: Examples, settings: Settings, vocabulary: Vocabulary) -> str:
     digest = hashlib.sha256(repr((astuple(settings), vocabulary)).encode())
-    for sentence in chain(examples.training, examples.dev):
+    for sentence in chain(examples.training, examples.dev, examples.names):
         digest.update(repr((sentence.words, sentence.entities)).encode())
     return digest.hexdigest()
 

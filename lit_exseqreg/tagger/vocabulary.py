@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain, repeat
 
 import numpy as np
@@ -98,6 +98,7 @@ class Vocabulary:
         return _encode(self._tag_rows, sequences)
 
 
+@lru_cache(maxsize=2**16)
 def word_key(word: str, language: str | None) -> str:
     """What a word is looked up by. Its full spelling still reaches the character LSTM."""
     folded = _DIGIT.sub("0", fold_case(word, language))

@@ -119,7 +119,7 @@ def _label_scores(
     words: list[int], paths: np.ndarray, logits: torch.Tensor, encoded: Input
 ) -> torch.Tensor:
     first_pieces = torch.tensor([encoded.starts[word] for word in words])
-    return logits[:, first_pieces[:, None], torch.tensor(paths)].sum(dim=1)
+    return logits[:, first_pieces[:, None], torch.tensor(paths).long()].sum(dim=1)
 
 
 class HuggingFaceClassifier(Classifier):
