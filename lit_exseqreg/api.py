@@ -102,6 +102,7 @@ def train(
     morph: Corpus | Sequence[Corpus] = (),
     *,
     dev: Corpus | None = None,
+    names: Corpus | Sequence[Corpus] = (),
     out: str | Path | None = None,
     language: str | None = None,
     analyzer: Analyzer | str | None = None,
@@ -116,6 +117,7 @@ def train(
         ner: One or more corpora with entities. One given twice counts twice.
         morph: Corpora with analyses. Those of `ner` are used too.
         dev: The corpus that picks the best epoch. By default the end of the first of `ner`.
+        names: Corpora, in any language, whose entities `swap_names` may also draw on.
         out: The folder for the tagger and, until then, a checkpoint from which a repeated call
             resumes.
         language: A code such as `tr`, which decides case folding. By default it is guessed.
@@ -126,6 +128,8 @@ def train(
         settings: The fields of `Settings`: `epochs`, `seed`, `patience`…
     """
     checked = Settings(**settings)
+    if names and not checked.swap_names:
+        raise InputError("names are used only for swapping: set --swap-names above 0")
     entity_corpora = [_sentences(one) for one in _several(ner)]
     for number, corpus in enumerate(entity_corpora, 1):
         if all(sentence.entities is None for sentence in corpus):
@@ -146,6 +150,7 @@ def train(
         morphology_corpora,
         dev_corpus,
         checked,
+        names=[_sentences(one) for one in _several(names)],
         out=None if out is None else Path(out),
         language=language,
         analyzer=analyzer,

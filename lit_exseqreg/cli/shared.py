@@ -62,12 +62,14 @@ def required(values: flags.FlagValues, name: str) -> Any:
     return values[name].value
 
 
-def read_corpus(values: flags.FlagValues, source: str) -> Iterator[Sentence]:
+def read_corpus(
+    values: flags.FlagValues, source: str, types_flag: str = "types"
+) -> Iterator[Sentence]:
     mapping = {}
-    for pair in values.types:
+    for pair in getattr(values, types_flag):
         old, _, new = pair.partition("=")
         if not old or not new:
-            raise InputError(f"--types takes pairs such as PERSON=PER, not {pair!r}")
+            raise InputError(f"--{types_flag} takes pairs such as PERSON=PER, not {pair!r}")
         mapping[old] = new
     sentences = iter_corpus(source, format=values.format, encoding=values.encoding)
     return (map_types([one], mapping)[0] for one in sentences) if mapping else sentences

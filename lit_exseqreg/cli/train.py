@@ -23,6 +23,8 @@ def define(values: flags.FlagValues) -> None:
     )
     flags.DEFINE_multi_string("morph", [], "Corpora with morphological analyses.", values)
     flags.DEFINE_string("dev", None, "The corpus that picks the best epoch.", values)
+    flags.DEFINE_multi_string("names", [], "Corpora with more names for --swap-names.", values)
+    flags.DEFINE_list("name-types", [], "As --types, for the corpora of --names.", values)
     flags.DEFINE_string("out", None, "The folder for the tagger.", values)
     flags.DEFINE_bool("overwrite", False, "Replace a tagger that is already there.", values)
     flags.DEFINE_string("language", None, "A code such as tr or fi; tr is recognised.", values)
@@ -44,6 +46,7 @@ def run(values: flags.FlagValues) -> None:
         [corpora[source] for source in ner],
         [corpora[source] for source in values.morph],
         dev=corpora.get(values.dev),
+        names=[list(shared.read_corpus(values, one, "name-types")) for one in values.names],
         out=out,
         language=values.language,
         analyzer=values.analyzer,

@@ -111,7 +111,9 @@ def test_help_names_the_command_and_its_flags(run, command):
 
 def test_train_takes_several_corpora_and_saves_a_tagger(capsys, tmp_path):
     line = "train --ner samples:turkish samples:english --dev samples:turkish --types MISC=O"
-    assert main([*line.split(), "--size=8", "--epochs=1", "--out", str(tmp_path)]) == 0
+    assert (
+        main([*line.split(), "--size=8", "--stems=3,5", "--epochs=1", "--out", str(tmp_path)]) == 0
+    )
     assert "Epoch 1: loss" in capsys.readouterr().err
     found = explain(tmp_path, load_corpus("samples:turkish")[0], positions=[0], label="all")
     assert [one.label for one in found] == ["LOC", "ORG", "PER", "O"]

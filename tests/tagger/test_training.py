@@ -90,10 +90,10 @@ def test_a_corpus_without_morphology_stops_early_and_is_explained_by_words(tmp_p
     monkeypatch.setattr("lit_exseqreg.tagger.training._dev_scores", lambda *_: {"f1": next(scores)})
     (tmp_path / "vectors.txt").write_text("o 1 0 0\ngördü 0 1 0\nunseen 0 0 1\n", encoding="utf-8")
     plain = [Sentence(one.words, entities=one.entities) for one in corpus(0, 100)]
-    settings = {**SMALL, "epochs": 9, "patience": 2}
+    settings = {**SMALL, "stems": (2,), "epochs": 9, "patience": 2}
     tagger = train(plain, vectors=tmp_path / "vectors.txt", **settings)
     assert list(scores) == [0.9]
-    assert "unseen" in tagger.vocabulary.words
+    assert {"unseen", "gö"} <= set(tagger.vocabulary.words)
     [one] = explain(tagger, corpus(1, 1))
     assert [feature.name for feature in one.features] == list(one.sentence.words)
 
@@ -128,6 +128,17 @@ def test_separate_corpora_are_aligned_and_give_only_their_own_labels():
     )
     kinds = [(bool(one.entities), bool(one.gold_analyses)) for one in examples.training]
     assert kinds == [(True, False)] * 10 + [(True, True)] * 10 + [(False, True)] * 10
+
+
+def test_spare_names_are_analysed_and_only_those_that_could_occur_are_kept():
+    names = [("Abba", "PER"), ("Abba'da", "LOC"), ("Şeda", "PER"), ("Cafe", "ORG")]
+    others = [Sentence(("x", name), entities=(Region((1,), label),)) for name, label in names]
+    examples = gather_examples(
+        [corpus(0, 30)], [], None, names=[others], holdout=0, language=None, analyzer=None
+    )
+    [name] = examples.names
+    assert (name.words, name.entities) == (("Abba",), (Region((0,), "PER"),))
+    assert name.candidates and name not in examples.training
 
 
 def test_swapped_names_keep_spans_and_analyses_aligned(samples):
