@@ -1,5 +1,6 @@
 """Pretrained word vectors, in the text format of word2vec, GloVe and fastText."""
 
+import unicodedata
 from collections.abc import Callable, Collection
 from pathlib import Path
 
@@ -16,16 +17,30 @@ def read_vectors(
     path: Path, key_of: Callable[[str], str], corpus_keys: Collection[str], size: int
 ) -> dict[str, np.ndarray]:
     """A vector of `size` numbers for each word key; the first word with a key gives it."""
+    try:
+        vectors = _read(path, key_of, corpus_keys)
+    except UnicodeError:
+        raise InputError(f"{path} is not UTF-8 text; binary vector files are not read") from None
+    if len(vectors) < 2:
+        raise InputError(f"{path} holds fewer than two word vectors")
+    return dict(zip(vectors, _resized(np.stack(list(vectors.values())), size), strict=True))
+
+
+def _read(
+    path: Path, key_of: Callable[[str], str], corpus_keys: Collection[str]
+) -> dict[str, np.ndarray]:
     vectors: dict[str, np.ndarray] = {}
     width = None
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
+    with path.open(encoding="utf-8-sig") as file:
         for number, line in enumerate(file, 1):
-            word, *numbers = line.rstrip().split(" ")
-            is_header = width is None and len(numbers) == 1
-            if not word or is_header:
+            # Not `split()`: some files have words with a no-break space in them.
+            fields = list(filter(None, line.replace("\t", " ").rstrip().split(" ")))
+            is_header = width is None and len(fields) == 2
+            if not fields or is_header:
                 continue
+            word, *numbers = fields
             width = width or len(numbers)
-            key = key_of(word)
+            key = key_of(unicodedata.normalize("NFC", word))
             if key in vectors or (len(vectors) >= _COMMON_WORDS and key not in corpus_keys):
                 continue
             try:
@@ -37,9 +52,7 @@ def read_vectors(
                     f"{path}, line {number}: expected a word and {width or 'its'} numbers, "
                     "separated by spaces"
                 ) from None
-    if len(vectors) < 2:
-        raise InputError(f"{path} holds fewer than two word vectors")
-    return dict(zip(vectors, _resized(np.stack(list(vectors.values())), size), strict=True))
+    return vectors
 
 
 def _resized(matrix: np.ndarray, size: int) -> np.ndarray:
