@@ -7,7 +7,7 @@ from typing import Any
 
 from lit_exseqreg.core.model import Tagging
 from lit_exseqreg.core.sentence import Sentence
-from lit_exseqreg.morphology import fold_case
+from lit_exseqreg.morphology.entries import plain_root
 
 
 @dataclass(frozen=True)
@@ -57,11 +57,14 @@ def score(sentences: Sequence[Sentence], taggings: Iterable[Tagging]) -> Evaluat
             predicted.update(str(entity.label) for entity in tagging.entities)
             right.update(str(entity.label) for entity in {*tagging.entities} & {*sentence.entities})
         if sentence.gold_analyses and tagging.analyses:
-            for truth, selected in zip(sentence.gold_analyses, tagging.analyses, strict=True):
+            for word, truth, selected in zip(
+                sentence.words, sentence.gold_analyses, tagging.analyses, strict=True
+            ):
                 words += truth is not None
                 if truth is not None and truth.tags == selected.tags:
                     right_tags += 1
-                    right_analyses += fold_case(truth.root, None) == fold_case(selected.root, None)
+                    roots = {plain_root(one.root, word, None) for one in (truth, selected)}
+                    right_analyses += len(roots) == 1
 
     labelled = any(sentence.entities is not None for sentence in sentences)
     overall = EntityScores.from_counts(right.total(), gold.total(), predicted.total())

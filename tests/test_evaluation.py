@@ -32,7 +32,7 @@ def test_entity_scores_equal_seqevals(pairs):
 def test_disambiguation_needs_the_root_and_skips_words_without_gold():
     noun, verb, other = Analysis("yaz", ("N",)), Analysis("yaz", ("V",)), Analysis("ya", ("N",))
     sentence = Sentence(("a",) * 5, gold_analyses=(noun, noun, noun, noun, None))
-    selected = (noun, Analysis("Yaz", ("N",)), other, verb, verb)
+    selected = (noun, Analysis("Y#az", ("N",)), other, verb, verb)
     assert score([sentence], [Tagging((), selected)]).to_dict() == {
         "per_label": {},
         "disambiguation_accuracy": 0.5,

@@ -1,6 +1,7 @@
 """Choosing a command, parsing its flags, and turning mistakes into one line."""
 
 import difflib
+import io
 import logging
 import os
 import sys
@@ -18,6 +19,9 @@ _INTERRUPTED = 130
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # JSON is UTF-8, whatever the locale.
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         _dispatch(list(sys.argv[1:] if arguments is None else arguments))
     except BrokenPipeError:

@@ -50,5 +50,5 @@ def _chip(name: str, weight: float, effect: float, strength: float) -> str:
     return (
         f'<span title="effect {effect:+.4f}" style="display:inline-block;margin:2px 0;'
         f'padding:2px 6px;border:1px solid #8884;border-radius:3px;background:{colour}">'
-        f"{escape(name)} <small>{weight:+.3f}</small></span>"
+        f"{escape(name)} <small>{weight:+.4f}</small></span>"
     )

@@ -73,7 +73,7 @@ class Explanation:
         if not self.features:
             return "this region has no such features"
         if self.is_flat:
-            return f"nothing matters: all below {NEGLIGIBLE}"
+            return f"nothing matters alone: all below {NEGLIGIBLE}"
         if self.feature_count > len(self.features):
             return f"a sample of {len(self.features)} of its {self.feature_count} features"
         return ""

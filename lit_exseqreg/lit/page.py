@@ -20,7 +20,7 @@ Datasets = Mapping[str, dataset.Dataset | str | Path | Iterable[Sentence | str]]
 _modules = layout.LitModuleName
 
 # Six methods with a row per entity need the page's whole height, which only the left side has.
-LAYOUT = layout.LitCanonicalLayout(
+WIDE_LAYOUT = layout.LitCanonicalLayout(
     left={"Explanations": [_modules.SalienceMapModule]},
     upper={"Sentences": [_modules.DataTableModule, _modules.DatapointEditorModule]},
     lower={
@@ -28,6 +28,20 @@ LAYOUT = layout.LitCanonicalLayout(
         "Metrics": [_modules.MetricsModule],
     },
     description="Pick or type a sentence, and compare the explanations of its entities.",
+)
+# Without the proportions that our index.html sets, side-by-side modules hide the Add button.
+TABBED_LAYOUT = layout.LitCanonicalLayout(
+    left=WIDE_LAYOUT.left,
+    upper={
+        "Sentences": [_modules.DataTableModule],
+        "Type a sentence": [_modules.DatapointEditorModule],
+    },
+    lower={
+        "Predicted": [_modules.AnnotatedTextModule],
+        "Gold": [_modules.AnnotatedTextGoldModule],
+        "Metrics": [_modules.MetricsModule],
+    },
+    description=WIDE_LAYOUT.description,
 )
 
 
@@ -52,7 +66,7 @@ def page_options(models: Models, datasets: Datasets) -> dict[str, Any]:
         "metrics": {"entities": TaggingMetrics()},
         "annotators": [DropStaleAnnotation()],
         "generators": {},
-        "layouts": {"exseqreg": LAYOUT},
+        "layouts": {"exseqreg": TABBED_LAYOUT},
         "default_layout": "exseqreg",
         "page_title": "lit-exseqreg",
         # Together these keep the page from reading or writing any path on the server.

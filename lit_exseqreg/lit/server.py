@@ -14,7 +14,7 @@ from lit_exseqreg.explain.pipeline import explain_sentences
 from lit_exseqreg.explain.request import Request
 from lit_exseqreg.lit.front import with_front
 from lit_exseqreg.lit.model import LitModel
-from lit_exseqreg.lit.page import Datasets, Models, page_options
+from lit_exseqreg.lit.page import WIDE_LAYOUT, Datasets, Models, page_options
 
 HOST = "127.0.0.1"
 
@@ -35,7 +35,7 @@ def create_server(models: Models, datasets: Datasets, port: int) -> BaseWSGIServ
     with listener:
         from lit_nlp.app import LitApp
 
-        options = page_options(models, datasets)
+        options = page_options(models, datasets) | {"layouts": {"exseqreg": WIDE_LAYOUT}}
         client = Path(lit_nlp.__file__).parent / "client" / "build" / "default"
         application = with_front(LitApp(client_root=str(client), **options))
         # It would log every request.

@@ -58,7 +58,10 @@ def test_all_labels_have_effects_that_cancel():
 def test_too_many_features_are_sampled_uniformly_with_the_seed():
     def sampled(seed):
         [one] = explain(rule_tagger(), TEXT, span="Bern", max_features=2, seed=seed)
-        assert one.remark in ("a sample of 2 of its 8 features", "nothing matters: all below 0.001")
+        assert one.remark in (
+            "a sample of 2 of its 8 features",
+            "nothing matters alone: all below 0.001",
+        )
         return [feature.positions[0] for feature in one.features]
 
     assert sampled(3) == sampled(3)
