@@ -5,6 +5,7 @@ along the path from the baseline, and the tags of the other candidates get a gra
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -35,6 +36,8 @@ class PathGradients:
             return tf.function(function, input_signature=signature, autograph=False)
 
         self._word_vectors = compiled(network.word_vectors, nn.WORDS)
+        # A sentence's regions come one after another.
+        self._sentence_vectors = lru_cache(maxsize=1)(self._encode_sentence)
         self._analysis_vectors = compiled(network.analysis_vectors, nn.ANALYSES)
         self._at_tags = compiled(self._tag_gradient, MATRIX, nn.ANALYSES, MATRIX, *_TARGET)
         self._at_words = compiled(self._word_gradient, MATRIX, nn.TEXT, MATRIX, *_TARGET)
@@ -98,8 +101,7 @@ class PathGradients:
         owners = np.full(length, _NO_FEATURE)
         for index, feature in enumerate(query.features):
             owners[list(feature.positions)] = index
-        words, text = encode_text(self._vocabulary, [query.sentence.words])
-        word_vectors = self._word_vectors(words).numpy()[text.words]
+        word_vectors = self._sentence_vectors(query.sentence.words)
         analyses, choices = encode_candidates(self._vocabulary, [[one] for one in selected])
         analysis_vectors = np.zeros((length, 2 * self._network.size), np.float32)
         analysis_vectors[region] = self._analysis_vectors(analyses).numpy()[
@@ -117,6 +119,10 @@ class PathGradients:
             return gradient.numpy().reshape(path.shape)
 
         return owners, np.hstack([word_vectors, analysis_vectors]), gradient_at
+
+    def _encode_sentence(self, words: tuple[str, ...]) -> np.ndarray:
+        encoded, text = encode_text(self._vocabulary, [words])
+        return self._word_vectors(encoded).numpy()[text.words]
 
     def _tag_gradient(
         self, tags: tf.Tensor, analyses: Analyses, entity: tf.Tensor, *target: tf.Tensor
