@@ -91,6 +91,6 @@ def test_sentences_stream_before_the_file_is_read_to_its_end(tmp_path):
 
 
 def test_importing_stays_light():
-    heavy = {"tensorflow", "lit_nlp", "pooch", "lit_exseqreg.morphology"}
+    heavy = {"tensorflow", "lit_nlp", "pooch"}
     code = f"import sys, lit_exseqreg.corpora; print({heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -30,7 +30,7 @@ def test_any_sets_of_tags_give_what_plain_prediction_gives(turkish, sentences, s
 
 
 def test_a_real_corpus_gives_what_plain_prediction_gives(turkish, corpora_folder, monkeypatch):
-    sentences = load_corpus(corpora_folder / "tr-gungor/gungor.ner.dev.14.only_consistent")[:60]
+    sentences = load_corpus(corpora_folder / "tr-gungor/gungor.ner.test.14.only_consistent")[:60]
     fast = np.concatenate([one.effects for one in explain(turkish, sentences, regions="gold")])
     monkeypatch.setattr(type(turkish), "probabilities", BlackBox.probabilities)
     plain = np.concatenate([one.effects for one in explain(turkish, sentences, regions="gold")])
