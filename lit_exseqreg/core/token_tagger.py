@@ -21,6 +21,8 @@ class TokenTagger(BlackBox[np.ndarray]):
         self._last_scores: dict[Sentence, np.ndarray] = {}
 
     def predict(self, sentences: Sequence[Sentence]) -> list[tuple[Region, ...]]:
+        # The user's model may have been retrained since the last call.
+        self._last_scores = {}
         return [self.tagset.regions(scores.argmax(axis=1)) for scores in self.scores(sentences)]
 
     def scores(self, sentences: Sequence[Sentence]) -> list[np.ndarray]:

@@ -65,6 +65,14 @@ def test_a_classifier_is_one_region_and_sees_the_text_as_typed():
     assert one.effects == pytest.approx(expected[0] - expected[1:])
 
 
+def test_a_retrained_model_is_asked_afresh():
+    row = {"B-PER": 0.9, "O": 0.1}
+    tagger = FunctionTagger(lambda words: [row], IOB2)
+    assert [one.label for one in explain(tagger, "Ada")] == ["PER"]
+    row["B-LOC"] = row.pop("B-PER")
+    assert [one.label for one in explain(tagger, "Ada")] == ["LOC"]
+
+
 def test_certain_probabilities_stay_finite():
     tagger = FunctionTagger(
         lambda words: [{"B-PER" if w == "Ada" else "O": 1} for w in words], IOB2
