@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.explanation import Explanation, Explanations
-from lit_exseqreg.core.features import TAGS, remove, tag_features
+from lit_exseqreg.core.features import remove, tag_features
 from lit_exseqreg.core.files import shipped_folder
-from lit_exseqreg.core.model import Disambiguator, Model, tag
+from lit_exseqreg.core.model import Model, selects_analyses, tag
 from lit_exseqreg.core.sentence import Region, Sentence
 from lit_exseqreg.corpora import load_corpus
 from lit_exseqreg.corpora.typed import typed_sentence
@@ -73,7 +73,7 @@ def iter_explanations(
     request = Request(**options)
     listed = [texts] if isinstance(texts, str | Sentence) else texts
     sentences = (typed_sentence(text) if isinstance(text, str) else text for text in listed)
-    return explain_sentences(_model(model), sentences, request)
+    return explain_sentences(as_model(model), sentences, request)
 
 
 def evaluate(
@@ -87,10 +87,10 @@ def evaluate(
     sentences = _sentences(corpus)
     if all(s.entities is None and s.gold_analyses is None for s in sentences):
         raise InputError("the data has no gold entities or analyses to score against")
-    model = _model(model)
+    model = as_model(model)
     prepared = model.prepare(sentences)
     if without_tags:
-        if not (isinstance(model, Disambiguator) and TAGS in model.feature_kinds):
+        if not selects_analyses(model):
             raise InputError("this model reads no morphological tags")
         prepared = [remove(s, tag_features(s, Region.span(0, len(s.words)))) for s in prepared]
         sentences = [replace(sentence, gold_analyses=None) for sentence in sentences]
@@ -160,7 +160,7 @@ def train(
     )
 
 
-def _model(model: Model | str | Path) -> Model:
+def as_model(model: Model | str | Path) -> Model:
     return model if isinstance(model, Model) else load_model(model)
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
-from lit_exseqreg.core.features import WORDS, Feature
+from lit_exseqreg.core.features import TAGS, WORDS, Feature
 from lit_exseqreg.core.sentence import Analysis, Region, Sentence
 
 
@@ -96,6 +96,11 @@ class Disambiguator(Protocol):
 
     def disambiguation(self) -> Model:
         """The same network as a model whose regions are words and whose labels are analyses."""
+
+
+def selects_analyses(model: Model) -> bool:
+    """False for our tagger too, when it was trained without morphology."""
+    return isinstance(model, Disambiguator) and TAGS in model.feature_kinds
 
 
 def tag(model: Model, sentences: Sequence[Sentence]) -> list[Tagging]:

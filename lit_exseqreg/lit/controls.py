@@ -10,6 +10,7 @@ from lit_nlp.api import types
 from lit_exseqreg.adapters.lit_models import declared_labels
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.features import TAGS, WORDS
+from lit_exseqreg.core.model import selects_analyses
 from lit_exseqreg.explain.methods import METHODS
 from lit_exseqreg.explain.request import (
     ALL_LABELS,
@@ -43,7 +44,10 @@ def config_spec(method: str, models: Collection[lit_model.Model]) -> types.Spec:
         "Label": [OWN_LABEL, *dict.fromkeys(labels), ALL_LABELS],
         "Scale": [RELATIVE, RAW],
     }
-    if any(wrapper.selects_analyses for wrapper in ours) and not METHODS[method].needs_gradients:
+    if (
+        any(selects_analyses(wrapper.model) for wrapper in ours)
+        and not METHODS[method].needs_gradients
+    ):
         choices["Task"] = [ENTITIES, DISAMBIGUATION]
     spec = {
         name: types.CategoryLabel(vocab=vocab, required=False) for name, vocab in choices.items()

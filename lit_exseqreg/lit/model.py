@@ -9,11 +9,10 @@ from lit_nlp.api import model as lit_model
 from lit_nlp.api import types
 from lit_nlp.lib.caching import CachingModelWrapper
 
-from lit_exseqreg.api import load_model
+from lit_exseqreg.api import as_model
 from lit_exseqreg.core.batching import batches
 from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.core.features import TAGS
-from lit_exseqreg.core.model import Disambiguator, Model, Tagging, tag
+from lit_exseqreg.core.model import Model, Tagging, selects_analyses, tag
 from lit_exseqreg.core.sentence import Region, Sentence
 from lit_exseqreg.lit.datapoints import TEXT, Datapoint, highlights, sentence_of
 
@@ -30,7 +29,7 @@ class LitModel(lit_model.Model):
 
     def __init__(self, model: Model | str | Path) -> None:
         """`model` is a model, or what `load_model` takes."""
-        self.model = model if isinstance(model, Model) else load_model(model)
+        self.model = as_model(model)
         self.lock = threading.Lock()
 
     @classmethod
@@ -41,16 +40,12 @@ class LitModel(lit_model.Model):
     def supports_concurrent_predictions(self) -> bool:
         return True
 
-    @property
-    def selects_analyses(self) -> bool:
-        return isinstance(self.model, Disambiguator) and TAGS in self.model.feature_kinds
-
     def input_spec(self) -> types.Spec:
         return {TEXT: types.TextSegment()}
 
     def output_spec(self) -> types.Spec:
         spec = {PREDICTED: types.MultiSegmentAnnotations()}
-        if self.selects_analyses:
+        if selects_analyses(self.model):
             spec[ANALYSES] = types.MultiSegmentAnnotations(exclusive=True, background=True)
         return spec
 
@@ -68,7 +63,7 @@ class LitModel(lit_model.Model):
 
     def _output(self, sentence: Sentence, tagging: Tagging) -> dict[str, Any]:
         output = {PREDICTED: highlights(sentence, tagging.entities), TAGGING: tagging}
-        if self.selects_analyses:
+        if selects_analyses(self.model):
             words = [Region((at,), str(one)) for at, one in enumerate(tagging.analyses or ())]
             output[ANALYSES] = highlights(sentence, words, "{words} → {label}")
         return output

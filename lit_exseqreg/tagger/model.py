@@ -120,9 +120,12 @@ class Tagger(TokenTagger):
         ]
 
     def gradients(self, queries: Sequence[GradientQuery]) -> list[Gradients]:
+        if not queries:
+            return []
+        ends = np.cumsum([len(query.region.positions) for query in queries])[:-1]
+        parts = (np.split(part.numpy(), ends) for part in self._region_contexts(queries))
         answers = []
-        for query in queries:
-            context = self._region_contexts([query])
+        for query, context in zip(queries, map(nn.Context, *parts), strict=True):
             candidates = [candidates_of(query.sentence)[p] for p in query.region.positions]
             analyses, choices = encode_candidates(self.vocabulary, candidates)
             selected = _selected(candidates, self._decide(context, analyses, choices))

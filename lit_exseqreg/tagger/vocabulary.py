@@ -46,7 +46,7 @@ class Vocabulary:
         """`pretrained` are word keys that get a row however rare they are."""
         texts = dict.fromkeys(sentence.words for sentence in sentences)
         words = list(chain.from_iterable(texts))
-        analyses = Counter(
+        analyses = (
             candidate
             for sentence in sentences
             for candidates in sentence.candidates or ()
