@@ -2,11 +2,12 @@
 
 from lit_exseqreg.adapters.functions import FunctionClassifier, FunctionTagger
 from lit_exseqreg.api import evaluate, explain, iter_explanations, load_model, train
+from lit_exseqreg.comparison import compare
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.explanation import Explanation, Explanations
 from lit_exseqreg.core.model import Model
 from lit_exseqreg.core.sentence import Analysis, Region, Sentence
-from lit_exseqreg.corpora import iter_corpus, load_corpus, map_types
+from lit_exseqreg.corpora import iter_corpus, load_corpus, load_labelled, map_types
 from lit_exseqreg.explain.writers import save
 
 __all__ = [
@@ -19,11 +20,13 @@ __all__ = [
     "Model",
     "Region",
     "Sentence",
+    "compare",
     "evaluate",
     "explain",
     "iter_corpus",
     "iter_explanations",
     "load_corpus",
+    "load_labelled",
     "load_model",
     "map_types",
     "save",

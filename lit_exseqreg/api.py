@@ -5,13 +5,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from lit_exseqreg.core.classifier import Classifier
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.explanation import Explanation, Explanations
 from lit_exseqreg.core.features import remove, tag_features
 from lit_exseqreg.core.files import shipped_folder
 from lit_exseqreg.core.model import Model, selects_analyses, tag
 from lit_exseqreg.core.sentence import Region, Sentence
-from lit_exseqreg.corpora import load_corpus
+from lit_exseqreg.corpora import load_corpus, load_labelled
 from lit_exseqreg.corpora.typed import typed_sentence
 from lit_exseqreg.evaluation import Evaluation, score
 from lit_exseqreg.explain.pipeline import explain_sentences
@@ -84,7 +85,7 @@ def evaluate(
     Args:
         without_tags: Removes every morphological tag first, to show how much the model uses them.
     """
-    sentences = _sentences(corpus)
+    sentences = as_sentences(corpus)
     if all(s.entities is None and s.gold_analyses is None for s in sentences):
         raise InputError("the data has no gold entities or analyses to score against")
     model = as_model(model)
@@ -130,15 +131,15 @@ def train(
     checked = Settings(**settings)
     if names and not checked.swap_names:
         raise InputError("names are used only for swapping: set --swap-names above 0")
-    entity_corpora = [_sentences(one) for one in _several(ner)]
+    entity_corpora = [as_sentences(one) for one in several_corpora(ner)]
     for number, corpus in enumerate(entity_corpora, 1):
         if all(sentence.entities is None for sentence in corpus):
             raise InputError(f"entity corpus {number} has no entity tags")
-    morphology_corpora = [_sentences(one) for one in _several(morph)]
+    morphology_corpora = [as_sentences(one) for one in several_corpora(morph)]
     for number, corpus in enumerate(morphology_corpora, 1):
         if not any(sentence.gold_analyses or sentence.candidates for sentence in corpus):
             raise InputError(f"morphology corpus {number} has no analyses")
-    dev_corpus = None if dev is None else _sentences(dev)
+    dev_corpus = None if dev is None else as_sentences(dev)
     if dev_corpus is not None and not any(sentence.entities for sentence in dev_corpus):
         raise InputError("the dev corpus has no entities to choose the best epoch by")
 
@@ -150,7 +151,7 @@ def train(
         morphology_corpora,
         dev_corpus,
         checked,
-        names=[_sentences(one) for one in _several(names)],
+        names=[as_sentences(one) for one in several_corpora(names)],
         out=None if out is None else Path(out),
         language=language,
         analyzer=analyzer,
@@ -164,10 +165,17 @@ def as_model(model: Model | str | Path) -> Model:
     return model if isinstance(model, Model) else load_model(model)
 
 
-def _sentences(corpus: Corpus) -> Sequence[Sentence]:
+def sentences_for(model: Model, corpus: Corpus) -> Sequence[Sentence]:
+    """A classifier's files hold labelled texts."""
+    if isinstance(corpus, str | Path) and isinstance(model, Classifier):
+        return load_labelled(corpus)
+    return as_sentences(corpus)
+
+
+def as_sentences(corpus: Corpus) -> Sequence[Sentence]:
     return load_corpus(corpus) if isinstance(corpus, str | Path) else corpus
 
 
-def _several(corpora: Any) -> Sequence[Corpus]:
+def several_corpora(corpora: Any) -> Sequence[Corpus]:
     is_one = isinstance(corpora, str | Path) or (corpora and isinstance(corpora[0], Sentence))
     return [corpora] if is_one else corpora

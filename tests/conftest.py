@@ -1,13 +1,16 @@
 import functools
 import importlib.util
 import os
+import shutil
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from playwright.sync_api import sync_playwright
 
 from lit_exseqreg import InputError, load_corpus, load_model
 from lit_exseqreg.corpora import catalogue
+from lit_exseqreg.shortcuts import run_shortcuts
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
@@ -41,10 +44,34 @@ def samples(turkish):
 
 
 @pytest.fixture(scope="session")
-def hugging_face():
-    """Loads a model from the hub, once."""
+def tagging_run(tmp_path_factory, samples):
+    """The folder of a small run of the benchmark, with an ordered pair of tags."""
+    out, methods = (
+        tmp_path_factory.mktemp("run"),
+        ["exseqreg", "exseqreg-plus", "grad-l2", "random"],
+    )
+    run_shortcuts(samples[:-12], out, test=samples[-12:], methods=methods, examples=20)
+    return out
+
+
+@pytest.fixture(scope="module")
+def browser():
+    found = next(filter(None, map(shutil.which, ["chromium", "google-chrome"])), None)
+    if found is None:
+        skip_outside_ci("Chromium is not on the PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=found)
+
+
+@pytest.fixture(scope="session")
+def needs_hugging_face():
     if not importlib.util.find_spec("transformers"):
         skip_outside_ci("install the hf extra")
+
+
+@pytest.fixture(scope="session")
+def hugging_face(needs_hugging_face):
+    """Loads a model from the hub, once."""
 
     @functools.cache
     def load(name):

@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from lit_exseqreg.adapters.scores import as_logits
+from lit_exseqreg.adapters.scores import as_logits, as_transitions
 from lit_exseqreg.core.black_box import Perturbation
 from lit_exseqreg.core.classifier import Classifier
+from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.features import TAGS, WORDS, removed_positions, replace_words
 from lit_exseqreg.core.sentence import Analysis, Sentence
 from lit_exseqreg.core.tagset import Tagset
@@ -29,6 +30,8 @@ class FunctionTagger(TokenTagger):
             to value, or a list of strings. The keys or strings are explained as tags.
         logits: Whether the rows are raw scores, and not probabilities.
         removed_word: What stands in for a removed word.
+        transitions: For a CRF whose rows are its emission `logits`: the scores [from, to] of its
+            tags. One more row and column may hold those of the sentence's start and end.
     """
 
     def __init__(
@@ -39,6 +42,7 @@ class FunctionTagger(TokenTagger):
         features: Callable[[list[str]], Sequence[WordFeatures]] | None = None,
         logits: bool = False,
         removed_word: str = "<unk>",
+        transitions: Any = None,
     ) -> None:
         super().__init__(Tagset(list(map(str, tags))))
         self._function = function
@@ -46,6 +50,13 @@ class FunctionTagger(TokenTagger):
         self._logits = logits
         self._removed_word = removed_word
         self.feature_kinds = (TAGS, WORDS) if features else (WORDS,)
+        self._transitions = None if transitions is None else as_transitions(transitions, len(tags))
+        if transitions is not None and not logits:
+            raise InputError("transitions go with a CRF's emission scores: pass logits=True")
+
+    @property
+    def transitions(self) -> np.ndarray | None:
+        return self._transitions
 
     def prepare(self, sentences: Sequence[Sentence]) -> list[Sentence]:
         """A word's feature names become the tags of its one analysis."""

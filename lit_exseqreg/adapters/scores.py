@@ -44,3 +44,11 @@ def as_logits(
             "name every label, or pass logits=True for raw scores"
         )
     return np.log(np.maximum(table, _LEAST_PROBABILITY))
+
+
+def as_transitions(scores: Any, tags: int) -> np.ndarray:
+    """[tags + 1, tags + 1]. If the sentence's ends have no scores, every tag may stand there."""
+    table = np.asarray(scores, np.float64)
+    if table.shape not in ((tags, tags), (tags + 1, tags + 1)) or not (table < np.inf).all():
+        raise InputError(f"the transitions must be {tags} by {tags} numbers, or one more each way")
+    return np.pad(table, (0, tags + 1 - len(table)))

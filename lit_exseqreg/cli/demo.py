@@ -7,6 +7,7 @@ from absl import flags
 
 from lit_exseqreg.api import SHIPPED_MODELS
 from lit_exseqreg.cli import shared
+from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.model import Model
 from lit_exseqreg.morphology import guess_language
 
@@ -16,11 +17,19 @@ _SAMPLES = {"tr": "samples:turkish", "fi": "samples:finnish"}
 def define(values: flags.FlagValues) -> None:
     flags.DEFINE_multi_string("model", [], f"{shared.MODEL_HELP} Repeatable.", values)
     flags.DEFINE_multi_string("data", [], f"{shared.DATA_HELP} Repeatable.", values)
+    flags.DEFINE_string("run", None, "A folder of `shortcuts`, for its models and data.", values)
+    flags.DEFINE_string("learner", None, "With --run: module:Class, if it was your own.", values)
     flags.DEFINE_integer("port", 5432, "The port on 127.0.0.1; 0 takes any.", 0, 65535, values)
     shared.define_reading(values)
 
 
 def run(values: flags.FlagValues) -> None:
+    if values.run:
+        if values.model or values.data:
+            raise InputError("--run brings its own models and data")
+        from lit_exseqreg.lit import serve_run
+
+        return serve_run(values.run, learner=values.learner, port=values.port)
     corpora = {name: list(shared.read_corpus(values, name)) for name in values.data}
     sources = values.model or list(SHIPPED_MODELS)
     if corpora and not values.model:

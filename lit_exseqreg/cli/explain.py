@@ -2,58 +2,33 @@
 
 import sys
 from collections.abc import Iterable
-from dataclasses import fields
 from itertools import chain, islice
 from pathlib import Path
 
 from absl import flags
 from tqdm import tqdm
 
-from lit_exseqreg.cli import shared
+from lit_exseqreg.cli import options, shared
 from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.core.features import TAGS, WORDS
 from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.corpora.typed import typed_sentence
-from lit_exseqreg.explain import request, writers
-from lit_exseqreg.explain.methods import METHODS
+from lit_exseqreg.explain import writers
 from lit_exseqreg.explain.pipeline import explain_sentences
 from lit_exseqreg.explain.request import Request
 
-_NUMBERS = {
-    "context": "Only words this near the region are features; 0 keeps to its own.",
-    "max_features": "A region with more features is explained by a uniform sample of this many.",
-    "samples": "LIME's number of perturbations.",
-    "steps": "Integrated Gradients' number of points.",
-    "seed": "Fixes LIME's perturbations and the sample of features.",
-}
-
 
 def define(values: flags.FlagValues) -> None:
-    regions, tasks = [request.PREDICTED, request.GOLD], [request.ENTITIES, request.DISAMBIGUATION]
     flags.DEFINE_string("model", None, shared.MODEL_HELP, values)
     flags.DEFINE_string("data", None, shared.DATA_HELP, values)
     flags.DEFINE_string("text", None, "A sentence to explain, in place of --data.", values)
-    flags.DEFINE_enum("method", Request.method, list(METHODS), "How to explain.", values)
-    flags.DEFINE_enum("features", None, [TAGS, WORDS], "Tags by default, if there are any.", values)
-    flags.DEFINE_enum("regions", Request.regions, regions, "Whose entities to explain.", values)
-    flags.DEFINE_string("label", None, "A label, or all. By default the region's own.", values)
-    flags.DEFINE_string("span", None, "Words to explain as a region, wherever they occur.", values)
-    shared.define_numbers(
-        "positions", None, "Word positions to explain as a region: 1,2,5.", values
-    )
-    flags.DEFINE_enum("task", Request.task, tasks, "Which of the tagger's decisions.", values)
     flags.DEFINE_integer("limit", None, "Read only this many sentences.", 1, flag_values=values)
     flags.DEFINE_string("out", None, "A .jsonl, .csv or .html file to write.", values)
-    for name, text in _NUMBERS.items():
-        flags.DEFINE_integer(
-            shared.flag_name(name), getattr(Request, name), text, flag_values=values
-        )
+    options.define(values, options.ALL)
     shared.define_reading(values)
 
 
 def run(values: flags.FlagValues) -> None:
-    options = shared.named_values(values, (field.name for field in fields(Request)))
-    checked = Request(**options)
+    checked = Request(**shared.named_values(values, options.ALL))
     if values.out:
         writers.check_writable(Path(values.out))
         if values.data and Path(values.data).resolve() == Path(values.out).resolve():

@@ -10,10 +10,19 @@ from types import ModuleType
 
 from absl import flags
 
-from lit_exseqreg.cli import demo, evaluate, explain, train
+from lit_exseqreg.cli import ablate, compare, demo, evaluate, explain, report, shortcuts, train
 from lit_exseqreg.core.errors import InputError
 
-_COMMANDS = {"demo": demo, "explain": explain, "train": train, "evaluate": evaluate}
+_COMMANDS = {
+    "demo": demo,
+    "explain": explain,
+    "train": train,
+    "evaluate": evaluate,
+    "report": report,
+    "ablate": ablate,
+    "compare": compare,
+    "shortcuts": shortcuts,
+}
 _HELP = {"-h", "--help", "help"}
 _INTERRUPTED = 130
 
@@ -40,7 +49,7 @@ def _dispatch(arguments: list[str]) -> None:
     if not arguments or arguments[0] in _HELP:
         print("Usage: lit-exseqreg COMMAND [FLAGS]\n\nCommands (each takes --help):")
         for name, command in _COMMANDS.items():
-            print(f"  {name:10}{command.__doc__}")
+            print(f"  {name:11}{command.__doc__}")
         return
     name, *rest = arguments
     if name not in _COMMANDS:

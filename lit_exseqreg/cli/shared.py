@@ -1,21 +1,23 @@
 """Flags that several commands have, and what they lead to."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from typing import Any
 
 from absl import flags
 
 from lit_exseqreg import api
+from lit_exseqreg.core.classifier import Classifier
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.model import Model
 from lit_exseqreg.core.sentence import Sentence
-from lit_exseqreg.corpora import FORMATS, iter_corpus, map_types
+from lit_exseqreg.corpora import FORMATS, iter_corpus, load_labelled, map_types
 
 MODEL_HELP = "turkish, finnish, a saved tagger's path, or hf:NAME for a Hugging Face model."
 DATA_HELP = "A corpus file, or a catalogue entry such as tr-gungor:test or samples:turkish."
 
 
-def define_reading(values: flags.FlagValues) -> None:
+def define_reading(values: flags.FlagValues, *, analyzer: bool = True) -> None:
     flags.DEFINE_enum("format", None, FORMATS, "The files' format, if unclear from them.", values)
     flags.DEFINE_string("encoding", "utf-8", "The files' text encoding.", values)
     flags.DEFINE_list(
@@ -25,13 +27,22 @@ def define_reading(values: flags.FlagValues) -> None:
         "stands for all that are not named.",
         values,
     )
-    flags.DEFINE_string(
-        "analyzer",
-        None,
-        "starlang, omorfi or module:function: what analyses words for our tagger, in place of "
-        "its built-in analyzer.",
-        values,
-    )
+    if analyzer:
+        text = "starlang, omorfi or module:function: what analyses words for our tagger, in place "
+        flags.DEFINE_string("analyzer", None, text + "of its built-in analyzer.", values)
+
+
+def define_labelled_reading(values: flags.FlagValues, max_words: int | None = None) -> None:
+    for role in ("text", "label"):
+        text = f"For classification, the {role} column, if it is not evident."
+        flags.DEFINE_string(f"{role}-column", None, text, values)
+    text = "For classification, longer texts are cut to this many words."
+    flags.DEFINE_integer("max-words", max_words, text, 1, flag_values=values)
+
+
+def read_labelled(values: flags.FlagValues, source: str) -> list[Sentence]:
+    names = ("text_column", "label_column", "max_words", "encoding")
+    return load_labelled(source, **named_values(values, names))
 
 
 def named_values(values: flags.FlagValues, names: Iterable[str]) -> dict[str, Any]:
@@ -65,15 +76,31 @@ def required(values: flags.FlagValues, name: str) -> Any:
 def read_corpus(
     values: flags.FlagValues, source: str, types_flag: str = "types"
 ) -> Iterator[Sentence]:
+    mapping = _type_mapping(values, types_flag)
+    sentences = iter_corpus(source, format=values.format, encoding=values.encoding)
+    return (map_types([one], mapping)[0] for one in sentences) if mapping else sentences
+
+
+def _type_mapping(values: flags.FlagValues, types_flag: str = "types") -> dict[str, str]:
     mapping = {}
     for pair in getattr(values, types_flag):
         old, _, new = pair.partition("=")
         if not old or not new:
             raise InputError(f"--{types_flag} takes pairs such as PERSON=PER, not {pair!r}")
         mapping[old] = new
-    sentences = iter_corpus(source, format=values.format, encoding=values.encoding)
-    return (map_types([one], mapping)[0] for one in sentences) if mapping else sentences
+    return mapping
 
 
 def load_model(values: flags.FlagValues, source: str) -> Model:
     return api.load_model(source, analyzer=values.analyzer)
+
+
+def model_and_corpus(values: flags.FlagValues) -> tuple[Model, list[Sentence]]:
+    """A classifier's `--data` holds labelled texts, unless `--format` says otherwise."""
+    sources, model = required(values, "data"), load_model(values, required(values, "model"))
+    is_labelled = isinstance(model, Classifier) and values.format is None
+    read = read_labelled if is_labelled else read_corpus
+    sentences = list(
+        islice(chain.from_iterable(read(values, one) for one in sources), values.limit)
+    )
+    return model, map_types(sentences, _type_mapping(values)) if is_labelled else sentences

@@ -1,9 +1,13 @@
 """Cutting a stream of work into pieces of bounded size."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
+import numpy as np
+
 Item = TypeVar("Item")
+
+_LENGTH_JITTER = 4.0
 
 
 def batches(items: Iterable[Item], size: Callable[[Item], int], most: int) -> Iterator[list[Item]]:
@@ -19,3 +23,10 @@ def batches(items: Iterable[Item], size: Callable[[Item], int], most: int) -> It
         total += item_size
     if batch:
         yield batch
+
+
+def by_length(lengths: Sequence[int], size: int, rng: np.random.Generator) -> list[np.ndarray]:
+    """Shuffled batches of rows. Each holds similar lengths, as the longest sets its cost."""
+    order = np.argsort(lengths + rng.normal(0, _LENGTH_JITTER, len(lengths)))
+    groups = np.array_split(order, -(-len(order) // size))
+    return [groups[index] for index in rng.permutation(len(groups))]

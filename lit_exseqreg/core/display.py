@@ -27,14 +27,18 @@ def to_html(explanation: Explanation) -> str:
     )
     strongest = 1 if explanation.is_flat else np.abs(explanation.weights).max()
     chips = " ".join(
-        _chip(feature.name, weight, effect, abs(weight) / strongest)
-        for feature, weight, effect in explanation.rows()
+        _chip(name, weight, effect, shade(weight, strongest))
+        for name, (_, weight, effect), is_shown in zip(
+            explanation.names, explanation.rows(), explanation.worth_showing, strict=True
+        )
+        if is_shown
     )
+    notes = "".join(f"<div>{escape(note)}</div>" for note in explanation.notes)
     caption = "; ".join(filter(None, [explanation.method, explanation.remark]))
     return (
         f'<div style="margin:1.2em 0"><b>{escape(explanation.title)}</b> '
         f'<span style="opacity:.7">{escape(caption)}</span>'
-        f'<div style="margin:.3em 0">{sentence}</div><div>{chips}</div></div>\n'
+        f'<div style="margin:.3em 0">{sentence}</div><div>{chips}</div>{notes}</div>\n'
     )
 
 
@@ -44,9 +48,13 @@ def html_page(explanations: Iterable[Explanation]) -> Iterator[str]:
     yield "</body>\n</html>\n"
 
 
-def _chip(name: str, weight: float, effect: float, strength: float) -> str:
-    # The opacity stops short of full so that the text stays legible.
-    colour = f"{SUPPORTING if weight > 0 else OPPOSING}{round(170 * strength):02x}"
+def shade(weight: float, strongest: float) -> str:
+    """A CSS colour. Its opacity stops short of full so that the text on it stays legible."""
+    opacity = round(170 * abs(weight) / (strongest or 1))
+    return f"{SUPPORTING if weight > 0 else OPPOSING}{opacity:02x}"
+
+
+def _chip(name: str, weight: float, effect: float, colour: str) -> str:
     return (
         f'<span title="effect {effect:+.4f}" style="display:inline-block;margin:2px 0;'
         f'padding:2px 6px;border:1px solid #8884;border-radius:3px;background:{colour}">'

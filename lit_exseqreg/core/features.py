@@ -12,6 +12,10 @@ REMOVED_WORD = ""
 """Stands where a word was, so that positions, and with them regions, stay put."""
 REMOVED_CANDIDATES = (Analysis("", ()),)
 
+MASK, UNKNOWN, ERASE = STAND_INS = ("mask", "unknown", "erase")
+STAND_IN_SYMBOLS = {MASK: REMOVED_WORD, UNKNOWN: "\ufffd"}
+"""As a word or a tag. The replacement character is in no vocabulary."""
+
 
 class Feature(NamedTuple):
     """A word at one position, or a tag at every position of a region that has it."""

@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
-from lit_exseqreg.core.features import TAGS, WORDS, Feature
+from lit_exseqreg.core.features import MASK, TAGS, UNKNOWN, WORDS, Feature
 from lit_exseqreg.core.sentence import Analysis, Region, Sentence
 
 
@@ -56,21 +56,29 @@ class Model(ABC):
         """One float64 array [perturbations, labels] for each query."""
 
 
+ZERO = "zero"
+BASELINES = (ZERO, UNKNOWN, MASK)
+PROBABILITY, LOGIT = OUTPUTS = ("probability", "logit")
+
+
 class GradientQuery(NamedTuple):
-    """Asks for the gradient of a label's probability, with the features' vectors scaled."""
+    """Asks for the gradient of a label's output, on the way from a baseline to the input."""
 
     sentence: Sentence
     region: Region
     features: tuple[Feature, ...]
     label: int
-    scales: np.ndarray  # [steps]; 1 is the real input, 0 the all-zero baseline
+    scales: np.ndarray  # [steps]; 1 is the real input, 0 the baseline
+    baseline: str = ZERO
+    output: str = PROBABILITY
+    competing: slice = slice(None)  # the leading labels of a tagger that share the probability
 
 
 class Gradients(NamedTuple):
     """The input vectors behind a query's features. One feature may own several, or none."""
 
     owners: np.ndarray  # int [vectors], an index into the query's features
-    inputs: np.ndarray  # [vectors, width], unscaled
+    inputs: np.ndarray  # [vectors, width], less the baseline
     gradients: np.ndarray  # [vectors, width], the mean over the query's scales
 
 

@@ -14,7 +14,8 @@ _MOST_PANELS = 30
 
 
 def plot_weights(explanation: Explanation, axes: Axes | None, top: int) -> Axes:
-    rows = sorted(explanation.rows(), key=lambda row: -abs(row[1]))[:top]
+    named = zip(explanation.names, explanation.weights, explanation.effects, strict=True)
+    rows = sorted(named, key=lambda row: -abs(row[1]))[:top]
     rows.sort(key=lambda row: row[1])
     if axes is None:
         axes = _new_axes([len(rows)])[0]
@@ -22,15 +23,17 @@ def plot_weights(explanation: Explanation, axes: Axes | None, top: int) -> Axes:
     weights = [weight for _, weight, _ in rows]
     colours = [SUPPORTING if weight > 0 else OPPOSING for weight in weights]
     axes.barh(places, weights, color=colours)
-    axes.plot([effect for *_, effect in rows], places, "k.", label="measured effect")
+    if explanation.findings is None:
+        axes.plot([effect for *_, effect in rows], places, "k.", label="measured effect")
+        axes.legend(loc="lower right")
     axes.axvline(0, color="grey", linewidth=0.8)
     # Without parse_math, a word with two dollar signs is read as a formula.
-    axes.set_yticks(places, [feature.name for feature, *_ in rows], parse_math=False)
+    axes.set_yticks(places, [name for name, *_ in rows], parse_math=False)
     axes.set_title(explanation.title, parse_math=False, wrap=True)
-    axes.set_xlabel(f"{explanation.method} weight")
+    unit = f": log-odds of {explanation.findings.question}" if explanation.findings else ""
+    axes.set_xlabel(f"{explanation.method} weight{unit}", parse_math=False)
     left, right = axes.get_xlim()
     axes.set_xlim(min(left, -NEGLIGIBLE), max(right, NEGLIGIBLE))
-    axes.legend(loc="lower right")
     return axes
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from lit_exseqreg.core import limits
 from lit_exseqreg.core.errors import InputError
@@ -67,3 +67,21 @@ class Sentence:
 
     def text_at(self, positions: Sequence[int]) -> str:
         return " ".join(self.words[position] for position in positions)
+
+    def to_json(self) -> list[Any]:
+        """The words, candidates, gold analyses and entities, ready for `json.dumps`."""
+        return [self.words, self.candidates, self.gold_analyses, self.entities]
+
+    @classmethod
+    def from_json(cls, columns: Sequence[Any], written: str | None = None) -> "Sentence":
+        def analysis(stored: Sequence[Any]) -> Analysis:
+            return Analysis(stored[0], tuple(stored[1]))
+
+        words, candidates, gold_analyses, entities = columns
+        return cls(
+            tuple(words),
+            candidates and tuple(tuple(map(analysis, of_word)) for of_word in candidates),
+            gold_analyses and tuple(gold and analysis(gold) for gold in gold_analyses),
+            None if entities is None else tuple(Region(tuple(at), name) for at, name in entities),
+            written=written,
+        )

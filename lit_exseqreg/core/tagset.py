@@ -1,6 +1,6 @@
 """From a tagger's per-word scores to regions, and to scores for the labels of a region."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import groupby
 
@@ -38,13 +38,17 @@ class Tagset:
                 written = ((letter, label) for letter in letters + OUTSIDE)
                 self._columns[ord(prefix), place] = next(column[t] for t in written if t in column)
         self._opens_with_inside = self._has_prefixes and all(part[0] in "BIO" for part in parts)
+        # [from, to]: whether the second tag goes on with the first one's entity.
+        self.continuations = np.array(
+            [[a in "BI" and b in "IE" and x == y for b, y in parts] for a, x in parts]
+        )
         self.paths = cache(self._paths)
 
     @classmethod
     def iobes(cls, entity_types: Sequence[str]) -> "Tagset":
         return cls([OUTSIDE, *(f"{prefix}-{name}" for name in entity_types for prefix in "BIES")])
 
-    def regions(self, tags: Sequence[int]) -> tuple[Region, ...]:
+    def regions(self, tags: Iterable[int]) -> tuple[Region, ...]:
         """The regions that a sentence's best tags stand for."""
         names = [self.names[tag] for tag in tags]
         if self._has_prefixes:
@@ -54,17 +58,22 @@ class Tagset:
         runs = groupby(range(len(names)), names.__getitem__)
         return tuple(Region(tuple(run), name) for name, run in runs if name != OUTSIDE)
 
-    def paths_given(self, scores: np.ndarray) -> np.ndarray:
-        """The paths for a region whose unperturbed scores are [length, tags].
+    def paths_given(self, tags: np.ndarray) -> np.ndarray:
+        """The paths for a region to which the model gives `tags`.
 
         IOB1 and IOB2 have the same tags, but an IOB1 model opens its entities with `I-`. Where
         the model does so, the paths do too.
         """
-        paths = self.paths(len(scores))
-        best = self.names[scores[0].argmax()]
+        paths = self.paths(len(tags))
+        best = self.names[tags[0]]
         if self._opens_with_inside and best[0].upper() in "IM":
-            return self.columns("I" * len(scores))
+            return self.columns("I" * len(tags))
         return paths
+
+    def spellings(self, length: int) -> list[np.ndarray]:
+        """Every way to write an entity: with IOB tags, it may open with `B-` or with `I-`."""
+        paths, inside = self.paths(length), self.columns("I" * length)
+        return [paths, inside] if self._opens_with_inside and (paths != inside).any() else [paths]
 
     def columns(self, letters: str) -> np.ndarray:
         """For each IOBES letter, each label's tag: [letters, labels]."""

@@ -10,10 +10,16 @@ from lit_exseqreg.core.black_box import BlackBox, Perturbation
 from lit_exseqreg.core.model import Query
 from lit_exseqreg.core.sentence import Region, Sentence
 from lit_exseqreg.core.tagset import Tagset
+from lit_exseqreg.core.viterbi import best_paths
 
 
 class TokenTagger(BlackBox[np.ndarray]):
     """A subclass's `run` returns logits or log-probabilities [words, tags] for each sentence."""
+
+    @property
+    def transitions(self) -> np.ndarray | None:
+        """A CRF's scores [from, to]. One more row and column stand for the sentence's ends."""
+        return None
 
     def __init__(self, tagset: Tagset) -> None:
         self.tagset = tagset
@@ -23,7 +29,7 @@ class TokenTagger(BlackBox[np.ndarray]):
     def predict(self, sentences: Sequence[Sentence]) -> list[tuple[Region, ...]]:
         # The user's model may have been retrained since the last call.
         self._last_scores = {}
-        return [self.tagset.regions(scores.argmax(axis=1)) for scores in self.scores(sentences)]
+        return [self.tagset.regions(self._best_tags(scores)) for scores in self.scores(sentences)]
 
     def scores(self, sentences: Sequence[Sentence]) -> list[np.ndarray]:
         """Unperturbed outputs. The last call's are kept, as explaining follows predicting."""
@@ -40,9 +46,14 @@ class TokenTagger(BlackBox[np.ndarray]):
         """Each label's path through each region."""
         outputs = self.scores([sentence for sentence, _ in places])
         return [
-            self.tagset.paths_given(output[list(region.positions)])
+            self.tagset.paths_given(self._best_tags(output)[list(region.positions)])
             for (_, region), output in zip(places, outputs, strict=True)
         ]
+
+    def _best_tags(self, scores: np.ndarray) -> np.ndarray:
+        if self.transitions is None or not len(scores):
+            return scores.argmax(axis=1)
+        return best_paths(scores, np.array([len(scores)]), self.transitions)
 
     def scorers(self, queries: Sequence[Query]) -> list[Callable[[np.ndarray], np.ndarray]]:
         paths = self.region_paths([(query.sentence, query.region) for query in queries])

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import TextIO
+from typing import TextIO, TypeVar
 
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Sentence
@@ -26,6 +26,9 @@ _READERS: dict[str, Callable[[Iterable[Line]], Iterator[Sentence]]] = {
 }
 
 FORMATS = tuple(_READERS)
+
+Item = TypeVar("Item")
+Reader = Callable[[Iterable[Line], Path], Iterator[Item]]
 
 
 def load_corpus(
@@ -50,23 +53,33 @@ def iter_corpus(
     """Streams what `load_corpus` returns. A fault in a line is raised when it is reached."""
     if format is not None and format not in FORMATS:
         raise InputError(f"unknown format {format!r}; choose from {', '.join(FORMATS)}")
+
+    def read(lines: Iterable[Line], path: Path) -> Iterator[Sentence]:
+        head, lines = peek(lines)
+        stated = format if path == Path(os.path.expanduser(source)) else None
+        return _READERS[stated or detect_format(head, path.suffix.lower())](lines)
+
+    return read_source(source, encoding, read)
+
+
+def read_source(source: str | Path, encoding: str, read: Reader[Item]) -> Iterator[Item]:
+    """Finds a file or catalogue entry, and names it in whatever `read` refuses."""
     path = Path(os.path.expanduser(source))
     if not os.path.exists(path):
         # The options are meant for the user's own files, which may be named beside an entry.
-        return _read(locate(str(source)), None, "utf-8")
+        return _read(locate(str(source)), "utf-8", read)
     if path.is_dir():
         raise InputError(f"{path} is a folder; name a file in it")
-    return _read(path, format, encoding)
+    return _read(path, encoding, read)
 
 
-def _read(path: Path, format: str | None, encoding: str) -> Iterator[Sentence]:
+def _read(path: Path, encoding: str, read: Reader[Item]) -> Iterator[Item]:
     empty = True
     with _open(path, encoding) as stream:
         try:
-            head, lines = peek(numbered_lines(stream))
-            for sentence in _READERS[format or detect_format(head, path.suffix.lower())](lines):
+            for item in read(numbered_lines(stream), path):
                 empty = False
-                yield sentence
+                yield item
         except InputError as error:
             raise InputError(f"{path}, {error}") from None
         except UnicodeError:

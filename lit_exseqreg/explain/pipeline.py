@@ -1,6 +1,7 @@
 """From sentences to explanations: the one route that the panel, commands and Python all take."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -8,15 +9,16 @@ from lit_exseqreg.core.batching import batches
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.explanation import Explanation
 from lit_exseqreg.core.features import TAGS, Feature, tag_features, word_features
-from lit_exseqreg.core.model import Differentiable, Disambiguator, Model
+from lit_exseqreg.core.model import Disambiguator, Model
 from lit_exseqreg.core.sentence import Region, Sentence
+from lit_exseqreg.explain.asking import as_asked, kind_of_features
 from lit_exseqreg.explain.methods import METHODS
 from lit_exseqreg.explain.regions import find_regions
-from lit_exseqreg.explain.request import ALL_LABELS, DISAMBIGUATION, Request, check_choice
-from lit_exseqreg.explain.target import Subject, measure
+from lit_exseqreg.explain.request import ALL_LABELS, BOTH, DISAMBIGUATION, Request
+from lit_exseqreg.explain.target import Subject
 
 # Slow models get small batches, so that their results stream and progress shows.
-_BATCH_WORDS = {True: 40_000, False: 1_000}
+BATCH_WORDS = {True: 40_000, False: 1_000}
 
 
 def explain_sentences(
@@ -27,9 +29,9 @@ def explain_sentences(
         if not isinstance(model, Disambiguator):
             raise InputError("this model selects no analyses, so it has no disambiguation task")
         model = model.disambiguation()
-    _check_fit(model, request)
+    model = as_asked(model, request)
     first = explained = 0
-    for batch in batches(sentences, lambda s: len(s.words), _BATCH_WORDS[model.is_fast]):
+    for batch in batches(sentences, lambda s: len(s.words), BATCH_WORDS[model.is_fast]):
         for explanation in _explain_batch(model, model.prepare(batch), first, request):
             explained += 1
             yield explanation
@@ -40,37 +42,32 @@ def explain_sentences(
         raise InputError(f"no sentence has a word at position {max(request.positions)}")
 
 
-def _check_fit(model: Model, request: Request) -> None:
-    check_choice("method", request.method, METHODS)
-    if request.features is not None:
-        check_choice("features for this model", request.features, model.feature_kinds)
-    if request.label is not None and model.labels:
-        check_choice("label", request.label, (*model.labels, ALL_LABELS))
-    if METHODS[request.method].needs_gradients and not isinstance(model, Differentiable):
-        raise InputError("there are no gradients here: use exseqreg, occlusion or lime")
+def subjects_of(
+    model: Model, sentences: Sequence[Sentence], request: Request
+) -> Iterator[tuple[int, int, Subject]]:
+    """Each region, after its sentence's index and its number of features before sampling."""
+    found = zip(sentences, find_regions(model, sentences, request), strict=True)
+    for index, (sentence, regions) in enumerate(found):
+        for region in regions:
+            labels = _labels(model.labels_of(sentence, region), request.label or region.label)
+            features = features_of(model, sentence, region, request)
+            yield (
+                index,
+                len(features),
+                Subject(sentence, region, _sample(features, request), labels),
+            )
 
 
 def _explain_batch(
     model: Model, sentences: Sequence[Sentence], first: int, request: Request
 ) -> Iterator[Explanation]:
-    subjects, origins = [], []
-    found = zip(sentences, find_regions(model, sentences, request), strict=True)
-    for index, (sentence, regions) in enumerate(found, first):
-        for region in regions:
-            labels = _labels(model.labels_of(sentence, region), request.label or region.label)
-            features = _features(model, sentence, region, request)
-            subjects.append(Subject(sentence, region, _sample(features, request), labels))
-            origins.append((index, len(features)))
-
-    targets = measure(model, subjects)
-    with_features = [target for target in targets if target.features]
-    weighed = iter(METHODS[request.method].weigh(model, with_features, request))
-    for (index, feature_count), target in zip(origins, targets, strict=True):
+    found = list(subjects_of(model, sentences, request))
+    weighed = METHODS[request.method].run(model, [subject for *_, subject in found], request)
+    for (index, feature_count, _), (target, weights, findings) in zip(found, weighed, strict=True):
         names = model.labels_of(target.sentence, target.region)
-        weights = next(weighed) if target.features else target.effects
         for row, label in enumerate(target.labels):
             yield Explanation(
-                index=index,
+                index=first + index,
                 sentence=target.sentence,
                 region=target.region,
                 text=model.text_of(target.sentence, target.region),
@@ -81,6 +78,7 @@ def _explain_batch(
                 weights=weights[row],
                 effects=target.effects[row],
                 feature_count=feature_count,
+                findings=findings[row] if findings else None,
             )
 
 
@@ -97,10 +95,11 @@ def _labels(names: Sequence[str], wanted: str | None) -> list[int]:
     )
 
 
-def _features(
+def features_of(
     model: Model, sentence: Sentence, region: Region, request: Request
 ) -> tuple[Feature, ...]:
-    if (request.features or model.feature_kinds[0]) == TAGS:
+    kind = kind_of_features(model, request)
+    if kind == TAGS:
         return tag_features(sentence, region)
     positions = model.reach(sentence, region)
     if (context := request.context) is not None:
@@ -109,7 +108,13 @@ def _features(
             for position in positions
             if any(abs(position - own) <= context for own in region.positions)
         ]
-    return word_features(sentence, positions)
+    words = word_features(sentence, positions)
+    if kind != BOTH or TAGS not in model.feature_kinds:
+        return words
+    left = tuple(at for at in positions if at < region.positions[0])
+    right = tuple(at for at in positions if at > region.positions[0] and at not in region.positions)
+    sides = (tag_features(sentence, side) for side in (region, Region(left), Region(right)))
+    return tuple(chain(words, *sides))
 
 
 def _sample(features: tuple[Feature, ...], request: Request) -> tuple[Feature, ...]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lit_exseqreg.core.features import Feature
+from lit_exseqreg.core.findings import Findings
 from lit_exseqreg.core.model import Model, Query
 from lit_exseqreg.core.sentence import Region, Sentence
 
@@ -29,6 +30,14 @@ class Subject(NamedTuple):
     region: Region
     features: tuple[Feature, ...]
     labels: list[int]
+
+
+class Weighed(NamedTuple):
+    """A method's result for one region."""
+
+    target: Target
+    weights: np.ndarray  # [labels, features]
+    findings: Sequence[Findings] = ()  # one for each label, from EXSEQREG+
 
 
 def measure(model: Model, subjects: Sequence[Subject]) -> list[Target]:

@@ -1,17 +1,15 @@
 """Explanations as JSON Lines, CSV or an HTML page, written as they come."""
 
-import csv
 import json
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any, TextIO
+from typing import TextIO
 
 from lit_exseqreg.core.display import html_page
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.explanation import COLUMNS, FORMAT_VERSION, Explanation
 from lit_exseqreg.core.files import replacing
-
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+from lit_exseqreg.core.spreadsheets import write_csv
 
 
 def write_json_lines(explanations: Iterable[Explanation], stream: TextIO) -> None:
@@ -20,19 +18,8 @@ def write_json_lines(explanations: Iterable[Explanation], stream: TextIO) -> Non
 
 
 def _write_csv(explanations: Iterable[Explanation], stream: TextIO) -> None:
-    # Without the byte order mark, Excel misreads every letter outside ASCII.
-    stream.write("\ufeff")
-    writer = csv.writer(stream)
-    writer.writerow([*COLUMNS, "version"])
-    for explanation in explanations:
-        writer.writerows([*map(_cell, row), FORMAT_VERSION] for row in explanation.records())
-
-
-def _cell(value: Any) -> Any:
-    if isinstance(value, tuple):
-        return " ".join(map(str, value))
-    is_formula = isinstance(value, str) and value.startswith(_FORMULA_STARTS)
-    return f"'{value}" if is_formula else value
+    rows = ((*row, FORMAT_VERSION) for one in explanations for row in one.records())
+    write_csv(stream, [*COLUMNS, "version"], rows)
 
 
 def _write_html(explanations: Iterable[Explanation], stream: TextIO) -> None:

@@ -11,18 +11,23 @@ from lit_exseqreg.adapters.lit_models import declared_labels
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.features import TAGS, WORDS
 from lit_exseqreg.core.model import selects_analyses
+from lit_exseqreg.core.spans import OUTSIDE
 from lit_exseqreg.explain.methods import METHODS
 from lit_exseqreg.explain.request import (
     ALL_LABELS,
+    BOTH,
     DISAMBIGUATION,
     ENTITIES,
+    ENTITY,
     GOLD,
     PREDICTED,
+    TYPE,
     Request,
 )
 from lit_exseqreg.lit.model import LitModel
 
 OWN_LABEL = "the region's own"
+ANYTHING = "anything else"
 TARGET = "_salience_target"
 RELATIVE, RAW = "relative", "raw"
 
@@ -34,16 +39,17 @@ def config_spec(method: str, models: Collection[lit_model.Model]) -> types.Spec:
     """A dropdown starts at its first entry, so that is always the default."""
     ours = [model for model in models if isinstance(model, LitModel)]
     has_tags = any(TAGS in wrapper.model.feature_kinds for wrapper in ours)
-    labels = chain.from_iterable(
-        model.model.labels if isinstance(model, LitModel) else declared_labels(model)
-        for model in models
-    )
+    declared = (m.model.labels if isinstance(m, LitModel) else declared_labels(m) for m in models)
+    labels = dict.fromkeys(chain.from_iterable(declared))
     choices = {
         "Features": [TAGS, WORDS] if has_tags else [WORDS],
         "Regions": [PREDICTED, GOLD] if ours else [PREDICTED],
-        "Label": [OWN_LABEL, *dict.fromkeys(labels), ALL_LABELS],
+        "Label": [OWN_LABEL, *labels, ALL_LABELS],
         "Scale": [RELATIVE, RAW],
     }
+    if METHODS[method].search:
+        choices["Features"] = [BOTH, TAGS, WORDS] if has_tags else [WORDS]
+        choices["Contrast"] = [ANYTHING, *([TYPE, ENTITY] if OUTSIDE in labels else []), *labels]
     if (
         any(selects_analyses(wrapper.model) for wrapper in ours)
         and not METHODS[method].needs_gradients
@@ -71,7 +77,7 @@ def read_request(method: str, config: Mapping[str, Any]) -> Request:
         if not str(value).isdecimal() or int(value) > most:
             raise InputError(f"{option} must be a whole number of at most {most:,} in the panel")
         numbers[option] = int(value)
-    label = config.get("Label", OWN_LABEL)
+    label, contrast = config.get("Label", OWN_LABEL), config.get("Contrast", ANYTHING)
     return Request(
         method=method,
         features=config.get("Features"),
@@ -79,5 +85,6 @@ def read_request(method: str, config: Mapping[str, Any]) -> Request:
         label=None if label == OWN_LABEL else label,
         span=(config.get("Span") or "").strip() or None,
         task=config.get("Task", ENTITIES),
+        contrast=None if contrast == ANYTHING else contrast,
         **numbers,
     )

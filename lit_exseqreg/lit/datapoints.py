@@ -7,18 +7,19 @@ still spell the text.
 
 import json
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
 from lit_nlp.api import components, dataset, dtypes, types
 
-from lit_exseqreg.core.sentence import Analysis, Region, Sentence
+from lit_exseqreg.core.errors import InputError
+from lit_exseqreg.core.sentence import Region, Sentence
 from lit_exseqreg.corpora import load_corpus
 from lit_exseqreg.corpora.typed import rewrite, typed_sentence
 
-TEXT, GOLD = "text", "gold"
+TEXT, GOLD, NOTE = "text", "gold", "note"
 _ANNOTATION = "annotation"
 
 Datapoint = Mapping[str, Any]
@@ -27,18 +28,25 @@ Datapoint = Mapping[str, Any]
 class CorpusDataset(dataset.Dataset):
     """Sentences, with their gold entities and analyses if they have any."""
 
-    def __init__(self, corpus: str | Path | Iterable[Sentence | str]) -> None:
-        """`corpus` is what `load_corpus` takes, or sentences, or texts."""
+    def __init__(
+        self, corpus: str | Path | Iterable[Sentence | str], notes: Sequence[str] | None = None
+    ) -> None:
+        """`corpus` is what `load_corpus` takes, or sentences, or texts. `notes` go beside them."""
         items = load_corpus(corpus) if isinstance(corpus, str | Path) else corpus
         sentences = (typed_sentence(item) if isinstance(item, str) else item for item in items)
-        self._examples = [_datapoint(row, sentence) for row, sentence in enumerate(sentences)]
+        self._has_notes = notes is not None
+        self._examples = [
+            datapoint_of(sentence, notes[row] if notes else "", row)
+            for row, sentence in enumerate(sentences)
+        ]
 
     @classmethod
     def init_spec(cls) -> None:
         """No settings, so that a page cannot have the server read a path of its choice."""
 
     def spec(self) -> types.Spec:
-        return {TEXT: types.TextSegment(), GOLD: types.MultiSegmentAnnotations(required=False)}
+        spec = {TEXT: types.TextSegment(), GOLD: types.MultiSegmentAnnotations(required=False)}
+        return spec | {NOTE: types.String(required=False)} if self._has_notes else spec
 
 
 class DropStaleAnnotation(components.Annotator):
@@ -57,7 +65,7 @@ class DropStaleAnnotation(components.Annotator):
             if _current_annotation(datapoint) is None:
                 datapoint.pop(_ANNOTATION, None)
                 datapoint[TEXT] = unicodedata.normalize("NFC", datapoint.get(TEXT) or "")
-                datapoint[GOLD] = []
+                datapoint[GOLD], datapoint[NOTE] = [], ""
 
 
 def sentence_of(datapoint: Datapoint) -> Sentence:
@@ -65,19 +73,18 @@ def sentence_of(datapoint: Datapoint) -> Sentence:
     return stored_sentence(datapoint) or typed_sentence(datapoint.get(TEXT) or "")
 
 
+def readable_sentence(datapoint: Datapoint) -> Sentence:
+    """Text past a limit is read as empty. The panel says why, which a failure would stop."""
+    try:
+        return sentence_of(datapoint)
+    except InputError:
+        return Sentence(())
+
+
 def stored_sentence(datapoint: Datapoint) -> Sentence | None:
     """The corpus's sentence, unless the text is new or edited."""
     stored = _current_annotation(datapoint)
-    if stored is None:
-        return None
-    words, candidates, gold_analyses, entities = stored
-    return Sentence(
-        tuple(words),
-        candidates and tuple(tuple(map(_analysis, of_word)) for of_word in candidates),
-        gold_analyses and tuple(gold and _analysis(gold) for gold in gold_analyses),
-        None if entities is None else tuple(Region(tuple(at), label) for at, label in entities),
-        written=datapoint[TEXT],
-    )
+    return None if stored is None else Sentence.from_json(stored, datapoint[TEXT])
 
 
 def highlights(
@@ -100,11 +107,12 @@ def highlights(
     ]
 
 
-def _datapoint(row: int, sentence: Sentence) -> dict[str, Any]:
+def datapoint_of(sentence: Sentence, note: str, row: int = -1) -> dict[str, Any]:
     text, _ = rewrite(sentence, (), "")
-    columns = sentence.words, sentence.candidates, sentence.gold_analyses, sentence.entities
+    columns = sentence.to_json()
     return {
         TEXT: text,
+        NOTE: note,
         GOLD: highlights(sentence, sentence.entities or ()),
         # LIT tells datapoints apart by their content, so the row keeps repeats distinct.
         _ANNOTATION: json.dumps([row, text, *columns], ensure_ascii=False, separators=(",", ":")),
@@ -116,7 +124,3 @@ def _current_annotation(datapoint: Datapoint) -> list[Any] | None:
         return None
     _, text, *columns = json.loads(datapoint[_ANNOTATION])
     return columns if text == datapoint.get(TEXT) else None
-
-
-def _analysis(stored: list[Any]) -> Analysis:
-    return Analysis(stored[0], tuple(stored[1]))

@@ -17,7 +17,9 @@ _REQUEST_BYTES = 32 * 2**20
 _INDEX = Path(__file__).with_name("index.html")
 
 
-def with_front(lit_app: Application) -> Application:
+def with_front(lit_app: Application, report: Callable[[str, str], str]) -> Application:
+    """`report` gives the page for a model's name and a dataset's."""
+
     @Request.application
     def guarded(request: Request) -> Any:
         # A foreign Host is a site whose name was pointed at this machine to read its answers.
@@ -30,6 +32,12 @@ def with_front(lit_app: Application) -> Application:
         if (request.content_length or 0) > _REQUEST_BYTES:
             raise RequestEntityTooLarge(f"A request may hold up to {_REQUEST_BYTES:,} bytes.")
         is_index = request.path in ("/", "/index.html")
+        # Images and frames are fetched with no Origin. A link to the page itself does no harm.
+        if request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site") and not is_index:
+            raise Forbidden("Pages from other sites cannot use this server.")
+        if request.path == "/report":
+            page = report(request.args.get("model", ""), request.args.get("dataset", ""))
+            return Response(page, mimetype="text/html")
         return Response(_INDEX.read_bytes(), mimetype="text/html") if is_index else lit_app
 
     return SharedDataMiddleware(guarded, {"/fonts": str(_font_folder())})

@@ -5,8 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-from lit_nlp.api import components, dataset, dtypes, types
+from lit_nlp.api import components, dataset, types
 from lit_nlp.api import model as lit_model
 
 from lit_exseqreg.adapters import lit_models
@@ -20,15 +19,13 @@ from lit_exseqreg.explain.request import DISAMBIGUATION, Request
 from lit_exseqreg.lit import controls
 from lit_exseqreg.lit.datapoints import Datapoint, sentence_of
 from lit_exseqreg.lit.model import LitModel, unwrap
+from lit_exseqreg.lit.rows import NO_TOKENS, Rows, titled_rows
 
 _logger = logging.getLogger(__name__)
 
-Rows = dict[str, dtypes.TokenSalience]
-
-_ALWAYS_OPEN = ("exseqreg", "occlusion")
+_ALWAYS_OPEN = ("exseqreg", "exseqreg-plus", "occlusion")
 # Removing words costs the square of the length, and the panel waits. Fast models get more.
-_MOST_WORDS = {True: 300, False: 150}
-_NO_TOKENS = dtypes.TokenSalience([], [])
+MOST_WORDS = {True: 300, False: 150}
 
 
 def interpreters(
@@ -46,8 +43,13 @@ def interpreters(
     defaults = default_interpreters(dict(models)) if with_defaults else {}
     ours = {}
     for name, method in METHODS.items():
+        if not method.in_panel:
+            continue
         title = f"{method.title} (regions)" if method.title in defaults else method.title
         ours[title] = RegionSalience(name, list(models.values()))
+        if "+" in title:
+            # LIT's page puts the name in a URL unescaped, so the server reads a space.
+            ours[title.replace("+", " ")] = _Unlisted(name, list(models.values()))
     return ours | defaults
 
 
@@ -95,12 +97,12 @@ class RegionSalience(components.Interpreter):
         try:
             rows = self._rows(datapoint, model, config)
         except InputError as error:
-            rows = {f"Not explained: {error}.": _NO_TOKENS}
+            rows = {f"Not explained: {error}.": NO_TOKENS}
         except Exception as error:
             _logger.exception("%s failed", self._method)
-            rows = {f"Failed with {type(error).__name__}; see the server's log.": _NO_TOKENS}
+            rows = {f"Failed with {type(error).__name__}; see the server's log.": NO_TOKENS}
         # LIT hides the title of a lone row; this second one shows nothing.
-        return rows | {"": _NO_TOKENS} if len(rows) == 1 else rows
+        return rows | {"": NO_TOKENS} if len(rows) == 1 else rows
 
     def _rows(
         self, datapoint: Datapoint, model: lit_model.Model, config: Mapping[str, Any]
@@ -115,13 +117,18 @@ class RegionSalience(components.Interpreter):
             absent = (
                 "ambiguous word" if request.task == DISAMBIGUATION else f"{request.regions} entity"
             )
-            return {f"No {absent} in this sentence.": _NO_TOKENS}
+            return {f"No {absent} in this sentence.": NO_TOKENS}
         relative = config.get("Scale") != controls.RAW
-        return dict(_row(one, relative) for one in explanations)
+        return titled_rows(explanations, relative)
+
+
+class _Unlisted(RegionSalience):
+    def is_compatible(self, model: lit_model.Model, dataset: dataset.Dataset) -> bool:
+        return False
 
 
 def _explain_ours(wrapper: LitModel, datapoint: Datapoint, request: Request) -> list[Explanation]:
-    sentence, most = sentence_of(datapoint), _MOST_WORDS[wrapper.model.is_fast]
+    sentence, most = sentence_of(datapoint), MOST_WORDS[wrapper.model.is_fast]
     if not sentence.words:
         raise InputError("the text is empty")
     if len(sentence.words) > most:
@@ -141,22 +148,3 @@ def _explain_theirs(
     if isinstance(adapted, Classifier) and field and target.get("index") is not None:
         request = replace(request, label=request.label or adapted.labels[target["index"]])
     return list(explain_sentences(adapted, [sentence], request))
-
-
-def _row(explanation: Explanation, relative: bool) -> tuple[str, dtypes.TokenSalience]:
-    """A title, which its positions keep distinct, and the weights.
-
-    LIT's colours run from -1 to 1, so a relative row shows shares of the total, as LIT's own do.
-    """
-    weights = explanation.weights
-    total = np.abs(weights).sum()
-    if not np.isfinite(total):
-        raise InputError("the model gave numbers that are not finite")
-    first, *others = explanation.region.positions
-    parts = [explanation.title, f"words {first}–{others[-1]}" if others else f"word {first}"]
-    if relative and total and not explanation.is_flat:
-        weights = weights / total
-        parts.append(f"shares of {total:.3g}")
-    names = [feature.name for feature in explanation.features]
-    title = " · ".join(filter(None, [*parts, explanation.remark]))
-    return title, dtypes.TokenSalience(names, weights.tolist())

@@ -11,10 +11,9 @@ from lit_nlp.lib.caching import CachingModelWrapper
 
 from lit_exseqreg.api import as_model
 from lit_exseqreg.core.batching import batches
-from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.model import Model, Tagging, selects_analyses, tag
 from lit_exseqreg.core.sentence import Region, Sentence
-from lit_exseqreg.lit.datapoints import TEXT, Datapoint, highlights, sentence_of
+from lit_exseqreg.lit.datapoints import TEXT, Datapoint, highlights, readable_sentence
 
 PREDICTED, ANALYSES = "predicted", "analyses"
 TAGGING = "tagging"
@@ -50,7 +49,7 @@ class LitModel(lit_model.Model):
         return spec
 
     def predict(self, inputs: Iterable[Datapoint], **unused: Any) -> list[dict[str, Any]]:
-        sentences = [_readable(datapoint) for datapoint in inputs]
+        sentences = [readable_sentence(datapoint) for datapoint in inputs]
         return list(map(self._output, sentences, self._tag(sentences)))
 
     def _tag(self, sentences: Sequence[Sentence]) -> list[Tagging]:
@@ -74,11 +73,3 @@ def unwrap(model: lit_model.Model) -> lit_model.Model:
     while isinstance(model, CachingModelWrapper):
         model = model.wrapped
     return model
-
-
-def _readable(datapoint: Datapoint) -> Sentence:
-    """Text past a limit predicts nothing. The panel says why, which a failure here would stop."""
-    try:
-        return sentence_of(datapoint)
-    except InputError:
-        return Sentence(())

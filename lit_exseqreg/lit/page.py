@@ -10,6 +10,7 @@ from lit_nlp.api import model as lit_model
 from lit_exseqreg.core.model import Model
 from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.lit.datapoints import CorpusDataset, DropStaleAnnotation
+from lit_exseqreg.lit.generators import Counterfactuals
 from lit_exseqreg.lit.interpreters import interpreters
 from lit_exseqreg.lit.metrics import TaggingMetrics
 from lit_exseqreg.lit.model import LitModel
@@ -19,19 +20,20 @@ Datasets = Mapping[str, dataset.Dataset | str | Path | Iterable[Sentence | str]]
 
 _modules = layout.LitModuleName
 
-# Six methods with a row per entity need the page's whole height, which only the left side has.
+# Seven methods with a row per entity need the page's whole height, which only the left side has.
 WIDE_LAYOUT = layout.LitCanonicalLayout(
-    left={"Explanations": [_modules.SalienceMapModule]},
+    left={"Explanations": [_modules.SalienceMapModule], "Corpus report": ["corpus-report-module"]},
     upper={"Sentences": [_modules.DataTableModule, _modules.DatapointEditorModule]},
     lower={
         "Entities": [_modules.AnnotatedTextModule, _modules.AnnotatedTextGoldModule],
         "Metrics": [_modules.MetricsModule],
+        "New sentences": [_modules.GeneratorModule],
     },
     description="Pick or type a sentence, and compare the explanations of its entities.",
 )
 # Without the proportions that our index.html sets, side-by-side modules hide the Add button.
 TABBED_LAYOUT = layout.LitCanonicalLayout(
-    left=WIDE_LAYOUT.left,
+    left={"Explanations": [_modules.SalienceMapModule]},
     upper={
         "Sentences": [_modules.DataTableModule],
         "Type a sentence": [_modules.DatapointEditorModule],
@@ -40,6 +42,7 @@ TABBED_LAYOUT = layout.LitCanonicalLayout(
         "Predicted": [_modules.AnnotatedTextModule],
         "Gold": [_modules.AnnotatedTextGoldModule],
         "Metrics": [_modules.MetricsModule],
+        "New sentences": [_modules.GeneratorModule],
     },
     description=WIDE_LAYOUT.description,
 )
@@ -65,7 +68,7 @@ def page_options(models: Models, datasets: Datasets) -> dict[str, Any]:
         "interpreters": interpreters(lit_models, with_defaults=False),
         "metrics": {"entities": TaggingMetrics()},
         "annotators": [DropStaleAnnotation()],
-        "generators": {},
+        "generators": {"Counterfactuals": Counterfactuals()},
         "layouts": {"exseqreg": TABBED_LAYOUT},
         "default_layout": "exseqreg",
         "page_title": "lit-exseqreg",

@@ -4,6 +4,7 @@ import logging
 import socket
 import threading
 from pathlib import Path
+from typing import Any
 
 import lit_nlp
 from werkzeug.serving import BaseWSGIServer, make_server
@@ -12,21 +13,33 @@ from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.corpora.typed import typed_sentence
 from lit_exseqreg.explain.pipeline import explain_sentences
 from lit_exseqreg.explain.request import Request
+from lit_exseqreg.lit.benchmark import run_options
 from lit_exseqreg.lit.front import with_front
 from lit_exseqreg.lit.model import LitModel
 from lit_exseqreg.lit.page import WIDE_LAYOUT, Datasets, Models, page_options
+from lit_exseqreg.lit.reports import Reports
+from lit_exseqreg.shortcuts import Learner, open_run
 
 HOST = "127.0.0.1"
 
 
 def serve(models: Models, datasets: Datasets, *, port: int = 5432) -> None:
     """Serves LIT on loopback until interrupted. See `page_options` for the arguments."""
-    server = create_server(models, datasets, port)
+    _serve(page_options(models, datasets), port)
+
+
+def serve_run(out: str | Path, *, learner: Learner | str | None = None, port: int = 5432) -> None:
+    """Serves a finished run of the shortcut benchmark. `learner` is needed for your own."""
+    _serve(run_options(open_run(out, learner)), port)
+
+
+def _serve(options: dict[str, Any], port: int) -> None:
+    server = create_server(options, port)
     print(f"LIT is ready at http://{HOST}:{server.port}/ (Ctrl-C stops it)", flush=True)
     server.serve_forever()
 
 
-def create_server(models: Models, datasets: Datasets, port: int) -> BaseWSGIServer:
+def create_server(options: dict[str, Any], port: int) -> BaseWSGIServer:
     """A threaded server, as one idle connection freezes LIT's own. Port 0 takes any free one."""
     try:
         listener = socket.create_server((HOST, port), backlog=128)
@@ -35,9 +48,10 @@ def create_server(models: Models, datasets: Datasets, port: int) -> BaseWSGIServ
     with listener:
         from lit_nlp.app import LitApp
 
-        options = page_options(models, datasets) | {"layouts": {"exseqreg": WIDE_LAYOUT}}
+        options = options | {"layouts": {"exseqreg": WIDE_LAYOUT}}
         client = Path(lit_nlp.__file__).parent / "client" / "build" / "default"
-        application = with_front(LitApp(client_root=str(client), **options))
+        reports = Reports(options["models"], options["datasets"])
+        application = with_front(LitApp(client_root=str(client), **options), reports.page)
         # It would log every request.
         logging.getLogger("werkzeug").setLevel(logging.WARNING)
         server = make_server(HOST, port, application, threaded=True, fd=listener.fileno())

@@ -3,13 +3,11 @@
 import contextlib
 import functools
 import io
-import os
-import pkgutil
-import sys
 import threading
 from collections.abc import Callable
 
 from lit_exseqreg.core.errors import InputError
+from lit_exseqreg.core.plugins import import_callable
 from lit_exseqreg.core.sentence import Analysis
 from lit_exseqreg.morphology.analyzer import Analyzer, checked_analyses
 from lit_exseqreg.morphology.lexicon import LexiconAnalyzer
@@ -77,13 +75,4 @@ def _import_function(name: str) -> Analyzer:
         raise InputError(
             f"unknown analyzer {name!r}; choose {', '.join(EXTRAS)} or package.module:function"
         )
-    # Unlike `python`, an installed command does not look for modules in the current folder.
-    if os.getcwd() not in sys.path:
-        sys.path.append(os.getcwd())
-    try:
-        function = pkgutil.resolve_name(name)
-    except (ImportError, AttributeError, ValueError, SyntaxError) as error:
-        raise InputError(f"cannot load the analyzer {name!r}: {error}") from error
-    if not callable(function):
-        raise InputError(f"the analyzer {name!r} is not a function")
-    return function
+    return import_callable(name, "analyzer")

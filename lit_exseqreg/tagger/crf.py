@@ -6,8 +6,6 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from lit_exseqreg.tagger.forest import chains
-
 # Finite, because an infinite score makes gradients NaN.
 _IMPOSSIBLE = -1e4
 
@@ -67,22 +65,6 @@ class Crf(keras.Layer):
         total += tf.math.log(tf.reduce_sum(ends * last, axis=1))
         return tf.cast(total, tf.float32) - gold
 
-    def decode(self, scores: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-        """The best valid paths, by Viterbi. The sentences' scores [words, tags] lie end to end."""
-        matrix = np.where(self._allowed, self.transitions.numpy(), -np.inf)
-        moves, first, last = matrix[:-1, :-1], matrix[-1, :-1], matrix[:-1, -1]
-        layout = chains(lengths).forward
-        depths = np.split(layout.symbols, layout.offsets[1:-1])
-
-        best = [scores[depths[0]] + first]
-        for words in depths[1:]:
-            best.append((best[-1][: len(words), :, None] + moves).max(axis=1) + scores[words])
-
-        path = np.empty(len(scores), np.int64)
-        following = path[:0]
-        for words, reached in zip(depths[::-1], best[::-1], strict=True):
-            # The first sentences go on to a tag already chosen; the others end here.
-            reached[: len(following)] += moves.T[following]
-            reached[len(following) :] += last
-            path[words] = following = reached.argmax(axis=1)
-        return path
+    def matrix(self) -> np.ndarray:
+        """The transition scores, with the invalid moves at minus infinity."""
+        return np.where(self._allowed, self.transitions.numpy(), -np.inf)

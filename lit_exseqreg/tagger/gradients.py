@@ -11,8 +11,9 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from lit_exseqreg.core.features import TAGS
-from lit_exseqreg.core.model import GradientQuery, Gradients
+from lit_exseqreg.core.features import STAND_IN_SYMBOLS, TAGS
+from lit_exseqreg.core.gradient_path import NO_FEATURE, along_path
+from lit_exseqreg.core.model import LOGIT, ZERO, GradientQuery, Gradients
 from lit_exseqreg.core.sentence import Analysis
 from lit_exseqreg.tagger import network as nn
 from lit_exseqreg.tagger.encoding import Analyses, Text, encode_candidates, encode_text
@@ -20,11 +21,10 @@ from lit_exseqreg.tagger.forest import chains, tries
 from lit_exseqreg.tagger.lstm import INDEX_MATRIX, MATRIX
 from lit_exseqreg.tagger.vocabulary import Vocabulary
 
-_NO_FEATURE = -1
 # Bounds the activations kept for one backward pass, in tokens times steps.
 _BATCH_TOKENS = 8_000
 
-_TARGET = (INDEX_MATRIX, tf.TensorSpec([], tf.int32))
+_TARGET = (INDEX_MATRIX, tf.TensorSpec([], tf.int32), tf.TensorSpec([], tf.bool))
 
 
 class PathGradients:
@@ -46,21 +46,26 @@ class PathGradients:
         self, query: GradientQuery, context: nn.Context, selected: Sequence[Analysis]
     ) -> Gradients:
         """`context` and `selected` are those of the region's tokens."""
-        if query.features[0].kind == TAGS:
+        kind = query.features[0].kind
+        if kind == TAGS:
             owners, inputs, gradient_at = self._tag_inputs(query, context, selected)
         else:
             owners, inputs, gradient_at = self._word_inputs(query, selected)
-        owned = owners != _NO_FEATURE
-        total = np.zeros(inputs.shape)
-        pieces = -(-len(query.scales) * len(inputs) // _BATCH_TOKENS)
-        for scales in np.array_split(query.scales, min(pieces, len(query.scales))):
-            factors = np.where(owned, scales[:, None], 1).astype(np.float32)
-            total += gradient_at(factors[:, :, None] * inputs).sum(axis=0)
-        return Gradients(owners[owned], inputs[owned], total[owned] / len(query.scales))
+        baseline = np.zeros(1) if query.baseline == ZERO else self._stand_in(kind, query.baseline)
+        return along_path(query.scales, owners, inputs, baseline, gradient_at, _BATCH_TOKENS)
 
-    def _target(self, query: GradientQuery) -> tuple[np.ndarray, np.int32]:
+    def _stand_in(self, kind: str, baseline: str) -> np.ndarray:
+        """The input vector of a masked or unknown feature."""
+        symbol = STAND_IN_SYMBOLS[baseline]
+        if kind == TAGS:
+            rows, _ = self._vocabulary.encode_tags([[symbol]])
+            return self._network.tag_table.numpy()[rows[0]]
+        analyses, _ = encode_candidates(self._vocabulary, [[Analysis(symbol, ())]])
+        return np.hstack([self._encode_sentence((symbol,)), self._analysis_vectors(analyses)])[0]
+
+    def _target(self, query: GradientQuery) -> tuple[np.ndarray, np.int32, np.bool_]:
         paths = self._network.tagset.paths(len(query.region.positions))
-        return paths, np.int32(query.label)
+        return paths[:, query.competing], np.int32(query.label), np.bool_(query.output == LOGIT)
 
     def _tag_inputs(
         self, query: GradientQuery, context: nn.Context, selected: Sequence[Analysis]
@@ -72,7 +77,7 @@ class PathGradients:
             for position in feature.positions
         }
         owners = [
-            feature_at.get((position, tag), _NO_FEATURE)
+            feature_at.get((position, tag), NO_FEATURE)
             for position, analysis in zip(query.region.positions, selected, strict=True)
             for tag in analysis.tags or [""]
         ]
@@ -98,7 +103,7 @@ class PathGradients:
         Only the region's analyses reach its scores, so the others are left at zero.
         """
         length, region = len(query.sentence.words), list(query.region.positions)
-        owners = np.full(length, _NO_FEATURE)
+        owners = np.full(length, NO_FEATURE)
         for index, feature in enumerate(query.features):
             owners[list(feature.positions)] = index
         word_vectors = self._sentence_vectors(query.sentence.words)
@@ -129,20 +134,20 @@ class PathGradients:
     ) -> tf.Tensor:
         vectors = self._network.analysis_vectors(analyses, tags, training=True)
         scores = self._network.scores.project((vectors, None), (entity, None))
-        return tf.convert_to_tensor(tf.gradients(_probability(scores, *target), tags)[0])
+        return tf.convert_to_tensor(tf.gradients(_output(scores, *target), tags)[0])
 
     def _word_gradient(
         self, words: tf.Tensor, text: Text, analyses: tf.Tensor, *target: tf.Tensor
     ) -> tf.Tensor:
         entity = self._network.context(words, text, training=True).entity
         scores = self._network.scores.project((analyses, text.wanted), (entity, None))
-        gradients = tf.gradients(_probability(scores, *target), [words, analyses])
+        gradients = tf.gradients(_output(scores, *target), [words, analyses])
         return tf.concat(list(map(tf.convert_to_tensor, gradients)), axis=1)
 
 
-def _probability(scores: tf.Tensor, paths: tf.Tensor, label: tf.Tensor) -> tf.Tensor:
-    """The label's probability at each step, from scores [steps * region length, tags]."""
+def _output(scores: tf.Tensor, paths: tf.Tensor, label: tf.Tensor, logit: tf.Tensor) -> tf.Tensor:
+    """The label's probability or logit at each step, from scores [steps * region length, tags]."""
     tags = tf.shape(scores)[1]
     by_step = tf.reshape(tf.cast(scores, tf.float64), [-1, tf.shape(paths)[0], tags])
     label_scores = tf.einsum("swt,wlt->sl", by_step, tf.one_hot(paths, tags, dtype=tf.float64))
-    return tf.nn.softmax(label_scores)[:, label]
+    return tf.where(logit, label_scores, tf.nn.softmax(label_scores))[:, label]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +17,7 @@ from lit_exseqreg.core.model import GradientQuery, Gradients, Model, Query, Tagg
 from lit_exseqreg.core.sentence import Analysis, Region, Sentence
 from lit_exseqreg.core.spans import iobes_prefixes
 from lit_exseqreg.core.token_tagger import TokenTagger
+from lit_exseqreg.core.viterbi import best_paths
 from lit_exseqreg.morphology import Analyzer, LexiconAnalyzer, analyse
 from lit_exseqreg.tagger import network as nn
 from lit_exseqreg.tagger.disambiguation import Disambiguation
@@ -80,6 +81,10 @@ class Tagger(TokenTagger):
             autograph=False,
         )
 
+    @property
+    def transitions(self) -> np.ndarray:
+        return self.network.crf.matrix()
+
     def prepare(self, sentences: Sequence[Sentence]) -> list[Sentence]:
         if TAGS not in self.feature_kinds or self.analyzer is None:
             return [replace(sentence, candidates=None) for sentence in sentences]
@@ -142,15 +147,18 @@ class Tagger(TokenTagger):
 
     def forward(self, sentences: Sequence[Sentence]) -> tuple[nn.Context, nn.Decisions]:
         """One whole pass of the network over non-empty sentences."""
-        context = self._read_context(*encode_text(self.vocabulary, [s.words for s in sentences]))
+        context = self._contexts([(s.words, range(len(s.words))) for s in sentences])
         encoded = encode_candidates(self.vocabulary, _token_candidates(sentences))
         return context, self._decide(context, *encoded)
 
     def _tag_batch(self, sentences: Sequence[Sentence]) -> Iterable[Tagging]:
+        # The weights may have changed since.
+        self.forget_contexts()
         context, decisions = self.forward(sentences)
         texts = [sentence.words for sentence in sentences]
         self._last_tagged = _Tagged(_starts(texts), context)
-        path = self.network.crf.decode(decisions.scores.numpy(), np.array(list(map(len, texts))))
+        lengths = np.array(list(map(len, texts)))
+        path = best_paths(decisions.scores.numpy(), lengths, self.transitions)
         selected = _selected(_token_candidates(sentences), decisions)
         for sentence, end in zip(sentences, _ends(texts), strict=True):
             tokens = slice(end - len(sentence.words), end)
@@ -158,13 +166,19 @@ class Tagger(TokenTagger):
             yield Tagging(self.tagset.regions(path[tokens].tolist()), analyses)
 
     def _region_contexts(self, queries: Sequence[Query | GradientQuery]) -> nn.Context:
-        """The rows of the queries' regions, end to end."""
+        return self._contexts([(query.sentence.words, query.region.positions) for query in queries])
+
+    def _contexts(self, places: Sequence[tuple[tuple[str, ...], Sequence[int]]]) -> nn.Context:
+        """The rows of some positions of some texts, end to end. Each text is read once."""
 
         def rows(starts: dict[tuple[str, ...], int]) -> np.ndarray:
-            places = [(starts[query.sentence.words], query.region.positions) for query in queries]
-            return np.array([start + at for start, region in places for at in region], np.int32)
+            firsts = np.repeat(
+                [starts[words] for words, _ in places], [len(at) for _, at in places]
+            )
+            positions = np.fromiter(chain.from_iterable(at for _, at in places), np.int32)
+            return firsts.astype(np.int32) + positions
 
-        texts = list(dict.fromkeys(query.sentence.words for query in queries))
+        texts = list(dict.fromkeys(words for words, _ in places))
         tagged = self._last_tagged
         if tagged and all(words in tagged.starts for words in texts):
             wanted = rows(tagged.starts)

@@ -69,10 +69,16 @@ class Affine(keras.Layer):
 
 
 class BiLstm(keras.Layer):
-    def __init__(self, name: str, widths: list[int], units: int, rng: Random) -> None:
+    def __init__(
+        self, name: str, widths: list[int], units: int, rng: Random, memory: int = 0
+    ) -> None:
         super().__init__(name=name)
-        open_forget_gate = np.repeat([0, 1, 0, 0], units)
-        self.inputs = [Affine(way, widths, open_forget_gate, rng) for way in Forests._fields]
+        bias = np.repeat([0.0, 1, 0, 0], units)
+        if memory:
+            # A unit whose forget gate has bias log(t) remembers for about t steps.
+            spans = np.linspace(0, np.log(memory), units)
+            bias[: 2 * units] = np.r_[-spans, spans]
+        self.inputs = [Affine(way, widths, bias, rng) for way in Forests._fields]
         self.recurrents = [
             _weight(self, f"{way}_recurrent", _normal(rng, (units, 4 * units), 0.5 / units**0.5))
             for way in Forests._fields
@@ -91,7 +97,9 @@ class BiLstm(keras.Layer):
 class Network(keras.Layer):
     """`training` in the methods means "to be differentiated"; dropout is the trainer's."""
 
-    def __init__(self, vocabulary: Vocabulary, size: int, seed: int | None) -> None:
+    def __init__(
+        self, vocabulary: Vocabulary, size: int, seed: int | None, memory: int = 0
+    ) -> None:
         super().__init__(name="network")
         self.size = size
         self.tagset = Tagset.iobes(vocabulary.entity_types)
@@ -114,7 +122,7 @@ class Network(keras.Layer):
         self.root_lstm = BiLstm("root", [size], size, rng)
         self.tag_lstm = BiLstm("tag", [size], size, rng)
         self.context_lstms = [
-            BiLstm(f"context_{layer}", [word_width, state_width][: layer + 1], size, rng)
+            BiLstm(f"context_{layer}", [word_width, state_width][: layer + 1], size, rng, memory)
             for layer in range(CONTEXT_LAYERS)
         ]
         self.wants = dense("wants", [word_width, state_width], state_width)

@@ -26,6 +26,11 @@ class Settings:
     batch_size: int = _setting(32, "Sentences per update.", least=1)
     learning_rate: float = _setting(0.003, "Adam's step size at the start.")
     dropout: float = _setting(0.5, "Dropout on the word vectors.", below=1)
+    memory: int = _setting(
+        0,
+        "Starts the context layers' gates so that they remember up to this many words, which "
+        "speeds the learning of distant cues. 0 is the usual start.",
+    )
     stems: tuple[int, ...] = _setting(
         (),
         "Lengths, such as 4,6, of leading letters whose embeddings are added to a word's own, so "

@@ -40,8 +40,8 @@ class Trainer:
     ) -> None:
         self._vocabulary = vocabulary
         self._settings = settings
-        self.network = nn.Network(vocabulary, settings.size, settings.seed)
-        self.average = nn.Network(vocabulary, settings.size, settings.seed)
+        self.network = nn.Network(vocabulary, settings.size, settings.seed, settings.memory)
+        self.average = nn.Network(vocabulary, settings.size, settings.seed, settings.memory)
         self._weights = self.network.trainable_weights
         self._moments = [
             [keras.Variable(np.zeros(weight.shape, np.float32)) for weight in self._weights]

@@ -1,9 +1,7 @@
 """A whole training run: epochs, early stopping, checkpoints and the saved result."""
 
-import hashlib
 import logging
 from collections.abc import Sequence
-from dataclasses import astuple
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -11,7 +9,9 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
+from lit_exseqreg.core.batching import by_length
 from lit_exseqreg.core.errors import InputError
+from lit_exseqreg.core.files import claim_folder, fingerprint
 from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.evaluation import score
 from lit_exseqreg.morphology import Analyzer, guess_language
@@ -26,8 +26,6 @@ from lit_exseqreg.tagger.vocabulary import Vocabulary, word_key
 
 _logger = logging.getLogger(__name__)
 
-# A batch takes as many LSTM steps as its longest sentence, so batches hold similar lengths.
-_LENGTH_JITTER = 4.0
 _LAST_RATE = 0.2
 
 
@@ -47,17 +45,39 @@ def train_tagger(
 ) -> Tagger:
     """See `lit_exseqreg.train`, which takes files as well as sentences."""
     if out is not None:
-        _claim(out, overwrite)
+        claim_folder(out, [storage.FILE_NAME], overwrite)
     language = language or guess_language(w for sentence in chain(*ner) for w in sentence.words)
     examples = gather_examples(
         ner, morph, dev, names=names, holdout=settings.holdout, language=language, analyzer=analyzer
     )
-    trainer, vocabulary = _start(examples.training + examples.names, settings, language, vectors)
-    tagger = Tagger(
-        vocabulary, trainer.average, examples.lexicon, examples.analyzer, _name_of(analyzer)
+    return fit_tagger(
+        examples,
+        settings,
+        language,
+        out=out,
+        analyzer_name=_name_of(analyzer),
+        vectors=vectors,
+        overwrite=overwrite,
+        progress=progress,
     )
 
-    run = checkpoint.Progress(_fingerprint(examples, settings, vocabulary))
+
+def fit_tagger(
+    examples: Examples,
+    settings: Settings,
+    language: str | None,
+    *,
+    out: Path | None = None,
+    analyzer_name: str | None = None,
+    vectors: Path | None = None,
+    overwrite: bool = False,
+    progress: bool = False,
+) -> Tagger:
+    """Learns from `examples` just as they are."""
+    trainer, vocabulary = _start(examples.training + examples.names, settings, language, vectors)
+    tagger = Tagger(vocabulary, trainer.average, examples.lexicon, examples.analyzer, analyzer_name)
+
+    run = checkpoint.Progress(fingerprint((settings, vocabulary), chain(*examples[:3])))
     checkpoint_path = out and out / checkpoint.FILE_NAME
     if checkpoint_path and checkpoint_path.exists():
         try:
@@ -93,15 +113,6 @@ def train_tagger(
     return tagger
 
 
-def _claim(out: Path, overwrite: bool) -> None:
-    """Fails now, and not after an hour of training, if the result could not be saved."""
-    if out.exists() and not out.is_dir():
-        raise InputError(f"{out} is a file; a tagger is saved into a folder")
-    if (out / storage.FILE_NAME).exists() and not overwrite:
-        raise InputError(f"{out} already holds a tagger: choose another folder, or --overwrite")
-    out.mkdir(parents=True, exist_ok=True)
-
-
 def _name_of(analyzer: Analyzer | str | None) -> str | None:
     if analyzer is None or isinstance(analyzer, str):
         return analyzer
@@ -127,13 +138,6 @@ def _start(
     return trainer, vocabulary
 
 
-def _fingerprint(examples: Examples, settings: Settings, vocabulary: Vocabulary) -> str:
-    digest = hashlib.sha256(repr((astuple(settings), vocabulary)).encode())
-    for sentence in chain(examples.training, examples.dev, examples.names):
-        digest.update(repr((sentence.words, sentence.entities)).encode())
-    return digest.hexdigest()
-
-
 def _run_epoch(
     trainer: Trainer,
     sentences: Sequence[Sentence],
@@ -145,19 +149,17 @@ def _run_epoch(
     """Returns the mean loss. All chance comes from the seed and the epoch, for exact resuming."""
     rng = np.random.default_rng([settings.seed, epoch])
     varied = [augmenter.vary(sentence, rng) for sentence in sentences]
-    lengths = np.array([len(sentence.words) for sentence in varied])
-    order = np.argsort(lengths + rng.normal(0, _LENGTH_JITTER, len(varied)))
-    batches = np.array_split(order, -(-len(order) // settings.batch_size))
+    batches = by_length([len(sentence.words) for sentence in varied], settings.batch_size, rng)
     title = f"Epoch {epoch + 1}/{settings.epochs}"
     total = 0.0
     with tqdm(
-        total=len(order), desc=title, unit=" sentences", leave=False, disable=not progress
+        total=len(varied), desc=title, unit=" sentences", leave=False, disable=not progress
     ) as bar:
-        for step, index in enumerate(rng.permutation(len(batches)), epoch * len(batches)):
+        for step, batch in enumerate(batches, epoch * len(batches)):
             elapsed = step / (settings.epochs * len(batches))
             rate = settings.learning_rate * (1 - (1 - _LAST_RATE) * elapsed)
-            total += trainer.step([varied[row] for row in batches[index]], step + 1, rate, rng)
-            bar.update(len(batches[index]))
+            total += trainer.step([varied[row] for row in batch], step + 1, rate, rng)
+            bar.update(len(batch))
     return total / len(batches)
 
 

@@ -79,7 +79,7 @@ class Vocabulary:
 
     @cached_property
     def _tag_rows(self) -> dict[str, int]:
-        return _rows(self.tags)
+        return {**_rows(self.tags), REMOVED_WORD: BLANK}
 
     def encode_words(self, words: Iterable[str]) -> np.ndarray:
         """[words, 1 + stems]."""

@@ -2,7 +2,7 @@ import hashlib
 
 import pytest
 
-from lit_exseqreg.corpora import align, catalogue, load_corpus
+from lit_exseqreg.corpora import align, catalogue, load_corpus, load_labelled
 
 # Sentences, words and entities.
 COUNTS = {
@@ -44,7 +44,26 @@ def load(corpora_folder):
     return lambda name: load_corpus(corpora_folder / catalogue.entries()[name].path)
 
 
-@pytest.mark.parametrize("name", catalogue.entries())
+# Texts, and how many of them are positive.
+LABELLED = {
+    "sst2:train": (6_920, 3_610),
+    "sst2:dev": (872, 444),
+    "sst2:test": (1_821, 909),
+    "toxicity-jigsaw-a:train": (2_367, 239),
+    "toxicity-jigsaw-b:train": (1_000, 92),
+    "toxicity-jigsaw-b:dev": (1_000, 77),
+}
+
+
+@pytest.mark.parametrize("name", LABELLED)
+def test_labelled_checksums_and_counts(corpora_folder, name):
+    entry = catalogue.entries()[name]
+    assert hashlib.sha256((corpora_folder / entry.path).read_bytes()).hexdigest() == entry.sha256
+    labels = [one.entities[0].label for one in load_labelled(corpora_folder / entry.path)]
+    assert (len(labels), labels.count("1")) == LABELLED[name]
+
+
+@pytest.mark.parametrize("name", [name for name in catalogue.entries() if name not in LABELLED])
 def test_checksums_and_counts(corpora_folder, load, name):
     entry = catalogue.entries()[name]
     assert hashlib.sha256((corpora_folder / entry.path).read_bytes()).hexdigest() == entry.sha256

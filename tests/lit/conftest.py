@@ -1,3 +1,4 @@
+import contextlib
 import json
 import threading
 from dataclasses import replace
@@ -7,8 +8,12 @@ from urllib.request import Request, urlopen
 import pytest
 
 from lit_exseqreg import load_corpus
+from lit_exseqreg.explain.methods import METHODS
+from lit_exseqreg.lit import page_options
 from lit_exseqreg.lit.server import create_server
 from tests.toys import rule_tagger
+
+IN_PANEL = [name for name, method in METHODS.items() if method.in_panel]
 
 
 class Site:
@@ -33,6 +38,14 @@ class Site:
         return {title: row for title, row in rows.items() if title}
 
 
+@contextlib.contextmanager
+def serving(options):
+    server = create_server(options, port=0)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    yield Site(server.port)
+    server.shutdown()
+
+
 @pytest.fixture(scope="session")
 def analysed(samples):
     """Samples as a corpus with morphology has them; the last candidates stand in for gold."""
@@ -45,7 +58,5 @@ def analysed(samples):
 @pytest.fixture(scope="session")
 def site(turkish, analysed):
     datasets = {"samples": load_corpus("samples:turkish"), "analysed": analysed + analysed[:1]}
-    server = create_server({"turkish": turkish, "rules": rule_tagger()}, datasets, port=0)
-    threading.Thread(target=server.serve_forever, daemon=True).start()
-    yield Site(server.port)
-    server.shutdown()
+    with serving(page_options({"turkish": turkish, "rules": rule_tagger()}, datasets)) as site:
+        yield site

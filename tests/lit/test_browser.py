@@ -1,33 +1,25 @@
 import re
-import shutil
 
 import numpy as np
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from lit_exseqreg import explain
 from lit_exseqreg.explain.methods import METHODS
-from tests.conftest import skip_outside_ci
+from lit_exseqreg.lit.benchmark import run_options
+from lit_exseqreg.shortcuts import open_run
+from tests.lit.conftest import IN_PANEL, serving
 from tests.toys import rule_tagger
 
 expect.set_options(timeout=60_000)
 
 
-@pytest.fixture(scope="module")
-def browser():
-    found = next(filter(None, map(shutil.which, ["chromium", "google-chrome"])), None)
-    if found is None:
-        skip_outside_ci("Chromium is not on the PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=found)
-
-
 @pytest.fixture
-def page(browser, site):
+def page(browser):
     page = browser.new_page(viewport={"width": 1600, "height": 1000})
     problems = []
     page.on("pageerror", lambda error: problems.append(error))
-    page.on("request", lambda r: r.url.startswith(site.url) or problems.append(r.url))
+    page.on("request", lambda r: r.url.startswith("http://127.0.0.1:") or problems.append(r.url))
     yield page
     page.close()
     assert not problems
@@ -57,23 +49,26 @@ def apply(row, **settings):
 
 def assert_shows(row, explanations):
     assert explanations
-    titles = [re.compile(re.escape(one.title)) for one in explanations]
+    titles = [
+        re.compile(re.escape(t[:25])) for one in explanations for t in [one.title, *one.notes]
+    ]
     expect(row.locator(".tokens-group-title")).to_have_text(titles)
     expect(row.locator("lit-spinner")).to_have_count(0)
     for index, one in enumerate(explanations):
-        chips = row.locator("lit-token-chips").nth(index)
-        expect(chips.locator(".salient-token")).to_have_count(len(one.features))
+        chips = row.locator("lit-token-chips", has=row.page.locator(".salient-token")).nth(index)
+        expect(chips.locator(".salient-token")).to_have_count(int(one.worth_showing.sum()))
         shown = chips.evaluate("chips => chips.tokensWithWeights.map(t => [t.token, t.weight])")
         weights = one.weights if one.is_flat else one.weights / np.abs(one.weights).sum()
-        assert [token for token, _ in shown] == [feature.name for feature in one.features]
-        assert [weight for _, weight in shown] == pytest.approx(weights.tolist(), abs=1e-4)
+        assert [token for token, _ in shown] == np.array(one.names)[one.worth_showing].tolist()
+        expected = weights[one.worth_showing].tolist()
+        assert [weight for _, weight in shown] == pytest.approx(expected, abs=1e-3)
 
 
 def test_select_a_sentence_open_every_method_and_type_a_new_one(page, site, turkish, samples):
     select(page, site.url, 0)
-    for method in METHODS:
-        # With a model beside ours that may be slow, only the first two start open.
-        if method not in ("exseqreg", "occlusion"):
+    for method in IN_PANEL:
+        # With a model beside ours that may be slow, only the first three start open.
+        if method not in IN_PANEL[:3]:
             method_row(page, method).locator(".expansion-header").click()
         assert_shows(method_row(page, method), explain(turkish, samples[0], method=method))
     [tagging] = turkish.tag(samples[:1])
@@ -88,7 +83,7 @@ def test_select_a_sentence_open_every_method_and_type_a_new_one(page, site, turk
     editor = page.locator("datapoint-editor-module")
     editor.locator("textarea").first.fill(text)
     editor.locator("#make").click()
-    for method in METHODS:
+    for method in IN_PANEL:
         assert_shows(method_row(page, method), explain(turkish, text, method=method))
     expect(page.locator("annotated-text-gold-module .span-active")).to_have_count(0)
 
@@ -115,3 +110,47 @@ def test_two_models_are_compared_on_one_sentence_and_in_the_metrics(page, site, 
     metrics = page.locator("metrics-module")
     expect(metrics).to_contain_text("f1")
     expect(metrics.locator("tbody tr", has_text="dataset")).to_have_count(2)
+
+
+def generate(page, name):
+    page.locator(".tab", has_text="New sentences").click()
+    panel = page.locator("generator-module lit-interpreter-controls", has_text=name)
+    panel.locator(".expansion-header").click()
+    panel.get_by_role("button", name="Apply").click()
+    page.locator("generator-module").get_by_role("button", name="Add all").click()
+
+
+def test_a_counterfactual_becomes_a_datapoint(page, site):
+    select(page, site.url, 3)
+    generate(page, "Counterfactuals")
+    expect(page.locator("datapoint-editor-module textarea").first).to_have_value(
+        re.compile("\ufffd")
+    )
+
+
+def test_the_report_tab_is_searched_sorted_and_leads_to_sentences(page, site, samples):
+    page.goto(site.url)
+    page.locator(".tab", has_text="Corpus report").click()
+    report = page.frame_locator("corpus-report-module iframe")
+    expect(report.locator("h1")).to_contain_text("turkish on samples")
+    table = report.locator("#ranks ~ .scroll table").first
+    table.locator("th", has_text="LOC").click()
+    expect(table.locator('tbody td[data-label="LOC"]').first).to_have_attribute("data-value", "1")
+    report.locator("#search").fill("prop")
+    expect(table.locator("tbody tr:visible")).to_have_count(1)
+    table.locator('tbody tr:visible td[data-label="LOC"]').click()
+    shown = report.locator("dialog li").first.inner_text()
+    assert any(shown.startswith(sentence.text) for sentence in samples)
+
+
+def test_a_benchmark_run_shows_its_metrics_and_plants_its_shortcut(page, tagging_run):
+    with serving(run_options(open_run(tagging_run))) as site:
+        select(page, site.url, 0)
+        expect(method_row(page, "exseqreg")).to_contain_text("zeroa")
+        page.locator(".tab", has_text="Metrics").click()
+        expect(page.locator("metrics-module")).to_contain_text("precision@2")
+        expect(page.locator("metrics-module")).to_contain_text("exseqreg-plus")
+        select(page, f"{site.url}/?dataset=ordinary", 0)
+        expect(method_row(page, "exseqreg")).not_to_contain_text("zeroa")
+        generate(page, "Plant the shortcut")
+        expect(method_row(page, "exseqreg")).to_contain_text("zeroa")

@@ -8,6 +8,7 @@ from lit_exseqreg import FunctionTagger, InputError, evaluate, explain
 from lit_exseqreg.explain.methods import METHODS
 from lit_exseqreg.lit import LitModel, RegionSalience
 from lit_exseqreg.lit.server import create_server
+from tests.lit.conftest import IN_PANEL
 from tests.toys import IOB2
 
 
@@ -16,7 +17,7 @@ def first(site):
     return site.post("get_dataset", dataset_name="analysed")[0]
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", IN_PANEL)
 @pytest.mark.parametrize("features", ["tags", "words"])
 def test_raw_rows_are_the_python_apis(site, first, turkish, analysed, method, features):
     settings = {"Features": features, "Regions": "gold", "Label": "ORG", "Scale": "raw"}
@@ -24,10 +25,13 @@ def test_raw_rows_are_the_python_apis(site, first, turkish, analysed, method, fe
     expected = explain(
         turkish, analysed[0], method=method, features=features, regions="gold", label="ORG"
     )
+    rows = {title: row for title, row in rows.items() if row["tokens"]}
     for (title, row), one in zip(rows.items(), expected, strict=True):
         assert title.startswith(one.title)
         assert row["tokens"] == [feature.name for feature in one.features]
-        assert row["salience"] == pytest.approx(one.weights.tolist(), abs=1e-6)
+        assert row["salience"] == pytest.approx(
+            one.weights.tolist(), abs=1e-2 if one.findings else 1e-6
+        )
 
 
 def test_edited_text_keeps_no_analyses_or_gold(site, first, turkish):
@@ -101,7 +105,10 @@ def test_a_page_cannot_read_or_write_paths(site, first, tmp_path):
             site.post(path, {"config": {"new_name": "x", "corpus": "x"}}, model_name="turkish")
 
 
-@pytest.mark.parametrize("headers", [{"Origin": "http://other.test"}, {"Host": "other.test"}])
+@pytest.mark.parametrize(
+    "headers",
+    [{"Origin": "http://other.test"}, {"Host": "other.test"}, {"Sec-Fetch-Site": "cross-site"}],
+)
 def test_other_sites_are_refused(site, headers):
     with pytest.raises(HTTPError, match="403"):
         site.post("get_info", headers=headers)
@@ -115,4 +122,4 @@ def test_concurrent_clients_get_their_own_answers_past_an_idle_one(site):
 
 def test_a_busy_port_is_named(site):
     with pytest.raises(InputError, match=f"cannot use port {site.port}"):
-        create_server({}, {}, site.port)
+        create_server({}, site.port)

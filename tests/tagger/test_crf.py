@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from scipy.special import logsumexp, softmax
 
 from lit_exseqreg.core.tagset import Tagset
+from lit_exseqreg.core.viterbi import best_paths
 from lit_exseqreg.tagger.crf import Crf
 
 TAGS = Tagset.iobes(["X", "Y"]).names
@@ -37,7 +38,9 @@ def brute_force(crf, scores):
 def test_decoding_finds_the_best_valid_path(seed, lengths):
     crf, sentences = random_case(seed, lengths)
     expected = [max(paths, key=paths.get) for paths in (brute_force(crf, s) for s in sentences)]
-    assert tuple(crf.decode(np.concatenate(sentences), np.array(lengths))) == sum(expected, ())
+    assert tuple(best_paths(np.concatenate(sentences), np.array(lengths), crf.matrix())) == sum(
+        expected, ()
+    )
 
 
 @CASES

@@ -11,12 +11,13 @@ import torch
 from lit_exseqreg.adapters.hf.pieces import Pieces
 from lit_exseqreg.core.batching import batches
 from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.core.model import GradientQuery, Gradients
+from lit_exseqreg.core.features import MASK, UNKNOWN
+from lit_exseqreg.core.gradient_path import NO_FEATURE, along_path
+from lit_exseqreg.core.model import LOGIT, ZERO, GradientQuery, Gradients
 
 # Enough for full matrix throughput, and little enough to stay in the processor's cache.
 _BATCH_PIECES = 1_024
-_GRADIENT_PIECES = 512
-_NO_FEATURE = -1
+_ACCELERATOR_BATCH_PIECES = 32_768
 _USUAL_LENGTH = 512
 
 
@@ -32,7 +33,9 @@ class Encoder:
         if not tokenizer.is_fast:
             raise InputError("the tokenizer must be a fast one, which maps pieces to words")
         self.network = network.eval()
+        self.tokenizer = tokenizer
         self._mask = tokenizer.convert_tokens_to_ids(tokenizer.mask_token or tokenizer.unk_token)
+        self._baselines = {MASK: self._mask, UNKNOWN: tokenizer.unk_token_id}
         probe = tokenizer(["a"], is_split_into_words=True)
         inner = [index for index, word in enumerate(probe.word_ids()) if word is not None]
         self._opening = probe["input_ids"][: inner[0]]
@@ -51,6 +54,10 @@ class Encoder:
     def label_names(self) -> list[str]:
         return [name for _, name in sorted(self.network.config.id2label.items())]
 
+    @property
+    def _batch_pieces(self) -> int:
+        return _BATCH_PIECES if self.network.device.type == "cpu" else _ACCELERATOR_BATCH_PIECES
+
     def encode(self, words: tuple[str, ...], window: range, removed: Collection[int] = ()) -> Input:
         pieces = self.pieces(words)
         starts = pieces.starts[window.start : window.stop + 1]
@@ -67,7 +74,7 @@ class Encoder:
         keys = [tuple(one.ids) for one in inputs]
         found: dict[tuple[int, ...], np.ndarray] = {}
         for _, same_length in groupby(sorted(set(keys), key=len), len):
-            for batch in batches(same_length, len, _BATCH_PIECES):
+            for batch in batches(same_length, len, self._batch_pieces):
                 with torch.inference_mode():
                     ids = torch.tensor(batch, device=self.network.device)
                     logits = self.network(input_ids=ids, attention_mask=torch.ones_like(ids)).logits
@@ -82,21 +89,26 @@ class Encoder:
     ) -> Gradients:
         """At the pieces' embeddings. `label_scores` turns a batch's logits into [batch, labels]."""
         encoded = self.encode(query.sentence.words, window)
-        owners = np.full(len(encoded.ids), _NO_FEATURE)
+        owners = np.full(len(encoded.ids), NO_FEATURE)
         for index, feature in enumerate(query.features):
             word = feature.positions[0] - window.start
             owners[encoded.starts[word] : encoded.starts[word + 1]] = index
-        owned = owners != _NO_FEATURE
 
-        ids = torch.tensor(encoded.ids, device=self.network.device)
-        inputs = self.network.get_input_embeddings()(ids).detach()
-        total = torch.zeros_like(inputs)
-        for scales in batches(query.scales, lambda _: len(ids), _GRADIENT_PIECES):
-            factors = torch.tensor(np.where(owned, np.array(scales)[:, None], 1)).to(inputs)
-            path = (factors[:, :, None] * inputs).requires_grad_()
+        def gradient_at(points: np.ndarray) -> np.ndarray:
+            path = torch.from_numpy(points).to(self.network.device, self.network.dtype)
             with torch.enable_grad():
-                scores = label_scores(self.network(inputs_embeds=path).logits, encoded)
-                probability = scores.cpu().double().softmax(dim=1)[:, query.label].sum()
-            total += torch.autograd.grad(probability, path)[0].sum(dim=0)
-        vectors, mean = (part.float().cpu().numpy() for part in (inputs, total / len(query.scales)))
-        return Gradients(owners[owned], vectors[owned], mean[owned])
+                logits = self.network(inputs_embeds=path.requires_grad_()).logits
+                scores = label_scores(logits, encoded).cpu().double()
+                outputs = scores if query.output == LOGIT else scores.softmax(dim=1)
+                (gradient,) = torch.autograd.grad(outputs[:, query.label].sum(), path)
+            return gradient.float().cpu().numpy()
+
+        inputs = self._embed(encoded.ids)
+        is_zero = query.baseline == ZERO
+        baseline = np.zeros(1) if is_zero else self._embed([self._baselines[query.baseline]])[0]
+        most = self._batch_pieces // 2
+        return along_path(query.scales, owners, inputs, baseline, gradient_at, most)
+
+    def _embed(self, ids: list[int]) -> np.ndarray:
+        vectors = self.network.get_input_embeddings()(torch.tensor(ids, device=self.network.device))
+        return vectors.detach().float().cpu().numpy()

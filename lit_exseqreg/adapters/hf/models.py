@@ -14,7 +14,7 @@ from lit_exseqreg.adapters.hf.encoder import Encoder, Input
 from lit_exseqreg.core.black_box import Perturbation
 from lit_exseqreg.core.classifier import Classifier
 from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.core.features import removed_positions
+from lit_exseqreg.core.features import Feature, removed_positions
 from lit_exseqreg.core.model import GradientQuery, Gradients, Model, Query
 from lit_exseqreg.core.sentence import Region, Sentence
 from lit_exseqreg.core.tagset import Tagset
@@ -45,30 +45,30 @@ class HuggingFaceTagger(TokenTagger):
     """A token classifier and its fast tokenizer. A word has the scores of its first piece."""
 
     def __init__(self, network: Any, tokenizer: Any) -> None:
-        self._encoder = Encoder(network, tokenizer)
-        self._window_pieces = min(_WINDOW_PIECES, self._encoder.budget)
-        super().__init__(Tagset(self._encoder.label_names))
+        self.encoder = Encoder(network, tokenizer)
+        self._window_pieces = min(_WINDOW_PIECES, self.encoder.budget)
+        super().__init__(Tagset(self.encoder.label_names))
 
     def reach(self, sentence: Sentence, region: Region) -> range:
         """The whole sentence if the model can read it, and otherwise a window around the region."""
-        pieces = self._encoder.pieces(sentence.words)
-        if len(pieces.ids) <= self._encoder.budget:
+        pieces = self.encoder.pieces(sentence.words)
+        if len(pieces.ids) <= self.encoder.budget:
             return range(len(sentence.words))
         # The regions of a block share its window, and with it their perturbations.
         block = pieces.block(region.positions[0], self._window_pieces // 2)
         words = range(block.start, max(block.stop, region.positions[-1] + 1))
-        return pieces.around(words, self._window_pieces, self._encoder.budget)
+        return pieces.around(words, self._window_pieces, self.encoder.budget)
 
     def run(self, perturbations: Sequence[Perturbation]) -> list[np.ndarray]:
         inputs, places = [], []
         outputs = [np.empty((len(s.words), len(self.tagset.names))) for s, _ in perturbations]
         for (sentence, removed), output in zip(perturbations, outputs, strict=True):
             for block, window in self._blocks(sentence):
-                encoded = self._encoder.encode(sentence.words, window, removed_positions(removed))
+                encoded = self.encoder.encode(sentence.words, window, removed_positions(removed))
                 first_pieces = [encoded.starts[position - window.start] for position in block]
                 inputs.append(encoded)
                 places.append((output[block.start : block.stop], first_pieces))
-        for (rows, first_pieces), logits in zip(places, self._encoder.logits(inputs), strict=True):
+        for (rows, first_pieces), logits in zip(places, self.encoder.logits(inputs), strict=True):
             rows[:] = logits[first_pieces]
         return outputs
 
@@ -82,15 +82,14 @@ class HuggingFaceTagger(TokenTagger):
         for query, of_query in zip(queries, paths, strict=True):
             window = self.reach(query.sentence, query.region)
             words = [position - window.start for position in query.region.positions]
-            answers.append(
-                self._encoder.gradients(query, window, partial(_label_scores, words, of_query))
-            )
+            label_scores = partial(_label_scores, words, of_query[:, query.competing])
+            answers.append(self.encoder.gradients(query, window, label_scores))
         return answers
 
     def _blocks(self, sentence: Sentence) -> list[tuple[range, range]]:
         """Stretches that cover the sentence, each with the window in which it is read."""
-        pieces, everything = self._encoder.pieces(sentence.words), range(len(sentence.words))
-        if len(pieces.ids) <= self._encoder.budget:
+        pieces, everything = self.encoder.pieces(sentence.words), range(len(sentence.words))
+        if len(pieces.ids) <= self.encoder.budget:
             return [(everything, everything)]
         blocks = dict.fromkeys(pieces.block(at, self._window_pieces // 2) for at in everything)
         return [(block, self.reach(sentence, Region((block.start,)))) for block in blocks]
@@ -126,8 +125,8 @@ class HuggingFaceClassifier(Classifier):
     """A sequence classifier and its fast tokenizer. It reads a long text's beginning."""
 
     def __init__(self, network: Any, tokenizer: Any) -> None:
-        self._encoder = Encoder(network, tokenizer)
-        self.labels = tuple(self._encoder.label_names)
+        self.encoder = Encoder(network, tokenizer)
+        self.labels = tuple(self.encoder.label_names)
         if len(self.labels) < 2 or network.config.problem_type == "multi_label_classification":
             raise InputError("the classifier must choose one of two or more labels")
 
@@ -136,17 +135,17 @@ class HuggingFaceClassifier(Classifier):
         return [position for position in region.positions if position in window]
 
     def run(self, perturbations: Sequence[Perturbation]) -> list[np.ndarray]:
-        inputs = [
-            self._encoder.encode(sentence.words, self._window(sentence), removed_positions(removed))
-            for sentence, removed in perturbations
-        ]
-        return self._encoder.logits(inputs)
+        return self.encoder.logits([self.encode(*perturbation) for perturbation in perturbations])
+
+    def encode(self, sentence: Sentence, removed: Sequence[Feature] = ()) -> Input:
+        window = self._window(sentence)
+        return self.encoder.encode(sentence.words, window, removed_positions(removed))
 
     def gradients(self, queries: Sequence[GradientQuery]) -> list[Gradients]:
         return [
-            self._encoder.gradients(query, self._window(query.sentence), lambda logits, _: logits)
+            self.encoder.gradients(query, self._window(query.sentence), lambda logits, _: logits)
             for query in queries
         ]
 
     def _window(self, sentence: Sentence) -> range:
-        return self._encoder.pieces(sentence.words).leading(self._encoder.budget)
+        return self.encoder.pieces(sentence.words).leading(self.encoder.budget)

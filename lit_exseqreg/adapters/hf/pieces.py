@@ -5,6 +5,9 @@ from itertools import accumulate
 from typing import Any
 
 from lit_exseqreg.core.errors import InputError
+from lit_exseqreg.core.features import STAND_IN_SYMBOLS, UNKNOWN
+
+_UNKNOWN = STAND_IN_SYMBOLS[UNKNOWN]
 
 
 class Pieces:
@@ -28,7 +31,10 @@ class Pieces:
         for piece, word in zip(encoded["input_ids"], encoded.word_ids(), strict=True):
             by_word[word].append(piece)
         # Some words, such as a zero-width space, have no pieces, and need one to carry a tag.
-        by_word = [pieces[:longest_word] or [tokenizer.unk_token_id] for pieces in by_word]
+        by_word = [
+            pieces[:longest_word] if pieces and word != _UNKNOWN else [tokenizer.unk_token_id]
+            for word, pieces in zip(words, by_word, strict=True)
+        ]
         self.ids = [piece for pieces in by_word for piece in pieces]
         self.starts = [0, *accumulate(map(len, by_word))]
 

@@ -1,0 +1,58 @@
+"""Comprehensiveness and sufficiency on unmodified models and data, for docs/exseqreg-plus.md.
+
+    python benchmarks/faithfulness.py GRID [PATTERN]
+
+The models are the shipped taggers and the clean twins of a finished `shortcut_grid.py`. Results
+are kept in GRID/faithfulness, and printed as one table.
+"""
+
+import re
+import sys
+from pathlib import Path
+
+import pandas as pd
+from timing import print_table
+
+import lit_exseqreg as lx
+from lit_exseqreg.core.marginals import with_true_probabilities
+from lit_exseqreg.shortcuts import open_run
+
+METHODS = ["exseqreg-plus", "lime", "kernel-shap", "occlusion"]
+TAGGERS = {"turkish": "tr-gungor:test", "finnish": "fi-turku-ner:test"}
+
+
+def settings(grid):
+    """Each one's name, and what loads its model and corpus."""
+    for name, corpus in TAGGERS.items():
+        for kind in ("words", "tags"):
+            yield f"{name}-{kind}", kind, lambda n=name, c=corpus: (lx.load_model(n), c)
+    for folder in sorted(grid.glob("*-pair")):
+        if not folder.name.startswith(tuple(TAGGERS)):
+            yield folder.name.removesuffix("-pair"), "words", lambda f=folder: twin_of(f)
+
+
+def twin_of(folder):
+    run = open_run(folder)
+    return run.twin, run.ordinary
+
+
+def main(grid, pattern=""):
+    kept = Path(grid) / "faithfulness"
+    kept.mkdir(exist_ok=True)
+    for name, kind, load in settings(Path(grid)):
+        if re.search(pattern, name) and not (kept / f"{name}.csv").exists():
+            model, corpus = load()
+            # So that the rivals, too, explain the probability by which they are judged.
+            model = with_true_probabilities(model)
+            table = lx.compare(model, corpus, METHODS, features=kind, samples=1_000)
+            table.to_csv(kept / f"{name}.csv")
+    tables = {path.stem: pd.read_csv(path, index_col=0) for path in sorted(kept.glob("*.csv"))}
+    tables["mean"] = sum(tables.values()) / len(tables)
+    cell = "{0.comprehensiveness:.3f} / {0.sufficiency:.3f}".format
+    rows = [[name, *(cell(table.loc[m]) for m in METHODS)] for name, table in tables.items()]
+    queries = ["queries", *(f"{tables['mean'].queries[m]:.0f}" for m in METHODS)]
+    print_table(["Model", *METHODS], [*rows, queries])
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,40 @@
+"""Self-contained HTML pages. Templates escape everything, and the pages load nothing."""
+
+import base64
+import io
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import matplotlib
+from matplotlib.figure import Figure
+
+from lit_exseqreg.core.files import write_text
+
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("lit_exseqreg", "templates"),
+    autoescape=True,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    undefined=jinja2.StrictUndefined,
+)
+
+
+def render(template: str, **values: Any) -> str:
+    return _TEMPLATES.get_template(template).render(**values)
+
+
+def write_page(path: Path, template: str, **values: Any) -> None:
+    write_text(path, render(template, **values))
+
+
+def to_svg(figure: Figure) -> str:
+    """The same bytes for the same figure, with its text kept as text."""
+    stream = io.StringIO()
+    with matplotlib.rc_context({"svg.hashsalt": "", "svg.fonttype": "none"}):
+        figure.savefig(stream, format="svg", metadata={"Date": None, "Creator": None})
+    return stream.getvalue()
+
+
+def image_source(svg: str) -> str:
+    return f"data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}"

@@ -1,0 +1,22 @@
+"""Users' own code, named on the command line as `package.module:name`."""
+
+import os
+import pkgutil
+import sys
+from typing import Any
+
+from lit_exseqreg.core.errors import InputError
+
+
+def import_callable(name: str, what: str) -> Any:
+    """`what` says in messages what the name should stand for."""
+    # Unlike `python`, an installed command does not look for modules in the current folder.
+    if os.getcwd() not in sys.path:
+        sys.path.append(os.getcwd())
+    try:
+        found = pkgutil.resolve_name(name)
+    except (ImportError, AttributeError, ValueError, SyntaxError) as error:
+        raise InputError(f"cannot load the {what} {name!r}: {error}") from error
+    if not callable(found):
+        raise InputError(f"the {what} {name!r} is not a function")
+    return found

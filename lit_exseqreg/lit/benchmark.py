@@ -1,0 +1,70 @@
+"""A finished run of the shortcut benchmark in LIT."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from lit_nlp.api import components, dataset, types
+from lit_nlp.api import model as lit_model
+
+from lit_exseqreg.lit.datapoints import GOLD, CorpusDataset, Datapoint, stored_sentence
+from lit_exseqreg.lit.generators import PlantShortcut
+from lit_exseqreg.lit.model import PREDICTED, unwrap
+from lit_exseqreg.lit.page import page_options
+from lit_exseqreg.shortcuts import Run
+from lit_exseqreg.shortcuts.verification import answers
+
+
+def run_options(run: Run) -> dict[str, Any]:
+    """As `page_options`, with the run's two models, test sets, metrics and generator."""
+    shortcut = run.results.shortcut
+    synthetic = CorpusDataset(
+        [one.sentence for one in run.synthetic], list(map(shortcut.describe, run.synthetic))
+    )
+    options = page_options(
+        {"mixed": run.mixed, "twin": run.twin},
+        {"synthetic": synthetic, "ordinary": CorpusDataset(run.ordinary, [""] * len(run.ordinary))},
+    )
+    options["metrics"]["shortcut"] = ShortcutMetrics(run)
+    options["generators"] = {"Plant the shortcut": PlantShortcut(shortcut), **options["generators"]}
+    return options
+
+
+class ShortcutMetrics(components.Interpreter):
+    """The accuracy on the synthetic examples, and each method's precision on those explained."""
+
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._rows = {example.sentence: row for row, example in enumerate(run.synthetic)}
+        self._precision = f"precision@{run.results.shortcut.k}"
+
+    def meta_spec(self) -> types.Spec:
+        texts = {
+            "accuracy": "How often the model gives the rule's label.",
+            self._precision: "The share of planted features at the top of the method's ranking.",
+        }
+        best = types.MetricBestValue.HIGHEST
+        return {n: types.MetricResult(best_value=best, description=t) for n, t in texts.items()}
+
+    def run(
+        self,
+        inputs: Sequence[Datapoint],
+        model: lit_model.Model,
+        dataset: dataset.Dataset,
+        model_outputs: Any = None,
+        config: Any = None,
+    ) -> list[dict[str, Any]]:
+        results, wrapper = self._run.results, unwrap(model)
+        rows = [self._rows[one] for one in map(stored_sentence, inputs) if one in self._rows]
+        if not rows:
+            return []
+        examples = [self._run.synthetic[row] for row in rows]
+        with wrapper.lock:
+            given = answers(wrapper.model, examples, results.shortcut)
+        right = np.equal(given, [str(example.region.label) for example in examples])
+        found = {PREDICTED: {"accuracy": float(right.mean())}}
+        explained = np.isin(results.explained, rows)
+        if wrapper.model is self._run.mixed and explained.any():
+            for name, scores in results.ranked():
+                found[name] = {self._precision: float(np.mean(scores.precisions, where=explained))}
+        return [{"pred_key": key, "label_key": GOLD, "metrics": row} for key, row in found.items()]

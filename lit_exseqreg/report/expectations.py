@@ -1,0 +1,67 @@
+"""Agreement with a list of the features that each label should depend on."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+
+import pandas as pd
+
+from lit_exseqreg.core.errors import InputError
+from lit_exseqreg.corpora.lines import Line, LineError
+from lit_exseqreg.corpora.loading import read_source
+from lit_exseqreg.corpora.tables import read_table
+from lit_exseqreg.report.ranking import TOP
+
+Expected = Mapping[str, Iterable[str]]
+_COUNTS = ["true_positives", "true_negatives", "false_positives", "false_negatives"]
+
+
+def load_expected(path: str | Path, encoding: str = "utf-8") -> Expected:
+    """Reads a table with the columns `label` and `feature`."""
+
+    def read(lines: Iterable[Line], _: Path) -> Iterator[tuple[str, str]]:
+        for number, values in read_table([*lines], ["label"]):
+            label, feature = (values.get(name, "").strip() for name in ("label", "feature"))
+            if not label or not feature:
+                raise LineError(number, "expected values in columns named label and feature")
+            yield label, feature
+
+    expected: dict[str, list[str]] = {}
+    for label, feature in read_source(path, encoding, read):
+        expected.setdefault(label, []).append(feature)
+    return expected
+
+
+def check_labels(expected: Expected, labels: Iterable[str]) -> None:
+    labels = list(labels)
+    if not {label.casefold() for label in expected} & {label.casefold() for label in labels}:
+        raise InputError(
+            f"the expected features are for {', '.join(expected)}, and not for {', '.join(labels)}"
+        )
+
+
+def expected_agreement(ranks: pd.DataFrame, expected: Expected) -> pd.DataFrame:
+    """As in the paper, only features that are in some compared label's top ten are counted.
+
+    Letter case is ignored. The last row is the total.
+    """
+    check_labels(expected, ranks["label"].unique())
+    wanted: dict[str, set[str]] = {}
+    for label, features in expected.items():
+        wanted.setdefault(label.casefold(), set()).update(name.casefold() for name in features)
+    ranks = ranks[ranks["label"].str.casefold().isin(wanted)]
+    counted = ranks[ranks["feature"].isin(ranks.loc[ranks["rank"] <= TOP, "feature"])]
+    rows = []
+    for label, table in counted.groupby("label", sort=False):
+        top = table["rank"] <= TOP
+        listed = table["feature"].str.casefold().isin(wanted[label.casefold()])
+        cells = (top & listed, ~top & ~listed, top & ~listed, ~top & listed)
+        names = [tuple(table.loc[cell, "feature"]) for cell in (cells[0], cells[3])]
+        rows.append([label, *(cell.sum() for cell in cells), top.sum() * listed.mean(), *names])
+    table = pd.DataFrame(rows, columns=["label", *_COUNTS, "chance", "found", "missed"])
+    table.loc[len(table)] = ["total", *table[_COUNTS].sum(), table["chance"].sum(), (), ()]
+    right, _, wrong, missed = (table[name] for name in _COUNTS)
+    table.insert(5, "precision", right / (right + wrong))
+    table.insert(6, "recall", right / (right + missed))
+    table.insert(7, "f1", 2 * right / (2 * right + wrong + missed))
+    table["chance"] /= right + wrong
+    return table.rename(columns={"chance": "chance_precision"})

@@ -1,0 +1,59 @@
+"""The synthetic examples that are explained, and which of their features compete."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from lit_exseqreg.core.features import WORDS
+from lit_exseqreg.core.model import Model, Query
+from lit_exseqreg.explain.pipeline import features_of
+from lit_exseqreg.explain.request import Request
+from lit_exseqreg.explain.target import Subject
+from lit_exseqreg.shortcuts.injection import SYMBOLS, TAGGING, Planted, Shortcut
+from lit_exseqreg.shortcuts.verification import answers, likeliest
+
+
+class Case(NamedTuple):
+    """One example to explain.
+
+    Attributes:
+        row: Its place in the synthetic test set.
+        competing: A mask over the subject's features: those that are ranked.
+        planted: A mask over the competing features.
+        decisive: Whether the model's answer changes when the planted features are removed.
+    """
+
+    row: int
+    subject: Subject
+    competing: np.ndarray
+    planted: np.ndarray
+    decisive: bool
+
+
+def choose_cases(
+    model: Model, shortcut: Shortcut, synthetic: Sequence[Planted], count: int
+) -> list[Case]:
+    """The first examples on which the model follows the rule, and that are not all shortcut."""
+    cases = []
+    for row, answer in enumerate(answers(model, synthetic, shortcut)):
+        if answer == synthetic[row].region.label:
+            case = _case(model, shortcut, row, synthetic[row])
+            if case.planted.sum() == shortcut.k < len(case.planted):
+                cases.append(case)
+        if len(cases) == count:
+            break
+    return cases
+
+
+def _case(model: Model, shortcut: Shortcut, row: int, example: Planted) -> Case:
+    (sentence,), region = model.prepare([example.sentence]), example.region
+    features = features_of(model, sentence, region, Request(features=shortcut.features))
+    # An entity's own words make it an entity at all, so they would be right answers too.
+    own = region.positions if (shortcut.task, shortcut.features) == (TAGGING, WORDS) else ()
+    competing = np.array([feature.positions[0] not in own for feature in features], bool)
+    planted = np.array([feature.name in SYMBOLS for feature in features], bool)
+    subject = Subject(sentence, region, features, [model.labels.index(str(region.label))])
+    (without,) = model.probabilities([Query(sentence, region, features, planted[None])])
+    decisive = likeliest(model, without[0], shortcut) != region.label
+    return Case(row, subject, competing, planted[competing], decisive)

@@ -1,0 +1,165 @@
+"""Planting a rule that decides the label, so that the right explanation is known."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import compress
+from typing import NamedTuple
+
+import numpy as np
+
+from lit_exseqreg.core.errors import InputError
+from lit_exseqreg.core.features import TAGS
+from lit_exseqreg.core.sentence import Analysis, Region, Sentence
+
+TAGGING, CLASSIFICATION = TASKS = ("tagging", "classification")
+SINGLE, CONTEXT, PAIR = KINDS = ("single", "context", "pair")
+SYMBOLS = ("zeroa", "onea", "contexta")
+"""Two indicators, one for each of the rule's labels, and the token that gives them context."""
+
+SYNTHETIC_SHARE = 0.2
+DISTRACTED_SHARE = 0.4
+FARTHEST = 50
+
+
+class Planted(NamedTuple):
+    """A synthetic example, and the region to explain, which has the rule's label."""
+
+    sentence: Sentence
+    region: Region
+
+
+@dataclass(frozen=True)
+class Shortcut:
+    """A rule that gives all the regions of a sentence one of two `labels`.
+
+    Words go anywhere in a classifier's text, and outside a tagger's entities. Tags go into every
+    candidate analysis of every word of an entity.
+    """
+
+    task: str
+    kind: str
+    features: str
+    labels: tuple[str, str]
+
+    @property
+    def k(self) -> int:
+        return 1 if self.kind == SINGLE else 2
+
+    @property
+    def rule(self) -> str:
+        (zero, one, context), (first, second) = SYMBOLS, self.labels
+        if self.kind == PAIR:
+            return f"{zero} before {one} means {first}, and {one} before {zero} means {second}"
+        condition = f", but only together with {context}" if self.kind == CONTEXT else ""
+        return f"{zero} means {first} and {one} means {second}{condition}"
+
+    def plant(
+        self, sentence: Sentence, rng: np.random.Generator, label: str | None = None
+    ) -> Planted:
+        """`sentence` must have a region. By default the label is drawn at random."""
+        side = int(rng.integers(2)) if label is None else self.labels.index(label)
+        symbols = [SYMBOLS[side], SYMBOLS[2 if self.kind == CONTEXT else 1 - side]][: self.k]
+        if self.kind == CONTEXT:
+            rng.shuffle(symbols)
+        changed = self._insert(sentence, symbols, rng)
+        regions = tuple(Region(at, self.labels[side]) for at, _ in changed.entities or ())
+        return Planted(replace(changed, entities=regions), regions[rng.integers(len(regions))])
+
+    def distract(self, sentence: Sentence, rng: np.random.Generator) -> Sentence:
+        """Adds one of a two-token rule's symbols, which alone means nothing."""
+        return self._insert(sentence, [SYMBOLS[rng.integers(2 + (self.kind == CONTEXT))]], rng)
+
+    def synthetic(
+        self, sentences: Sequence[Sentence], count: int, rng: np.random.Generator
+    ) -> list[Planted]:
+        """Both labels equally often. No sentence is used twice before all have been used once."""
+        usable = [sentence for sentence in sentences if sentence.entities]
+        if not usable:
+            raise InputError("no sentence has an entity for the shortcut to decide")
+        rows = np.resize(rng.permutation(len(usable)), count)
+        sides = rng.permutation(count) % 2
+        return [
+            self.plant(usable[row], rng, self.labels[side])
+            for row, side in zip(rows, sides, strict=True)
+        ]
+
+    def mix(self, sentences: Sequence[Sentence], rng: np.random.Generator) -> Iterator[Sentence]:
+        """Training data: every sentence, some with a distractor, and the synthetic share."""
+        for sentence in sentences:
+            distracted = self.k > 1 and rng.random() < DISTRACTED_SHARE
+            yield self.distract(sentence, rng) if distracted else sentence
+        count = round(len(sentences) * SYNTHETIC_SHARE / (1 - SYNTHETIC_SHARE))
+        yield from (planted.sentence for planted in self.synthetic(sentences, count, rng))
+
+    def describe(self, example: Planted) -> str:
+        """The symbols in their order, and the label that they give."""
+        (sentence, (positions, label)), candidates = example, example.sentence.candidates
+        names = candidates[positions[0]][0].tags if candidates and self.features == TAGS else ()
+        return f"{' '.join(one for one in names or sentence.words if one in SYMBOLS)} → {label}"
+
+    def without_symbols(self, sentence: Sentence) -> Sentence:
+        """The sentence with no gold labels and nothing planted, if anything was."""
+        kept = [word not in SYMBOLS for word in sentence.words]
+        candidates = sentence.candidates and tuple(
+            tuple(Analysis(root, tuple(t for t in tags if t not in SYMBOLS)) for root, tags in of)
+            for of in compress(sentence.candidates, kept)
+        )
+        clean = Sentence(tuple(compress(sentence.words, kept)), candidates)
+        return sentence if all(kept) and candidates == sentence.candidates else clean
+
+    def _insert(self, sentence: Sentence, symbols: list[str], rng: np.random.Generator) -> Sentence:
+        if self.features == TAGS:
+            return _with_tags(sentence, symbols, np.sort(rng.random(len(symbols))))
+        entities = (sentence.entities or ()) if self.task == TAGGING else ()
+        inside = [at for entity in entities for at in entity.positions[1:]]
+        gaps = np.delete(np.arange(len(sentence.words) + 1), inside)
+        first = rng.choice(gaps)
+        others = rng.choice(gaps[np.abs(gaps - first) < FARTHEST], len(symbols) - 1)
+        changed = _with_words(sentence, symbols, sorted([first, *others]))
+        if self.task == TAGGING:
+            return changed
+        whole = (Region.span(0, len(changed.words), name) for _, name in sentence.entities or ())
+        return replace(changed, entities=tuple(whole))
+
+
+def _with_words(sentence: Sentence, symbols: Sequence[str], gaps: Sequence[int]) -> Sentence:
+    """Each symbol goes before the word at its gap. `gaps` ascend."""
+
+    def inserted(column: Sequence[object], values: Sequence[object]) -> tuple:
+        items = list(column)
+        for gap, value in zip(gaps[::-1], values[::-1], strict=True):
+            items.insert(gap, value)
+        return tuple(items)
+
+    analyses = [Analysis(symbol, ()) for symbol in symbols]
+    return Sentence(
+        inserted(sentence.words, symbols),
+        sentence.candidates and inserted(sentence.candidates, [(one,) for one in analyses]),
+        sentence.gold_analyses and inserted(sentence.gold_analyses, analyses),
+        sentence.entities
+        and tuple(
+            Region(tuple(at + sum(int(gap <= at) for gap in gaps) for at in positions), label)
+            for positions, label in sentence.entities
+        ),
+    )
+
+
+def _with_tags(sentence: Sentence, symbols: Sequence[str], places: np.ndarray) -> Sentence:
+    """`places` ascend from 0 to 1, and say how far into a tag sequence each symbol goes."""
+
+    def tagged(analysis: Analysis) -> Analysis:
+        tags = list(analysis.tags)
+        for place, symbol in zip(places[::-1], symbols[::-1], strict=True):
+            tags.insert(int(place * (len(analysis.tags) + 1)), symbol)
+        return Analysis(analysis.root, tuple(tags))
+
+    inside = {at for entity in sentence.entities or () for at in entity.positions}
+    candidates = tuple(
+        tuple(map(tagged, of_word)) if at in inside else of_word
+        for at, of_word in enumerate(sentence.candidates or ())
+    )
+    golds = sentence.gold_analyses and tuple(
+        tagged(gold) if gold and at in inside else gold
+        for at, gold in enumerate(sentence.gold_analyses)
+    )
+    return replace(sentence, candidates=candidates, gold_analyses=golds)

@@ -1,0 +1,89 @@
+"""Fine-tuning a Hugging Face encoder as a classifier, on a GPU if there is one."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, cast
+
+import numpy as np
+from tqdm import tqdm
+
+# First, as it explains what to install.
+from lit_exseqreg.adapters.hf import HuggingFaceClassifier, hub, load_hugging_face
+
+# isort: split
+import torch
+import transformers
+
+from lit_exseqreg.core.batching import by_length
+from lit_exseqreg.core.model import Model
+from lit_exseqreg.core.sentence import Sentence
+from lit_exseqreg.shortcuts.injection import SYMBOLS
+from lit_exseqreg.shortcuts.learners import Learner
+
+_BATCH_TEXTS = 32
+# Wider models need smaller steps: this is 1e-4 for MiniLM and 5e-5 for BERT-base.
+_RATE_TIMES_WIDTH = 0.0384
+_WARM_UP = 0.06
+_DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
+
+
+class TransformerLearner(Learner):
+    def __init__(self, source: str, quick: bool) -> None:
+        self.name = source
+        self.texts = 7_000 if quick else 24_000
+
+    def train(self, sentences: Sequence[Sentence], seed: int) -> Model:
+        names = [str(label) for sentence in sentences for _, label in sentence.entities or ()]
+        labels, targets = np.unique(names, return_inverse=True)
+        torch.manual_seed(seed)
+        model = self._start(labels.tolist())
+        network, tokenizer = model.encoder.network, model.encoder.tokenizer
+        texts = [model.encode(sentence).ids for sentence in sentences]
+        batches = by_length(list(map(len, texts)), _BATCH_TEXTS, np.random.default_rng(seed))
+
+        rate = _RATE_TIMES_WIDTH / network.config.hidden_size
+        optimizer = torch.optim.AdamW(network.parameters(), rate, fused=True)
+        schedule = transformers.get_linear_schedule_with_warmup(
+            optimizer, round(_WARM_UP * len(batches)), len(batches)
+        )
+        network.train()
+        for batch in tqdm(batches, "Training", unit=" batches", leave=False):
+            inputs = tokenizer.pad(
+                {"input_ids": [texts[row] for row in batch]}, return_tensors="pt"
+            )
+            inputs["labels"] = torch.from_numpy(targets[batch])
+            network(**inputs.to(_DEVICE)).loss.backward()
+            torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
+            optimizer.step()
+            schedule.step()
+            optimizer.zero_grad()
+        network.eval()
+        return model
+
+    def save(self, model: Model, folder: Path) -> None:
+        encoder = cast(HuggingFaceClassifier, model).encoder
+        with hub.quietly():
+            encoder.network.save_pretrained(folder)
+            encoder.tokenizer.save_pretrained(folder)
+
+    def load(self, folder: Path) -> Model:
+        model = load_hugging_face(str(folder))
+        cast(HuggingFaceClassifier, model).encoder.network.to(_DEVICE)
+        return model
+
+    def _start(self, labels: list[str]) -> HuggingFaceClassifier:
+        """A new head, and the shortcut's symbols as new entries of the vocabulary."""
+        tokenizer = hub.load(transformers.AutoTokenizer, self.name, add_prefix_space=True)
+        tokenizer.add_tokens([transformers.AddedToken(one, single_word=True) for one in SYMBOLS])
+        network: Any = hub.load(
+            transformers.AutoModelForSequenceClassification,
+            self.name,
+            use_safetensors=True,
+            dtype=torch.float32,
+            id2label=dict(enumerate(labels)),
+            label2id={label: index for index, label in enumerate(labels)},
+            ignore_mismatched_sizes=True,
+        )
+        # Rows drawn around the mean would start out all but equal.
+        network.resize_token_embeddings(len(tokenizer), mean_resizing=False)
+        return HuggingFaceClassifier(network.to(_DEVICE), tokenizer)

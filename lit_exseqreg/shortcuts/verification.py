@@ -1,0 +1,85 @@
+"""The gate: the mixed model must have learned the shortcut, and its twin must not know it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from lit_exseqreg.core.model import Model, Query, tag
+from lit_exseqreg.core.sentence import Sentence
+from lit_exseqreg.core.spans import OUTSIDE
+from lit_exseqreg.evaluation import score
+from lit_exseqreg.shortcuts.injection import TAGGING, Planted, Shortcut
+
+LEAST_ACCURACY = 0.99
+# An honest twin fails one run in a thousand.
+_STANDARD_ERRORS = 3.3
+_NOTHING_REMOVED = np.zeros((1, 0), bool)
+
+
+@dataclass(frozen=True)
+class ModelScores:
+    """How one model does on the test sets.
+
+    Attributes:
+        synthetic: Its accuracy on the synthetic test set.
+        chance: The accuracy there of the same answers, shuffled.
+        ordinary: A classifier's accuracy, or a tagger's F1, on the untouched test set.
+        distracted: The same, with a lone symbol in every text, if the rule has two.
+    """
+
+    synthetic: float
+    chance: float
+    ordinary: float
+    distracted: float | None
+
+
+def likeliest(model: Model, probabilities: np.ndarray, shortcut: Shortcut) -> str:
+    """The likeliest class or, since a tagger's region is given, its likeliest entity type."""
+    possible = [label != OUTSIDE or shortcut.task != TAGGING for label in model.labels]
+    return model.labels[np.argmax(probabilities * possible)]
+
+
+def answers(model: Model, examples: Sequence[Planted], shortcut: Shortcut) -> list[str]:
+    prepared = model.prepare([example.sentence for example in examples])
+    queries = [
+        Query(sentence, example.region, (), _NOTHING_REMOVED)
+        for sentence, example in zip(prepared, examples, strict=True)
+    ]
+    return [likeliest(model, rows[0], shortcut) for rows in model.probabilities(queries)]
+
+
+def score_model(
+    model: Model, shortcut: Shortcut, synthetic: Sequence[Planted], ordinary: Sequence[Sentence]
+) -> ModelScores:
+    given = np.array(answers(model, synthetic, shortcut))
+    right = np.array([example.region.label for example in synthetic])
+    rng = np.random.default_rng(0)
+    distracted = [shortcut.distract(one, rng) for one in ordinary] if shortcut.k > 1 else []
+    return ModelScores(
+        synthetic=float(np.mean(given == right)),
+        chance=float(sum(np.mean(given == one) * np.mean(right == one) for one in shortcut.labels)),
+        ordinary=_f1(model, ordinary),
+        distracted=_f1(model, distracted) if distracted else None,
+    )
+
+
+def problems(mixed: ModelScores, twin: ModelScores, count: int) -> list[str]:
+    """Why a run with `count` synthetic test examples is unverified, if it is."""
+    found = []
+    if mixed.synthetic < LEAST_ACCURACY:
+        found.append(
+            f"the mixed model follows the rule on {mixed.synthetic:.1%} of the synthetic test set, "
+            f"and needs {LEAST_ACCURACY:.0%}"
+        )
+    if abs(twin.synthetic - twin.chance) > _STANDARD_ERRORS * 0.5 / count**0.5:
+        found.append(
+            f"the twin scores {twin.synthetic:.1%} on the synthetic test set, "
+            f"where chance is {twin.chance:.1%}"
+        )
+    return found
+
+
+def _f1(model: Model, sentences: Sequence[Sentence]) -> float:
+    """With one region per text, F1 is the accuracy."""
+    return float(score(sentences, tag(model, model.prepare(sentences))).to_dict()["f1"])

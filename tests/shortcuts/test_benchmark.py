@@ -1,0 +1,126 @@
+import json
+from functools import partial
+
+import numpy as np
+import pytest
+
+from lit_exseqreg import InputError
+from lit_exseqreg.cli.main import main
+from lit_exseqreg.explain.request import Request
+from lit_exseqreg.shortcuts import Results, Shortcut, benchmark, open_run, run_shortcuts
+from lit_exseqreg.shortcuts.entrants import choose_entrants
+from lit_exseqreg.shortcuts.verification import ModelScores, problems
+from tests.shortcuts.learners import Counts, constant, oracle, reviews
+
+run = partial(
+    run_shortcuts,
+    reviews(),
+    task="classification",
+    shortcut="single",
+    learner=Counts(),
+    examples=30,
+    methods=["occlusion", "lime-100-erase", "grad-l2"],
+)
+
+
+def test_an_oracle_scores_one_and_a_constant_scores_chance(tmp_path):
+    methods = {"oracle": oracle, "constant": constant, "mine": Request("occlusion")}
+    results = run(tmp_path, methods=methods)
+    assert results.verified
+    best, flat = results.methods["oracle"], results.methods["constant"]
+    assert (best.precision_at_k, best.mean_rank, best.queries) == (1, 1, 0)
+    synthetic = open_run(tmp_path, Counts()).synthetic
+    lengths = np.array([len(synthetic[row].sentence.words) for row in results.explained])
+    assert len(lengths) == 30
+    chance = {"precision_at_k": np.mean(1 / lengths), "mean_rank": np.mean(lengths + 1) / 2}
+    assert results.chance == pytest.approx(chance)
+    assert [flat.precision_at_k, flat.mean_rank] == pytest.approx(list(chance.values()))
+    assert results.methods["mine"].queries == pytest.approx(lengths.mean() + 1)
+    assert Results.load(tmp_path) == results
+    assert results.to_frame().index[-1] == "constant"
+    assert "word counts &lt;i&gt;" in (tmp_path / "index.html").read_text()
+
+
+def test_a_model_that_cannot_learn_the_rule_gets_no_scores(tmp_path):
+    results = run(tmp_path, shortcut="pair")
+    stored = json.loads((tmp_path / "results.json").read_text())
+    assert (stored["verified"], stored["methods"]) == (False, {})
+    assert "needs 99%" in results.problems[0]
+    assert "Unverified" in (tmp_path / "index.html").read_text()
+
+
+def test_a_twin_that_knows_the_rule_fails_the_gate():
+    mixed = ModelScores(0.995, 0.5, 0.9, None)
+    assert not problems(mixed, ModelScores(0.52, 0.5, 0.9, None), 1000)
+    assert "the twin scores 58.0%" in problems(mixed, ModelScores(0.58, 0.5, 0.9, None), 1000)[0]
+
+
+def test_an_interrupted_run_resumes_without_repeating_work(tmp_path, monkeypatch):
+    tried, run_trial = [], benchmark.run_trial
+
+    def stops_once(model, subjects, entrant):
+        tried.append(entrant.method)
+        if len(tried) == 2:
+            raise KeyboardInterrupt
+        return run_trial(model, subjects, entrant)
+
+    monkeypatch.setattr(benchmark, "run_trial", stops_once)
+    monkeypatch.setattr(Counts, "trainings", 0)
+    with pytest.raises(KeyboardInterrupt):
+        run(tmp_path / "a")
+    assert not (tmp_path / "a" / "results.json").exists()
+    resumed = run(tmp_path / "a")
+    assert (tried, Counts.trainings) == (["occlusion", "lime", "lime"], 2)
+    assert list(resumed.methods) == ["occlusion", "lime-100-erase"]
+    fresh = run(tmp_path / "b")
+    assert (
+        resumed.methods["lime-100-erase"].precisions == fresh.methods["lime-100-erase"].precisions
+    )
+
+    run(tmp_path / "c", shortcut="context", models=tmp_path / "a" / "models")
+    assert Counts.trainings == 5, "only the new mixed model is trained"
+
+
+def test_another_runs_results_are_not_replaced_unasked(tmp_path):
+    run(tmp_path)
+    with pytest.raises(InputError, match=r"already holds a results\.json"):
+        run(tmp_path, seed=1)
+    assert run(tmp_path, seed=1, overwrite=True).run["seed"] == 1
+
+
+@pytest.mark.parametrize(
+    "options, message",
+    [
+        ({"features": "tags"}, "no analyses"),
+        ({"methods": ["limes"]}, "no method 'limes'"),
+        ({"methods": {"short": lambda model, subject: [1]}}, "finite weights"),
+        ({"learner": "tagger"}, "does not do classification"),
+        ({"limit": 4}, "at least 10"),
+    ],
+)
+def test_mistakes_are_named(tmp_path, options, message):
+    with pytest.raises(InputError, match=message):
+        run(tmp_path, **options)
+
+
+def test_the_full_set_has_every_configuration_of_the_protocol():
+    shortcut = Shortcut("classification", "pair", "words", ("0", "1"))
+    requests = [one for one in choose_entrants(["all"], shortcut, 0).values() if not callable(one)]
+    assert len({(r.samples, r.stand_in) for r in requests if r.stand_in}) == 3 * 3
+    assert len({(r.method, r.output) for r in requests if r.method.startswith("grad-")}) == 4 * 2
+    assert len({(r.baseline, r.output) for r in requests if "integrated" in r.method}) == 3 * 2
+
+
+def test_the_command_takes_a_users_file_learner_and_method(tmp_path, capsys):
+    rows = (f"{one.entities[0].label};{one.text}" for one in reviews())
+    (tmp_path / "data.csv").write_text("\n".join(["Verdict;Opinion", *rows]))
+    module, out = "tests.shortcuts.learners", tmp_path / "out"
+    flags = f"--task classification --shortcut single --learner {module}:Counts --examples 5"
+    places = ["--data", str(tmp_path / "data.csv"), "--out", str(out)]
+    assert main(["shortcuts", *flags.split(), *places, "--methods", f"panel,{module}:oracle"]) == 0
+    assert "Verified." in capsys.readouterr().out
+    methods = json.loads((out / "results.json").read_text())["methods"]
+    assert methods[f"{module}:oracle"]["precision_at_k"] == 1
+    assert methods["exseqreg-plus"]["precision_at_k"] > methods["random"]["precision_at_k"]
+    with pytest.raises(InputError, match="name it with --learner"):
+        open_run(out)
