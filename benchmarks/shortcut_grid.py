@@ -18,25 +18,39 @@ TAGGED = {
     "finnish": "--data fi-turku-ner:dev fi-turku-ner:train --test fi-turku-ner:test "
     "--morph fi-ud-tdt:dev fi-ud-ftb:dev",
 }
+LEARNERS = {
+    "bilstm": "--learner bilstm",
+    "tinybert": "--learner hf:google/bert_uncased_L-2_H-128_A-2 --max-words 32",
+}
+EXTRA_FLAGS = {
+    "bilstm-sst2": "--methods all",
+    # These do not reach 99% with the usual amount of training.
+    "bilstm-imdb-context": "--texts 80000",
+    "tinybert-.*-pair": "--texts 120000",
+}
+THE_POSTS_CELL = (
+    "--task classification --learner hf:google-bert/bert-base-uncased --data sst2-glue:train "
+    "--test sst2:dev --shortcut pair --limit 8000 --texts 8000 "
+    "--methods grad-l2,grad-x-input,integrated-gradients,lime-100-mask,occlusion"
+)
 
 
-def cells(options):
+def cells(imdb):
     """Each cell's name and flags."""
     labelled = {
-        "sst2": "--data sst2:train --test sst2:test --methods all",
-        "imdb": f"--data {options.imdb}/train.csv --test {options.imdb}/test.csv",
+        "sst2": "--data sst2:train --test sst2:test",
+        "imdb": f"--data {imdb}/train.csv --test {imdb}/test.csv",
         "toxicity": "--data toxicity-jigsaw-a:train toxicity-jigsaw-b:train "
         "--test toxicity-jigsaw-b:dev",
     }
     for (language, data), features, kind in product(TAGGED.items(), ("words", "tags"), KINDS):
         yield f"{language}-{features}-{kind}", f"{data} --features {features} --shortcut {kind}"
-    learners = {"bilstm": "bilstm", "minilm": f"hf:{options.minilm}", "bert": f"hf:{options.bert}"}
-    for (model, learner), (corpus, data), kind in product(
-        learners.items(), labelled.items(), KINDS
-    ):
-        if model != "bert" or (corpus, kind) == ("sst2", "pair"):
-            flags = f"--task classification --learner {learner} {data} --shortcut {kind}"
-            yield f"{model}-{corpus}-{kind}", flags
+    for model, corpus, kind in product(LEARNERS, labelled, KINDS):
+        name = f"{model}-{corpus}-{kind}"
+        extra = " ".join(flags for pattern, flags in EXTRA_FLAGS.items() if re.match(pattern, name))
+        flags = f"{LEARNERS[model]} {labelled[corpus]} --shortcut {kind} {extra}"
+        yield name, f"--task classification {flags}"
+    yield "bertbase-sst2-pair", THE_POSTS_CELL
 
 
 if __name__ == "__main__":
@@ -44,10 +58,8 @@ if __name__ == "__main__":
     parser.add_argument("out", type=Path)
     parser.add_argument("--imdb", required=True)
     parser.add_argument("--only", default="", help="runs the cells whose names match")
-    parser.add_argument("--minilm", default="sentence-transformers/all-MiniLM-L6-v2")
-    parser.add_argument("--bert", default="google-bert/bert-base-uncased")
     options, passed_on = parser.parse_known_args()
-    for name, flags in cells(options):
+    for name, flags in cells(options.imdb):
         if re.search(options.only, name):
             print(f"\n== {name}", flush=True)
             folders = ["--out", str(options.out / name), "--models", str(options.out / "models")]

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from tqdm import tqdm
 
 from lit_exseqreg.api import Corpus, as_model, sentences_for
 from lit_exseqreg.core.batching import batches
@@ -14,6 +13,7 @@ from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.marginals import with_true_probabilities
 from lit_exseqreg.core.model import Differentiable, Model
 from lit_exseqreg.core.plugins import import_callable
+from lit_exseqreg.core.progress import progress_bar
 from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.core.statistics import mean_interval
 from lit_exseqreg.explain.asking import as_asked
@@ -60,7 +60,7 @@ def compare(
     # Every ranking is judged by what the model itself would answer.
     judge = with_true_probabilities(model)
     rows = {}
-    for name, entrant in tqdm(entrants.items(), unit=" methods", leave=False, disable=None):
+    for name, entrant in progress_bar(entrants.items(), "methods"):
         trial = run_trial(model, subjects, entrant)
         losses = faithfulness(judge, subjects, trial.weights, request.seed).T
         cells = [cell for loss in losses for cell in (loss.mean(), *mean_interval(loss))]

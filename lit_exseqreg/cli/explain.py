@@ -1,19 +1,22 @@
 """Explains each region of a text or corpus, as JSON Lines, CSV or HTML."""
 
 import sys
+import time
 from collections.abc import Iterable
 from itertools import chain, islice
 from pathlib import Path
 
 from absl import flags
-from tqdm import tqdm
 
+from lit_exseqreg.api import HUGGING_FACE
 from lit_exseqreg.cli import options, shared
 from lit_exseqreg.core.errors import InputError
+from lit_exseqreg.core.files import fingerprint
+from lit_exseqreg.core.progress import progress_bar
 from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.corpora.typed import typed_sentence
 from lit_exseqreg.explain import writers
-from lit_exseqreg.explain.pipeline import explain_sentences
+from lit_exseqreg.explain.pipeline import explain_batches
 from lit_exseqreg.explain.request import Request
 
 
@@ -37,16 +40,43 @@ def run(values: flags.FlagValues) -> None:
     model = shared.load_model(values, shared.required(values, "model"))
 
     # On a terminal, the results themselves show the progress.
-    hidden = True if values.data is None or (not values.out and sys.stdout.isatty()) else None
-    found = explain_sentences(model, sentences, checked)
-    explanations = iter(tqdm(found, unit=" regions", leave=False, disable=hidden))
-    first = list(islice(explanations, 1))
+    shown = values.data is not None and (bool(values.out) or not sys.stdout.isatty())
+
+    def batches_after(skip: int) -> writers.Batches:
+        if skip:
+            print(f"Resuming after sentence {skip:,}", file=sys.stderr)
+        regions = 0
+        with progress_bar(None, "regions", shown) as bar:
+            for done, explanations in explain_batches(model, sentences, checked, skip):
+                yield done, explanations
+                regions += len(explanations)
+                bar.update(len(explanations))
+        if not regions and not skip:
+            print(f"Nothing to explain: no {checked.regions} region.", file=sys.stderr)
+
     if values.out:
-        writers.save(chain(first, explanations), values.out)
+        writers.save_resumably(batches_after, Path(values.out), _key(values))
     else:
-        writers.write_json_lines(chain(first, explanations), sys.stdout)
-    if not first:
-        print(f"Nothing to explain: no {checked.regions} region.", file=sys.stderr)
+        for _, explanations in batches_after(0):
+            sys.stdout.writelines(map(writers.json_line, explanations))
+
+
+def _key(values: flags.FlagValues) -> str:
+    """Changes with the flags, the release, and the files of the model and the corpus."""
+    from importlib.metadata import version
+
+    names = [values.model.removeprefix(HUGGING_FACE), *filter(None, [values.data])]
+    paths = [Path(name).expanduser() for name in names]
+    files = [
+        file for path in paths for file in (sorted(path.iterdir()) if path.is_dir() else [path])
+    ]
+    # A pipe has nothing to recognise it by, and is never resumed.
+    stamps = [
+        (file.stat().st_size, file.stat().st_mtime_ns) if file.is_file() else time.time()
+        for file in files
+        if file.exists() and not file.is_dir()
+    ]
+    return fingerprint((values.flag_values_dict(), stamps, version("lit-exseqreg")), ())
 
 
 def _sentences(values: flags.FlagValues) -> Iterable[Sentence]:

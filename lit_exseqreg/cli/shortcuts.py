@@ -10,7 +10,17 @@ from lit_exseqreg.core.features import TAGS, WORDS
 from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.shortcuts import Results, benchmark, injection
 
-_PASSED_ON = ("task", "shortcut", "features", "learner", "examples", "limit", "seed", "quick")
+_PASSED_ON = (
+    "task",
+    "shortcut",
+    "features",
+    "learner",
+    "examples",
+    "limit",
+    "texts",
+    "seed",
+    "quick",
+)
 
 
 def define(values: flags.FlagValues) -> None:
@@ -31,8 +41,11 @@ def define(values: flags.FlagValues) -> None:
     )
     flags.DEFINE_integer("examples", benchmark.EXAMPLES, "How many to explain.", flag_values=values)
     flags.DEFINE_integer("limit", benchmark.LIMIT, "The most training texts.", flag_values=values)
+    flags.DEFINE_integer(
+        "texts", None, "Texts that the mixed model sees, with repeats.", 1, None, values
+    )
     flags.DEFINE_integer("seed", 0, "Fixes the planting, training and samples.", flag_values=values)
-    flags.DEFINE_bool("quick", False, "A smaller model, and only the panel's methods.", values)
+    flags.DEFINE_bool("quick", False, "Less training, and only the panel's methods.", values)
     flags.DEFINE_string("out", None, "The folder for results.json and index.html.", values)
     flags.DEFINE_string("models", None, "A folder of trained models that runs share.", values)
     flags.DEFINE_bool("overwrite", False, "Replace the results of another run.", values)

@@ -6,7 +6,7 @@ from itertools import compress
 from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
-from scipy.special import softmax
+import scipy  # Its subpackages load on first use, and so stay out of `--help`.
 
 from lit_exseqreg.core.batching import batches
 from lit_exseqreg.core.features import Feature
@@ -56,4 +56,4 @@ class BlackBox(Model, Generic[Output]):
             for key, output in zip(keys, outputs, strict=True):
                 for index, row in askers[key]:
                     scores[index][row] = scorers[index](output)
-        return [softmax(query_scores, axis=1) for query_scores in scores]
+        return [scipy.special.softmax(query_scores, axis=1) for query_scores in scores]

@@ -1,6 +1,5 @@
 """Explanations as HTML. All text is escaped, and nothing is loaded or run."""
 
-from collections.abc import Iterable, Iterator
 from html import escape
 
 import numpy as np
@@ -9,7 +8,8 @@ from lit_exseqreg.core.explanation import Explanation
 
 SUPPORTING, OPPOSING = "#2f8c9b", "#e0457b"
 
-_PAGE = """<!DOCTYPE html>
+PAGE_CLOSING = "</body>\n</html>\n"
+PAGE_OPENING = """<!DOCTYPE html>
 <html lang="en">
 <meta charset="utf-8">
 <title>Explanations</title>
@@ -40,12 +40,6 @@ def to_html(explanation: Explanation) -> str:
         f'<span style="opacity:.7">{escape(caption)}</span>'
         f'<div style="margin:.3em 0">{sentence}</div><div>{chips}</div>{notes}</div>\n'
     )
-
-
-def html_page(explanations: Iterable[Explanation]) -> Iterator[str]:
-    yield _PAGE
-    yield from map(to_html, explanations)
-    yield "</body>\n</html>\n"
 
 
 def shade(weight: float, strongest: float) -> str:

@@ -1,29 +1,32 @@
 """CSV that a spreadsheet opens as it was meant, and runs nothing from."""
 
 import csv
-from collections.abc import Iterable, Sequence
+import io
+from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import TYPE_CHECKING, Any
 
-from lit_exseqreg.core.files import replacing
+from lit_exseqreg.core.files import write_text
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+BYTE_ORDER_MARK = "\ufeff"
+"""Without it, Excel misreads every letter outside ASCII."""
+
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
-def write_csv(stream: TextIO, header: Sequence[str], rows: Iterable[Iterable[Any]]) -> None:
-    # Without the byte order mark, Excel misreads every letter outside ASCII.
-    stream.write("\ufeff")
-    writer = csv.writer(stream)
-    writer.writerow(map(_cell, header))
-    writer.writerows(map(_cell, row) for row in rows)
+def csv_text(rows: Iterable[Iterable[Any]]) -> str:
+    stream = io.StringIO()
+    csv.writer(stream).writerows(map(_cell, row) for row in rows)
+    return stream.getvalue()
 
 
 def save_frame(frame: "DataFrame", path: Path) -> None:
-    with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as stream:
-        write_csv(stream, list(frame.columns), frame.itertuples(index=False))
+    rows = chain([frame.columns], frame.itertuples(index=False, name=None))
+    write_text(path, BYTE_ORDER_MARK + csv_text(rows))
 
 
 def _cell(value: Any) -> Any:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
-from scipy.special import comb
+import scipy
 
 from lit_exseqreg.core.model import LOGIT, Model, Query
 from lit_exseqreg.explain.plus.contrast import Contrast
@@ -53,7 +53,7 @@ def _coalitions(
     if 2**features - 2 <= count:
         removed = subsets(features)[1:-1]
         sizes = removed.sum(axis=1)
-        return removed, 1 / (comb(features, sizes) * sizes * (features - sizes))
+        return removed, 1 / (scipy.special.comb(features, sizes) * sizes * (features - sizes))
     sizes = np.arange(1, features)
     chances = 1 / (sizes * (features - sizes))
     drawn: Counter[tuple[bool, ...]] = Counter()

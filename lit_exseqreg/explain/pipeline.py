@@ -1,7 +1,7 @@
 """From sentences to explanations: the one route that the panel, commands and Python all take."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, islice
 
 import numpy as np
 
@@ -25,20 +25,28 @@ def explain_sentences(
     model: Model, sentences: Iterable[Sentence], request: Request
 ) -> Iterator[Explanation]:
     """Explanations in input order, made a batch at a time so that memory stays bounded."""
+    return (one for _, batch in explain_batches(model, sentences, request) for one in batch)
+
+
+def explain_batches(
+    model: Model, sentences: Iterable[Sentence], request: Request, skip: int = 0
+) -> Iterator[tuple[int, list[Explanation]]]:
+    """From sentence `skip` on. Each batch comes after the number of sentences done with it."""
     if request.task == DISAMBIGUATION:
         if not isinstance(model, Disambiguator):
             raise InputError("this model selects no analyses, so it has no disambiguation task")
         model = model.disambiguation()
     model = as_asked(model, request)
-    first = explained = 0
-    for batch in batches(sentences, lambda s: len(s.words), BATCH_WORDS[model.is_fast]):
-        for explanation in _explain_batch(model, model.prepare(batch), first, request):
-            explained += 1
-            yield explanation
-        first += len(batch)
-    if not explained and request.span is not None:
+    done, found_any = skip, bool(skip)
+    is_quick = model.is_fast and not METHODS[request.method].search
+    rest = islice(sentences, skip, None)
+    for batch in batches(rest, lambda sentence: len(sentence.words), BATCH_WORDS[is_quick]):
+        explanations = list(_explain_batch(model, model.prepare(batch), done, request))
+        done, found_any = done + len(batch), found_any or bool(explanations)
+        yield done, explanations
+    if not found_any and request.span is not None:
         raise InputError(f"the text does not contain {request.span!r}")
-    if not explained and request.positions is not None:
+    if not found_any and request.positions is not None:
         raise InputError(f"no sentence has a word at position {max(request.positions)}")
 
 

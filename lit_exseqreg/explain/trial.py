@@ -12,7 +12,7 @@ from lit_exseqreg.explain.asking import as_asked
 from lit_exseqreg.explain.counting import Counting
 from lit_exseqreg.explain.methods import METHODS
 from lit_exseqreg.explain.request import Request
-from lit_exseqreg.explain.target import Subject, measure
+from lit_exseqreg.explain.target import Subject, Target
 
 OwnMethod = Callable[[Model, Subject], Any]
 """A user's method: a weight for each of the subject's features, for its one label."""
@@ -30,7 +30,7 @@ class Trial(NamedTuple):
 
 
 def run_trial(model: Model, subjects: Sequence[Subject], entrant: Entrant) -> Trial:
-    """Single removals, which every explanation carries, count only for methods that use them."""
+    """The single removals that every explanation carries are made only if the method uses them."""
     if not isinstance(entrant, Request):
         counting, start = Counting(model), time.perf_counter()
         weights = [_checked(entrant(counting, subject), subject) for subject in subjects]
@@ -40,8 +40,8 @@ def run_trial(model: Model, subjects: Sequence[Subject], entrant: Entrant) -> Tr
         if method.search or method.uses_effects:
             weighed = method.run(counting, subjects, entrant)
         else:
-            targets = measure(counting.model, subjects)
-            start = time.perf_counter()
+            unmeasured = np.empty(0)
+            targets = [Target(*subject, unmeasured, unmeasured) for subject in subjects]
             weighed = method.weigh_measured(counting, targets, entrant)
         weights = [one.weights[0] for one in weighed]
     seconds = time.perf_counter() - start

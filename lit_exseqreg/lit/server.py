@@ -14,6 +14,7 @@ from lit_exseqreg.corpora.typed import typed_sentence
 from lit_exseqreg.explain.pipeline import explain_sentences
 from lit_exseqreg.explain.request import Request
 from lit_exseqreg.lit.benchmark import run_options
+from lit_exseqreg.lit.cache import BoundedCache
 from lit_exseqreg.lit.front import with_front
 from lit_exseqreg.lit.model import LitModel
 from lit_exseqreg.lit.page import WIDE_LAYOUT, Datasets, Models, page_options
@@ -51,7 +52,11 @@ def create_server(options: dict[str, Any], port: int) -> BaseWSGIServer:
         options = options | {"layouts": {"exseqreg": WIDE_LAYOUT}}
         client = Path(lit_nlp.__file__).parent / "client" / "build" / "default"
         reports = Reports(options["models"], options["datasets"])
-        application = with_front(LitApp(client_root=str(client), **options), reports.page)
+        lit_app = LitApp(client_root=str(client), **options)
+        loaded = {row for data in lit_app._datasets.values() for row in data.index}
+        for name, cached in lit_app._models.items():
+            cached._cache = BoundedCache(name, loaded)
+        application = with_front(lit_app, reports.page)
         # It would log every request.
         logging.getLogger("werkzeug").setLevel(logging.WARNING)
         server = make_server(HOST, port, application, threaded=True, fd=listener.fileno())
@@ -63,7 +68,10 @@ def _warm_up(models: list[object]) -> None:
     """Builds the tagger's graphs while the page loads, and not on the first click."""
     for wrapper in models:
         if isinstance(wrapper, LitModel) and wrapper.model.is_fast:
-            for kind in wrapper.model.feature_kinds:
-                request = Request("grad-l2", kind, positions=[0])
+            # In the order in which the panel asks.
+            first, *others = wrapper.model.feature_kinds
+            steps = [("exseqreg", first), ("grad-l2", first), *(("lime", kind) for kind in others)]
+            for method, kind in steps + [("grad-l2", kind) for kind in others]:
+                request = Request(method, kind, positions=[0])
                 with wrapper.lock:
                     list(explain_sentences(wrapper.model, [typed_sentence("A b")], request))

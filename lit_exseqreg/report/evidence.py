@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from tqdm import tqdm
 
 from lit_exseqreg.core.batching import batches
 from lit_exseqreg.core.explanation import Explanation
 from lit_exseqreg.core.model import Model
+from lit_exseqreg.core.progress import progress_bar
 from lit_exseqreg.core.sentence import Region, Sentence
 from lit_exseqreg.explain.pipeline import BATCH_WORDS, explain_sentences
 from lit_exseqreg.explain.request import GOLD, Request
@@ -50,7 +50,7 @@ def gather(
     features: dict[tuple[str, str], int] = {}
     chunks = []
     first = 0
-    bar = tqdm(total=len(sentences), unit=" sentences", leave=False, disable=not progress or None)
+    bar = progress_bar(None, "sentences", progress, total=len(sentences))
     for batch in batches(sentences, lambda s: len(s.words), BATCH_WORDS[model.is_fast]):
         batch = model.prepare(batch)
         is_gold = requests[0].regions == GOLD

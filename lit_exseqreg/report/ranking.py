@@ -41,6 +41,7 @@ def rank_features(evidence: Evidence, seed: int, is_ridge: bool) -> Ranking:
         standardised = Standardised.of(weights[rows])
         importance, (low, high) = standardised.means(), standardised.intervals(seed)
         counts, effect = present[rows].sum(axis=0), effects[rows].sum(axis=0)
+        unshifted = Standardised.of(effects[rows]).means()
         information = mutual_information(counts, len(rows), everywhere, shape[0])
         table = pd.DataFrame(
             {
@@ -55,12 +56,12 @@ def rank_features(evidence: Evidence, seed: int, is_ridge: bool) -> Ranking:
                 "share": counts / len(rows),
                 "mean_effect": effect / len(rows),
                 "effect_rank": ranks_of(effect),
-                "unshifted_rank": ranks_of(Standardised.of(effects[rows]).means()),
+                "unshifted_rank": ranks_of(unshifted),
                 "mutual_information": information,
                 "information_rank": ranks_of(information),
             }
         )
-        table["shift"] = _shift_flags(table) if is_ridge else ""
+        table["shift"] = _shift_flags(table["rank"], pd.Series(unshifted)) if is_ridge else ""
         tables.append(table.sort_values("rank"))
         for feature in table.nsmallest(_HEAT_MAP_ROWS, "information_rank").itertuples():
             names = {"label": label, "feature": feature.feature, "kind": feature.kind}
@@ -79,10 +80,13 @@ def mutual_information(
     return np.maximum(rel_entr(joint, independent).sum(axis=(0, 1)) / total, 0)
 
 
-def _shift_flags(table: pd.DataFrame) -> np.ndarray:
-    """Marks the features that are in the top or bottom ten through the ridge shift alone."""
-    rank, unshifted, bottom = table["rank"], table["unshifted_rank"], len(table) - TOP
-    lifted, sunk = (rank <= TOP) & (unshifted > TOP), (rank > bottom) & (unshifted <= bottom)
+def _shift_flags(rank: pd.Series, unshifted: pd.Series) -> np.ndarray:
+    """Marks the features that are in the top or bottom ten through the ridge shift alone.
+
+    A place that a feature would only tie for without the shift is not its own.
+    """
+    lifted = (rank <= TOP) & (unshifted.rank(method="max", ascending=False) > TOP)
+    sunk = (rank > len(rank) - TOP) & (unshifted.rank(method="max") > TOP)
     return np.select([lifted, sunk], [LIFTED, SUNK], "")
 
 

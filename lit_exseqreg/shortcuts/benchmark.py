@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
-from tqdm import tqdm
 
 from lit_exseqreg.api import Corpus, several_corpora
 from lit_exseqreg.core.errors import InputError
@@ -33,7 +32,7 @@ MAX_WORDS = 64
 EXAMPLES = 100
 LIMIT = 7_000
 _SYNTHETIC_TEST = 1_000
-_MOST_COPIES = 50
+_MOST_COPIES = 200
 
 
 def run_shortcuts(
@@ -49,6 +48,7 @@ def run_shortcuts(
     methods: Iterable[str] | Mapping[str, Entrant] | None = None,
     examples: int = EXAMPLES,
     limit: int = LIMIT,
+    texts: int | None = None,
     seed: int = 0,
     quick: bool = False,
     models: str | Path | None = None,
@@ -69,7 +69,9 @@ def run_shortcuts(
             name, `Request`s and functions from a model and a `Subject` to weights.
         examples: How many are explained.
         limit: A larger corpus is cut to a sample of this many training texts.
-        quick: A smaller model, and only the panel's methods.
+        texts: About how many ordinary texts the mixed model sees, repeats included. More may verify
+            a run that was not. By default the learner decides.
+        quick: Less training, and only the panel's methods.
         models: Where trained models are kept; runs that share it share their twin.
         overwrite: Whether another run's results in `out` may be replaced.
     """
@@ -100,10 +102,10 @@ def run_shortcuts(
     claim_folder(out, [FILE_NAME, "index.html"] if is_other_run else [], overwrite)
 
     training_rng, test_rng = np.random.default_rng(seed).spawn(2)
-    copies = min(max(round(learner.texts / len(corpus.training)), 1), _MOST_COPIES)
-    ordinary = corpus.training * copies
+    ordinary = _repeated(corpus.training, learner.texts)
+    longer = _repeated(corpus.training, texts or learner.texts)
     folder = out / "models" if models is None else Path(models)
-    mixture = list(rule.mix(ordinary, training_rng))
+    mixture = list(rule.mix(longer, training_rng))
     mixed, mixed_folder = store.trained(learner, mixture, seed, folder, "mixed model")
     twin, twin_folder = store.trained(learner, ordinary, seed, folder, "clean twin")
 
@@ -130,7 +132,7 @@ def run_shortcuts(
             "model": learner.name or type(learner).__name__,
             "seed": seed,
             "training_texts": len(corpus.training),
-            "copies": copies,
+            "mixed_texts": len(mixture),
             "ordinary_test_texts": len(corpus.test),
             "synthetic_test_texts": len(synthetic),
             "decisive_examples": sum(case.decisive for case in cases),
@@ -152,6 +154,10 @@ def _read(corpus: Corpus, task: str) -> Sequence[Sentence]:
     return load_corpus(corpus) if task == TAGGING else load_labelled(corpus, max_words=MAX_WORDS)
 
 
+def _repeated(sentences: list[Sentence], texts: int) -> list[Sentence]:
+    return sentences * min(max(round(texts / len(sentences)), 1), _MOST_COPIES)
+
+
 def _key_in(out: Path) -> str | None:
     try:
         return Results.load(out).run.get("key")
@@ -168,9 +174,8 @@ def _run_trials(
 ) -> Iterator[tuple[str, Trial]]:
     """Users' methods are never kept, as their code may have changed."""
     subjects = [case.subject for case in cases]
-    bar = tqdm(chosen.items() if cases else [], unit=" methods", leave=False)
-    for name, entrant in bar:
-        bar.set_description(name)
+    for number, (name, entrant) in enumerate(chosen.items() if cases else (), 1):
+        _logger.info("Method %d of %d: %s", number, len(chosen), name)
         if not isinstance(entrant, Request):
             trial = run_trial(TypesOnly(model) if task == TAGGING else model, subjects, entrant)
         elif METHODS[entrant.method].needs_gradients and not isinstance(model, Differentiable):

@@ -6,7 +6,6 @@ import os
 import shutil
 import tempfile
 from collections.abc import Sequence
-from importlib import metadata
 from pathlib import Path
 from typing import Any
 
@@ -58,6 +57,8 @@ class Trials:
     """Each method's weights, kept under a key that stands for everything they depend on."""
 
     def __init__(self, out: Path, run: str) -> None:
+        from importlib import metadata
+
         self._folder = out / "weights"
         self._run = run, metadata.version("lit-exseqreg")
 

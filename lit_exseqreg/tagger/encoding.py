@@ -30,6 +30,13 @@ class Text(NamedTuple):
     wanted: Any  # the tokens whose contexts are asked for
 
 
+class Shortcuts(NamedTuple):
+    """Cheaper layouts of a `Text` for the first and last context layers."""
+
+    first: Forests  # reads distinct words, and has an output for every token
+    last: Forests  # reads tokens, and has outputs for the wanted ones
+
+
 class Analyses(NamedTuple):
     """Distinct analyses, each a pair of a root and a tag sequence."""
 
@@ -63,13 +70,17 @@ def candidates_of(sentence: Sentence) -> tuple[tuple[Analysis, ...], ...]:
     return sentence.candidates or (REMOVED_CANDIDATES,) * len(sentence.words)
 
 
-def encode_text(vocabulary: Vocabulary, texts: Sequence[Sequence[str]]) -> tuple[Words, Text]:
-    words, token_words = number(chain.from_iterable(texts))
-    encoded = Words(
+def encode_words(vocabulary: Vocabulary, words: Sequence[str]) -> Words:
+    return Words(
         vocabulary.encode_words(words),
         np.fromiter(map(capitalisation, words), np.int32),
         tries(*vocabulary.encode_spellings(words)),
     )
+
+
+def encode_text(vocabulary: Vocabulary, texts: Sequence[Sequence[str]]) -> tuple[Words, Text]:
+    words, token_words = number(chain.from_iterable(texts))
+    encoded = encode_words(vocabulary, words)
     layout = chains(np.fromiter(map(len, texts), np.int64))
     return encoded, Text(token_words, layout, np.arange(len(token_words), dtype=np.int32))
 

@@ -27,19 +27,23 @@ class Forests(NamedTuple):
 
 def chains(lengths: np.ndarray) -> Forests:
     """Sequences that read consecutive rows of a table. The outputs are the states at every row."""
-    order = np.argsort(-lengths, kind="stable")
-    starts, lengths = (np.cumsum(lengths) - lengths)[order], lengths[order]
-    # Sorted by length, the sequences that reach a depth are the first few.
-    widths = np.searchsorted(-lengths, -np.arange(lengths[0]))
-    offsets = np.concatenate([[0], np.cumsum(widths)])
-    depths = np.repeat(np.arange(len(widths)), widths)
-    ranks = np.arange(offsets[-1]) - offsets[depths]
-    return Forests(
-        *(
-            _forest(rows, ranks, offsets, np.argsort(rows))
-            for rows in (starts[ranks] + depths, (starts + lengths - 1)[ranks] - depths)
-        )
-    )
+    ends = np.cumsum(lengths)
+    return Forests(_chain(ends - lengths, lengths, 1), _chain(ends - 1, lengths, -1))
+
+
+def shortened_chains(
+    lengths: np.ndarray, firsts: np.ndarray, lasts: np.ndarray, wanted: np.ndarray
+) -> Forests:
+    """As `chains`, for `wanted` rows that lie from `firsts` to `lasts` within their sequences."""
+    ends = np.cumsum(lengths)
+    both = _chain(ends - lengths, lasts + 1, 1), _chain(ends - 1, lengths - firsts, -1)
+    return Forests(*(forest._replace(outputs=forest.outputs[wanted]) for forest in both))
+
+
+def shared_chains(symbols: np.ndarray, lengths: np.ndarray) -> Forests:
+    """As `tries`, with the states at every symbol as the outputs."""
+    backward = _reversed_outputs(_trie(symbols[::-1], lengths[::-1], everywhere=True))
+    return Forests(_trie(symbols, lengths, everywhere=True), backward)
 
 
 def tries(symbols: np.ndarray, lengths: np.ndarray) -> Forests:
@@ -47,21 +51,40 @@ def tries(symbols: np.ndarray, lengths: np.ndarray) -> Forests:
     return Forests(_trie(symbols, lengths), _reversed_outputs(_trie(symbols[::-1], lengths[::-1])))
 
 
-def _trie(symbols: np.ndarray, lengths: np.ndarray) -> Forest:
-    padded = np.full((len(lengths), lengths.max()), _PADDING, np.int32)
-    padded[np.arange(lengths.max()) < lengths[:, None]] = symbols
-    order = np.lexsort(padded.T[::-1])
+def _chain(starts: np.ndarray, lengths: np.ndarray, step: int) -> Forest:
+    order = np.argsort(-lengths, kind="stable")
+    starts, lengths = starts[order], lengths[order]
+    # Sorted by length, the sequences that reach a depth are the first few.
+    widths = np.searchsorted(-lengths, -np.arange(lengths[0]))
+    offsets = np.concatenate([[0], np.cumsum(widths)])
+    depths = np.repeat(np.arange(len(widths)), widths)
+    ranks = np.arange(offsets[-1]) - offsets[depths]
+    rows = starts[ranks] + step * depths
+    nodes = np.zeros(rows.max() + 1, np.int32)
+    nodes[rows] = np.arange(len(rows))
+    return _forest(rows, ranks, offsets, nodes)
+
+
+def _trie(symbols: np.ndarray, lengths: np.ndarray, everywhere: bool = False) -> Forest:
+    is_real = np.arange(lengths.max()) < lengths[:, None]
+    padded = np.full(is_real.shape, _PADDING, np.int32)
+    padded[is_real] = symbols
+    # As strings of bytes, the rows sort in one pass.
+    order = np.argsort(padded.view(f"V{padded.strides[0]}").ravel(), kind="stable")
     table = np.ascontiguousarray(padded[order].T)  # [depths, sequences]
 
     # A sequence needs nodes of its own from where it leaves the one sorted before it.
     differs = np.ones(table.shape, bool)
     differs[:, 1:] = table[:, 1:] != table[:, :-1]
     is_node = np.logical_or.accumulate(differs, axis=0) & (table != _PADDING)
-    ranks = np.cumsum(is_node, axis=1) - 1
+    ranks = np.cumsum(is_node, axis=1, dtype=np.int32) - 1
     offsets = np.concatenate([[0], np.cumsum(ranks[:, -1] + 1)])
     parents = np.concatenate([np.zeros_like(ranks[:1]), ranks[:-1]])
-    last = lengths - 1
-    outputs = offsets[last] + ranks[last, np.argsort(order)]
+    columns = np.argsort(order)
+    if everywhere:
+        outputs = (ranks[:, columns].T + offsets[:-1])[is_real]
+    else:
+        outputs = offsets[lengths - 1] + ranks[lengths - 1, columns]
     return _forest(table[is_node], parents[is_node], offsets, outputs)
 
 

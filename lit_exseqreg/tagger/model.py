@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import accumulate, chain
+from itertools import accumulate, chain, groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +25,7 @@ from lit_exseqreg.tagger.encoding import candidates_of, encode_candidates, encod
 from lit_exseqreg.tagger.gradients import PathGradients
 from lit_exseqreg.tagger.tag_removal import encode_removals
 from lit_exseqreg.tagger.vocabulary import Vocabulary
+from lit_exseqreg.tagger.word_removal import distinct_variants, encode_variants
 
 # Real text repeats its words, so a long batch has less to encode per token.
 _TEXT_WORDS = 40_000
@@ -73,6 +74,11 @@ class Tagger(TokenTagger):
             input_signature=[nn.WORDS, nn.TEXT],
             autograph=False,
         )
+        self._read_variants = tf.function(
+            lambda words, *text: network.context_of_variants(network.word_vectors(words), *text),
+            input_signature=[nn.WORDS, nn.TEXT, nn.SHORTCUTS],
+            autograph=False,
+        )
         self._decide = tf.function(
             lambda context, analyses, choices: network.decide(
                 context, network.analysis_vectors(analyses), choices
@@ -116,7 +122,10 @@ class Tagger(TokenTagger):
         return [self.tagset.paths(len(region.positions)) for _, region in places]
 
     def probabilities(self, queries: Sequence[Query]) -> list[np.ndarray]:
-        if any(feature.kind != TAGS for query in queries for feature in query.features):
+        kinds = {feature.kind for query in queries for feature in query.features}
+        if kinds == {WORDS}:
+            return self._remove_words(queries)
+        if WORDS in kinds:
             return super().probabilities(queries)
         return [
             answer
@@ -185,6 +194,28 @@ class Tagger(TokenTagger):
             return nn.Context(*(tf.gather(part, wanted) for part in tagged.context))
         words, text = encode_text(self.vocabulary, texts)
         return self._read_context(words, text._replace(wanted=rows(_starts(texts))))
+
+    def _remove_words(self, queries: Sequence[Query]) -> list[np.ndarray]:
+        """A sentence's regions share its perturbations."""
+        groups = [list(same) for _, same in groupby(queries, lambda query: id(query.sentence))]
+        variants, places = zip(*map(distinct_variants, groups), strict=True)
+        pieces = (piece for one in variants for piece in one.pieces(self.batch_words))
+        scores = []
+        for batch in batches(pieces, lambda piece: piece.removed.size, self.batch_words):
+            words, text, shortcuts, *choices = encode_variants(self.vocabulary, batch)
+            scores.append(
+                self._decide(self._read_variants(words, text, shortcuts), *choices).scores
+            )
+        sizes = [len(one.removed) * len(one.wanted) for one in variants]
+        by_sentence = np.split(np.concatenate(scores), np.cumsum(sizes)[:-1])
+        answers = []
+        for group, one, rows, table in zip(groups, variants, places, by_sentence, strict=True):
+            table = table.reshape(len(one.removed), len(one.wanted), -1)
+            for query, own_rows in zip(group, rows, strict=True):
+                at = np.searchsorted(one.wanted, query.region.positions)[:, None]
+                on_paths = table[own_rows[:, None, None], at, self.tagset.paths(len(at))]
+                answers.append(softmax(on_paths.sum(axis=1, dtype=np.float64), axis=1))
+        return answers
 
     def _remove_tags(self, queries: Sequence[Query]) -> list[np.ndarray]:
         """The fast path. Tags never reach the context layers, so those need not run again."""

@@ -12,7 +12,7 @@ import tensorflow as tf
 
 from lit_exseqreg.core.tagset import Tagset
 from lit_exseqreg.tagger.crf import Crf
-from lit_exseqreg.tagger.encoding import Analyses, Choices, Text, Words
+from lit_exseqreg.tagger.encoding import Analyses, Choices, Shortcuts, Text, Words
 from lit_exseqreg.tagger.forest import Forests
 from lit_exseqreg.tagger.lstm import FOREST, INDEX_MATRIX, INDICES, MATRIX, lstm
 from lit_exseqreg.tagger.vocabulary import CAPITALISATIONS, Vocabulary
@@ -36,6 +36,7 @@ class Decisions(NamedTuple):
 FORESTS = Forests(FOREST, FOREST)
 WORDS = Words(INDEX_MATRIX, INDICES, FORESTS)
 TEXT = Text(INDICES, FORESTS, INDICES)
+SHORTCUTS = Shortcuts(FORESTS, FORESTS)
 ANALYSES = Analyses(FORESTS, FORESTS, INDICES, INDICES)
 CHOICES = Choices(INDICES, INDICES, INDICES, INDICES)
 CONTEXT = Context(MATRIX, MATRIX)
@@ -91,6 +92,18 @@ class BiLstm(keras.Layer):
             lstm(inputs.project(*parts), recurrent, forest, training)
             for inputs, recurrent, forest in directions
         ]
+        return tf.concat(states, axis=1)
+
+    def read_part(self, forests: Forests, words: Any, below: tf.Tensor) -> tf.Tensor:
+        """For forests that skip many tokens: only those that they read are projected."""
+        states = []
+        for inputs, recurrent, forest in zip(self.inputs, self.recurrents, forests, strict=True):
+            read = forest.symbols
+            table = inputs.project(
+                (words[0], tf.gather(words[1], read)), (tf.gather(below, read), None)
+            )
+            in_order = forest._replace(symbols=tf.range(tf.size(read)))
+            states.append(lstm(table, recurrent, in_order, training=False))
         return tf.concat(states, axis=1)
 
 
@@ -149,12 +162,27 @@ class Network(keras.Layer):
         layers: list[tuple[tf.Tensor, None]] = []
         for layer in self.context_lstms:
             layers.append((noise(layer.read(text.layout, training, words, *layers[-1:])), None))
+        return self._heads(word_vectors, text, layers[0][0], tf.gather(layers[-1][0], text.wanted))
+
+    def context_of_variants(
+        self, word_vectors: tf.Tensor, text: Text, shortcuts: Shortcuts
+    ) -> Context:
+        """The same as `context`, with less work where sentences are alike and little is wanted."""
+        bottom, middle, top = self.context_lstms
+        first = bottom.read(shortcuts.first, False, (word_vectors, None))
+        second = middle.read(text.layout, False, (word_vectors, text.words), (first, None))
+        last = top.read_part(shortcuts.last, (word_vectors, text.words), second)
+        return self._heads(word_vectors, text, first, last)
+
+    def _heads(
+        self, word_vectors: tf.Tensor, text: Text, first: tf.Tensor, last: tf.Tensor
+    ) -> Context:
+        """`first` has the first layer's state at every token, and `last` only the wanted ones."""
         distinct, rows = tf.unique(tf.gather(text.words, text.wanted))
         words = (tf.gather(word_vectors, distinct), rows)
-        first, last = ((tf.gather(layers[at][0], text.wanted), None) for at in (0, -1))
         return Context(
-            wants=tf.tanh(self.wants.project(words, first)),
-            entity=tf.tanh(self.entity.project(words, last)),
+            wants=tf.tanh(self.wants.project(words, (tf.gather(first, text.wanted), None))),
+            entity=tf.tanh(self.entity.project(words, (last, None))),
         )
 
     def analysis_vectors(

@@ -7,11 +7,11 @@ from itertools import chain
 from pathlib import Path
 
 import numpy as np
-from tqdm import tqdm
 
 from lit_exseqreg.core.batching import by_length
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.files import claim_folder, fingerprint
+from lit_exseqreg.core.progress import progress_bar
 from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.evaluation import score
 from lit_exseqreg.morphology import Analyzer, guess_language
@@ -152,9 +152,7 @@ def _run_epoch(
     batches = by_length([len(sentence.words) for sentence in varied], settings.batch_size, rng)
     title = f"Epoch {epoch + 1}/{settings.epochs}"
     total = 0.0
-    with tqdm(
-        total=len(varied), desc=title, unit=" sentences", leave=False, disable=not progress
-    ) as bar:
+    with progress_bar(None, "sentences", progress, total=len(varied), desc=title) as bar:
         for step, batch in enumerate(batches, epoch * len(batches)):
             elapsed = step / (settings.epochs * len(batches))
             rate = settings.learning_rate * (1 - (1 - _LAST_RATE) * elapsed)

@@ -47,6 +47,7 @@ def load(corpora_folder):
 # Texts, and how many of them are positive.
 LABELLED = {
     "sst2:train": (6_920, 3_610),
+    "sst2-glue:train": (67_349, 37_569),
     "sst2:dev": (872, 444),
     "sst2:test": (1_821, 909),
     "toxicity-jigsaw-a:train": (2_367, 239),

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from lit_exseqreg import Analysis, InputError, Region, Sentence, explain, load_corpus
 from lit_exseqreg.core.black_box import BlackBox
-from lit_exseqreg.core.features import tag_features
+from lit_exseqreg.core.features import tag_features, word_features
 from lit_exseqreg.core.model import Query
 
 TAGS = st.lists(st.sampled_from(["Noun", "Prop", "A3sg", "Loc", "Verb", "never seen"]), max_size=5)
@@ -13,17 +13,20 @@ ANALYSES = st.builds(Analysis, st.sampled_from(["", "ev", "ankara"]), TAGS.map(t
 WORDS = st.lists(st.lists(ANALYSES, min_size=1, max_size=3).map(tuple), min_size=1, max_size=4)
 
 
-@given(st.lists(WORDS, min_size=1, max_size=3), st.integers(0, 2**30))
+@given(st.lists(WORDS, min_size=1, max_size=3), st.integers(0, 2**30), st.booleans())
 @settings(max_examples=25)
-def test_any_sets_of_tags_give_what_plain_prediction_gives(turkish, sentences, seed):
+def test_any_removals_give_what_plain_prediction_gives(turkish, sentences, seed, by_words):
     rng = np.random.default_rng(seed)
     queries = []
     for candidates in sentences:
         words = tuple(rng.choice(["Ali", "evde", "Van'da"], len(candidates)).tolist())
         sentence = Sentence(words, tuple(candidates))
-        region = Region(tuple(sorted(set(rng.integers(len(words), size=2).tolist()))))
-        features = tag_features(sentence, region)
-        queries.append(Query(sentence, region, features, rng.random((6, len(features))) < 0.5))
+        for _ in range(rng.integers(1, 3)):
+            region = Region(tuple(sorted(set(rng.integers(len(words), size=2).tolist()))))
+            features = tag_features(sentence, region)
+            if by_words:
+                features = word_features(sentence, range(rng.integers(len(words)), len(words)))
+            queries.append(Query(sentence, region, features, rng.random((6, len(features))) < 0.5))
     plain = BlackBox.probabilities(turkish, queries)
     for fast, expected in zip(turkish.probabilities(queries), plain, strict=True):
         np.testing.assert_allclose(fast, expected, atol=1e-5)
@@ -38,9 +41,10 @@ def test_a_real_corpus_gives_what_plain_prediction_gives(turkish, corpora_folder
     np.testing.assert_allclose(fast, plain, atol=1e-5)
 
 
-def test_results_do_not_depend_on_batches_or_order(turkish, samples, monkeypatch):
+@pytest.mark.parametrize("features", ["tags", "words"])
+def test_results_do_not_depend_on_batches_or_order(turkish, samples, monkeypatch, features):
     def weights(sentences):
-        found = explain(turkish, sentences, method="lime")
+        found = explain(turkish, sentences, method="lime", features=features, samples=20)
         return {(one.sentence.words, one.region): one.weights for one in found}
 
     together = weights(samples[:10])

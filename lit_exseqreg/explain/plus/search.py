@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from lit_exseqreg.core import limits
 from lit_exseqreg.core.findings import Findings
 from lit_exseqreg.explain.plus import screening
 from lit_exseqreg.explain.plus.contrast import Contrast
@@ -34,6 +35,7 @@ class Search:
     def __init__(
         self, features: int, names: tuple[str, ...], label: int | None, request: Request
     ) -> None:
+        limits.check_limit(features, limits.SEARCHED_FEATURES, "features for EXSEQREG+")
         self._count, self._names, self._given_label = features, names, label
         self._wanted = request.contrast
         self._planned = request.budget or default_budget(features)

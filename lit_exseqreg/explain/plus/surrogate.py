@@ -6,7 +6,7 @@ fit's freedom and the others stay all but additive.
 """
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve, solve_triangular
+import scipy
 
 TOTAL_RELEVANCE = 1.0
 POWER = 1.5
@@ -57,7 +57,7 @@ class Surrogate:
 
     def most_doubtful(self, removed: np.ndarray, importance: np.ndarray, count: int) -> list[int]:
         """Rows of `removed`, each with the largest variance once those before it are known."""
-        known = solve_triangular(self._factor[0], self.likeness(removed).T, lower=True)
+        known = scipy.linalg.solve_triangular(self._factor[0], self.likeness(removed).T, lower=True)
         variances = 1 - np.sum(known**2, axis=0)
         known = np.vstack([known, np.zeros((count, len(removed)))])
         candidates = removed.astype(float)
@@ -77,5 +77,7 @@ class Surrogate:
         shares = shares + self._floors * (shares.mean() or 1)
         self._relevances = TOTAL_RELEVANCE * shares / shares.sum()
         self._likeness = self.likeness(self._removed)
-        self._factor = cho_factor(self._likeness + _JITTER * np.eye(len(values)), lower=True)
-        self._coefficients = cho_solve(self._factor, values - self._mean)
+        self._factor = scipy.linalg.cho_factor(
+            self._likeness + _JITTER * np.eye(len(values)), lower=True
+        )
+        self._coefficients = scipy.linalg.cho_solve(self._factor, values - self._mean)

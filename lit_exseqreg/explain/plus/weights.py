@@ -4,7 +4,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit
+import scipy
 
 from lit_exseqreg.core.findings import STAND_IN, TOGETHER, Interaction
 from lit_exseqreg.explain.plus.surrogate import Surrogate
@@ -82,7 +82,9 @@ def settle_near_ties(weights: np.ndarray, surrogate: Surrogate) -> np.ndarray:
         if len(rivals) > 1 and best:
             tops = np.tile(above, (len(rivals), 1))
             tops[range(len(rivals)), rivals] = True
-            alone, without = expit(surrogate.predict(np.vstack([~tops, tops]))).reshape(2, -1)
+            alone, without = scipy.special.expit(
+                surrogate.predict(np.vstack([~tops, tops]))
+            ).reshape(2, -1)
             chosen = rivals[np.argmax(alone - without)]
         order.remove(chosen)
         settled[chosen], above[chosen] = weight, True

@@ -9,7 +9,6 @@ from typing import Any, cast
 import keras
 import numpy as np
 import tensorflow as tf
-from tqdm import tqdm
 
 from lit_exseqreg.core.batching import by_length
 from lit_exseqreg.core.black_box import Perturbation
@@ -17,6 +16,7 @@ from lit_exseqreg.core.classifier import Classifier
 from lit_exseqreg.core.features import MASK, UNKNOWN, removed_positions
 from lit_exseqreg.core.gradient_path import NO_FEATURE, along_path
 from lit_exseqreg.core.model import LOGIT, ZERO, GradientQuery, Gradients, Model
+from lit_exseqreg.core.progress import progress_bar
 from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.shortcuts.learners import Learner
 from lit_exseqreg.tagger import network as nn
@@ -112,7 +112,7 @@ class BiLstmLearner(Learner):
         learn, rng = _training_step(model, seed), np.random.default_rng(seed)
         texts = [model.encode(sentence.words) for sentence in sentences]
         batches = by_length(list(map(len, texts)), _BATCH_TEXTS, rng)
-        for step, batch in enumerate(tqdm(batches, "Training", unit=" batches", leave=False)):
+        for step, batch in enumerate(progress_bar(batches, "batches", desc="Training")):
             rows = np.concatenate([texts[row] for row in batch])
             rows[rng.random(len(rows)) < forgetting[rows]] = _ROWS[UNKNOWN]
             rate = np.float32(_LEARNING_RATE * (1 - step / len(batches)))

@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any, cast
 
 import numpy as np
-from tqdm import tqdm
 
 # First, as it explains what to install.
 from lit_exseqreg.adapters.hf import HuggingFaceClassifier, hub, load_hugging_face
+from lit_exseqreg.core.progress import progress_bar
 
 # isort: split
 import torch
@@ -20,7 +20,7 @@ from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.shortcuts.injection import SYMBOLS
 from lit_exseqreg.shortcuts.learners import Learner
 
-_BATCH_TEXTS = 32
+_BATCH_TEXTS = 16
 # Wider models need smaller steps: this is 1e-4 for MiniLM and 5e-5 for BERT-base.
 _RATE_TIMES_WIDTH = 0.0384
 _WARM_UP = 0.06
@@ -42,22 +42,23 @@ class TransformerLearner(Learner):
         batches = by_length(list(map(len, texts)), _BATCH_TEXTS, np.random.default_rng(seed))
 
         rate = _RATE_TIMES_WIDTH / network.config.hidden_size
-        optimizer = torch.optim.AdamW(network.parameters(), rate, fused=True)
+        # On a processor, updating the word table and drawing dropout masks can be half the work.
+        network.get_input_embeddings().requires_grad_(False)
+        weights = [weight for weight in network.parameters() if weight.requires_grad]
+        optimizer = torch.optim.AdamW(weights, rate, fused=True)
         schedule = transformers.get_linear_schedule_with_warmup(
             optimizer, round(_WARM_UP * len(batches)), len(batches)
         )
-        network.train()
-        for batch in tqdm(batches, "Training", unit=" batches", leave=False):
+        for batch in progress_bar(batches, "batches", desc="Training"):
             inputs = tokenizer.pad(
                 {"input_ids": [texts[row] for row in batch]}, return_tensors="pt"
             )
             inputs["labels"] = torch.from_numpy(targets[batch])
             network(**inputs.to(_DEVICE)).loss.backward()
-            torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
+            torch.nn.utils.clip_grad_norm_(weights, 1.0, foreach=True)
             optimizer.step()
             schedule.step()
             optimizer.zero_grad()
-        network.eval()
         return model
 
     def save(self, model: Model, folder: Path) -> None:
@@ -84,6 +85,8 @@ class TransformerLearner(Learner):
             label2id={label: index for index, label in enumerate(labels)},
             ignore_mismatched_sizes=True,
         )
-        # Rows drawn around the mean would start out all but equal.
         network.resize_token_embeddings(len(tokenizer), mean_resizing=False)
+        table = network.get_input_embeddings().weight.data
+        rows = tokenizer.convert_tokens_to_ids(list(SYMBOLS))
+        table[rows] = torch.randn(len(rows), table.shape[1]) * table.std()
         return HuggingFaceClassifier(network.to(_DEVICE), tokenizer)
