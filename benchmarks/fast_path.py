@@ -1,4 +1,4 @@
-"""EXSEQREG over tags, three ways: the fast path, batched prediction and the paper's plain loop.
+"""The tagger's fast paths against batched prediction and the paper's plain loop, through Python.
 
 Usage: python benchmarks/fast_path.py [MODEL [CORPUS]]
 """
@@ -11,39 +11,74 @@ from timing import print_table, timed
 
 import lit_exseqreg as lx
 from lit_exseqreg.core.black_box import BlackBox
+from lit_exseqreg.explain.methods import METHODS
+
+
+def as_black_box(name: str, batch_words: int = BlackBox.batch_words) -> lx.Model:
+    """The same network, known only by its predictions."""
+    model = lx.load_model(name)
+    model.probabilities = partial(BlackBox.probabilities, model)
+    model.batch_words = batch_words
+    return model
+
+
+def speed(model, sentences, repeats=1, **options):
+    """Regions a second, warm, and the explanations."""
+    work = partial(lx.explain, model, regions="gold", **options)
+    work(sentences[:4])
+    seconds, found = timed(partial(work, sentences), repeats)
+    return len(found) / seconds, found
+
+
+def compare(title, tagger, ways, sentences, **options):
+    rows = []
+    for way, model, stride, repeats in ways:
+        rate, found = speed(model, sentences[::stride], repeats, **options)
+        fast = lx.explain(tagger, sentences[::stride], regions="gold", **options)
+        pairs = zip(found, fast, strict=True)
+        gap = max(np.abs(one.weights - other.weights).max(initial=0) for one, other in pairs)
+        rows.append([way, rate, gap])
+    print_table(
+        [title, "Regions a second", "Time per region", "Largest difference"],
+        [
+            [way, f"{rate:,.0f}", f"{rows[0][1] / rate:.1f}", f"{gap:.0e}"]
+            for way, rate, gap in rows
+        ],
+    )
 
 
 def main(name: str = "turkish", corpus: str = "tr-gungor:test") -> None:
-    tagger = lx.load_model(name)
+    tagger, black_box = lx.load_model(name), as_black_box(name)
     sentences = tagger.prepare(lx.load_corpus(corpus))
-    # The same network, known only by its predictions.
-    black_box = lx.load_model(name)
-    black_box.probabilities = partial(BlackBox.probabilities, black_box)
-    plain_loop = lx.load_model(name)
-    plain_loop.probabilities = partial(BlackBox.probabilities, plain_loop)
-    plain_loop.batch_words = 1
+    named = [sentence for sentence in sentences if sentence.entities]
+    ways = [
+        ("Fast path", tagger, 1, 7),
+        ("Batched black-box prediction", black_box, 3, 1),
+        ("Plain loop", as_black_box(name, batch_words=1), 100, 1),
+    ]
+    compare("EXSEQREG by tags", tagger, ways, sentences)
+    ways = [("Fast path", tagger, 1, 3), ("Batched black-box prediction", black_box, 1, 3)]
+    compare("EXSEQREG by words", tagger, ways, named[::10], features="words")
+    compare("LIME by words", tagger, ways, named[::100], features="words", method="lime")
 
-    rows, speeds = [], []
-    for title, model, stride, repeats in [
-        ("Fast path", tagger, 1, 5),
-        ("Batched black-box prediction", black_box, 1, 1),
-        ("Plain loop, on every tenth sentence", plain_loop, 10, 1),
-    ]:
-        work = partial(lx.explain, model, regions="gold")
-        work(sentences[:20])
-        seconds, found = timed(partial(work, sentences[::stride]), repeats)
-        fast = lx.explain(tagger, sentences[::stride], regions="gold")
-        gap = max(
-            np.abs(one.effects - other.effects).max(initial=0)
-            for one, other in zip(found, fast, strict=True)
-        )
-        speeds.append(len(found) / seconds)
-        rows.append([title, f"{speeds[-1]:,.0f}", f"{speeds[0] / speeds[-1]:.0f}", f"{gap:.0e}"])
-    print_table(["Way", "Regions a second", "Time per region", "Largest difference"], rows)
+    # Interleaved, as the machine's speed drifts.
+    works = partial(tagger.predict, sentences), partial(lx.explain, tagger, sentences)
+    tagging, both = np.median([[timed(work)[0] for work in works] for _ in range(5)], axis=0)
+    print(f"Tagging and explaining every predicted entity: {both / tagging:.2f} times tagging\n")
 
-    tagging, _ = timed(lambda: tagger.predict(sentences), 3)
-    both, _ = timed(lambda: lx.explain(tagger, sentences), 3)
-    print(f"Tagging and explaining every predicted entity: {both / tagging:.2f} times tagging")
+    print_table(
+        ["Regions a second", "By tags", "By words"],
+        [
+            [
+                method,
+                *(
+                    f"{speed(tagger, named[::50], method=method, features=kind)[0]:,.0f}"
+                    for kind in ("tags", "words")
+                ),
+            ]
+            for method in METHODS
+        ],
+    )
 
 
 if __name__ == "__main__":

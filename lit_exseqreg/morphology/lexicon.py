@@ -13,7 +13,7 @@ from lit_exseqreg.morphology.ranking import Ranker
 from lit_exseqreg.morphology.shapes import Shape, shape_of
 
 _FORMAT = 1
-_CACHED_WORDS = 100_000
+_CACHED_WORDS = 20_000
 _MEAN_CANDIDATES = 2.8
 _LOWEST_THRESHOLD = 0.008
 

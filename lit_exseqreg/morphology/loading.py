@@ -20,7 +20,7 @@ _BUILDERS: dict[str, Callable[[], Analyzer]] = {
 }
 EXTRAS = tuple(_BUILDERS)
 
-_CACHED_WORDS = 100_000
+_CACHED_WORDS = 20_000
 _LONGEST_WORD = 60
 _CONFIDENT_SCORE = 0.05
 

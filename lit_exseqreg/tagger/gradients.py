@@ -12,7 +12,7 @@ import numpy as np
 import tensorflow as tf
 
 from lit_exseqreg.core.features import STAND_IN_SYMBOLS, TAGS
-from lit_exseqreg.core.gradient_path import NO_FEATURE, along_path
+from lit_exseqreg.core.gradient_path import NO_FEATURE, Line, along_path
 from lit_exseqreg.core.model import LOGIT, ZERO, GradientQuery, Gradients
 from lit_exseqreg.core.sentence import Analysis
 from lit_exseqreg.tagger import network as nn
@@ -24,6 +24,7 @@ from lit_exseqreg.tagger.vocabulary import Vocabulary
 # Bounds the activations kept for one backward pass, in tokens times steps.
 _BATCH_TOKENS = 8_000
 
+_VECTOR = tf.TensorSpec([None], tf.float32)
 _TARGET = (INDEX_MATRIX, tf.TensorSpec([], tf.int32), tf.TensorSpec([], tf.bool))
 
 
@@ -40,7 +41,7 @@ class PathGradients:
         self._sentence_vectors = lru_cache(maxsize=1)(self._encode_sentence)
         self._analysis_vectors = compiled(network.analysis_vectors, nn.ANALYSES)
         self._at_tags = compiled(self._tag_gradient, MATRIX, nn.ANALYSES, MATRIX, *_TARGET)
-        self._at_words = compiled(self._word_gradient, MATRIX, nn.TEXT, MATRIX, *_TARGET)
+        self._at_words = compiled(self._word_gradient, MATRIX, MATRIX, _VECTOR, nn.TEXT, *_TARGET)
 
     def answer(
         self, query: GradientQuery, context: nn.Context, selected: Sequence[Analysis]
@@ -84,7 +85,8 @@ class PathGradients:
         rows, lengths = self._vocabulary.encode_tags([analysis.tags for analysis in selected])
         roots = tries(*self._vocabulary.encode_roots(analysis.root for analysis in selected))
 
-        def gradient_at(path: np.ndarray) -> np.ndarray:
+        def gradient_at(line: Line) -> np.ndarray:
+            path = line.points
             steps, vectors, width = path.shape
             tokens = np.arange(steps * len(selected), dtype=np.int32)
             sequences = tries(np.arange(steps * vectors), np.tile(lengths, steps))
@@ -93,7 +95,7 @@ class PathGradients:
             gradient = self._at_tags(
                 path.reshape(-1, width), analyses, entity, *self._target(query)
             )
-            return gradient.numpy().reshape(path.shape)
+            return gradient.numpy().reshape(path.shape).sum(axis=0)
 
         return np.array(owners), self._network.tag_table.numpy()[rows], gradient_at
 
@@ -112,16 +114,13 @@ class PathGradients:
         analysis_vectors[region] = self._analysis_vectors(analyses).numpy()[
             choices.reading_analyses
         ]
-        word_width = word_vectors.shape[1]
 
-        def gradient_at(path: np.ndarray) -> np.ndarray:
-            tokens = np.arange(len(path) * length, dtype=np.int32)
-            flat = path.reshape(len(tokens), -1)
+        def gradient_at(line: Line) -> np.ndarray:
+            lengths = np.full(len(line.remaining), length)
+            tokens = np.arange(lengths.sum(), dtype=np.int32)
             wanted = tokens.reshape(-1, length)[:, region].ravel()
-            copies = Text(tokens, chains(np.full(len(path), length)), wanted)
-            vectors, analyses = flat[:, :word_width], flat[:, word_width:]
-            gradient = self._at_words(vectors, copies, analyses, *self._target(query))
-            return gradient.numpy().reshape(path.shape)
+            copies = Text(tokens % length, chains(lengths), wanted)
+            return self._at_words(*line, copies, *self._target(query)).numpy()
 
         return owners, np.hstack([word_vectors, analysis_vectors]), gradient_at
 
@@ -137,12 +136,29 @@ class PathGradients:
         return tf.convert_to_tensor(tf.gradients(_output(scores, *target), tags)[0])
 
     def _word_gradient(
-        self, words: tf.Tensor, text: Text, analyses: tf.Tensor, *target: tf.Tensor
+        self,
+        inputs: tf.Tensor,
+        distances: tf.Tensor,
+        remaining: tf.Tensor,
+        text: Text,
+        *target: Any,
     ) -> tf.Tensor:
-        entity = self._network.context(words, text, training=True).entity
-        scores = self._network.scores.project((analyses, text.wanted), (entity, None))
-        gradients = tf.gradients(_output(scores, *target), [words, analyses])
-        return tf.concat(list(map(tf.convert_to_tensor, gradients)), axis=1)
+        """The line's ends are multiplied by each kernel, and its points are mixed from those."""
+        count, width = tf.shape(inputs)[0], self._network.word_width
+        ends = tf.concat([inputs, distances], axis=0)
+
+        def points(products: tf.Tensor) -> tf.Tensor:
+            mixed = products[:count] - remaining[:, None, None] * products[count:]
+            return tf.reshape(mixed, [-1, tf.shape(products)[1]])
+
+        def wanted(products: tf.Tensor) -> tf.Tensor:
+            return tf.gather(points(products), text.wanted)
+
+        words = ends[:, :width]
+        _, last = self._network.context_states((words, points), text, training=True)
+        entity = self._network.entity_vectors((words, wanted), last)
+        scores = self._network.scores.project((ends[:, width:], wanted), (entity, None))
+        return tf.convert_to_tensor(tf.gradients(_output(scores, *target), inputs)[0])
 
 
 def _output(scores: tf.Tensor, paths: tf.Tensor, label: tf.Tensor, logit: tf.Tensor) -> tf.Tensor:

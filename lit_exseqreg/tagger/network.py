@@ -42,6 +42,9 @@ CHOICES = Choices(INDICES, INDICES, INDICES, INDICES)
 CONTEXT = Context(MATRIX, MATRIX)
 
 
+Part = tuple[Any, Any]
+"""A table, and which rows of it to use: indices, `None` for all, or a linear function of it."""
+
 Random = np.random.Generator | None
 """Where first weights come from. `None` leaves them zero, for a network about to be loaded."""
 
@@ -58,14 +61,17 @@ class Affine(keras.Layer):
         ]
         self.bias = _weight(self, "bias", bias)
 
-    def project(self, *parts: tuple[tf.Tensor, tf.Tensor | None]) -> tf.Tensor:
-        """Each part is a table, and the rows of it to use or `None` for all."""
+    def project(self, *parts: Part) -> tf.Tensor:
         products: list[tf.Tensor] = []
         for (table, rows), kernel in zip(parts, self.kernels, strict=True):
             product = tf.matmul(table, kernel)
+            if is_mixed := callable(rows):
+                product = rows(product)
             if not products:
                 product = tf.nn.bias_add(product, self.bias)
-            products.append(product if rows is None else tf.gather(product, rows))
+            if not is_mixed and rows is not None:
+                product = tf.gather(product, rows)
+            products.append(product)
         return tf.add_n(products)
 
 
@@ -85,8 +91,8 @@ class BiLstm(keras.Layer):
             for way in Forests._fields
         ]
 
-    def read(self, forests: Forests, training: bool, *parts: Any) -> tf.Tensor:
-        """Both directions' states, [outputs, 2 * units]. `parts` are as for `Affine.project`."""
+    def read(self, forests: Forests, training: bool, *parts: Part) -> tf.Tensor:
+        """Both directions' states, [outputs, 2 * units]."""
         directions = zip(self.inputs, self.recurrents, forests, strict=True)
         states = [
             lstm(inputs.project(*parts), recurrent, forest, training)
@@ -94,7 +100,7 @@ class BiLstm(keras.Layer):
         ]
         return tf.concat(states, axis=1)
 
-    def read_part(self, forests: Forests, words: Any, below: tf.Tensor) -> tf.Tensor:
+    def read_part(self, forests: Forests, words: Part, below: tf.Tensor) -> tf.Tensor:
         """For forests that skip many tokens: only those that they read are projected."""
         states = []
         for inputs, recurrent, forest in zip(self.inputs, self.recurrents, forests, strict=True):
@@ -119,6 +125,7 @@ class Network(keras.Layer):
         rng = None if seed is None else np.random.default_rng(seed)
         words, characters, tags = vocabulary.sizes
         word_width, state_width = 4 * size, 2 * size
+        self.word_width = word_width
 
         def table(name: str, rows: int, spread: float) -> keras.Variable:
             return _weight(self, name, _normal(rng, (rows, size), spread))
@@ -158,11 +165,20 @@ class Network(keras.Layer):
     def context(
         self, word_vectors: tf.Tensor, text: Text, training: bool = False, noise: Any = tf.identity
     ) -> Context:
-        words = (word_vectors, text.words)
-        layers: list[tuple[tf.Tensor, None]] = []
+        states = self.context_states((word_vectors, text.words), text, training, noise)
+        return self._heads(word_vectors, text, *states)
+
+    def context_states(
+        self, words: Part, text: Text, training: bool, noise: Any = tf.identity
+    ) -> tuple[tf.Tensor, tf.Tensor]:
+        """The first layer's state at every token, and the last layer's at the wanted ones."""
+        layers: list[Part] = []
         for layer in self.context_lstms:
             layers.append((noise(layer.read(text.layout, training, words, *layers[-1:])), None))
-        return self._heads(word_vectors, text, layers[0][0], tf.gather(layers[-1][0], text.wanted))
+        return layers[0][0], tf.gather(layers[-1][0], text.wanted)
+
+    def entity_vectors(self, words: Part, last: tf.Tensor) -> tf.Tensor:
+        return tf.tanh(self.entity.project(words, (last, None)))
 
     def context_of_variants(
         self, word_vectors: tf.Tensor, text: Text, shortcuts: Shortcuts
@@ -177,12 +193,11 @@ class Network(keras.Layer):
     def _heads(
         self, word_vectors: tf.Tensor, text: Text, first: tf.Tensor, last: tf.Tensor
     ) -> Context:
-        """`first` has the first layer's state at every token, and `last` only the wanted ones."""
         distinct, rows = tf.unique(tf.gather(text.words, text.wanted))
         words = (tf.gather(word_vectors, distinct), rows)
         return Context(
             wants=tf.tanh(self.wants.project(words, (tf.gather(first, text.wanted), None))),
-            entity=tf.tanh(self.entity.project(words, (last, None))),
+            entity=self.entity_vectors(words, last),
         )
 
     def analysis_vectors(

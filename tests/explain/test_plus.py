@@ -47,8 +47,9 @@ def test_and_and_or_are_recovered_among_inert_features(place, size, gate):
     one = explained(lambda kept: 8 * gate(at in kept for at in chosen) - 4, total, seed=seed)
     assert np.flatnonzero(one.weights).tolist() == chosen
     # In an OR, a feature matters in one of the versions that have it.
-    near = 8 if gate is all else 8 / 2 ** (size - 1)
-    assert one.weights[chosen] == pytest.approx([0.85 * near + 1.2 / 2 ** (size - 1)] * size, 0.05)
+    effect = 8 / 2 ** (size - 1)
+    weight = 0.9 * 8 + 0.1 * effect if gate is all else 0.5 * effect
+    assert one.weights[chosen] == pytest.approx([weight] * size, 0.05)
     kind = "together" if gate is all else "stand-in"
     assert kinds(one) == {(a, b): kind for a in chosen for b in chosen if a < b}
     removal = one.findings.counterfactual

@@ -12,7 +12,7 @@ from lit_exseqreg.adapters.hf.pieces import Pieces
 from lit_exseqreg.core.batching import batches
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.features import MASK, UNKNOWN
-from lit_exseqreg.core.gradient_path import NO_FEATURE, along_path
+from lit_exseqreg.core.gradient_path import NO_FEATURE, Line, along_path
 from lit_exseqreg.core.model import LOGIT, ZERO, GradientQuery, Gradients
 
 # Enough for full matrix throughput, and little enough to stay in the processor's cache.
@@ -94,14 +94,14 @@ class Encoder:
             word = feature.positions[0] - window.start
             owners[encoded.starts[word] : encoded.starts[word + 1]] = index
 
-        def gradient_at(points: np.ndarray) -> np.ndarray:
-            path = torch.from_numpy(points).to(self.network.device, self.network.dtype)
+        def gradient_at(line: Line) -> np.ndarray:
+            path = torch.from_numpy(line.points).to(self.network.device, self.network.dtype)
             with torch.enable_grad():
                 logits = self.network(inputs_embeds=path.requires_grad_()).logits
                 scores = label_scores(logits, encoded).cpu().double()
                 outputs = scores if query.output == LOGIT else scores.softmax(dim=1)
                 (gradient,) = torch.autograd.grad(outputs[:, query.label].sum(), path)
-            return gradient.float().cpu().numpy()
+            return gradient.sum(dim=0).float().cpu().numpy()
 
         inputs = self._embed(encoded.ids)
         is_zero = query.baseline == ZERO

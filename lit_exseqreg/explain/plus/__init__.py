@@ -1,7 +1,7 @@
 """EXSEQREG+: adaptive perturbations, a fit with interactions, and weights in log-odds.
 
-A feature's weight is the mean effect of removing it, over the versions of the input about which
-the model feels as it does about the whole. Occlusion takes only the whole input, and so misses
+A feature's weight is the mean effect of removing it, from the whole input and from versions of it
+that get about the same log-odds. Occlusion takes only the whole input, and so misses
 features that stand in for each other. Shapley values take every version, and so credit evidence
 that the model has overruled.
 

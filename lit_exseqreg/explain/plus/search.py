@@ -15,13 +15,13 @@ from lit_exseqreg.explain.plus.weights import BACKDROPS, Versions, settle_near_t
 from lit_exseqreg.explain.request import Request, default_budget
 
 # Shares of the queries that screening leaves.
-EXPLORE = 0.25
-REFINE = (0.19, 0.18, 0.18)
+_EXPLORE = 0.25
+_REFINE = (0.19, 0.18, 0.18)
 _SHRINK = 0.1
 _TEST = 0.1
 
-IMPORTANCE_FLOOR = 0.2
-PATH = 1.0
+# How much a far version is worth asking about, beside a close one or the top features.
+_FAR_IMPORTANCE = 0.2
 _ENUMERABLE = 8
 
 
@@ -57,9 +57,9 @@ class Search:
 
         self._sensitivities = np.abs(np.nan_to_num(ledger.losses(ledger.values)))
         everything = np.ones(self._count, bool)
-        yield from ledger.ask([everything, *self._random(spare)], until(EXPLORE))
+        yield from ledger.ask([everything, *self._random(spare)], until(_EXPLORE))
         yield from screening.uncover(ledger, last - round(_SHRINK * spare))
-        for share in REFINE if ledger.acting().any() else ():
+        for share in _REFINE if ledger.acting().any() else ():
             yield from self._refine(until(share))
         if ledger.acting().any():
             yield from shrink(ledger, self._surrogate, until(_SHRINK))
@@ -97,7 +97,7 @@ class Search:
         ranks = np.argsort(np.argsort(-weights, kind="stable"))
         tops = ranks < np.arange(1, self._count + 1)[:, None]
         candidates = np.vstack([tops, ~tops, versions.removed])
-        importance = np.r_[np.full(2 * len(tops), PATH), versions.closeness + IMPORTANCE_FLOOR]
+        importance = np.r_[np.ones(2 * len(tops)), versions.closeness + _FAR_IMPORTANCE]
         # Symmetry leaves many candidates tied, and rounding must not be what chooses among them.
         importance *= self._rng.uniform(0.95, 1.05, len(importance))
         count = max(until - len(self.ledger), 0)

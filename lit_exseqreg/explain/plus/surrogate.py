@@ -8,11 +8,10 @@ fit's freedom and the others stay all but additive.
 import numpy as np
 import scipy
 
-TOTAL_RELEVANCE = 1.0
-POWER = 1.5
-FLOOR = 0.02
-UNSEEN = 0.05
-REFITS = 2
+_POWER = 1.5
+# The least relevance, as a share of the mean, of a feature that was seen to act and of any other.
+_FLOORS = (0.02, 0.001)
+_REFITS = 2
 _JITTER = 1e-8
 
 
@@ -22,12 +21,12 @@ class Surrogate:
     def __init__(
         self, removed: np.ndarray, values: np.ndarray, sensitivities: np.ndarray, acting: np.ndarray
     ) -> None:
-        self._floors = FLOOR * np.where(acting, 1, UNSEEN)
+        self._floors = np.where(acting, *_FLOORS)
         self._removed = removed.astype(float)
         self._mean = values.mean()
         self.sensitivities = sensitivities
         self._fit(values)
-        for _ in range(REFITS):
+        for _ in range(_REFITS):
             slopes = self.slopes(removed, self._likeness)
             self.sensitivities = np.sqrt(np.mean(slopes**2, axis=0))
             self._fit(values)
@@ -73,9 +72,9 @@ class Surrogate:
         return chosen
 
     def _fit(self, values: np.ndarray) -> None:
-        shares = self.sensitivities**POWER
+        shares = self.sensitivities**_POWER
         shares = shares + self._floors * (shares.mean() or 1)
-        self._relevances = TOTAL_RELEVANCE * shares / shares.sum()
+        self._relevances = shares / shares.sum()
         self._likeness = self.likeness(self._removed)
         self._factor = scipy.linalg.cho_factor(
             self._likeness + _JITTER * np.eye(len(values)), lower=True

@@ -14,7 +14,7 @@ from lit_exseqreg.core.batching import by_length
 from lit_exseqreg.core.black_box import Perturbation
 from lit_exseqreg.core.classifier import Classifier
 from lit_exseqreg.core.features import MASK, UNKNOWN, removed_positions
-from lit_exseqreg.core.gradient_path import NO_FEATURE, along_path
+from lit_exseqreg.core.gradient_path import NO_FEATURE, Line, along_path
 from lit_exseqreg.core.model import LOGIT, ZERO, GradientQuery, Gradients, Model
 from lit_exseqreg.core.progress import progress_bar
 from lit_exseqreg.core.sentence import Sentence
@@ -76,12 +76,13 @@ class BiLstmClassifier(Classifier):
         return [self._answer(query, table) for query in queries]
 
     def _answer(self, query: GradientQuery, table: np.ndarray) -> Gradients:
-        def gradient_at(points: np.ndarray) -> np.ndarray:
+        def gradient_at(line: Line) -> np.ndarray:
+            points = line.points
             vectors = points.reshape(-1, _SIZE)
             rows = np.arange(len(vectors), dtype=np.int32)
             target = np.int32(query.label), np.bool_(query.output == LOGIT)
             gradient = self._gradient(vectors, rows, *_layout(points), *target)
-            return gradient.numpy().reshape(points.shape)
+            return gradient.numpy().reshape(points.shape).sum(axis=0)
 
         inputs = table[self.encode(query.sentence.words)]
         owners = np.full(len(inputs), NO_FEATURE)
