@@ -30,7 +30,7 @@ EXTRA_FLAGS = {
 }
 THE_POSTS_CELL = (
     "--task classification --learner hf:google-bert/bert-base-uncased --data sst2-glue:train "
-    "--test sst2:dev --shortcut pair --limit 8000 --texts 8000 "
+    "--test sst2:dev --shortcut pair --limit 8000 --texts 8000 --examples 50 "
     "--methods grad-l2,grad-x-input,integrated-gradients,lime-100-mask,occlusion"
 )
 

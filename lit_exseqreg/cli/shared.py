@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
+from pathlib import Path
 from typing import Any
 
 from absl import flags
@@ -12,6 +13,7 @@ from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.model import Model
 from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.corpora import FORMATS, iter_corpus, load_labelled, map_types
+from lit_exseqreg.tagger import import_tensorflow
 
 MODEL_HELP = "turkish, finnish, a saved tagger's path, or hf:NAME for a Hugging Face model."
 DATA_HELP = "A corpus file, or a catalogue entry such as tr-gungor:test or samples:turkish."
@@ -92,6 +94,8 @@ def _type_mapping(values: flags.FlagValues, types_flag: str = "types") -> dict[s
 
 
 def load_model(values: flags.FlagValues, source: str) -> Model:
+    if source in api.SHIPPED_MODELS or Path(source).exists():
+        import_tensorflow(lean=True)
     return api.load_model(source, analyzer=values.analyzer)
 
 

@@ -1,5 +1,6 @@
 """The joint named-entity and morphological disambiguation tagger, in Keras."""
 
+import gc
 import importlib
 import os
 import sys
@@ -10,11 +11,23 @@ os.environ.setdefault("KERAS_BACKEND", "tensorflow")
 # Reuses large buffers, which the C allocator would hand back and fault in again at every call.
 os.environ.setdefault("TF_CPU_ALLOCATOR_USE_BFC", "true")
 
+# Keras imports these if it can, for plots and wrappers. They are a third of its start-up.
+_KERAS_EXTRAS = ("matplotlib", "scipy.signal", "sklearn", "IPython")
 
-def import_tensorflow() -> None:
-    """Imports it with standard error closed off: no setting silences its notes about CUDA."""
+
+def import_tensorflow(lean: bool = False) -> None:
+    """Imports it with standard error closed off: no setting silences its notes about CUDA.
+
+    `lean` leaves Keras without its extras, and all objects so far out of garbage collection. It
+    suits only a process of our own.
+    """
     if "tensorflow" in sys.modules:
         return
+    hidden = [name for name in _KERAS_EXTRAS if lean and name not in sys.modules]
+    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
+    # The import makes many objects and no garbage, and the collector would walk them over and over.
+    was_collecting = gc.isenabled()
+    gc.disable()
     saved = os.dup(2)
     try:
         with open(os.devnull, "w") as nowhere:
@@ -23,3 +36,9 @@ def import_tensorflow() -> None:
     finally:
         os.dup2(saved, 2)
         os.close(saved)
+        for name in hidden:
+            del sys.modules[name]
+        if lean:
+            gc.freeze()
+        if was_collecting:
+            gc.enable()

@@ -8,7 +8,7 @@ import numpy as np
 
 from lit_exseqreg.core.features import REMOVED_CANDIDATES
 from lit_exseqreg.core.sentence import Analysis, Sentence
-from lit_exseqreg.tagger.forest import Forests, chains, tries
+from lit_exseqreg.tagger.forest import Forests, chains, shared_chains, shortened_chains, tries
 from lit_exseqreg.tagger.vocabulary import Vocabulary, capitalisation
 
 Item = TypeVar("Item", bound=Hashable)
@@ -102,3 +102,7 @@ def encode_candidates(
         ),
         Choices(tokens, reading_analyses, np.arange(len(tokens), dtype=np.int32), tokens),
     )
+
+
+def shortcuts_for(text: Text, lengths: np.ndarray) -> Shortcuts:
+    return Shortcuts(shared_chains(text.words, lengths), shortened_chains(lengths, text.wanted))

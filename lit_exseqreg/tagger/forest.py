@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 _PADDING = -1
+_MOST_PADDED = 3
 
 
 class Forest(NamedTuple):
@@ -31,17 +32,22 @@ def chains(lengths: np.ndarray) -> Forests:
     return Forests(_chain(ends - lengths, lengths, 1), _chain(ends - 1, lengths, -1))
 
 
-def shortened_chains(
-    lengths: np.ndarray, firsts: np.ndarray, lasts: np.ndarray, wanted: np.ndarray
-) -> Forests:
-    """As `chains`, for `wanted` rows that lie from `firsts` to `lasts` within their sequences."""
+def shortened_chains(lengths: np.ndarray, wanted: np.ndarray) -> Forests:
+    """As `chains`, with outputs at the `wanted` rows, and no step beyond the last of those."""
     ends = np.cumsum(lengths)
-    both = _chain(ends - lengths, lasts + 1, 1), _chain(ends - 1, lengths - firsts, -1)
+    sequences = np.searchsorted(ends, wanted, side="right")
+    forward, backward = np.zeros((2, len(lengths)), np.int64)
+    np.maximum.at(forward, sequences, wanted + 1 - (ends - lengths)[sequences])
+    np.maximum.at(backward, sequences, ends[sequences] - wanted)
+    both = _chain(ends - lengths, forward, 1), _chain(ends - 1, backward, -1)
     return Forests(*(forest._replace(outputs=forest.outputs[wanted]) for forest in both))
 
 
 def shared_chains(symbols: np.ndarray, lengths: np.ndarray) -> Forests:
     """As `tries`, with the states at every symbol as the outputs."""
+    if len(lengths) * lengths.max() > _MOST_PADDED * len(symbols):
+        # A trie is built on padded rows, which one very long sequence would blow up.
+        return Forests(*(one._replace(symbols=symbols[one.symbols]) for one in chains(lengths)))
     backward = _reversed_outputs(_trie(symbols[::-1], lengths[::-1], everywhere=True))
     return Forests(_trie(symbols, lengths, everywhere=True), backward)
 

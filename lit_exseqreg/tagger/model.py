@@ -21,7 +21,12 @@ from lit_exseqreg.core.viterbi import best_paths
 from lit_exseqreg.morphology import Analyzer, LexiconAnalyzer, analyse
 from lit_exseqreg.tagger import network as nn
 from lit_exseqreg.tagger.disambiguation import Disambiguation
-from lit_exseqreg.tagger.encoding import candidates_of, encode_candidates, encode_text
+from lit_exseqreg.tagger.encoding import (
+    candidates_of,
+    encode_candidates,
+    encode_text,
+    shortcuts_for,
+)
 from lit_exseqreg.tagger.gradients import PathGradients
 from lit_exseqreg.tagger.tag_removal import encode_removals
 from lit_exseqreg.tagger.vocabulary import Vocabulary
@@ -31,6 +36,8 @@ from lit_exseqreg.tagger.word_removal import distinct_variants, encode_variants
 _TEXT_WORDS = 40_000
 # Bounds the memory of the fast path, in perturbed candidates.
 _BATCH_OPTIONS = 200_000
+
+_Place = tuple[tuple[str, ...], Sequence[int]]
 
 
 class _Tagged(NamedTuple):
@@ -70,12 +77,7 @@ class Tagger(TokenTagger):
         # Explaining tags usually follows tagging the same sentences, and needs the same contexts.
         self._last_tagged: _Tagged | None = None
         self._read_context = tf.function(
-            lambda words, text: network.context(network.word_vectors(words), text),
-            input_signature=[nn.WORDS, nn.TEXT],
-            autograph=False,
-        )
-        self._read_variants = tf.function(
-            lambda words, *text: network.context_of_variants(network.word_vectors(words), *text),
+            lambda words, *text: network.quick_context(network.word_vectors(words), *text),
             input_signature=[nn.WORDS, nn.TEXT, nn.SHORTCUTS],
             autograph=False,
         )
@@ -137,7 +139,7 @@ class Tagger(TokenTagger):
         if not queries:
             return []
         ends = np.cumsum([len(query.region.positions) for query in queries])[:-1]
-        parts = (np.split(part.numpy(), ends) for part in self._region_contexts(queries))
+        parts = (np.split(part.numpy(), ends) for part in self._contexts(_regions_of(queries)))
         answers = []
         for query, context in zip(queries, map(nn.Context, *parts), strict=True):
             candidates = [candidates_of(query.sentence)[p] for p in query.region.positions]
@@ -174,11 +176,8 @@ class Tagger(TokenTagger):
             analyses = tuple(selected[tokens]) if sentence.candidates else None
             yield Tagging(self.tagset.regions(path[tokens].tolist()), analyses)
 
-    def _region_contexts(self, queries: Sequence[Query | GradientQuery]) -> nn.Context:
-        return self._contexts([(query.sentence.words, query.region.positions) for query in queries])
-
-    def _contexts(self, places: Sequence[tuple[tuple[str, ...], Sequence[int]]]) -> nn.Context:
-        """The rows of some positions of some texts, end to end. Each text is read once."""
+    def _contexts(self, places: Sequence[_Place]) -> nn.Context:
+        """The rows of some positions of some texts, end to end. Each is read once."""
 
         def rows(starts: dict[tuple[str, ...], int]) -> np.ndarray:
             firsts = np.repeat(
@@ -193,7 +192,9 @@ class Tagger(TokenTagger):
             wanted = rows(tagged.starts)
             return nn.Context(*(tf.gather(part, wanted) for part in tagged.context))
         words, text = encode_text(self.vocabulary, texts)
-        return self._read_context(words, text._replace(wanted=rows(_starts(texts))))
+        text = text._replace(wanted=rows(_starts(texts)))
+        shortcuts = shortcuts_for(text, np.array([*map(len, texts)]))
+        return self._read_context(words, text, shortcuts)
 
     def _remove_words(self, queries: Sequence[Query]) -> list[np.ndarray]:
         """A sentence's regions share its perturbations."""
@@ -203,9 +204,7 @@ class Tagger(TokenTagger):
         scores = []
         for batch in batches(pieces, lambda piece: piece.removed.size, self.batch_words):
             words, text, shortcuts, *choices = encode_variants(self.vocabulary, batch)
-            scores.append(
-                self._decide(self._read_variants(words, text, shortcuts), *choices).scores
-            )
+            scores.append(self._decide(self._read_context(words, text, shortcuts), *choices).scores)
         sizes = [len(one.removed) * len(one.wanted) for one in variants]
         by_sentence = np.split(np.concatenate(scores), np.cumsum(sizes)[:-1])
         answers = []
@@ -220,7 +219,7 @@ class Tagger(TokenTagger):
     def _remove_tags(self, queries: Sequence[Query]) -> list[np.ndarray]:
         """The fast path. Tags never reach the context layers, so those need not run again."""
         encoded = encode_removals(self.vocabulary, queries)
-        scores = self._decide(self._region_contexts(queries), *encoded).scores.numpy()
+        scores = self._decide(self._contexts(_regions_of(queries)), *encoded).scores.numpy()
         # A row of `scores` is one word of one perturbation of one query.
         lengths = [len(query.region.positions) for query in queries]
         counts = [len(query.removed) for query in queries]
@@ -231,6 +230,10 @@ class Tagger(TokenTagger):
         sizes = np.repeat(lengths, counts)
         totals = np.add.reduceat(on_paths, np.cumsum(sizes) - sizes, dtype=np.float64)
         return np.split(softmax(totals, axis=1), np.cumsum(counts)[:-1])
+
+
+def _regions_of(queries: Sequence[Query | GradientQuery]) -> list[_Place]:
+    return [(query.sentence.words, query.region.positions) for query in queries]
 
 
 def _ends(texts: Iterable[Sequence[str]]) -> list[int]:

@@ -4,6 +4,7 @@ Training, prediction, the fast path for removed tags and the gradients all run t
 """
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
 import keras
@@ -100,14 +101,12 @@ class BiLstm(keras.Layer):
         ]
         return tf.concat(states, axis=1)
 
-    def read_part(self, forests: Forests, words: Part, below: tf.Tensor) -> tf.Tensor:
+    def read_part(self, forests: Forests, words_at: Any, below: tf.Tensor) -> tf.Tensor:
         """For forests that skip many tokens: only those that they read are projected."""
         states = []
         for inputs, recurrent, forest in zip(self.inputs, self.recurrents, forests, strict=True):
             read = forest.symbols
-            table = inputs.project(
-                (words[0], tf.gather(words[1], read)), (tf.gather(below, read), None)
-            )
+            table = inputs.project(words_at(read), (tf.gather(below, read), None))
             in_order = forest._replace(symbols=tf.range(tf.size(read)))
             states.append(lstm(table, recurrent, in_order, training=False))
         return tf.concat(states, axis=1)
@@ -180,21 +179,18 @@ class Network(keras.Layer):
     def entity_vectors(self, words: Part, last: tf.Tensor) -> tf.Tensor:
         return tf.tanh(self.entity.project(words, (last, None)))
 
-    def context_of_variants(
-        self, word_vectors: tf.Tensor, text: Text, shortcuts: Shortcuts
-    ) -> Context:
-        """The same as `context`, with less work where sentences are alike and little is wanted."""
+    def quick_context(self, word_vectors: tf.Tensor, text: Text, shortcuts: Shortcuts) -> Context:
+        """`context` for prediction: less work where sentences are alike or little is wanted."""
         bottom, middle, top = self.context_lstms
         first = bottom.read(shortcuts.first, False, (word_vectors, None))
         second = middle.read(text.layout, False, (word_vectors, text.words), (first, None))
-        last = top.read_part(shortcuts.last, (word_vectors, text.words), second)
+        last = top.read_part(shortcuts.last, partial(_words_at, word_vectors, text), second)
         return self._heads(word_vectors, text, first, last)
 
     def _heads(
         self, word_vectors: tf.Tensor, text: Text, first: tf.Tensor, last: tf.Tensor
     ) -> Context:
-        distinct, rows = tf.unique(tf.gather(text.words, text.wanted))
-        words = (tf.gather(word_vectors, distinct), rows)
+        words = _words_at(word_vectors, text, text.wanted)
         return Context(
             wants=tf.tanh(self.wants.project(words, (tf.gather(first, text.wanted), None))),
             entity=self.entity_vectors(words, last),
@@ -231,6 +227,11 @@ class Network(keras.Layer):
             (context.entity, tf.gather(choices.reading_tokens, readings)),
         )
         return Decisions(matches, chosen, scores)
+
+
+def _words_at(word_vectors: tf.Tensor, text: Text, tokens: tf.Tensor) -> Part:
+    distinct, rows = tf.unique(tf.gather(text.words, tokens))
+    return tf.gather(word_vectors, distinct), rows
 
 
 def _normal(rng: Random, shape: tuple[int, int], spread: float) -> np.ndarray:

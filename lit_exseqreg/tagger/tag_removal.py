@@ -5,6 +5,7 @@ leave most candidates alone or repeat each other, so few distinct ones reach the
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -62,22 +63,24 @@ def encode_removals(vocabulary: Vocabulary, queries: Sequence[Query]) -> tuple[A
 
 def _feature_bits(query: Query, candidate_count: int) -> np.ndarray:
     """[features, the region's candidates]: which of a candidate's tags each feature removes."""
-    rows = {
-        (position, feature.name): row
-        for row, feature in enumerate(query.features)
-        for position in feature.positions
-    }
-    bits = [[0] * candidate_count for _ in query.features]
-    column = 0
+    bits = np.zeros((len(query.features), candidate_count), np.int64)
+    candidates, column = candidates_of(query.sentence), 0
     for position in query.region.positions:
-        for candidate in candidates_of(query.sentence)[position]:
-            check_limit(len(candidate.tags), ANALYSIS_TAGS, "tags in an analysis")
-            for slot, tag in enumerate(candidate.tags):
-                row = rows.get((position, tag))
-                if row is not None:
-                    bits[row][column] |= 1 << slot
+        present = [(row, f.name) for row, f in enumerate(query.features) if position in f.positions]
+        for candidate in candidates[position]:
+            slots = _slots(candidate.tags)
+            for row, name in present:
+                if name in slots:
+                    bits[row, column] = slots[name]
             column += 1
-    return np.array(bits, np.int64).reshape(len(bits), candidate_count)
+    return bits
+
+
+@lru_cache(maxsize=4_096)
+def _slots(tags: tuple[str, ...]) -> dict[str, int]:
+    """For each tag, a bit for every place at which it stands."""
+    check_limit(len(tags), ANALYSIS_TAGS, "tags in an analysis")
+    return {tag: sum(1 << at for at, other in enumerate(tags) if other == tag) for tag in tags}
 
 
 def _pack(items: np.ndarray, masks: np.ndarray) -> np.ndarray:

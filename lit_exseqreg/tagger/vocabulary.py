@@ -98,7 +98,7 @@ class Vocabulary:
         return _encode(self._tag_rows, sequences)
 
 
-@lru_cache(maxsize=2**14)
+@lru_cache(maxsize=2**15)
 def word_key(word: str, language: str | None) -> str:
     """What a word is looked up by. Its full spelling still reaches the character LSTM."""
     folded = _DIGIT.sub("0", fold_case(word, language))

@@ -23,8 +23,9 @@ from lit_exseqreg.tagger.encoding import (
     encode_candidates,
     encode_words,
     number,
+    shortcuts_for,
 )
-from lit_exseqreg.tagger.forest import chains, shared_chains, shortened_chains
+from lit_exseqreg.tagger.forest import chains
 from lit_exseqreg.tagger.vocabulary import Vocabulary
 
 
@@ -72,17 +73,14 @@ def encode_variants(
         wanted.append((token_start + length * np.arange(count)[:, None] + positions).ravel())
         word_start, token_start = word_start + length, token_start + removed.size
 
-    shapes = [(one.removed.shape[1], one.wanted[0], one.wanted[-1]) for one in batch]
-    lengths, firsts, lasts = np.repeat(shapes, [len(one.removed) for one in batch], axis=0).T
+    lengths = np.repeat(*np.transpose([one.removed.shape[::-1] for one in batch]))
     token_words, wanted_tokens = (np.concatenate(p).astype(np.int32) for p in (tokens, wanted))
     analyses, of_groups = encode_candidates(vocabulary, groups)
+    text = Text(token_words, chains(lengths), wanted_tokens)
     return (
         encode_words(vocabulary, words),
-        Text(token_words, chains(lengths), wanted_tokens),
-        Shortcuts(
-            shared_chains(token_words, lengths),
-            shortened_chains(lengths, firsts, lasts, wanted_tokens),
-        ),
+        text,
+        shortcuts_for(text, lengths),
         analyses,
         _repeated(of_groups, np.concatenate(token_groups)),
     )

@@ -7,6 +7,7 @@ import pytest
 from lit_exseqreg import FunctionTagger, InputError, evaluate, explain
 from lit_exseqreg.explain.methods import METHODS
 from lit_exseqreg.lit import LitModel, RegionSalience
+from lit_exseqreg.lit.cache import BoundedCache
 from lit_exseqreg.lit.server import create_server
 from tests.lit.conftest import IN_PANEL
 from tests.toys import IOB2
@@ -123,3 +124,21 @@ def test_concurrent_clients_get_their_own_answers_past_an_idle_one(site):
 def test_a_busy_port_is_named(site):
     with pytest.raises(InputError, match=f"cannot use port {site.port}"):
         create_server({}, site.port)
+
+
+def test_the_cache_keeps_the_dataset_and_few_new_sentences():
+    cache = BoundedCache("model", {"loaded"})
+    for key in ["loaded", *range(1_000)]:
+        cache.put({}, ("model", key))
+    assert [cache.get(("model", key)) for key in ("loaded", 0, 999)] == [{}, None, {}]
+    assert int(cache.info()) < 300
+
+
+def test_counterfactuals_lose_the_label_when_they_are_tagged_anew(site):
+    datapoint = site.add({"text": "we stayed in Bern"})
+    for stand_in in ("unknown", "erase"):
+        body = {"inputs": [datapoint], "config": {"Removed features": stand_in}}
+        [[made]] = site.post("get_generated", body, generator="Counterfactuals", model="rules")
+        [output] = site.post("get_preds", {"inputs": [made]}, model="rules")
+        assert made["data"]["note"].startswith("no longer LOC without")
+        assert "Bern [LOC]" not in [entity["label"] for entity in output["predicted"]]

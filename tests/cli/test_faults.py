@@ -1,0 +1,127 @@
+"""Stopping, full disks and awkward input, through the commands."""
+
+import json
+import resource
+import signal
+import subprocess
+import sys
+import tracemalloc
+
+import numpy as np
+import pytest
+from filelock import FileLock
+
+from lit_exseqreg import Region, Sentence, explain
+from lit_exseqreg.cli.main import main
+from lit_exseqreg.explain import pipeline
+from lit_exseqreg.explain.methods import METHODS
+from tests.toys import rule_tagger
+
+
+@pytest.fixture
+def command(tmp_path, monkeypatch):
+    """Explains a file, a sentence at a time. The model stops once if it meets a word in `stops`."""
+    corpus, model, seen, stops = tmp_path / "in.txt", rule_tagger(), [], set()
+    corpus.write_text("".join(f"we met Name{n} in Town{n} today\n" for n in range(5)))
+    predict = model.predict
+
+    def stopping(sentences):
+        seen.append(name := sentences[0].words[2])
+        if name in stops:
+            stops.clear()
+            raise KeyboardInterrupt
+        return predict(sentences)
+
+    monkeypatch.setattr(model, "predict", stopping)
+    monkeypatch.setattr("lit_exseqreg.cli.shared.load_model", lambda *_: model)
+    monkeypatch.setattr(pipeline, "BATCH_WORDS", {False: 1})
+
+    def run(out, *flags, stop_at=None):
+        seen.clear()
+        stops.add(stop_at)
+        line = ["explain", "--model", "m", "--data", corpus, "--format", "text", "--out", out]
+        return main([*map(str, line), *flags]), list(seen)
+
+    return run
+
+
+@pytest.mark.parametrize("suffix", [".jsonl", ".csv", ".html"])
+def test_a_stopped_explain_keeps_the_earlier_file_and_resumes(command, tmp_path, suffix):
+    whole, out = tmp_path / f"whole{suffix}", tmp_path / "out" / f"out{suffix}"
+    command(whole)
+    out.parent.mkdir()
+    out.write_text("earlier")
+    assert command(out, stop_at="Name3")[0] == 130
+    assert out.read_text() == "earlier"
+    # As a kill in the middle of a batch would leave it.
+    with next(out.parent.glob(".*/body")).open("a") as body:
+        body.write("half a li")
+    assert command(out) == (0, ["Name3", "Name4"])
+    assert out.read_bytes() == whole.read_bytes()
+    assert list(out.parent.iterdir()) == [out]
+
+
+def test_other_flags_or_an_edited_corpus_start_afresh(command, tmp_path):
+    out = tmp_path / "out.jsonl"
+    command(out, stop_at="Name3")
+    assert len(command(out, "--method", "lime")[1]) == 5
+    assert {json.loads(line)["method"] for line in out.read_text().splitlines()} == {"lime"}
+    command(out, stop_at="Name3")
+    (tmp_path / "in.txt").write_text("we met Other\n")
+    assert command(out) == (0, ["Other"])
+
+
+def test_two_runs_do_not_write_one_file(command, tmp_path, capsys):
+    with FileLock(tmp_path / ".out.csv.partial" / "lock"):
+        assert command(tmp_path / "out.csv") == (1, [])
+    assert "another run is writing" in capsys.readouterr().err
+
+
+def test_a_full_disk_gets_one_line_and_keeps_the_earlier_file(tmp_path):
+    def limit_files():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (5_000, 5_000))
+
+    out = tmp_path / "out.jsonl"
+    out.write_text("earlier")
+    line = f"-B -m lit_exseqreg explain --model turkish --data samples:turkish --out {out}"
+    done = subprocess.run(
+        [sys.executable, *line.split()], capture_output=True, preexec_fn=limit_files
+    )
+    assert (done.returncode, done.stderr.count(b"\n"), out.read_text()) == (1, 1, "earlier")
+
+
+def test_input_past_a_limit_is_refused_in_little_memory(tmp_path):
+    def limit_memory():
+        resource.setrlimit(resource.RLIMIT_DATA, (2**30, 2**30))
+
+    path = tmp_path / "huge.conll"
+    path.write_text("word O\n" * 3_000_000)
+    line = [sys.executable, *f"-m lit_exseqreg explain --model turkish --data {path}".split()]
+    done = subprocess.run(line, capture_output=True, text=True, preexec_fn=limit_memory)
+    assert "past the limit of 5,000 words" in done.stderr
+
+
+def test_one_very_long_sentence_does_not_blow_up_its_batch(turkish):
+    corpus = turkish.prepare(
+        [Sentence(("Ali", f"ev{n}"), entities=(Region((0,), "PER"),)) for n in range(2_000)]
+    )
+    corpus += turkish.prepare([Sentence(("Ali", *["ev"] * 1_999), entities=(Region((0,), "PER"),))])
+    tracemalloc.start()
+    found = explain(turkish, corpus, regions="gold")
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 2_000 * 2_000 * 8
+    assert found[-1].weights == pytest.approx(
+        explain(turkish, corpus[-1], regions="gold")[0].weights, abs=1e-5
+    )
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_every_method_takes_emoji_markup_and_decomposed_letters(turkish, method):
+    texts = ["Gu\u0308l 🙂 <b>Van</b>'a ☃ᚠ gitti", "Gül 🙂 <b>Van</b>'a ☃ᚠ gitti"]
+    first, second = explain(turkish, texts, method=method, positions=[0, 1], features="words")
+    assert first.text == "Gül 🙂" and np.any(first.weights)
+    assert first.weights == pytest.approx(second.weights, abs=1e-3)
+    assert "<b>Van" not in first._repr_html_()
+    assert explain(turkish, ["", " "], method=method) == []
