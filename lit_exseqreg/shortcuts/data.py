@@ -84,6 +84,13 @@ def _check(training: Sequence[Sentence], test: Sequence[Sentence]) -> None:
                 f"the benchmark needs at least {_FEWEST_TEXTS} distinct {name} texts with a label "
                 "or an entity"
             )
+    own, tested = (
+        {str(e.label) for s in part for e in s.entities or ()} for part in (training, test)
+    )
+    if len(own & tested) < min(len(tested), 2):
+        raise InputError(
+            f"the training data has the labels {sorted(own)}, and the test {sorted(tested)}"
+        )
     words = {word.lower() for sentence in chain(training, test) for word in sentence.words}
     if taken := words.intersection(SYMBOLS):
         raise InputError(f"the data already has the word {min(taken)!r}, which the shortcut needs")

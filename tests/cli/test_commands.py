@@ -58,6 +58,13 @@ def test_explain_takes_any_span(run, flags):
     assert json.loads(out)["positions"] == [2, 3]
 
 
+def test_compare_prints_a_row_per_method(run):
+    line = "compare --model turkish --data samples:turkish --methods occlusion,random --examples 5"
+    table = json.loads(run(line, "--json")[1])
+    assert table["occlusion"]["comprehensiveness"] > table["random"]["comprehensiveness"]
+    assert table["occlusion"]["examples"] == 5
+
+
 def test_evaluate_prints_json_or_a_table(run, turkish):
     expected = evaluate(turkish, "samples:turkish")
     _, out, _ = run("evaluate --model turkish --data samples:turkish --json")
@@ -93,6 +100,9 @@ def test_evaluate_reproduces_the_original_taggers_scores(run, split, f1):
         ("explain --model turkish --data missing.conll", "missing.conll"),
         ("evaluate --data samples:turkish --predictions samples:english", "60 sentences"),
         ("evaluate --model turkish --data samples:turkish --types PER", "PERSON=PER"),
+        ("shortcuts --data samples:turkish --features tags --out x", "no analyses"),
+        ("demo --run missing", "no finished run"),
+        ("ablate --ner samples:turkish --test samples:turkish --label X --out x", "no entity of"),
         ("train --ner samples:turkish --out x --epochs 0", "epochs must be at least 1"),
         ("train --ner samples:turkish --morph samples:turkish --out x", "has no analyses"),
     ],
@@ -103,7 +113,9 @@ def test_a_mistake_gets_one_line(run, line, message):
     assert message in error
 
 
-@pytest.mark.parametrize("command", ["demo", "explain", "train", "evaluate"])
+@pytest.mark.parametrize(
+    "command", ["demo", "explain", "train", "evaluate", "report", "ablate", "compare", "shortcuts"]
+)
 def test_help_names_the_command_and_its_flags(run, command):
     assert command in run("--help")[1]
     assert "--encoding" in run(f"{command} --help")[1]

@@ -1,10 +1,11 @@
 import json
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pytest
 
-from lit_exseqreg import InputError
+from lit_exseqreg import InputError, map_types
 from lit_exseqreg.cli.main import main
 from lit_exseqreg.explain.request import Request
 from lit_exseqreg.shortcuts import Results, Shortcut, benchmark, open_run, run_shortcuts
@@ -81,6 +82,17 @@ def test_an_interrupted_run_resumes_without_repeating_work(tmp_path, monkeypatch
     assert Counts.trainings == 5, "only the new mixed model is trained"
 
 
+def test_a_run_of_format_version_1_opens_and_a_newer_one_is_refused(tmp_path):
+    opened = open_run(Path(__file__).parent / "saved" / "version-1", Counts())
+    assert opened.results.methods["occlusion"].precisions == [1, 1, 1]
+    sentences = [example.sentence for example in opened.synthetic]
+    assert opened.mixed.predict(sentences) == [(example.region,) for example in opened.synthetic]
+    for content, message in (('{"version": 2}', "upgrade"), ('{"versi', "damaged")):
+        (tmp_path / "results.json").write_text(content)
+        with pytest.raises(InputError, match=message):
+            Results.load(tmp_path)
+
+
 def test_another_runs_results_are_not_replaced_unasked(tmp_path):
     run(tmp_path)
     with pytest.raises(InputError, match=r"already holds a results\.json"):
@@ -95,6 +107,7 @@ def test_another_runs_results_are_not_replaced_unasked(tmp_path):
         ({"methods": ["limes"]}, "no method 'limes'"),
         ({"methods": {"short": lambda model, subject: [1]}}, "finite weights"),
         ({"learner": "tagger"}, "does not do classification"),
+        ({"test": map_types(reviews(400)[300:], {"bad": "Bad"})}, "has the labels"),
         ({"limit": 4}, "at least 10"),
     ],
 )

@@ -41,3 +41,13 @@ def test_effects_are_those_of_the_perturbed_sentences(turkish):
 def test_a_span_of_several_words_is_refused(turkish):
     with pytest.raises(InputError, match="one word"):
         explain(turkish, sentence(), task="disambiguation", span="Bu yaz")
+
+
+def test_exseqreg_plus_explains_the_choice_by_words_and_tags(turkish):
+    [one] = explain(turkish, sentence(), task="disambiguation", method="exseqreg-plus")
+    expected = probability_of_noun(turkish, sentence())
+    assert one.findings.log_odds == pytest.approx(np.log(expected / (1 - expected)), abs=1e-3)
+    acting = {
+        (f.kind, side) for f, side, w in zip(one.features, one.sides, one.weights, strict=True) if w
+    }
+    assert {("tags", "inside"), ("words", "left")} <= acting and ("tags", "left") not in acting
