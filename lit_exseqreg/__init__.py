@@ -8,6 +8,7 @@ from lit_exseqreg.core.explanation import Explanation, Explanations
 from lit_exseqreg.core.model import Model
 from lit_exseqreg.core.sentence import Analysis, Region, Sentence
 from lit_exseqreg.corpora import iter_corpus, load_corpus, load_labelled, map_types
+from lit_exseqreg.explain.request import Request
 from lit_exseqreg.explain.writers import save
 
 __all__ = [
@@ -19,6 +20,7 @@ __all__ = [
     "InputError",
     "Model",
     "Region",
+    "Request",
     "Sentence",
     "compare",
     "evaluate",

@@ -7,11 +7,14 @@ import numpy as np
 from lit_nlp.api import components, dataset, types
 from lit_nlp.api import model as lit_model
 
+from lit_exseqreg.explain.request import TYPE
 from lit_exseqreg.lit.datapoints import GOLD, CorpusDataset, Datapoint, stored_sentence
 from lit_exseqreg.lit.generators import PlantShortcut
+from lit_exseqreg.lit.interpreters import interpreters
 from lit_exseqreg.lit.model import PREDICTED, unwrap
 from lit_exseqreg.lit.page import page_options
 from lit_exseqreg.shortcuts import Run
+from lit_exseqreg.shortcuts.injection import TAGGING
 from lit_exseqreg.shortcuts.verification import answers
 
 
@@ -25,7 +28,14 @@ def run_options(run: Run) -> dict[str, Any]:
         {"mixed": run.mixed, "twin": run.twin},
         {"synthetic": synthetic, "ordinary": CorpusDataset(run.ordinary, [""] * len(run.ordinary))},
     )
-    options["metrics"]["shortcut"] = ShortcutMetrics(run)
+    # The panel starts at the question that the benchmark asked.
+    settings = {"Features": shortcut.features} | (
+        {"Contrast": TYPE} if shortcut.task == TAGGING else {}
+    )
+    options["interpreters"] = interpreters(
+        options["models"], with_defaults=False, settings=settings
+    )
+    options["metrics"] = {"shortcut": ShortcutMetrics(run), **options["metrics"]}
     options["generators"] = {"Plant the shortcut": PlantShortcut(shortcut), **options["generators"]}
     return options
 
@@ -41,7 +51,7 @@ class ShortcutMetrics(components.Interpreter):
     def meta_spec(self) -> types.Spec:
         texts = {
             "accuracy": "How often the model gives the rule's label.",
-            self._precision: "The share of planted features at the top of the method's ranking.",
+            self._precision: f"The method's, on those of these that are among the {len(self._run.results.explained)} explained.",
         }
         best = types.MetricBestValue.HIGHEST
         return {n: types.MetricResult(best_value=best, description=t) for n, t in texts.items()}

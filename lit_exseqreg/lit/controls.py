@@ -35,7 +35,9 @@ RELATIVE, RAW = "relative", "raw"
 _SLIDERS = {"samples": (16, 4_096, 16), "steps": (4, 256, 4), "seed": (0, 100, 1)}
 
 
-def config_spec(method: str, models: Collection[lit_model.Model]) -> types.Spec:
+def config_spec(
+    method: str, models: Collection[lit_model.Model], defaults: Mapping[str, str]
+) -> types.Spec:
     """A dropdown starts at its first entry, so that is always the default."""
     ours = [model for model in models if isinstance(model, LitModel)]
     has_tags = any(TAGS in wrapper.model.feature_kinds for wrapper in ours)
@@ -50,11 +52,15 @@ def config_spec(method: str, models: Collection[lit_model.Model]) -> types.Spec:
     if METHODS[method].search:
         choices["Features"] = [BOTH, TAGS, WORDS] if has_tags else [WORDS]
         choices["Contrast"] = [ANYTHING, *([TYPE, ENTITY] if OUTSIDE in labels else []), *labels]
+    elif OUTSIDE in labels:
+        choices["Contrast"] = [ANYTHING, TYPE]
     if (
         any(selects_analyses(wrapper.model) for wrapper in ours)
         and not METHODS[method].needs_gradients
     ):
         choices["Task"] = [ENTITIES, DISAMBIGUATION]
+    for name, default in defaults.items():
+        choices[name].sort(key=default.__ne__)
     spec = {
         name: types.CategoryLabel(vocab=vocab, required=False) for name, vocab in choices.items()
     }

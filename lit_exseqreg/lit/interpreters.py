@@ -29,7 +29,10 @@ MOST_WORDS = {True: 300, False: 150}
 
 
 def interpreters(
-    models: Mapping[str, lit_model.Model], *, with_defaults: bool = True
+    models: Mapping[str, lit_model.Model],
+    *,
+    with_defaults: bool = True,
+    settings: Mapping[str, str] | None = None,
 ) -> dict[str, components.Interpreter]:
     """What to pass as `interpreters=` to LIT's `Server` or `LitWidget`.
 
@@ -37,6 +40,7 @@ def interpreters(
         models: The same models that LIT is given.
         with_defaults: Whether to keep LIT's own interpreters, which the argument would otherwise
             replace. A method of ours whose name one of them has is marked "(regions)".
+        settings: What dropdowns start at, such as `{"Features": "words"}`.
     """
     from lit_nlp.components.core import default_interpreters
 
@@ -46,20 +50,26 @@ def interpreters(
         if not method.in_panel:
             continue
         title = f"{method.title} (regions)" if method.title in defaults else method.title
-        ours[title] = RegionSalience(name, list(models.values()))
+        ours[title] = RegionSalience(name, list(models.values()), settings)
         if "+" in title:
             # LIT's page puts the name in a URL unescaped, so the server reads a space.
-            ours[title.replace("+", " ")] = _Unlisted(name, list(models.values()))
+            ours[title.replace("+", " ")] = _Unlisted(name, list(models.values()), settings)
     return ours | defaults
 
 
 class RegionSalience(components.Interpreter):
     """One of our methods, for `LitModel` and for other LIT taggers and classifiers."""
 
-    def __init__(self, method: str, models: Sequence[lit_model.Model]) -> None:
+    def __init__(
+        self,
+        method: str,
+        models: Sequence[lit_model.Model],
+        settings: Mapping[str, str] | None = None,
+    ) -> None:
         """`models` decide which controls and labels are offered."""
         self._method = method
-        self._config_spec = controls.config_spec(method, models)
+        self._settings = dict(settings or {})
+        self._config_spec = controls.config_spec(method, models, self._settings)
         all_fast = all(isinstance(model, LitModel) and model.model.is_fast for model in models)
         self._open = all_fast or method in _ALWAYS_OPEN
 
@@ -88,7 +98,8 @@ class RegionSalience(components.Interpreter):
         model_outputs: Any = None,
         config: Mapping[str, Any] | None = None,
     ) -> list[Rows]:
-        return [self._titled_rows(datapoint, unwrap(model), config or {}) for datapoint in inputs]
+        chosen = self._settings | dict(config or {})
+        return [self._titled_rows(datapoint, unwrap(model), chosen) for datapoint in inputs]
 
     def _titled_rows(
         self, datapoint: Datapoint, model: lit_model.Model, config: Mapping[str, Any]

@@ -97,15 +97,14 @@ def run_shortcuts(
     if not isinstance(learner, Learner):
         learner = choose_learner(source, task, quick=quick, lexicon=corpus.lexicon)
 
-    key = fingerprint((rule, learner.name, examples, seed), corpus.training + corpus.test)
-    is_other_run = (out / FILE_NAME).exists() and _key_in(out) != key
-    claim_folder(out, [FILE_NAME, "index.html"] if is_other_run else [], overwrite)
-
     training_rng, test_rng = np.random.default_rng(seed).spawn(2)
     ordinary = _repeated(corpus.training, learner.texts)
-    longer = _repeated(corpus.training, texts or learner.texts)
+    mixture = list(rule.mix(_repeated(corpus.training, texts or learner.texts), training_rng))
+    key = fingerprint((rule, learner.name, examples, seed), corpus.training + corpus.test)
+    is_own = _holds_this_run(out, key, len(mixture))
+    claim_folder(out, [] if is_own else [FILE_NAME, "index.html"], overwrite)
+
     folder = out / "models" if models is None else Path(models)
-    mixture = list(rule.mix(longer, training_rng))
     mixed, mixed_folder = store.trained(learner, mixture, seed, folder, "mixed model")
     twin, twin_folder = store.trained(learner, ordinary, seed, folder, "clean twin")
 
@@ -158,11 +157,14 @@ def _repeated(sentences: list[Sentence], texts: int) -> list[Sentence]:
     return sentences * min(max(round(texts / len(sentences)), 1), _MOST_COPIES)
 
 
-def _key_in(out: Path) -> str | None:
+def _holds_this_run(out: Path, key: str, mixed_texts: int) -> bool:
+    """An unverified run may be repeated with another amount of training."""
     try:
-        return Results.load(out).run.get("key")
+        earlier = Results.load(out)
     except InputError:
-        return None
+        return False
+    is_same_model = earlier.run["mixed_texts"] == mixed_texts
+    return earlier.run["key"] == key and (is_same_model or not earlier.verified)
 
 
 def _run_trials(

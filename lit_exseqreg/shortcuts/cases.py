@@ -36,13 +36,15 @@ def choose_cases(
 ) -> list[Case]:
     """The first examples on which the model follows the rule, and that are not all shortcut."""
     cases = []
-    for row, answer in enumerate(answers(model, synthetic, shortcut)):
-        if answer == synthetic[row].region.label:
-            case = _case(model, shortcut, row, synthetic[row])
-            if case.planted.sum() == shortcut.k < len(case.planted):
-                cases.append(case)
-        if len(cases) == count:
-            break
+    for start in range(0, len(synthetic), count):
+        examples = synthetic[start : start + count]
+        for row, answer in enumerate(answers(model, examples, shortcut), start):
+            if answer == synthetic[row].region.label:
+                case = _case(model, shortcut, row, synthetic[row])
+                if case.planted.sum() == shortcut.k < len(case.planted):
+                    cases.append(case)
+            if len(cases) == count:
+                return cases
     return cases
 
 

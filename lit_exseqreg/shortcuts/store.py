@@ -4,7 +4,6 @@ import json
 import logging
 import os
 import shutil
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -35,7 +34,8 @@ def trained(
     _logger.info("Training the %s on %s texts", role, f"{len(sentences):,}")
     models.mkdir(parents=True, exist_ok=True)
     model = learner.train(sentences, seed)
-    scratch = Path(tempfile.mkdtemp(".partial", ".", models))
+    scratch = models / f".{folder.name}.{os.getpid()}.partial"
+    scratch.mkdir(exist_ok=True)
     try:
         learner.save(model, scratch)
         if not any(scratch.iterdir()):

@@ -95,8 +95,9 @@ def test_a_run_of_format_version_1_opens_and_a_newer_one_is_refused(tmp_path):
 
 def test_another_runs_results_are_not_replaced_unasked(tmp_path):
     run(tmp_path)
-    with pytest.raises(InputError, match=r"already holds a results\.json"):
-        run(tmp_path, seed=1)
+    for options in ({"seed": 1}, {"texts": 1_000}):
+        with pytest.raises(InputError, match=r"already holds a results\.json"):
+            run(tmp_path, **options)
     assert run(tmp_path, seed=1, overwrite=True).run["seed"] == 1
 
 
