@@ -51,7 +51,7 @@ class ShortcutMetrics(components.Interpreter):
     def meta_spec(self) -> types.Spec:
         texts = {
             "accuracy": "How often the model gives the rule's label.",
-            self._precision: f"The method's, on those of these that are among the {len(self._run.results.explained)} explained.",
+            self._precision: "The method's, over the examples here that it explained.",
         }
         best = types.MetricBestValue.HIGHEST
         return {n: types.MetricResult(best_value=best, description=t) for n, t in texts.items()}

@@ -19,10 +19,10 @@ def likely_shortcuts(evidence: Evidence) -> pd.DataFrame:
     by_region = entries.groupby(["label", "id", "inside", "region"]).agg(
         decided=("decided", "any"), effect=("effect", "sum")
     )
-    table = by_region.groupby(["label", "id", "inside"], as_index=False).agg(
+    table = by_region.groupby(["label", "id", "inside"]).agg(
         decided=("decided", "sum"), regions=("decided", "size"), mean_effect=("effect", "mean")
     )
-    table = table[table["decided"] > 0].join(evidence.features, on="id")
+    table = table[table["decided"] > 0].reset_index().join(evidence.features, on="id")
     table["place"] = np.where(table["inside"], INSIDE, CONTEXT)
     table["rate"] = table["decided"] / table["regions"]
     columns = ["label", "feature", "kind", "place", "decided", "regions", "rate", "mean_effect"]
