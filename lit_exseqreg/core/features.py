@@ -1,6 +1,7 @@
 """The features of a region, and what it means to remove them."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Container, Iterable
 from typing import NamedTuple
 
 from lit_exseqreg.core.sentence import Analysis, Region, Sentence
@@ -53,19 +54,23 @@ def replace_words(sentence: Sentence, features: Iterable[Feature], stand_in: str
     return [stand_in if at in gone else word for at, word in enumerate(sentence.words)]
 
 
+def without_tags(analysis: Analysis, lost: Container[str]) -> Analysis:
+    return Analysis(analysis.root, tuple([tag for tag in analysis.tags if tag not in lost]))
+
+
 def remove(sentence: Sentence, features: Iterable[Feature]) -> Sentence:
     """The sentence as a model sees it without `features`. A word takes its analyses with it."""
     words = list(sentence.words)
     candidates = list(sentence.candidates or ())
+    lost_tags: defaultdict[int, set[str]] = defaultdict(set)
     for kind, name, positions in features:
         for position in positions:
             if kind == TAGS:
-                candidates[position] = tuple(
-                    Analysis(root, tuple(tag for tag in tags if tag != name))
-                    for root, tags in candidates[position]
-                )
+                lost_tags[position].add(name)
                 continue
             words[position] = REMOVED_WORD
             if candidates:
                 candidates[position] = REMOVED_CANDIDATES
+    for position, lost in lost_tags.items():
+        candidates[position] = tuple(without_tags(one, lost) for one in candidates[position])
     return Sentence(tuple(words), tuple(candidates) or None)

@@ -19,6 +19,8 @@ from lit_exseqreg.explain.target import Subject
 
 # Slow models get small batches, so that their results stream and progress shows.
 BATCH_WORDS = {True: 40_000, False: 1_000}
+# Farther tags seldom reach a region, and there are many.
+_TAG_WINDOW = 2
 
 
 def explain_sentences(
@@ -109,20 +111,21 @@ def features_of(
     kind = kind_of_features(model, request)
     if kind == TAGS:
         return tag_features(sentence, region)
-    positions = model.reach(sentence, region)
-    if (context := request.context) is not None:
-        positions = [
-            position
-            for position in positions
-            if any(abs(position - own) <= context for own in region.positions)
-        ]
-    words = word_features(sentence, positions)
+    reach = model.reach(sentence, region)
+    words = word_features(sentence, _near(reach, region, request.context))
     if kind != BOTH or TAGS not in model.feature_kinds:
         return words
-    left = tuple(at for at in positions if at < region.positions[0])
-    right = tuple(at for at in positions if at > region.positions[0] and at not in region.positions)
+    near = _near(reach, region, _TAG_WINDOW if request.context is None else request.context)
+    left = tuple(at for at in near if at < region.positions[0])
+    right = tuple(at for at in near if at > region.positions[0] and at not in region.positions)
     sides = (tag_features(sentence, side) for side in (region, Region(left), Region(right)))
     return tuple(chain(words, *sides))
+
+
+def _near(positions: Sequence[int], region: Region, distance: int | None) -> Sequence[int]:
+    if distance is None:
+        return positions
+    return [at for at in positions if any(abs(at - own) <= distance for own in region.positions)]
 
 
 def _sample(features: tuple[Feature, ...], request: Request) -> tuple[Feature, ...]:

@@ -5,6 +5,7 @@ import logging
 import shutil
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,10 +15,10 @@ import pandas as pd
 
 from lit_exseqreg.api import Corpus, as_model, as_sentences, evaluate, several_corpora
 from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.core.features import TAGS
+from lit_exseqreg.core.features import TAGS, without_tags
 from lit_exseqreg.core.files import claim_folder, fingerprint, write_text
 from lit_exseqreg.core.model import Model
-from lit_exseqreg.core.sentence import Analysis, Sentence
+from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.core.spreadsheets import save_frame
 from lit_exseqreg.explain.request import GOLD, Request
 from lit_exseqreg.morphology import Analyzer, analyse, guess_language
@@ -129,9 +130,7 @@ def differences(scores: pd.DataFrame) -> pd.DataFrame:
 
 
 def without_tag(sentence: Sentence, tag: str) -> Sentence:
-    def strip(analysis: Analysis) -> Analysis:
-        return Analysis(analysis.root, tuple(one for one in analysis.tags if one != tag))
-
+    strip = partial(without_tags, lost={tag})
     candidates, golds = sentence.candidates, sentence.gold_analyses
     return replace(
         sentence,

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.core.features import TAGS
+from lit_exseqreg.core.features import TAGS, without_tags
 from lit_exseqreg.core.sentence import Analysis, Region, Sentence
 
 TAGGING, CLASSIFICATION = TASKS = ("tagging", "classification")
@@ -101,7 +101,7 @@ class Shortcut:
         """The sentence with no gold labels and nothing planted, if anything was."""
         kept = [word not in SYMBOLS for word in sentence.words]
         candidates = sentence.candidates and tuple(
-            tuple(Analysis(root, tuple(t for t in tags if t not in SYMBOLS)) for root, tags in of)
+            tuple(without_tags(one, SYMBOLS) for one in of)
             for of in compress(sentence.candidates, kept)
         )
         clean = Sentence(tuple(compress(sentence.words, kept)), candidates)

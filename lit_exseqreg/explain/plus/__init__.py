@@ -8,7 +8,10 @@ that the model has overruled.
 `search` decides what to ask, `surrogate` fits the answers, and `weights` reads the fit.
 """
 
+import contextlib
 from collections.abc import Sequence
+from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -45,13 +48,22 @@ def _drive(model: Model, running: list[tuple[Subject, Steps]]) -> None:
     answers: Sequence[np.ndarray | None] = [None] * len(running)
     while running:
         asking, queries = [], []
-        for (subject, steps), answer in zip(running, answers, strict=True):
-            try:
-                queries.append(Query(*subject[:3], steps.send(answer)))  # type: ignore[arg-type]
-                asking.append((subject, steps))
-            except StopIteration:
-                continue
+        # The fits are small, and threads would cost them several times what they gain.
+        with _thread_pools().limit(limits=1, user_api="blas"):
+            for (subject, steps), answer in zip(running, answers, strict=True):
+                with contextlib.suppress(StopIteration):
+                    queries.append(Query(*subject[:3], steps.send(answer)))  # type: ignore[arg-type]
+                    asking.append((subject, steps))
         running, answers = asking, model.probabilities(queries) if queries else []
+
+
+@cache
+def _thread_pools() -> Any:
+    # SciPy's BLAS is not NumPy's, and must be loaded to be found.
+    import scipy.linalg  # noqa: F401
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
 
 
 def _gather(subject: Subject, searches: Sequence[Search]) -> Weighed:
