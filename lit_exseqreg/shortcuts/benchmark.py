@@ -98,7 +98,7 @@ def run_shortcuts(
         learner = choose_learner(source, task, quick=quick, lexicon=corpus.lexicon)
 
     training_rng, test_rng = np.random.default_rng(seed).spawn(2)
-    ordinary = _repeated(corpus.training, learner.texts)
+    ordinary = _repeated(corpus.training, min(texts or learner.texts, learner.texts))
     mixture = list(rule.mix(_repeated(corpus.training, texts or learner.texts), training_rng))
     key = fingerprint((rule, learner.name, examples, seed), corpus.training + corpus.test)
     is_own = _holds_this_run(out, key, len(mixture))

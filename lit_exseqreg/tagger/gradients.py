@@ -6,6 +6,7 @@ along the path from the baseline, and the tags of the other candidates get a gra
 
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import accumulate, pairwise, starmap
 from typing import Any
 
 import numpy as np
@@ -44,14 +45,31 @@ class PathGradients:
         self._at_words = compiled(self._word_gradient, MATRIX, MATRIX, _VECTOR, nn.TEXT, *_TARGET)
 
     def answer(
-        self, query: GradientQuery, context: nn.Context, selected: Sequence[Analysis]
+        self, queries: Sequence[GradientQuery], entity: np.ndarray, selected: Sequence[Analysis]
+    ) -> list[Gradients]:
+        """`entity` vectors and `selected` analyses are those of the regions' tokens, end to end."""
+        vectors = np.empty(0)
+        if any(query.features[0].kind != TAGS for query in queries):
+            analyses, choices = encode_candidates(self._vocabulary, [[one] for one in selected])
+            vectors = self._analysis_vectors(analyses).numpy()[choices.reading_analyses]
+        bounds = pairwise(accumulate((len(query.region.positions) for query in queries), initial=0))
+        return [
+            self._answer(query, entity[own], selected[own], vectors[own])
+            for query, own in zip(queries, starmap(slice, bounds), strict=True)
+        ]
+
+    def _answer(
+        self,
+        query: GradientQuery,
+        entity: np.ndarray,
+        selected: Sequence[Analysis],
+        vectors: np.ndarray,
     ) -> Gradients:
-        """`context` and `selected` are those of the region's tokens."""
         kind = query.features[0].kind
         if kind == TAGS:
-            owners, inputs, gradient_at = self._tag_inputs(query, context, selected)
+            owners, inputs, gradient_at = self._tag_inputs(query, entity, selected)
         else:
-            owners, inputs, gradient_at = self._word_inputs(query, selected)
+            owners, inputs, gradient_at = self._word_inputs(query, vectors)
         baseline = np.zeros(1) if query.baseline == ZERO else self._stand_in(kind, query.baseline)
         return along_path(query.scales, owners, inputs, baseline, gradient_at, _BATCH_TOKENS)
 
@@ -69,7 +87,7 @@ class PathGradients:
         return paths[:, query.competing], np.int32(query.label), np.bool_(query.output == LOGIT)
 
     def _tag_inputs(
-        self, query: GradientQuery, context: nn.Context, selected: Sequence[Analysis]
+        self, query: GradientQuery, entity: np.ndarray, selected: Sequence[Analysis]
     ) -> Any:
         """One input vector for each tag of each selected analysis."""
         feature_at = {
@@ -91,15 +109,15 @@ class PathGradients:
             tokens = np.arange(steps * len(selected), dtype=np.int32)
             sequences = tries(np.arange(steps * vectors), np.tile(lengths, steps))
             analyses = Analyses(roots, sequences, tokens % len(selected), tokens)
-            entity = np.tile(context.entity, (steps, 1))
+            copies = np.tile(entity, (steps, 1))
             gradient = self._at_tags(
-                path.reshape(-1, width), analyses, entity, *self._target(query)
+                path.reshape(-1, width), analyses, copies, *self._target(query)
             )
             return gradient.numpy().reshape(path.shape).sum(axis=0)
 
         return np.array(owners), self._network.tag_table.numpy()[rows], gradient_at
 
-    def _word_inputs(self, query: GradientQuery, selected: Sequence[Analysis]) -> Any:
+    def _word_inputs(self, query: GradientQuery, selected_vectors: np.ndarray) -> Any:
         """One input vector for each word: its word vector, then its selected analysis's.
 
         Only the region's analyses reach its scores, so the others are left at zero.
@@ -109,11 +127,8 @@ class PathGradients:
         for index, feature in enumerate(query.features):
             owners[list(feature.positions)] = index
         word_vectors = self._sentence_vectors(query.sentence.words)
-        analyses, choices = encode_candidates(self._vocabulary, [[one] for one in selected])
-        analysis_vectors = np.zeros((length, 2 * self._network.size), np.float32)
-        analysis_vectors[region] = self._analysis_vectors(analyses).numpy()[
-            choices.reading_analyses
-        ]
+        analysis_vectors = np.zeros((length, selected_vectors.shape[1]), np.float32)
+        analysis_vectors[region] = selected_vectors
 
         def gradient_at(line: Line) -> np.ndarray:
             lengths = np.full(len(line.remaining), length)

@@ -138,15 +138,12 @@ class Tagger(TokenTagger):
     def gradients(self, queries: Sequence[GradientQuery]) -> list[Gradients]:
         if not queries:
             return []
-        ends = np.cumsum([len(query.region.positions) for query in queries])[:-1]
-        parts = (np.split(part.numpy(), ends) for part in self._contexts(_regions_of(queries)))
-        answers = []
-        for query, context in zip(queries, map(nn.Context, *parts), strict=True):
-            candidates = [candidates_of(query.sentence)[p] for p in query.region.positions]
-            analyses, choices = encode_candidates(self.vocabulary, candidates)
-            selected = _selected(candidates, self._decide(context, analyses, choices))
-            answers.append(self._path_gradients.answer(query, context, selected))
-        return answers
+        places = [(query.sentence, at) for query in queries for at in query.region.positions]
+        candidates = [candidates_of(sentence)[at] for sentence, at in places]
+        context = self._contexts(_regions_of(queries))
+        decisions = self._decide(context, *encode_candidates(self.vocabulary, candidates))
+        selected = _selected(candidates, decisions)
+        return self._path_gradients.answer(queries, context.entity.numpy(), selected)
 
     def forget_contexts(self) -> None:
         """Drops what `tag` kept, which a change to the weights has made stale."""
