@@ -64,4 +64,10 @@ def expected_agreement(ranks: pd.DataFrame, expected: Expected) -> pd.DataFrame:
     table.insert(6, "recall", right / (right + missed))
     table.insert(7, "f1", 2 * right / (2 * right + wrong + missed))
     table["chance"] /= right + wrong
+    tops = ranks[ranks["effect_rank"] <= TOP]
+    pairs = zip(tops["label"], tops["feature"], strict=True)
+    hits = pd.Series(
+        [f.casefold() in wanted[label.casefold()] for label, f in pairs], tops["label"]
+    )
+    table.insert(9, "precision_by_effect", [*hits.groupby(level=0, sort=False).mean(), hits.mean()])
     return table.rename(columns={"chance": "chance_precision"})

@@ -128,7 +128,8 @@ def test_expected_features_are_counted_as_in_the_paper(tmp_path):
         "Feature;Label\r\nF0;loc\r\nf1;LOC\r\nf12;LOC\r\nf29;LOC\r\nf0;PER\r\nf1;DATE\r\n"
     )
     table = expected_agreement(
-        pd.DataFrame(rows, columns=["label", "feature", "rank"]), load_expected(path)
+        pd.DataFrame(rows, columns=["label", "feature", "rank"]).eval("effect_rank = 31 - rank"),
+        load_expected(path),
     )
     assert table.iloc[:, :5].to_numpy().tolist() == [
         ["LOC", 2, 4, 8, 1],
@@ -136,6 +137,7 @@ def test_expected_features_are_counted_as_in_the_paper(tmp_path):
         ["total", 2, 8, 18, 2],
     ]
     assert (table["precision"][0], table["recall"][0], table["missed"][0]) == (0.2, 2 / 3, ("f12",))
+    assert list(table["precision_by_effect"]) == [0.1, 0.1, 0.1]
 
 
 def test_saved_text_stays_text_and_an_earlier_report_stays(tmp_path):
