@@ -26,7 +26,7 @@ REGIONS_PER_COPY = 5_785
 
 def write_corpus(path: Path, regions: int) -> str:
     text = "\n".join(locate(f"tr-gungor:{split}").read_text("utf-8") for split in ("dev", "test"))
-    copies = (re.sub(r"(?m)^(\S+) ", rf"\1{chr(0x100 + n)} ", text) for n in range(100))
+    copies = (re.sub(r"(?m)^(\w\S*) (?=\S+\+)", rf"\1{chr(0x100 + n)} ", text) for n in range(100))
     blocks = "\n".join(islice(copies, -(-regions // REGIONS_PER_COPY))).split("\n\n")
     share = regions / REGIONS_PER_COPY / -(-regions // REGIONS_PER_COPY)
     path.write_text("\n\n".join(blocks[: round(share * len(blocks))]), "utf-8")

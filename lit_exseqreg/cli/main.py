@@ -102,3 +102,5 @@ def _log_to_standard_error() -> None:
     logger.handlers = [logging.StreamHandler()]
     logger.setLevel(logging.INFO)
     logger.propagate = False
+    # TensorFlow takes several taggers in one process for one function that is traced too often.
+    logging.getLogger("tensorflow").addFilter(lambda record: "retracing" not in record.getMessage())

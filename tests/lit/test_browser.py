@@ -69,7 +69,8 @@ def test_select_a_sentence_open_every_method_and_type_a_new_one(page, site, turk
     for method in IN_PANEL:
         # With a model beside ours that may be slow, only the first three start open.
         if method not in IN_PANEL[:3]:
-            method_row(page, method).locator(".expansion-header").click()
+            # A pointer left on the row above would cover this heading with a tooltip.
+            method_row(page, method).locator(".expansion-header").dispatch_event("click")
         assert_shows(method_row(page, method), explain(turkish, samples[0], method=method))
     [tagging] = turkish.tag(samples[:1])
     for module, entities in (("", tagging.entities), ("gold-", samples[0].entities)):
