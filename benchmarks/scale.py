@@ -66,7 +66,8 @@ def server() -> None:
     with demo() as (process, url), ThreadPoolExecutor(20) as clients:
 
         def click(text: str) -> None:
-            added = post(url, "annotate_new_data", {"inputs": [{"id": "", "data": {"text": text}}]})
+            typed = {"id": "", "data": {"text": text, "_id": ""}}
+            added = post(url, "annotate_new_data", {"inputs": [typed]})
             post(url, "get_interpretations", {"inputs": added}, interpreter="EXSEQREG")
 
         rows = []
