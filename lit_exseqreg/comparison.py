@@ -20,7 +20,7 @@ from lit_exseqreg.explain.asking import as_asked
 from lit_exseqreg.explain.faithfulness import faithfulness
 from lit_exseqreg.explain.methods import METHODS
 from lit_exseqreg.explain.pipeline import BATCH_WORDS, subjects_of
-from lit_exseqreg.explain.request import Request
+from lit_exseqreg.explain.request import BOTH, Request
 from lit_exseqreg.explain.target import Subject
 from lit_exseqreg.explain.trial import RANDOM, Entrant, random_method, run_trial
 
@@ -83,7 +83,7 @@ def _entrants(
             return random_method(request.seed)
         return import_callable(name, "method") if ":" in name else replace(request, method=name)
 
-    has_gradients = isinstance(model, Differentiable) and request.features != "both"
+    has_gradients = isinstance(model, Differentiable) and request.features != BOTH
     usual = [
         n for n, m in METHODS.items() if m.in_panel and (has_gradients or not m.needs_gradients)
     ]

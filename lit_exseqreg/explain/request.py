@@ -39,8 +39,8 @@ class Request:
         output: What gradients are taken of: the `probability` or the `logit`.
         stand_in: What takes a removed feature's place: `mask`, `unknown` or, with `erase`,
             nothing. By default words are masked and tags erased.
-        contrast: For EXSEQREG+, what the label stands against: another label, `type` for the
-            other entity types, or `entity` to ask why this is one at all. By default all others.
+        contrast: What the label stands against; by default all others. `type` is the other entity
+            types. EXSEQREG+ also takes a label, or `entity` to ask why this is one at all.
         budget: The most queries of EXSEQREG+ and KernelSHAP for one region. By default one for
             each feature and up to 120 more.
         seed: Fixes LIME's perturbations and the sample of features.

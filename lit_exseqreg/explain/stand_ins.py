@@ -50,9 +50,7 @@ class WithStandIn(Wrapper):
         self, sentence: Sentence, region: Region, gone: Sequence[Feature]
     ) -> tuple[Sentence, Region]:
         """The rewritten sentence as one that could be typed, and where the region now is."""
-        query = self._without_words(
-            self._without_tags(sentence, gone), region, removed_positions(gone)
-        )
+        query = self._without(sentence, region, gone)
         masked = removed_positions(query.features)
         plain = WithStandIn(self.model, UNKNOWN)._without_words(*query[:2], masked).sentence
         return Sentence(plain.words, plain.candidates), query.region
@@ -60,10 +58,11 @@ class WithStandIn(Wrapper):
     def _rewrite(self, queries: Sequence[Query]) -> Iterator[Query]:
         for sentence, region, features, removed in queries:
             for mask in removed.tolist():
-                gone = list(compress(features, mask))
-                yield self._without_words(
-                    self._without_tags(sentence, gone), region, removed_positions(gone)
-                )
+                yield self._without(sentence, region, list(compress(features, mask)))
+
+    def _without(self, sentence: Sentence, region: Region, gone: Sequence[Feature]) -> Query:
+        untagged = self._without_tags(sentence, gone)
+        return self._without_words(untagged, region, removed_positions(gone))
 
     def _without_tags(self, sentence: Sentence, gone: Sequence[Feature]) -> Sentence:
         tags = [feature for feature in gone if feature.kind == TAGS]

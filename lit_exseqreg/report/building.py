@@ -118,7 +118,6 @@ def build_report(
             "method": request.method,
             "kind": kind_of_features(model, request),
             "regions": request.regions,
-            "has_gold": has_gold,
             "sentences": len(corpus),
             "words": sum(len(sentence.words) for sentence in corpus),
             "features": len(evidence.features),

@@ -45,8 +45,8 @@ def gather(
 ) -> Evidence:
     """The requests must differ only in their features: their entries share the regions."""
     requests = list(requests)
-    regions: dict[tuple[int, Region], tuple] = {}
     numbers: dict[tuple[int, Region], int] = {}
+    regions: list[tuple] = []
     features: dict[tuple[str, str], int] = {}
     chunks = []
     first = 0
@@ -58,8 +58,9 @@ def gather(
         found = [one for request in requests for one in explain_sentences(model, batch, request)]
         for one in found:
             key = first + one.index, one.region
-            numbers.setdefault(key, len(numbers))
-            regions.setdefault(key, _region_row(one, first, others[one.index]))
+            if key not in numbers:
+                numbers[key] = len(regions)
+                regions.append(_region_row(one, first, others[one.index]))
         if found:
             chunks.append(
                 _entries(found, [numbers[first + e.index, e.region] for e in found], features)
@@ -68,7 +69,7 @@ def gather(
         bar.update(len(batch))
     bar.close()
     return Evidence(
-        pd.DataFrame(regions.values(), columns=_REGION_COLUMNS),
+        pd.DataFrame(regions, columns=_REGION_COLUMNS),
         pd.DataFrame(list(features), columns=["kind", "feature"]),
         pd.concat(chunks, ignore_index=True) if chunks else pd.DataFrame(),
     )

@@ -59,9 +59,9 @@ class Search:
         everything = np.ones(self._count, bool)
         yield from ledger.ask([everything, *self._random(spare)], until(_EXPLORE))
         yield from screening.uncover(ledger, last - round(_SHRINK * spare))
-        for share in _REFINE if ledger.acting().any() else ():
-            yield from self._refine(until(share))
         if ledger.acting().any():
+            for share in _REFINE:
+                yield from self._refine(until(share))
             yield from shrink(ledger, self._surrogate, until(_SHRINK))
         yield from self._finish(tests)
 
