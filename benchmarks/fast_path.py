@@ -10,8 +10,8 @@ import numpy as np
 from timing import print_table, timed
 
 import lit_exseqreg as lx
-from lit_exseqreg.core.black_box import BlackBox
 from lit_exseqreg.explain.methods import METHODS
+from lit_exseqreg.scoring.black_box import BlackBox
 
 
 def as_black_box(name: str, batch_words: int = BlackBox.batch_words) -> lx.Model:

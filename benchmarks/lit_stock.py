@@ -15,8 +15,8 @@ from lit_nlp.components import gradient_maps, lime_explainer
 from timing import print_table, timed
 
 import lit_exseqreg as lx
-from lit_exseqreg.core.black_box import BlackBox
-from lit_exseqreg.core.model import Query
+from lit_exseqreg.scoring.black_box import BlackBox
+from lit_exseqreg.scoring.model import Query
 
 SAMPLES, STEPS, SENTENCES = 256, 32, 15
 TAGGER = lx.load_model("turkish")

@@ -5,21 +5,21 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from lit_exseqreg.core.classifier import Classifier
 from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.core.explanation import Explanation, Explanations
 from lit_exseqreg.core.features import remove, tag_features
-from lit_exseqreg.core.files import shipped_folder
-from lit_exseqreg.core.model import Model, selects_analyses, tag
+from lit_exseqreg.core.resources import shipped_folder
 from lit_exseqreg.core.sentence import Region, Sentence
 from lit_exseqreg.corpora import load_corpus, load_labelled
-from lit_exseqreg.corpora.typed import typed_sentence
 from lit_exseqreg.evaluation import Evaluation, score
-from lit_exseqreg.explain.pipeline import explain_sentences
-from lit_exseqreg.explain.request import Request
+from lit_exseqreg.explaining.explanation import Explanation, Explanations
+from lit_exseqreg.explaining.pipeline import explain_sentences
+from lit_exseqreg.explaining.request import Request
 from lit_exseqreg.morphology import Analyzer
+from lit_exseqreg.scoring.classifier import Classifier
+from lit_exseqreg.scoring.model import Model, selects_analyses, tag
 from lit_exseqreg.tagger import import_tensorflow
 from lit_exseqreg.tagger.settings import Settings
+from lit_exseqreg.text.tokenizer import typed_sentence
 
 if TYPE_CHECKING:
     from lit_exseqreg.tagger.model import Tagger

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from lit_exseqreg.core.model import Tagging
 from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.morphology.entries import plain_root
+from lit_exseqreg.scoring.model import Tagging
 
 
 @dataclass(frozen=True)

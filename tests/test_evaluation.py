@@ -4,9 +4,9 @@ from hypothesis import strategies as st
 from seqeval.metrics import classification_report
 
 from lit_exseqreg import Analysis, InputError, Sentence, evaluate
-from lit_exseqreg.core.model import Tagging
 from lit_exseqreg.core.spans import entities_from_tags
 from lit_exseqreg.evaluation import score
+from lit_exseqreg.scoring.model import Tagging
 from tests.toys import IOB2, rule_tagger
 
 TAG = st.sampled_from(IOB2)

@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 
 from lit_exseqreg.adapters.scores import as_logits, as_transitions
-from lit_exseqreg.core.black_box import Perturbation
-from lit_exseqreg.core.classifier import Classifier
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.features import TAGS, WORDS, removed_positions, replace_words
 from lit_exseqreg.core.sentence import Analysis, Sentence
-from lit_exseqreg.core.tagset import Tagset
-from lit_exseqreg.core.token_tagger import TokenTagger
 from lit_exseqreg.corpora.typed import rewrite
+from lit_exseqreg.scoring.black_box import Perturbation
+from lit_exseqreg.scoring.classifier import Classifier
+from lit_exseqreg.scoring.tagset import Tagset
+from lit_exseqreg.scoring.token_tagger import TokenTagger
 
 WordFeatures = Mapping[str, Any] | Sequence[str]
 

@@ -10,15 +10,16 @@ from lit_nlp.api import types
 from lit_nlp.lib.utils import find_spec_keys
 
 from lit_exseqreg.adapters.scores import as_logits
-from lit_exseqreg.core.black_box import Perturbation
-from lit_exseqreg.core.classifier import Classifier
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.features import removed_positions, replace_words
-from lit_exseqreg.core.model import Model
 from lit_exseqreg.core.sentence import Sentence
-from lit_exseqreg.core.tagset import Tagset
-from lit_exseqreg.core.token_tagger import TokenTagger
-from lit_exseqreg.corpora.typed import rewrite, typed_sentence
+from lit_exseqreg.corpora.typed import rewrite
+from lit_exseqreg.scoring.black_box import Perturbation
+from lit_exseqreg.scoring.classifier import Classifier
+from lit_exseqreg.scoring.model import Model
+from lit_exseqreg.scoring.tagset import Tagset
+from lit_exseqreg.scoring.token_tagger import TokenTagger
+from lit_exseqreg.text.tokenizer import typed_sentence
 
 Example = Mapping[str, Any]
 

@@ -8,8 +8,8 @@ from absl import flags
 from lit_exseqreg.api import SHIPPED_MODELS
 from lit_exseqreg.cli import shared
 from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.core.model import Model
 from lit_exseqreg.morphology import guess_language
+from lit_exseqreg.scoring.model import Model
 
 _SAMPLES = {"tr": "samples:turkish", "fi": "samples:finnish"}
 

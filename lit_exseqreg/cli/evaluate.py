@@ -8,9 +8,9 @@ from absl import flags
 from lit_exseqreg import api
 from lit_exseqreg.cli import shared
 from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.core.model import Tagging
 from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.evaluation import Evaluation, score
+from lit_exseqreg.scoring.model import Tagging
 
 
 def define(values: flags.FlagValues) -> None:

@@ -7,10 +7,10 @@ from absl import flags
 
 from lit_exseqreg.cli import shared
 from lit_exseqreg.core.features import STAND_INS, TAGS, WORDS
-from lit_exseqreg.core.model import BASELINES, OUTPUTS
-from lit_exseqreg.explain import request
 from lit_exseqreg.explain.methods import METHODS
-from lit_exseqreg.explain.request import Request
+from lit_exseqreg.explaining import request
+from lit_exseqreg.explaining.request import Request
+from lit_exseqreg.scoring.model import BASELINES, OUTPUTS
 
 ALL = [field.name for field in fields(Request)]
 

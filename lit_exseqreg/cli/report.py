@@ -6,8 +6,8 @@ from pathlib import Path
 from absl import flags
 
 from lit_exseqreg.cli import options, shared
-from lit_exseqreg.core.files import claim_folder
-from lit_exseqreg.explain.request import Request
+from lit_exseqreg.explaining.request import Request
+from lit_exseqreg.storage.files import claim_folder
 
 _OPTIONS = [name for name in options.ALL if name not in ("label", "span", "positions", "task")]
 

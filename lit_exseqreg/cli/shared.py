@@ -8,11 +8,11 @@ from typing import Any
 from absl import flags
 
 from lit_exseqreg import api
-from lit_exseqreg.core.classifier import Classifier
 from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.core.model import Model
 from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.corpora import FORMATS, iter_corpus, load_labelled, map_types
+from lit_exseqreg.scoring.classifier import Classifier
+from lit_exseqreg.scoring.model import Model
 from lit_exseqreg.tagger import import_tensorflow
 
 MODEL_HELP = "turkish, finnish, a saved tagger's path, or hf:NAME for a Hugging Face model."

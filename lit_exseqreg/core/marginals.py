@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lit_exseqreg.core.black_box import BlackBox, Perturbation
-from lit_exseqreg.core.model import Model, Query
 from lit_exseqreg.core.spans import OUTSIDE
-from lit_exseqreg.core.token_tagger import TokenTagger
 from lit_exseqreg.core.wrapper import Wrapper
+from lit_exseqreg.scoring.black_box import BlackBox, Perturbation
+from lit_exseqreg.scoring.model import Model, Query
+from lit_exseqreg.scoring.token_tagger import TokenTagger
 
 # Below this, one minus a probability is mostly rounding.
 _LEAST_REST = 1e-11

@@ -7,7 +7,7 @@ from lit_exseqreg.core.findings import TOGETHER, Findings
 from lit_exseqreg.core.spans import OUTSIDE
 
 if TYPE_CHECKING:
-    from lit_exseqreg.core.explanation import Explanation
+    from lit_exseqreg.explaining.explanation import Explanation
 
 _MOST_INTERACTIONS = 3
 

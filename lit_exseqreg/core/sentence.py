@@ -1,7 +1,11 @@
 """Sentences, their morphological analyses, and regions of them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+import unicodedata
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 from lit_exseqreg.core import limits
@@ -29,24 +33,31 @@ class Region(NamedTuple):
         """The words from `start` up to, and not including, `end`."""
         return cls(tuple(range(start, end)), label)
 
+    @property
+    def has_gaps(self) -> bool:
+        return self.positions[-1] - self.positions[0] >= len(self.positions)
 
-@dataclass(frozen=True, slots=True)
+
+@dataclass(frozen=True)
 class Sentence:
-    """Words and whatever is known of them. `None` means "not annotated".
+    """A text, its words and whatever is known of them. `None` means "not annotated".
 
     Attributes:
-        words: The tokens.
+        words: The tokens, in Unicode's composed form (NFC).
         candidates: Per word, the analyses that it might have; at least one.
         gold_analyses: Per word, the right analysis, or `None` where that is not known.
         entities: The gold entities, in order. Empty when the sentence is known to have none.
-        written: The text that the words were cut from, for models that read text and not words.
+        written: The text exactly as the user gave it, which holds the words in order. `None` for a
+            corpus that has only words.
+        document_start: Where `written` begins in the document that it was cut from.
     """
 
     words: tuple[str, ...]
     candidates: tuple[tuple[Analysis, ...], ...] | None = None
     gold_analyses: tuple[Analysis | None, ...] | None = None
     entities: tuple[Region, ...] | None = None
-    written: str | None = field(default=None, compare=False, kw_only=True)
+    written: str | None = field(default=None, kw_only=True)
+    document_start: int = field(default=0, kw_only=True)
 
     def __post_init__(self) -> None:
         limits.check_limit(len(self.words), limits.SENTENCE_WORDS, "words in a sentence")
@@ -63,10 +74,70 @@ class Sentence:
 
     @property
     def text(self) -> str:
-        return " ".join(self.words)
+        """The written text or, if there is none, the words with spaces between them."""
+        return " ".join(self.words) if self.written is None else self.written
+
+    @cached_property
+    def offsets(self) -> tuple[tuple[int, int], ...]:
+        """Where each word starts and ends in `text`."""
+        if self.written is None:
+            starts = accumulate((len(word) + 1 for word in self.words), initial=0)
+            return tuple((start, after - 1) for start, after in pairwise(starts))
+        return locate_words(self.written, self.words)
+
+    def character_span(self, positions: Sequence[int]) -> tuple[int, int]:
+        """Where the first of some words starts in `text`, and where the last ends."""
+        return self.offsets[positions[0]][0], self.offsets[positions[-1]][1]
+
+    def positions_between(self, start: int, end: int) -> tuple[int, ...]:
+        """The positions of the words that overlap `text[start:end]`."""
+        first = bisect_right(self.offsets, start, key=lambda word: word[1])
+        return tuple(range(first, bisect_left(self.offsets, end, key=lambda word: word[0])))
 
     def text_at(self, positions: Sequence[int]) -> str:
-        return " ".join(self.words[position] for position in positions)
+        """Some words as they were written. A space stands for any gap between the positions."""
+        if self.written is None or not positions or Region(tuple(positions)).has_gaps:
+            return " ".join(self.words[position] for position in positions)
+        return self.written[slice(*self.character_span(positions))]
+
+    def split_at(self, boundaries: Iterable[int]) -> "Sentence":
+        """The same text, with its words cut wherever one of these offsets falls inside one.
+
+        This is how a region comes to be part of a word, such as `Google` in `ex-Google`. Gold
+        entities keep their characters, and each part of a word keeps the word's analyses.
+        """
+        cuts, text = sorted(set(boundaries)), self.text
+        words, sources = [], []
+        for position, (start, end) in enumerate(self.offsets):
+            inner = cuts[bisect_right(cuts, start) : bisect_left(cuts, end)]
+            parts = [text[low:high].strip() for low, high in pairwise([start, *inner, end])]
+            for part in filter(None, parts) if inner else [self.words[position]]:
+                words.append(unicodedata.normalize("NFC", part))
+                sources.append(position)
+        if len(words) == len(self.words):
+            return self
+
+        def moved(entity: Region) -> Region:
+            ranges = ((bisect_left(sources, p), bisect_right(sources, p)) for p in entity.positions)
+            return Region(tuple(at for bounds in ranges for at in range(*bounds)), entity.label)
+
+        return Sentence(
+            tuple(words),
+            self.candidates and tuple(self.candidates[at] for at in sources),
+            self.gold_analyses and tuple(self.gold_analyses[at] for at in sources),
+            self.entities and tuple(map(moved, self.entities)),
+            written=text,
+            document_start=self.document_start,
+        )
+
+    def with_spans(self, spans: Sequence[tuple[int, int, str]]) -> "Sentence":
+        """The sentence with gold entities given as `(start, end, label)` in characters of `text`.
+
+        Words are cut where an entity starts or ends inside one. Each span must cover some word.
+        """
+        cut = self.split_at(offset for start, end, _ in spans for offset in (start, end))
+        found = (Region(cut.positions_between(start, end), label) for start, end, label in spans)
+        return replace(cut, entities=tuple(sorted(found)))
 
     def to_json(self) -> list[Any]:
         """The words, candidates, gold analyses and entities, ready for `json.dumps`."""
@@ -85,3 +156,25 @@ class Sentence:
             None if entities is None else tuple(Region(tuple(at), name) for at, name in entities),
             written=written,
         )
+
+
+def locate_words(text: str, words: Iterable[str]) -> tuple[tuple[int, int], ...]:
+    """Where each word starts and ends in `text`, however its accents are encoded there.
+
+    Raises:
+        InputError: If the words do not occur in the text in this order.
+    """
+    decomposed = unicodedata.normalize("NFD", text)
+    offsets, end = [], 0
+    for word in words:
+        letters = unicodedata.normalize("NFD", word)
+        start = decomposed.find(letters, end)
+        if start < 0:
+            raise InputError(f"the text {text!r:.60} lacks the word {word!r:.60} in its place")
+        end = start + len(letters)
+        offsets.append((start, end))
+    if len(decomposed) == len(text):
+        return tuple(offsets)
+    lengths = (len(unicodedata.normalize("NFD", character)) for character in text)
+    starts = list(accumulate(lengths, initial=0))
+    return tuple((bisect_left(starts, low), bisect_left(starts, high)) for low, high in offsets)

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from lit_exseqreg.core.model import Model
 from lit_exseqreg.core.sentence import Region, Sentence
+from lit_exseqreg.scoring.model import Model
 
 
 class Wrapper(Model):

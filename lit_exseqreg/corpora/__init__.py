@@ -4,7 +4,7 @@ from lit_exseqreg.corpora.alignment import align
 from lit_exseqreg.corpora.entity_types import map_types
 from lit_exseqreg.corpora.labelled import load_labelled
 from lit_exseqreg.corpora.loading import FORMATS, iter_corpus, load_corpus
-from lit_exseqreg.corpora.tokenizer import locate_words, tokenize
+from lit_exseqreg.text.tokenizer import tokenize
 
 __all__ = [
     "FORMATS",
@@ -12,7 +12,6 @@ __all__ = [
     "iter_corpus",
     "load_corpus",
     "load_labelled",
-    "locate_words",
     "map_types",
     "tokenize",
 ]

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.core.files import shipped_folder
+from lit_exseqreg.core.resources import shipped_folder
 
 DATA_VARIABLE = "LIT_EXSEQREG_DATA"
 

@@ -10,7 +10,7 @@ from lit_exseqreg.corpora.json_values import parse_object, strings
 from lit_exseqreg.corpora.lines import Line, LineError, at_line, shown
 from lit_exseqreg.corpora.loading import read_source
 from lit_exseqreg.corpora.tables import Record, read_table
-from lit_exseqreg.corpora.tokenizer import tokenize
+from lit_exseqreg.text.tokenizer import tokenize
 
 _USUAL_NAMES = {
     "text": ("text", "sentence", "comment_text", "comment", "review", "content", "tweet"),

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.corpora.lines import Line, at_line
-from lit_exseqreg.corpora.typed import typed_sentence
+from lit_exseqreg.text.tokenizer import typed_sentence
 
 
 def read_text(lines: Iterable[Line]) -> Iterator[Sentence]:

@@ -33,7 +33,7 @@ class Contraction(NamedTuple):
     end: int
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class ContractedSentence(Sentence):
     """A sentence that remembers how it was written, since entity corpora keep that spelling."""
 

@@ -1,24 +1,18 @@
 """Typed text as a sentence, and back."""
 
-import unicodedata
 from collections.abc import Collection
 
 from lit_exseqreg.core.sentence import Sentence
-from lit_exseqreg.corpora.tokenizer import locate_words, tokenize
-
-
-def typed_sentence(text: str) -> Sentence:
-    return Sentence(tokenize(text), written=unicodedata.normalize("NFC", text))
 
 
 def rewrite(
     sentence: Sentence, removed: Collection[int], stand_in: str
 ) -> tuple[str, list[tuple[int, int]]]:
     """The text as written, with `stand_in` for the words at `removed`, and each word's offsets."""
-    text = sentence.written or unicodedata.normalize("NFC", sentence.text)
+    text = sentence.text
     pieces, offsets = [], []
     copied = length = 0
-    for position, (start, end) in enumerate(locate_words(text, sentence.words)):
+    for position, (start, end) in enumerate(sentence.offsets):
         gap, word = text[copied:start], stand_in if position in removed else text[start:end]
         # A stand-in must not fuse with the word before it, as it would in place of a full stop.
         if not gap and position and stand_in and (position in removed or position - 1 in removed):

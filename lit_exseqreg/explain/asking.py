@@ -2,12 +2,12 @@
 
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.marginals import with_true_probabilities
-from lit_exseqreg.core.model import Differentiable, Model
 from lit_exseqreg.core.spans import OUTSIDE
 from lit_exseqreg.explain.methods import METHODS
-from lit_exseqreg.explain.request import ALL_LABELS, BOTH, TYPE, Request, check_choice
 from lit_exseqreg.explain.stand_ins import WithStandIn
 from lit_exseqreg.explain.types_only import TypesOnly
+from lit_exseqreg.explaining.request import ALL_LABELS, BOTH, TYPE, Request, check_choice
+from lit_exseqreg.scoring.model import Differentiable, Model
 
 
 def as_asked(model: Model, request: Request) -> Model:

@@ -5,8 +5,8 @@ from typing import cast
 
 import numpy as np
 
-from lit_exseqreg.core.model import Differentiable, GradientQuery, Gradients, Model, Query
 from lit_exseqreg.core.wrapper import Wrapper
+from lit_exseqreg.scoring.model import Differentiable, GradientQuery, Gradients, Model, Query
 
 
 class Counting(Wrapper):

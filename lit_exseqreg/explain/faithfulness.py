@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lit_exseqreg.core.model import Model, Query
 from lit_exseqreg.explain.target import Subject
+from lit_exseqreg.scoring.model import Model, Query
 
 SHARES = np.array([0.01, 0.05, 0.1, 0.2, 0.5])
 

@@ -5,11 +5,11 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from lit_exseqreg.core.model import Model
-from lit_exseqreg.explain import exseqreg, gradients, kernel_shap, lime
 from lit_exseqreg.explain.plus import exseqreg_plus
-from lit_exseqreg.explain.request import Request
 from lit_exseqreg.explain.target import Subject, Target, Weighed, measure
+from lit_exseqreg.explaining.request import Request
+from lit_exseqreg.methods import exseqreg, gradients, kernel_shap, lime
+from lit_exseqreg.scoring.model import Model
 
 Weigh = Callable[[Model, Sequence[Target], Request], list[np.ndarray]]
 """Returns one array [labels, features] per target; every target has features."""

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
 from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.core.model import Model
 from lit_exseqreg.core.sentence import Region, Sentence
-from lit_exseqreg.explain.request import PREDICTED, Request
+from lit_exseqreg.explaining.request import PREDICTED, Request
+from lit_exseqreg.scoring.model import Model
 
 
 def find_regions(
@@ -36,6 +36,6 @@ def _occurrences(sentence: Sentence, span: str) -> Iterator[Region]:
     ends = list(accumulate(len(word) + 1 for word in sentence.words))
     spans = (
         (bisect_right(ends, match.start()), bisect_right(ends, match.end() - 1) + 1)
-        for match in re.finditer(pattern, sentence.text)
+        for match in re.finditer(pattern, " ".join(sentence.words))
     )
     return (Region.span(start, end) for start, end in dict.fromkeys(spans))

@@ -6,7 +6,6 @@ from itertools import accumulate, compress
 import numpy as np
 
 from lit_exseqreg.core.batching import batches
-from lit_exseqreg.core.classifier import Classifier
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.features import (
     ERASE,
@@ -18,10 +17,11 @@ from lit_exseqreg.core.features import (
     removed_positions,
     word_features,
 )
-from lit_exseqreg.core.model import Model, Query
 from lit_exseqreg.core.sentence import Analysis, Region, Sentence
-from lit_exseqreg.core.token_tagger import TokenTagger
 from lit_exseqreg.core.wrapper import Wrapper
+from lit_exseqreg.scoring.classifier import Classifier
+from lit_exseqreg.scoring.model import Model, Query
+from lit_exseqreg.scoring.token_tagger import TokenTagger
 
 _BATCH_WORDS = 40_000
 

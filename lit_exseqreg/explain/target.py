@@ -8,8 +8,8 @@ import numpy as np
 
 from lit_exseqreg.core.features import Feature
 from lit_exseqreg.core.findings import Findings
-from lit_exseqreg.core.model import Model, Query
 from lit_exseqreg.core.sentence import Region, Sentence
+from lit_exseqreg.scoring.model import Model, Query
 
 
 class Target(NamedTuple):

@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.core.model import Model
 from lit_exseqreg.explain.asking import as_asked
 from lit_exseqreg.explain.counting import Counting
 from lit_exseqreg.explain.methods import METHODS
-from lit_exseqreg.explain.request import Request
 from lit_exseqreg.explain.target import Subject, Target
+from lit_exseqreg.explaining.request import Request
+from lit_exseqreg.scoring.model import Model
 
 OwnMethod = Callable[[Model, Subject], Any]
 """A user's method: a weight for each of the subject's features, for its one label."""

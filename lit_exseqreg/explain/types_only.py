@@ -5,8 +5,8 @@ from typing import cast
 
 import numpy as np
 
-from lit_exseqreg.core.model import Differentiable, GradientQuery, Gradients, Query
 from lit_exseqreg.core.wrapper import Wrapper
+from lit_exseqreg.scoring.model import Differentiable, GradientQuery, Gradients, Query
 
 _TINY = 1e-300
 

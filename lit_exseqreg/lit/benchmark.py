@@ -7,7 +7,7 @@ import numpy as np
 from lit_nlp.api import components, dataset, types
 from lit_nlp.api import model as lit_model
 
-from lit_exseqreg.explain.request import TYPE
+from lit_exseqreg.explaining.request import TYPE
 from lit_exseqreg.lit.datapoints import GOLD, CorpusDataset, Datapoint, stored_sentence
 from lit_exseqreg.lit.generators import PlantShortcut
 from lit_exseqreg.lit.interpreters import interpreters

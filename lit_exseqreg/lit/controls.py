@@ -10,10 +10,9 @@ from lit_nlp.api import types
 from lit_exseqreg.adapters.lit_models import declared_labels
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.features import TAGS, WORDS
-from lit_exseqreg.core.model import selects_analyses
 from lit_exseqreg.core.spans import OUTSIDE
 from lit_exseqreg.explain.methods import METHODS
-from lit_exseqreg.explain.request import (
+from lit_exseqreg.explaining.request import (
     ALL_LABELS,
     BOTH,
     DISAMBIGUATION,
@@ -25,6 +24,7 @@ from lit_exseqreg.explain.request import (
     Request,
 )
 from lit_exseqreg.lit.model import LitModel
+from lit_exseqreg.scoring.model import selects_analyses
 
 OWN_LABEL = "the region's own"
 ANYTHING = "anything else"

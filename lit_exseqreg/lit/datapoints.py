@@ -17,7 +17,8 @@ from lit_nlp.api import components, dataset, dtypes, types
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Region, Sentence
 from lit_exseqreg.corpora import load_corpus
-from lit_exseqreg.corpora.typed import rewrite, typed_sentence
+from lit_exseqreg.corpora.typed import rewrite
+from lit_exseqreg.text.tokenizer import typed_sentence
 
 TEXT, GOLD, NOTE = "text", "gold", "note"
 _ANNOTATION = "annotation"

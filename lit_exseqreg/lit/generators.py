@@ -9,18 +9,18 @@ import numpy as np
 from lit_nlp.api import components, dataset, types
 from lit_nlp.api import model as lit_model
 
-from lit_exseqreg.core.classifier import Classifier
-from lit_exseqreg.core.explanation import Explanation
 from lit_exseqreg.core.features import ERASE, UNKNOWN, WORDS
-from lit_exseqreg.core.model import Model, selects_analyses
 from lit_exseqreg.core.sentence import Sentence
-from lit_exseqreg.core.token_tagger import TokenTagger
-from lit_exseqreg.explain.pipeline import explain_sentences
-from lit_exseqreg.explain.request import BOTH, Request
 from lit_exseqreg.explain.stand_ins import WithStandIn
+from lit_exseqreg.explaining.explanation import Explanation
+from lit_exseqreg.explaining.pipeline import explain_sentences
+from lit_exseqreg.explaining.request import BOTH, Request
 from lit_exseqreg.lit.datapoints import Datapoint, datapoint_of, readable_sentence
 from lit_exseqreg.lit.interpreters import MOST_WORDS
 from lit_exseqreg.lit.model import LitModel, unwrap
+from lit_exseqreg.scoring.classifier import Classifier
+from lit_exseqreg.scoring.model import Model, selects_analyses
+from lit_exseqreg.scoring.token_tagger import TokenTagger
 from lit_exseqreg.shortcuts.injection import Shortcut
 
 

@@ -9,17 +9,17 @@ from lit_nlp.api import components, dataset, types
 from lit_nlp.api import model as lit_model
 
 from lit_exseqreg.adapters import lit_models
-from lit_exseqreg.core.classifier import Classifier
 from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.core.explanation import Explanation
-from lit_exseqreg.core.model import Differentiable
 from lit_exseqreg.explain.methods import METHODS
-from lit_exseqreg.explain.pipeline import explain_sentences
-from lit_exseqreg.explain.request import DISAMBIGUATION, Request
+from lit_exseqreg.explaining.explanation import Explanation
+from lit_exseqreg.explaining.pipeline import explain_sentences
+from lit_exseqreg.explaining.request import DISAMBIGUATION, Request
 from lit_exseqreg.lit import controls
 from lit_exseqreg.lit.datapoints import Datapoint, sentence_of
 from lit_exseqreg.lit.model import LitModel, unwrap
 from lit_exseqreg.lit.rows import NO_TOKENS, Rows, titled_rows
+from lit_exseqreg.scoring.classifier import Classifier
+from lit_exseqreg.scoring.model import Differentiable
 
 _logger = logging.getLogger(__name__)
 

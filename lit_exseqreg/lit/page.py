@@ -7,13 +7,13 @@ from typing import Any
 from lit_nlp.api import dataset, layout
 from lit_nlp.api import model as lit_model
 
-from lit_exseqreg.core.model import Model
 from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.lit.datapoints import CorpusDataset, DropStaleAnnotation
 from lit_exseqreg.lit.generators import Counterfactuals
 from lit_exseqreg.lit.interpreters import interpreters
 from lit_exseqreg.lit.metrics import TaggingMetrics
 from lit_exseqreg.lit.model import LitModel
+from lit_exseqreg.scoring.model import Model
 
 Models = Mapping[str, lit_model.Model | Model | str | Path]
 Datasets = Mapping[str, dataset.Dataset | str | Path | Iterable[Sentence | str]]

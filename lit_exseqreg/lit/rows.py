@@ -6,7 +6,7 @@ import numpy as np
 from lit_nlp.api import dtypes
 
 from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.core.explanation import Explanation
+from lit_exseqreg.explaining.explanation import Explanation
 
 Rows = dict[str, dtypes.TokenSalience]
 

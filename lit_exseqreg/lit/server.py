@@ -10,16 +10,16 @@ import lit_nlp
 from werkzeug.serving import BaseWSGIServer, make_server
 
 from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.corpora.typed import typed_sentence
-from lit_exseqreg.explain.pipeline import explain_sentences
-from lit_exseqreg.explain.request import Request
+from lit_exseqreg.explaining.pipeline import explain_sentences
+from lit_exseqreg.explaining.request import Request
 from lit_exseqreg.lit.benchmark import run_options
 from lit_exseqreg.lit.cache import BoundedCache
-from lit_exseqreg.lit.front import with_front
+from lit_exseqreg.lit.middleware import with_front
 from lit_exseqreg.lit.model import LitModel
 from lit_exseqreg.lit.page import WIDE_LAYOUT, Datasets, Models, page_options
 from lit_exseqreg.lit.reports import Reports
 from lit_exseqreg.shortcuts import Learner, open_run
+from lit_exseqreg.text.tokenizer import typed_sentence
 
 HOST = "127.0.0.1"
 

@@ -1,11 +1,11 @@
 """Morphological analyzers: from a word to the analyses that it might have."""
 
 from lit_exseqreg.morphology.analyzer import Analyzer, analyse
-from lit_exseqreg.morphology.casing import fold_case, guess_language
 from lit_exseqreg.morphology.conventions import harmonise
 from lit_exseqreg.morphology.held_out import analyse_held_out
 from lit_exseqreg.morphology.lexicon import LexiconAnalyzer
 from lit_exseqreg.morphology.loading import EXTRAS, load_analyzer
+from lit_exseqreg.text.casing import fold_case, guess_language
 
 __all__ = [
     "EXTRAS",

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from lit_exseqreg.core.sentence import Analysis, Sentence
-from lit_exseqreg.morphology.casing import fold_case
 from lit_exseqreg.morphology.shapes import shape_of
+from lit_exseqreg.text.casing import fold_case
 
 Tags = tuple[str, ...]
 

@@ -7,10 +7,10 @@ from typing import Any
 
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Analysis, Sentence
-from lit_exseqreg.morphology.casing import fold_case, guess_language
 from lit_exseqreg.morphology.entries import Entry, collect_entries
 from lit_exseqreg.morphology.ranking import Ranker
 from lit_exseqreg.morphology.shapes import Shape, shape_of
+from lit_exseqreg.text.casing import fold_case, guess_language
 
 _FORMAT = 1
 _CACHED_WORDS = 20_000

@@ -1,7 +1,7 @@
 """The Omorfi analyzer of Finnish (GPL), which gives Universal Dependencies tags."""
 
 from lit_exseqreg.core.sentence import Analysis
-from lit_exseqreg.morphology.casing import fold_case
+from lit_exseqreg.text.casing import fold_case
 
 
 class OmorfiAnalyzer:

@@ -4,8 +4,8 @@ import re
 import warnings
 
 from lit_exseqreg.core.sentence import Analysis
-from lit_exseqreg.morphology.casing import fold_case
 from lit_exseqreg.morphology.shapes import marked_stem
+from lit_exseqreg.text.casing import fold_case
 
 _DERIVATION = "^DB"
 _MIXED_CASE_TAGS = (

@@ -16,14 +16,14 @@ import pandas as pd
 from lit_exseqreg.api import Corpus, as_model, as_sentences, evaluate, several_corpora
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.features import TAGS, without_tags
-from lit_exseqreg.core.files import claim_folder, fingerprint, write_text
-from lit_exseqreg.core.model import Model
 from lit_exseqreg.core.sentence import Sentence
-from lit_exseqreg.core.spreadsheets import save_frame
-from lit_exseqreg.explain.request import GOLD, Request
+from lit_exseqreg.explaining.request import GOLD, Request
 from lit_exseqreg.morphology import Analyzer, analyse, guess_language
 from lit_exseqreg.report.evidence import gather
 from lit_exseqreg.report.ranking import TOP, rank_features
+from lit_exseqreg.scoring.model import Model
+from lit_exseqreg.storage.files import claim_folder, fingerprint, write_text
+from lit_exseqreg.storage.spreadsheets import save_frame
 from lit_exseqreg.tagger import import_tensorflow
 from lit_exseqreg.tagger.examples import Examples, gather_examples
 from lit_exseqreg.tagger.settings import Settings

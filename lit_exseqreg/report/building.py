@@ -10,16 +10,16 @@ import pandas as pd
 
 from lit_exseqreg.api import Corpus, as_model, sentences_for
 from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.core.files import claim_folder, write_text
-from lit_exseqreg.core.model import Model
 from lit_exseqreg.core.sentence import Sentence
-from lit_exseqreg.core.spreadsheets import save_frame
 from lit_exseqreg.explain.asking import kind_of_features
-from lit_exseqreg.explain.request import ALL_LABELS, BOTH, GOLD, PREDICTED, Request
+from lit_exseqreg.explaining.request import ALL_LABELS, BOTH, GOLD, PREDICTED, Request
 from lit_exseqreg.report import expectations, page, ranking
-from lit_exseqreg.report.deciders import likely_shortcuts
+from lit_exseqreg.report.decisive_features import likely_shortcuts
 from lit_exseqreg.report.evidence import Evidence, gather
 from lit_exseqreg.report.examples import find_examples
+from lit_exseqreg.scoring.model import Model
+from lit_exseqreg.storage.files import claim_folder, write_text
+from lit_exseqreg.storage.spreadsheets import save_frame
 
 SHORTCUT_SENTENCES = 1_000
 

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from lit_exseqreg.core.batching import batches
-from lit_exseqreg.core.explanation import Explanation
-from lit_exseqreg.core.model import Model
 from lit_exseqreg.core.progress import progress_bar
 from lit_exseqreg.core.sentence import Region, Sentence
-from lit_exseqreg.explain.pipeline import BATCH_WORDS, explain_sentences
-from lit_exseqreg.explain.request import GOLD, Request
+from lit_exseqreg.explaining.explanation import Explanation
+from lit_exseqreg.explaining.pipeline import BATCH_WORDS, explain_sentences
+from lit_exseqreg.explaining.request import GOLD, Request
+from lit_exseqreg.scoring.model import Model
 
 INSIDE, CONTEXT = "inside", "context"
 _REGION_COLUMNS = ["sentence", "positions", "text", "label", "probability", "other", "flat"]

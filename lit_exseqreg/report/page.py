@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from lit_exseqreg.core import pages
+from lit_exseqreg.display import pages
 from lit_exseqreg.report.figures import importance_figure
 from lit_exseqreg.report.ranking import TOP
 

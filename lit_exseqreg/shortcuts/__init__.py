@@ -3,7 +3,7 @@
 from lit_exseqreg.shortcuts.benchmark import run_shortcuts
 from lit_exseqreg.shortcuts.injection import Planted, Shortcut
 from lit_exseqreg.shortcuts.learners import Learner
-from lit_exseqreg.shortcuts.opening import Run, open_run
+from lit_exseqreg.shortcuts.load_run import Run, open_run
 from lit_exseqreg.shortcuts.results import MethodScores, Results
 
 __all__ = [

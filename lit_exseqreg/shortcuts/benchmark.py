@@ -9,15 +9,14 @@ import numpy as np
 from lit_exseqreg.api import Corpus, several_corpora
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.features import TAGS, WORDS
-from lit_exseqreg.core.files import claim_folder, fingerprint
-from lit_exseqreg.core.model import Differentiable, Model
 from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.corpora import load_corpus, load_labelled
 from lit_exseqreg.explain.methods import METHODS
-from lit_exseqreg.explain.request import Request, check_choice
 from lit_exseqreg.explain.trial import Entrant, Trial, run_trial
 from lit_exseqreg.explain.types_only import TypesOnly
-from lit_exseqreg.shortcuts import entrants, store, verification
+from lit_exseqreg.explaining.request import Request, check_choice
+from lit_exseqreg.scoring.model import Differentiable, Model
+from lit_exseqreg.shortcuts import method_configs, store, verification
 from lit_exseqreg.shortcuts.cases import Case, choose_cases
 from lit_exseqreg.shortcuts.data import prepare_data
 from lit_exseqreg.shortcuts.injection import KINDS, PAIR, TAGGING, TASKS, Shortcut
@@ -25,6 +24,7 @@ from lit_exseqreg.shortcuts.learners import Learner
 from lit_exseqreg.shortcuts.learners.choice import DEFAULTS, choose_learner
 from lit_exseqreg.shortcuts.results import FILE_NAME, MethodScores, Results
 from lit_exseqreg.shortcuts.scoring import find_planted
+from lit_exseqreg.storage.files import claim_folder, fingerprint
 
 _logger = logging.getLogger(__name__)
 
@@ -91,8 +91,8 @@ def run_shortcuts(
     if features == TAGS and corpus.lexicon is None:
         raise InputError("the data has no analyses to plant tags in: add a corpus with --morph")
     rule = Shortcut(task, shortcut, features, corpus.labels)
-    wanted = methods or [entrants.PANEL if quick else entrants.STANDARD]
-    chosen = entrants.choose_entrants(wanted, rule, seed)
+    wanted = methods or [method_configs.PANEL if quick else method_configs.STANDARD]
+    chosen = method_configs.choose_entrants(wanted, rule, seed)
     source = "" if isinstance(learner, Learner) else learner or DEFAULTS[task]
     if not isinstance(learner, Learner):
         learner = choose_learner(source, task, quick=quick, lexicon=corpus.lexicon)

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from lit_exseqreg.core.features import WORDS
-from lit_exseqreg.core.model import Model, Query
-from lit_exseqreg.explain.pipeline import features_of
-from lit_exseqreg.explain.request import Request
 from lit_exseqreg.explain.target import Subject
+from lit_exseqreg.explaining.pipeline import features_of
+from lit_exseqreg.explaining.request import Request
+from lit_exseqreg.scoring.model import Model, Query
 from lit_exseqreg.shortcuts.injection import SYMBOLS, TAGGING, Planted, Shortcut
 from lit_exseqreg.shortcuts.verification import answers, likeliest
 

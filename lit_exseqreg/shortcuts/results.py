@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.core.files import write_text
 from lit_exseqreg.core.statistics import mean_interval
 from lit_exseqreg.explain.trial import Trial
 from lit_exseqreg.shortcuts.cases import Case
 from lit_exseqreg.shortcuts.injection import Shortcut
 from lit_exseqreg.shortcuts.scoring import find_planted
 from lit_exseqreg.shortcuts.verification import ModelScores
+from lit_exseqreg.storage.files import write_text
 
 if TYPE_CHECKING:
     from pandas import DataFrame

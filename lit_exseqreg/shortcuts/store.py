@@ -10,13 +10,13 @@ from typing import Any
 
 import numpy as np
 
-from lit_exseqreg.core.files import fingerprint, write_text
-from lit_exseqreg.core.model import Model
 from lit_exseqreg.core.sentence import Region, Sentence
-from lit_exseqreg.explain.request import Request
 from lit_exseqreg.explain.trial import Trial
+from lit_exseqreg.explaining.request import Request
+from lit_exseqreg.scoring.model import Model
 from lit_exseqreg.shortcuts.injection import Planted
 from lit_exseqreg.shortcuts.learners import Learner
+from lit_exseqreg.storage.files import fingerprint, write_text
 
 _logger = logging.getLogger(__name__)
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lit_exseqreg.core.model import Model, Query, tag
 from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.core.spans import OUTSIDE
 from lit_exseqreg.evaluation import score
+from lit_exseqreg.scoring.model import Model, Query, tag
 from lit_exseqreg.shortcuts.injection import TAGGING, Planted, Shortcut
 
 LEAST_ACCURACY = 0.99

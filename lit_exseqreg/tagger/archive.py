@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.core.files import replacing
+from lit_exseqreg.storage.files import replacing
 
 _MANIFEST = "manifest"
 _UNREADABLE = (

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from lit_exseqreg.core.black_box import BlackBox, Perturbation
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.features import TAGS, Feature, remove
-from lit_exseqreg.core.model import Query
 from lit_exseqreg.core.sentence import Analysis, Region, Sentence
+from lit_exseqreg.scoring.black_box import BlackBox, Perturbation
+from lit_exseqreg.scoring.model import Query
 from lit_exseqreg.tagger.encoding import candidates_of
 
 if TYPE_CHECKING:

@@ -13,9 +13,9 @@ import numpy as np
 import tensorflow as tf
 
 from lit_exseqreg.core.features import STAND_IN_SYMBOLS, TAGS
-from lit_exseqreg.core.gradient_path import NO_FEATURE, Line, along_path
-from lit_exseqreg.core.model import LOGIT, ZERO, GradientQuery, Gradients
 from lit_exseqreg.core.sentence import Analysis
+from lit_exseqreg.scoring.gradient_path import NO_FEATURE, Line, along_path
+from lit_exseqreg.scoring.model import LOGIT, ZERO, GradientQuery, Gradients
 from lit_exseqreg.tagger import network as nn
 from lit_exseqreg.tagger.encoding import Analyses, Text, encode_candidates, encode_text
 from lit_exseqreg.tagger.forest import chains, tries

@@ -11,14 +11,14 @@ import tensorflow as tf
 from scipy.special import softmax
 
 from lit_exseqreg.core.batching import batches
-from lit_exseqreg.core.black_box import Perturbation
 from lit_exseqreg.core.features import TAGS, WORDS, remove
-from lit_exseqreg.core.model import GradientQuery, Gradients, Model, Query, Tagging
 from lit_exseqreg.core.sentence import Analysis, Region, Sentence
 from lit_exseqreg.core.spans import iobes_prefixes
-from lit_exseqreg.core.token_tagger import TokenTagger
 from lit_exseqreg.core.viterbi import best_paths
 from lit_exseqreg.morphology import Analyzer, LexiconAnalyzer, analyse
+from lit_exseqreg.scoring.black_box import Perturbation
+from lit_exseqreg.scoring.model import GradientQuery, Gradients, Model, Query, Tagging
+from lit_exseqreg.scoring.token_tagger import TokenTagger
 from lit_exseqreg.tagger import network as nn
 from lit_exseqreg.tagger.disambiguation import Disambiguation
 from lit_exseqreg.tagger.encoding import (

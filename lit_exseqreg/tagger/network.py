@@ -11,7 +11,7 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from lit_exseqreg.core.tagset import Tagset
+from lit_exseqreg.scoring.tagset import Tagset
 from lit_exseqreg.tagger.crf import Crf
 from lit_exseqreg.tagger.encoding import Analyses, Choices, Shortcuts, Text, Words
 from lit_exseqreg.tagger.forest import Forests

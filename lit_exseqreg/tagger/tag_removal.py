@@ -10,8 +10,8 @@ from functools import lru_cache
 import numpy as np
 
 from lit_exseqreg.core.limits import ANALYSIS_TAGS, check_limit
-from lit_exseqreg.core.model import Query
 from lit_exseqreg.core.sentence import Analysis
+from lit_exseqreg.scoring.model import Query
 from lit_exseqreg.tagger.encoding import Analyses, Choices, candidates_of, number
 from lit_exseqreg.tagger.forest import tries
 from lit_exseqreg.tagger.vocabulary import Vocabulary, fill_empty

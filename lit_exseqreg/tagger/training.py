@@ -10,11 +10,11 @@ import numpy as np
 
 from lit_exseqreg.core.batching import by_length
 from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.core.files import claim_folder, fingerprint
 from lit_exseqreg.core.progress import progress_bar
 from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.evaluation import score
 from lit_exseqreg.morphology import Analyzer, guess_language
+from lit_exseqreg.storage.files import claim_folder, fingerprint
 from lit_exseqreg.tagger import checkpoint, storage
 from lit_exseqreg.tagger.augment import Augmenter
 from lit_exseqreg.tagger.examples import Corpus, Examples, gather_examples

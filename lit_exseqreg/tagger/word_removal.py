@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from lit_exseqreg.core.features import REMOVED_CANDIDATES, REMOVED_WORD
-from lit_exseqreg.core.model import Query
 from lit_exseqreg.core.sentence import Sentence
+from lit_exseqreg.scoring.model import Query
 from lit_exseqreg.tagger.encoding import (
     Analyses,
     Choices,

@@ -13,8 +13,8 @@ from filelock import FileLock
 
 from lit_exseqreg import Region, Sentence, explain
 from lit_exseqreg.cli.main import main
-from lit_exseqreg.explain import pipeline
 from lit_exseqreg.explain.methods import METHODS
+from lit_exseqreg.explaining import pipeline
 from tests.toys import rule_tagger
 
 

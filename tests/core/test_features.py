@@ -2,7 +2,7 @@ import pytest
 
 from lit_exseqreg import Analysis, InputError, Region, Sentence
 from lit_exseqreg.core.features import remove, tag_features, word_features
-from lit_exseqreg.core.files import replacing
+from lit_exseqreg.storage.files import replacing
 
 NOUN, NAME = Analysis("gül", ("Noun", "Nom")), Analysis("gül", ("Noun", "Prop", "Noun"))
 SENTENCE = Sentence(("Gül", "Gül", "gül"), ((NOUN, NAME), (NOUN,), (NOUN,)))

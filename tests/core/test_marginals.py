@@ -8,8 +8,8 @@ from scipy.special import softmax
 
 from lit_exseqreg import FunctionTagger, Region, Sentence
 from lit_exseqreg.core.marginals import with_true_probabilities
-from lit_exseqreg.core.model import Query
 from lit_exseqreg.core.spans import entities_from_tags
+from lit_exseqreg.scoring.model import Query
 from tests.toys import IOB2
 
 IOBES = ["O", *(f"{prefix}-{name}" for name in ("PER", "LOC") for prefix in "BIES")]

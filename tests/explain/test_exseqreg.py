@@ -6,8 +6,8 @@ from scipy.special import softmax
 from sklearn.linear_model import Ridge
 
 from lit_exseqreg import Analysis, Sentence, explain
-from lit_exseqreg.core.black_box import Perturbation
-from lit_exseqreg.explain.exseqreg import ridge_weights
+from lit_exseqreg.methods.exseqreg import ridge_weights
+from lit_exseqreg.scoring.black_box import Perturbation
 
 
 def papers_ridge(changes, absent=0):

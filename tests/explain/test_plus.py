@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from lit_exseqreg import FunctionClassifier, FunctionTagger, InputError, Sentence, explain
 from lit_exseqreg.core.features import remove
 from lit_exseqreg.core.marginals import with_true_probabilities
-from lit_exseqreg.core.model import Query
+from lit_exseqreg.scoring.model import Query
 from tests.toys import IOB2, random_tagger
 
 PLUS = {"method": "exseqreg-plus"}

@@ -5,7 +5,7 @@ import pytest
 import shap
 
 from lit_exseqreg import FunctionClassifier, FunctionTagger, Sentence, compare, explain
-from lit_exseqreg.explain.request import Request
+from lit_exseqreg.explaining.request import Request
 from tests.toys import IOB2, random_scores, random_tagger
 
 WORDS = tuple("abcdefg")

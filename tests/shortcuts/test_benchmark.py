@@ -7,9 +7,9 @@ import pytest
 
 from lit_exseqreg import InputError, map_types
 from lit_exseqreg.cli.main import main
-from lit_exseqreg.explain.request import Request
+from lit_exseqreg.explaining.request import Request
 from lit_exseqreg.shortcuts import Results, Shortcut, benchmark, open_run, run_shortcuts
-from lit_exseqreg.shortcuts.entrants import choose_entrants
+from lit_exseqreg.shortcuts.method_configs import choose_entrants
 from lit_exseqreg.shortcuts.verification import ModelScores, problems
 from tests.shortcuts.learners import Counts, constant, oracle, reviews
 

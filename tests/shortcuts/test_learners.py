@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from lit_exseqreg import explain
-from lit_exseqreg.core.model import Query
 from lit_exseqreg.report import build_report
+from lit_exseqreg.scoring.model import Query
 from lit_exseqreg.shortcuts import open_run, run_shortcuts
 from lit_exseqreg.shortcuts.learners.choice import choose_learner
 from tests.shortcuts.learners import reviews

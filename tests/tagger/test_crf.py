@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.special import logsumexp, softmax
 
-from lit_exseqreg.core.tagset import Tagset
 from lit_exseqreg.core.viterbi import best_paths
+from lit_exseqreg.scoring.tagset import Tagset
 from lit_exseqreg.tagger.crf import Crf
 
 TAGS = Tagset.iobes(["X", "Y"]).names

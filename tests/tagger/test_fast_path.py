@@ -4,9 +4,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lit_exseqreg import Analysis, InputError, Region, Sentence, explain, load_corpus
-from lit_exseqreg.core.black_box import BlackBox
 from lit_exseqreg.core.features import tag_features, word_features
-from lit_exseqreg.core.model import Query
+from lit_exseqreg.scoring.black_box import BlackBox
+from lit_exseqreg.scoring.model import Query
 
 TAGS = st.lists(st.sampled_from(["Noun", "Prop", "A3sg", "Loc", "Verb", "never seen"]), max_size=5)
 ANALYSES = st.builds(Analysis, st.sampled_from(["", "ev", "ankara"]), TAGS.map(tuple))

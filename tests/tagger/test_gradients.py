@@ -3,7 +3,7 @@ import pytest
 from lit_nlp.components import gradient_maps
 
 from lit_exseqreg import Analysis, Sentence, explain
-from lit_exseqreg.core.model import GradientQuery
+from lit_exseqreg.scoring.model import GradientQuery
 
 NAME = Analysis("deniz", ("Noun", "Prop", "A3sg", "Pnon", "Nom"))
 VERB = Analysis("gel", ("Verb", "Pos", "Past", "A3sg"))

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from lit_exseqreg import InputError, evaluate, explain, load_model
-from lit_exseqreg.core.files import shipped_folder
+from lit_exseqreg.core.resources import shipped_folder
 from lit_exseqreg.tagger.archive import read_archive, write_archive
 
 FIXTURES = Path(__file__).parent / "saved"

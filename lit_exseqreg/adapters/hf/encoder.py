@@ -12,8 +12,8 @@ from lit_exseqreg.adapters.hf.pieces import Pieces
 from lit_exseqreg.core.batching import batches
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.features import MASK, UNKNOWN
-from lit_exseqreg.core.gradient_path import NO_FEATURE, Line, along_path
-from lit_exseqreg.core.model import LOGIT, ZERO, GradientQuery, Gradients
+from lit_exseqreg.scoring.gradient_path import NO_FEATURE, Line, along_path
+from lit_exseqreg.scoring.model import LOGIT, ZERO, GradientQuery, Gradients
 
 # Enough for full matrix throughput, and little enough to stay in the processor's cache.
 _BATCH_PIECES = 1_024

@@ -11,14 +11,14 @@ import transformers
 
 from lit_exseqreg.adapters.hf import hub
 from lit_exseqreg.adapters.hf.encoder import Encoder, Input
-from lit_exseqreg.core.black_box import Perturbation
-from lit_exseqreg.core.classifier import Classifier
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.features import Feature, removed_positions
-from lit_exseqreg.core.model import GradientQuery, Gradients, Model, Query
 from lit_exseqreg.core.sentence import Region, Sentence
-from lit_exseqreg.core.tagset import Tagset
-from lit_exseqreg.core.token_tagger import TokenTagger
+from lit_exseqreg.scoring.black_box import Perturbation
+from lit_exseqreg.scoring.classifier import Classifier
+from lit_exseqreg.scoring.model import GradientQuery, Gradients, Model, Query
+from lit_exseqreg.scoring.tagset import Tagset
+from lit_exseqreg.scoring.token_tagger import TokenTagger
 
 # Explaining costs the square of the length, so a text too long to read whole gets short windows.
 _WINDOW_PIECES = 128

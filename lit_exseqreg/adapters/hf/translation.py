@@ -7,13 +7,13 @@ import torch
 import transformers
 
 from lit_exseqreg.adapters.hf import hub
-from lit_exseqreg.core.black_box import BlackBox, Perturbation
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.features import removed_positions
 from lit_exseqreg.core.limits import check_limit
-from lit_exseqreg.core.model import Query
 from lit_exseqreg.core.sentence import Region, Sentence
 from lit_exseqreg.corpora.typed import rewrite
+from lit_exseqreg.scoring.black_box import BlackBox, Perturbation
+from lit_exseqreg.scoring.model import Query
 
 _GAP = "{}"
 _SOURCE_WORDS = 500

@@ -16,11 +16,11 @@ from typing import Any
 import numpy as np
 
 from lit_exseqreg.core.batching import batches
-from lit_exseqreg.core.model import Model, Query
 from lit_exseqreg.explain.plus.ledger import Steps
 from lit_exseqreg.explain.plus.search import Search
-from lit_exseqreg.explain.request import Request
 from lit_exseqreg.explain.target import Subject, Target, Weighed
+from lit_exseqreg.explaining.request import Request
+from lit_exseqreg.scoring.model import Model, Query
 
 # Bounds the memory of the searches that are under way together.
 _BATCH_FEATURES = 8_000

@@ -7,7 +7,7 @@ import numpy as np
 
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.spans import OUTSIDE
-from lit_exseqreg.explain.request import ENTITY, TYPE
+from lit_exseqreg.explaining.request import ENTITY, TYPE
 
 # A model that answers with a hard 0 still gets finite log-odds.
 _LEAST_PROBABILITY = 1e-30

@@ -12,7 +12,7 @@ from lit_exseqreg.explain.plus.counterfactual import counterfactual, shrink
 from lit_exseqreg.explain.plus.ledger import NOISE, Ledger, Steps
 from lit_exseqreg.explain.plus.surrogate import Surrogate
 from lit_exseqreg.explain.plus.weights import BACKDROPS, Versions, settle_near_ties, subsets
-from lit_exseqreg.explain.request import Request, default_budget
+from lit_exseqreg.explaining.request import Request, default_budget
 
 # Shares of the queries that screening leaves.
 _EXPLORE = 0.25

@@ -4,8 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
 
-from lit_exseqreg.core.model import Model
 from lit_exseqreg.core.sentence import Sentence
+from lit_exseqreg.scoring.model import Model
 
 
 class Learner(ABC):

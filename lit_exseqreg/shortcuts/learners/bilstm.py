@@ -11,13 +11,13 @@ import numpy as np
 import tensorflow as tf
 
 from lit_exseqreg.core.batching import by_length
-from lit_exseqreg.core.black_box import Perturbation
-from lit_exseqreg.core.classifier import Classifier
 from lit_exseqreg.core.features import MASK, UNKNOWN, removed_positions
-from lit_exseqreg.core.gradient_path import NO_FEATURE, Line, along_path
-from lit_exseqreg.core.model import LOGIT, ZERO, GradientQuery, Gradients, Model
 from lit_exseqreg.core.progress import progress_bar
 from lit_exseqreg.core.sentence import Sentence
+from lit_exseqreg.scoring.black_box import Perturbation
+from lit_exseqreg.scoring.classifier import Classifier
+from lit_exseqreg.scoring.gradient_path import NO_FEATURE, Line, along_path
+from lit_exseqreg.scoring.model import LOGIT, ZERO, GradientQuery, Gradients, Model
 from lit_exseqreg.shortcuts.learners import Learner
 from lit_exseqreg.tagger import network as nn
 from lit_exseqreg.tagger.archive import read_archive, write_archive

@@ -5,9 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import cast
 
-from lit_exseqreg.core.model import Model
 from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.morphology import LexiconAnalyzer
+from lit_exseqreg.scoring.model import Model
 from lit_exseqreg.shortcuts.learners import Learner
 from lit_exseqreg.tagger.examples import Examples
 from lit_exseqreg.tagger.model import Tagger

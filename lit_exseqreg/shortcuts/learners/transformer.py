@@ -15,8 +15,8 @@ import torch
 import transformers
 
 from lit_exseqreg.core.batching import by_length
-from lit_exseqreg.core.model import Model
 from lit_exseqreg.core.sentence import Sentence
+from lit_exseqreg.scoring.model import Model
 from lit_exseqreg.shortcuts.injection import SYMBOLS
 from lit_exseqreg.shortcuts.learners import Learner
 

@@ -1,8 +1,7 @@
-"""Writing files safely, and finding the ones that ship with the package."""
+"""Writing files safely."""
 
 import contextlib
 import hashlib
-import importlib.util
 import json
 import os
 from collections.abc import Iterable, Iterator
@@ -47,14 +46,3 @@ def fingerprint(settings: object, sentences: Iterable[Sentence]) -> str:
     for sentence in sentences:
         digest.update(json.dumps(sentence.to_json()).encode())
     return digest.hexdigest()[:16]
-
-
-def shipped_folder(package: str) -> Path:
-    """Locates `lit_exseqreg_models` or `lit_exseqreg_datasets`.
-
-    `importlib.resources` fails on these namespace packages in an editable install.
-    """
-    spec = importlib.util.find_spec(package)
-    if spec is None or not spec.submodule_search_locations:
-        raise ModuleNotFoundError(f"{package} is missing: install lit-exseqreg with pip")
-    return Path(next(iter(spec.submodule_search_locations)))

@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from lit_exseqreg.core.batching import batches
-from lit_exseqreg.core.black_box import BlackBox, Perturbation
-from lit_exseqreg.core.model import Query
 from lit_exseqreg.core.sentence import Region, Sentence
+from lit_exseqreg.scoring.black_box import BlackBox, Perturbation
+from lit_exseqreg.scoring.model import Query
 
 
 class Classifier(BlackBox[np.ndarray]):

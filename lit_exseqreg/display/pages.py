@@ -9,7 +9,7 @@ import jinja2
 import matplotlib
 from matplotlib.figure import Figure
 
-from lit_exseqreg.core.files import write_text
+from lit_exseqreg.storage.files import write_text
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("lit_exseqreg", "templates"),

@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.corpora import load_corpus, locate_words, tokenize
+from lit_exseqreg.core.sentence import locate_words
+from lit_exseqreg.corpora import load_corpus, tokenize
 
 
 @pytest.mark.parametrize(
@@ -20,6 +21,7 @@ from lit_exseqreg.corpora import load_corpus, locate_words, tokenize
         "Angry| |Birds| |-peli| |ilmestyi| |11.12.2009| |tai| |11.| |joulukuuta| |:)",
         "I|'m| |sure| |AT&T| |did|n't| |buy| |O'Brien|'s| |U.S.| |shop| |for| |$|5|.",
         "(|https://example.org/a?b=1|)|,| |ali@example.org|,| |@ali| |#tatil|.",
+        "李|明|在|IBM|工|作|。|東|京|へ",
         "iyi|👨‍👩‍👧|🇹🇷|👍🏽|1️⃣| |हिन्दी| |q\u0307r",
     ],
 )
@@ -27,9 +29,9 @@ def test_text_is_cut_at_the_bars(marked):
     assert tokenize(marked.replace("|", "")) == tuple(marked.replace("|", " ").split())
 
 
-def test_offsets_count_characters_of_the_composed_text():
+def test_offsets_count_characters_of_the_text_as_given():
     text = " Ays\u0327e,  Ayşe"
-    assert locate_words(text, tokenize(text)) == [(1, 5), (5, 6), (8, 12)]
+    assert locate_words(text, tokenize(text)) == ((1, 6), (6, 7), (9, 13))
     with pytest.raises(InputError, match="'Can'"):
         locate_words(text, ["Can"])
 
@@ -38,7 +40,10 @@ def test_offsets_count_characters_of_the_composed_text():
 def test_no_letter_or_digit_is_lost(text):
     words = tokenize(text)
     composed = unicodedata.normalize("NFC", text)
-    assert tuple(composed[start:end] for start, end in locate_words(text, words)) == words
+    assert (
+        tuple(unicodedata.normalize("NFC", text[a:b]) for a, b in locate_words(text, words))
+        == words
+    )
     assert list(filter(str.isalnum, "".join(words))) == list(filter(str.isalnum, composed))
 
 

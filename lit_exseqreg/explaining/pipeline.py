@@ -7,15 +7,15 @@ import numpy as np
 
 from lit_exseqreg.core.batching import batches
 from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.core.explanation import Explanation
 from lit_exseqreg.core.features import TAGS, Feature, tag_features, word_features
-from lit_exseqreg.core.model import Disambiguator, Model
 from lit_exseqreg.core.sentence import Region, Sentence
 from lit_exseqreg.explain.asking import as_asked, kind_of_features
 from lit_exseqreg.explain.methods import METHODS
 from lit_exseqreg.explain.regions import find_regions
-from lit_exseqreg.explain.request import ALL_LABELS, BOTH, DISAMBIGUATION, Request
 from lit_exseqreg.explain.target import Subject
+from lit_exseqreg.explaining.explanation import Explanation
+from lit_exseqreg.explaining.request import ALL_LABELS, BOTH, DISAMBIGUATION, Request
+from lit_exseqreg.scoring.model import Disambiguator, Model
 
 # Slow models get small batches, so that their results stream and progress shows.
 BATCH_WORDS = {True: 40_000, False: 1_000}

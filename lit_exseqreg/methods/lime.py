@@ -11,9 +11,9 @@ from functools import lru_cache
 import numpy as np
 
 from lit_exseqreg.core.batching import batches
-from lit_exseqreg.core.model import Model, Query
-from lit_exseqreg.explain.request import Request
 from lit_exseqreg.explain.target import Target
+from lit_exseqreg.explaining.request import Request
+from lit_exseqreg.scoring.model import Model, Query
 
 _KERNEL_WIDTH = 0.25
 _PENALTY = 1.0

@@ -10,8 +10,8 @@ import scipy  # Its subpackages load on first use, and so stay out of `--help`.
 
 from lit_exseqreg.core.batching import batches
 from lit_exseqreg.core.features import Feature
-from lit_exseqreg.core.model import Model, Query
 from lit_exseqreg.core.sentence import Sentence
+from lit_exseqreg.scoring.model import Model, Query
 
 Output = TypeVar("Output")
 

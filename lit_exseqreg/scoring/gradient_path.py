@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lit_exseqreg.core.batching import batches
-from lit_exseqreg.core.model import Gradients
+from lit_exseqreg.scoring.model import Gradients
 
 NO_FEATURE = -1
 

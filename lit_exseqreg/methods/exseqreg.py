@@ -15,9 +15,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lit_exseqreg.core.model import Model
-from lit_exseqreg.explain.request import Request
 from lit_exseqreg.explain.target import Target
+from lit_exseqreg.explaining.request import Request
+from lit_exseqreg.scoring.model import Model
 
 
 def ridge_weights(effects: np.ndarray) -> np.ndarray:

@@ -6,11 +6,11 @@ from itertools import product
 
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.features import ERASE, MASK, STAND_INS, TAGS
-from lit_exseqreg.core.model import BASELINES, LOGIT, OUTPUTS, PROBABILITY, ZERO
 from lit_exseqreg.core.plugins import import_callable
 from lit_exseqreg.explain.methods import METHODS
-from lit_exseqreg.explain.request import TYPE, Request
 from lit_exseqreg.explain.trial import RANDOM, Entrant, random_method
+from lit_exseqreg.explaining.request import TYPE, Request
+from lit_exseqreg.scoring.model import BASELINES, LOGIT, OUTPUTS, PROBABILITY, ZERO
 from lit_exseqreg.shortcuts.injection import TAGGING, Shortcut
 
 PANEL, STANDARD, ALL = SETS = ("panel", "standard", "all")

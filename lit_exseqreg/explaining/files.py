@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from lit_exseqreg.core import display
 from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.core.explanation import COLUMNS, FORMAT_VERSION, Explanation
-from lit_exseqreg.core.files import replacing, write_text
-from lit_exseqreg.core.spreadsheets import BYTE_ORDER_MARK, csv_text
+from lit_exseqreg.display import html as display
+from lit_exseqreg.explaining.explanation import COLUMNS, FORMAT_VERSION, Explanation
+from lit_exseqreg.storage.files import replacing, write_text
+from lit_exseqreg.storage.spreadsheets import BYTE_ORDER_MARK, csv_text
 
 Batches = Iterable[tuple[int, Iterable[Explanation]]]
 """Explanations in batches, each after the number of sentences that are done with it."""

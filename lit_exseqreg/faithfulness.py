@@ -11,7 +11,6 @@ from lit_exseqreg.api import Corpus, as_model, sentences_for
 from lit_exseqreg.core.batching import batches
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.marginals import with_true_probabilities
-from lit_exseqreg.core.model import Differentiable, Model
 from lit_exseqreg.core.plugins import import_callable
 from lit_exseqreg.core.progress import progress_bar
 from lit_exseqreg.core.sentence import Sentence
@@ -19,10 +18,11 @@ from lit_exseqreg.core.statistics import mean_interval
 from lit_exseqreg.explain.asking import as_asked
 from lit_exseqreg.explain.faithfulness import faithfulness
 from lit_exseqreg.explain.methods import METHODS
-from lit_exseqreg.explain.pipeline import BATCH_WORDS, subjects_of
-from lit_exseqreg.explain.request import BOTH, Request
 from lit_exseqreg.explain.target import Subject
 from lit_exseqreg.explain.trial import RANDOM, Entrant, random_method, run_trial
+from lit_exseqreg.explaining.pipeline import BATCH_WORDS, subjects_of
+from lit_exseqreg.explaining.request import BOTH, Request
+from lit_exseqreg.scoring.model import Differentiable, Model
 
 if TYPE_CHECKING:
     from pandas import DataFrame

@@ -1,12 +1,13 @@
 """Cutting typed text into words the way the corpora do."""
 
 import unicodedata
-from collections.abc import Iterable
 
 import regex
 
-from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.corpora.lines import shown
+from lit_exseqreg.core.sentence import Sentence
+
+UNSPACED_SCRIPTS = r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
+"""A letter of a script that is written without spaces. Each such letter counts as a word."""
 
 _ABBREVIATIONS = (
     "Alb|Apt|Av|Bkz|Cad|Doç|Dr|Hz|Ltd|Mah|Op|Org|Prof|Sn|Sok|Şti|Yrd|bkz|dk|örn|vb|vd|vs"  # Turkish
@@ -20,7 +21,10 @@ _SUFFIX = r"(?:['’:]\p{Ll}+)"
 _NEGATION = r"n['’]t\b"
 _CLITIC = rf"{_NEGATION}|(?<=\w ?)['’](?:s|d|ll|re|ve|(?<=\bI ?.)m)(?![\w'’])"
 # A digit before a variation selector is a keycap emoji.
-_LETTERS = rf"(?!\d\ufe0f)[\p{{L}}\p{{N}}_](?:(?!{_NEGATION})[\w\p{{N}}\u00ad])*+"
+_LETTERS = (
+    rf"(?!\d\ufe0f|{UNSPACED_SCRIPTS})[\p{{L}}\p{{N}}_]"
+    rf"(?:(?!{_NEGATION}|{UNSPACED_SCRIPTS})[\w\p{{N}}\u00ad])*+"
+)
 _JOINER = (
     r"[-‐‑'’&]|(?<=\d)[.,:–](?=\d)|(?<=\d)/|(?<=\p{Ll})/(?=\p{Ll})|:(?=\p{Ll})|\.(?=\p{Ll}{2})"
 )
@@ -42,7 +46,7 @@ _KINDS_OF_TOKEN = (
     "[%$€]" + _SUFFIX,
     r"[:;]-?[()DP](?![\w)])",  # emoticon
     r"\.{2,}|-{2,}|[!?]{2,}",
-    r"(?![\s\p{Cc}\p{Cf}])\X",  # any other sign, or an emoji
+    r"(?![\s\p{Cc}\p{Cf}])\X",  # any other sign, an emoji, or a letter of Chinese or Thai
 )
 _TOKEN = regex.compile("|".join(_KINDS_OF_TOKEN))
 
@@ -52,16 +56,6 @@ def tokenize(text: str) -> tuple[str, ...]:
     return tuple(_TOKEN.findall(unicodedata.normalize("NFC", text)))
 
 
-def locate_words(text: str, words: Iterable[str]) -> list[tuple[int, int]]:
-    """Where each word starts and ends in the NFC form of `text`."""
-    text = unicodedata.normalize("NFC", text)
-    offsets = []
-    end = 0
-    for word in words:
-        word = unicodedata.normalize("NFC", word)
-        start = text.find(word, end)
-        if start < 0:
-            raise InputError(f"{shown(word)} does not follow character {end} of the text")
-        end = start + len(word)
-        offsets.append((start, end))
-    return offsets
+def typed_sentence(text: str) -> Sentence:
+    """A text as one sentence, which keeps the text as it was written."""
+    return Sentence(tokenize(text), written=text)

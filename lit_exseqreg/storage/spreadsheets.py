@@ -7,7 +7,7 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from lit_exseqreg.core.files import write_text
+from lit_exseqreg.storage.files import write_text
 
 if TYPE_CHECKING:
     from pandas import DataFrame

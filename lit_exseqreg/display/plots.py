@@ -6,9 +6,9 @@ import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
 
-from lit_exseqreg.core.display import OPPOSING, SUPPORTING
 from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.core.explanation import NEGLIGIBLE, Explanation
+from lit_exseqreg.display.html import OPPOSING, SUPPORTING
+from lit_exseqreg.explaining.explanation import NEGLIGIBLE, Explanation
 
 _MOST_PANELS = 30
 

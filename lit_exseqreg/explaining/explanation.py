@@ -156,7 +156,7 @@ class Explanation:
 
     def plot(self, axes: "Axes | None" = None, *, top: int = 20) -> "Axes":
         """Draws the `top` largest weights as bars, and their effects as dots."""
-        from lit_exseqreg.core.plots import plot_weights
+        from lit_exseqreg.display.plots import plot_weights
 
         return plot_weights(self, axes, top)
 
@@ -165,7 +165,7 @@ class Explanation:
         return dict(zip(COLUMNS, values, strict=False))
 
     def _repr_html_(self) -> str:
-        from lit_exseqreg.core.display import to_html
+        from lit_exseqreg.display.html import to_html
 
         return to_html(self)
 
@@ -188,7 +188,7 @@ class Explanations(list[Explanation]):
 
     def plot(self, *, top: int = 20) -> "list[Axes]":
         """Draws one chart per explanation, in one figure."""
-        from lit_exseqreg.core.plots import plot_each
+        from lit_exseqreg.display.plots import plot_each
 
         return plot_each(self, top)
 

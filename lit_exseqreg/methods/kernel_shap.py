@@ -7,11 +7,11 @@ from functools import lru_cache
 import numpy as np
 import scipy
 
-from lit_exseqreg.core.model import LOGIT, Model, Query
 from lit_exseqreg.explain.plus.contrast import Contrast
 from lit_exseqreg.explain.plus.weights import subsets
-from lit_exseqreg.explain.request import Request, default_budget
 from lit_exseqreg.explain.target import Target
+from lit_exseqreg.explaining.request import Request, default_budget
+from lit_exseqreg.scoring.model import LOGIT, Model, Query
 
 
 def kernel_shap(model: Model, targets: Sequence[Target], request: Request) -> list[np.ndarray]:

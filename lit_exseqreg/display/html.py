@@ -4,7 +4,7 @@ from html import escape
 
 import numpy as np
 
-from lit_exseqreg.core.explanation import Explanation
+from lit_exseqreg.explaining.explanation import Explanation
 
 SUPPORTING, OPPOSING = "#2f8c9b", "#e0457b"
 

@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.core.model import Model
 from lit_exseqreg.core.sentence import Sentence
+from lit_exseqreg.scoring.model import Model
 from lit_exseqreg.shortcuts import store
 from lit_exseqreg.shortcuts.injection import Planted
 from lit_exseqreg.shortcuts.learners import Learner

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from lit_exseqreg.core import limits
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.features import MASK, STAND_INS
-from lit_exseqreg.core.model import BASELINES, OUTPUTS, PROBABILITY, ZERO
+from lit_exseqreg.scoring.model import BASELINES, OUTPUTS, PROBABILITY, ZERO
 
 PREDICTED, GOLD = "predicted", "gold"
 ENTITIES, DISAMBIGUATION = "entities", "disambiguation"

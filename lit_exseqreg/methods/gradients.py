@@ -5,9 +5,9 @@ from typing import cast
 
 import numpy as np
 
-from lit_exseqreg.core.model import ZERO, Differentiable, GradientQuery, Gradients, Model
-from lit_exseqreg.explain.request import Request
 from lit_exseqreg.explain.target import Target
+from lit_exseqreg.explaining.request import Request
+from lit_exseqreg.scoring.model import ZERO, Differentiable, GradientQuery, Gradients, Model
 
 _AT_THE_INPUT = np.ones(1)
 

@@ -6,11 +6,11 @@ from functools import partial
 import numpy as np
 
 from lit_exseqreg.core.batching import batches
-from lit_exseqreg.core.black_box import BlackBox, Perturbation
-from lit_exseqreg.core.model import Query
 from lit_exseqreg.core.sentence import Region, Sentence
-from lit_exseqreg.core.tagset import Tagset
 from lit_exseqreg.core.viterbi import best_paths
+from lit_exseqreg.scoring.black_box import BlackBox, Perturbation
+from lit_exseqreg.scoring.model import Query
+from lit_exseqreg.scoring.tagset import Tagset
 
 
 class TokenTagger(BlackBox[np.ndarray]):

@@ -1,0 +1,1 @@
+"""Showing results: HTML, plots and pages."""

@@ -1,0 +1,1 @@
+"""Writing results safely, and resuming work that was stopped."""

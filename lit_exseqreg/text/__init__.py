@@ -1,0 +1,1 @@
+"""Cutting text into words, letter case, and edits to sentences."""
