@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from lit_exseqreg.core import limits
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Analysis
-from lit_exseqreg.core.spans import OUTSIDE, split_tag
+from lit_exseqreg.core.spans import OUTSIDE, lettered_tags
 from lit_exseqreg.corpora.lines import shown
 
 UNKNOWN = "*UNKNOWN*"
@@ -49,7 +49,7 @@ def candidate_set(analyses: Iterable[Analysis]) -> tuple[Analysis, ...]:
 
 
 def is_tag(text: str) -> bool:
-    return split_tag(text) is not None and " " not in text
+    return (text.upper() == OUTSIDE or bool(lettered_tags([text]))) and " " not in text
 
 
 @functools.lru_cache(maxsize=1 << 10)

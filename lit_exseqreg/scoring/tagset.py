@@ -1,14 +1,15 @@
 """From a tagger's per-word scores to regions, and to scores for the labels of a region."""
 
+import re
 from collections.abc import Iterable, Sequence
 from functools import cache
-from itertools import groupby
 
 import numpy as np
 
+from lit_exseqreg.core import spans
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Region
-from lit_exseqreg.core.spans import OUTSIDE, entities_from_tags, iobes_prefixes, split_tag
+from lit_exseqreg.core.spans import OUTSIDE, Tag
 
 # What a scheme writes where IOBES has the key: IOB2 has no E or S, and IO no B either.
 _STAND_INS = {"B": "BISE", "I": "IBES", "E": "EIBS", "S": "SBIE"}
@@ -19,29 +20,43 @@ class Tagset:
 
     Attributes:
         names: The tags, in the order of the model's scores.
-        labels: What a region can be: the entity types and `O`, or the classes.
+        index: Each tag's place in `names`.
+        labels: What a region can be: the entity types and then `O`, or the classes.
+        tag_labels: Each tag's place in `labels`. Spare tags such as `[PAD]` count as `O`.
+        continuations: [from, to], whether the second tag goes on with the first one's entity.
     """
 
     def __init__(self, names: Sequence[str]) -> None:
         if len(set(names)) != len(names) or len(names) < 2:
             raise InputError(f"a tagger needs two or more distinct tags, not {list(names)}")
+        if all(re.fullmatch(r"LABEL_\d+", name) for name in names):
+            raise InputError(
+                f"the model does not name its {len(names)} tags (they are {names[0]}, {names[1]},"
+                " ...); name them in order with --labels O,B-PER,I-PER,... or, in Python,"
+                ' labels=["O", "B-PER", "I-PER", ...]'
+            )
         self.names = tuple(names)
         self.index = {name: index for index, name in enumerate(names)}
-        parsed = [parts for parts in map(split_tag, names) if parts]
-        self._has_prefixes = len(parsed) == len(names)
-        parts = parsed if self._has_prefixes else [("I", name) for name in names]
-        column = {part: index for index, part in enumerate(parts)}
-        self.labels = tuple(sorted(dict.fromkeys(label for _, label in parts), key=OUTSIDE.__eq__))
+        if spans.are_entity_tags(names):
+            self._tags = list(spans.read_tags(names).values())
+        else:
+            self._tags = [Tag("S", name) for name in names]
+        labels = dict.fromkeys(tag.label for tag in self._tags)
+        self.labels = tuple(sorted(labels, key=OUTSIDE.__eq__))
+        place = {label: at for at, label in enumerate(self.labels)}
+        self.tag_labels = np.array([place[tag.label] for tag in self._tags])
+        self.continuations = np.array(
+            [[to.continues(of) for to in self._tags] for of in self._tags]
+        )
+        # Of several tags that mean no entity, the paths go through the real O.
+        by_preference = sorted(range(len(names)), key=lambda at: spans.is_outside(names[at]))
+        column = {self._tags[at]: at for at in by_preference}
         self._columns = np.zeros((128, len(self.labels)), np.int32)  # by a letter's code
         for prefix, letters in _STAND_INS.items():
-            for place, label in enumerate(self.labels):
-                written = ((letter, label) for letter in letters + OUTSIDE)
-                self._columns[ord(prefix), place] = next(column[t] for t in written if t in column)
-        self._opens_with_inside = self._has_prefixes and all(part[0] in "BIO" for part in parts)
-        # [from, to]: whether the second tag goes on with the first one's entity.
-        self.continuations = np.array(
-            [[a in "BI" and b in "IE" and x == y for b, y in parts] for a, x in parts]
-        )
+            for label, at in place.items():
+                written = (Tag(letter, label) for letter in letters + OUTSIDE)
+                self._columns[ord(prefix), at] = next(column[t] for t in written if t in column)
+        self._opens_with_inside = all(tag.letter in "BIO" for tag in self._tags)
         self.paths = cache(self._paths)
 
     @classmethod
@@ -50,13 +65,7 @@ class Tagset:
 
     def regions(self, tags: Iterable[int]) -> tuple[Region, ...]:
         """The regions that a sentence's best tags stand for."""
-        names = [self.names[tag] for tag in tags]
-        if self._has_prefixes:
-            return entities_from_tags(names)
-        if OUTSIDE not in self.index:
-            return tuple(Region((position,), name) for position, name in enumerate(names))
-        runs = groupby(range(len(names)), names.__getitem__)
-        return tuple(Region(tuple(run), name) for name, run in runs if name != OUTSIDE)
+        return spans.decode(self._tags[tag] for tag in tags)
 
     def paths_given(self, tags: np.ndarray) -> np.ndarray:
         """The paths for a region to which the model gives `tags`.
@@ -64,11 +73,9 @@ class Tagset:
         IOB1 and IOB2 have the same tags, but an IOB1 model opens its entities with `I-`. Where
         the model does so, the paths do too.
         """
-        paths = self.paths(len(tags))
-        best = self.names[tags[0]]
-        if self._opens_with_inside and best[0].upper() in "IM":
+        if self._opens_with_inside and self._tags[tags[0]].letter == "I":
             return self.columns("I" * len(tags))
-        return paths
+        return self.paths(len(tags))
 
     def spellings(self, length: int) -> list[np.ndarray]:
         """Every way to write an entity: with IOB tags, it may open with `B-` or with `I-`."""
@@ -81,4 +88,4 @@ class Tagset:
 
     def _paths(self, length: int) -> np.ndarray:
         """Each label's one valid path over `length` words, as tag indices [length, labels]."""
-        return self.columns(iobes_prefixes(length))
+        return self.columns(spans.iobes_prefixes(length))

@@ -56,3 +56,53 @@ def test_classes_label_single_words_and_bare_types_label_runs():
 def test_repeated_tags_are_refused():
     with pytest.raises(InputError, match="distinct"):
         Tagset(["O", "O"])
+
+
+@pytest.mark.parametrize("spare", ["", "[PAD] X [CLS] [SEP]", "<unk> <START> <STOP>", "_", "PAD"])
+@pytest.mark.parametrize(
+    "written",
+    [
+        "B-PER I-PER O B-LOC",
+        "I-PER I-PER O I-LOC",
+        "B-PER E-PER O S-LOC",
+        "B-PER L-PER O U-LOC",
+        "PER-B PER-I O LOC-B",
+        "PER_B PER_I - LOC_B",
+        "b-per i-per o b-loc",
+        "PER PER O LOC",
+        "PER PER 0 LOC",
+    ],
+)
+def test_models_and_files_read_every_spelling_alike(written, spare):
+    tags = written.split() + spare.split()
+    tagset = Tagset(sorted(set(tags)))
+    expected = (Region((0, 1), "PER"), Region((3,), "LOC"))
+    assert tagset.regions(tagset.index[tag] for tag in tags) == expected == entities_from_tags(tags)
+    assert set(tagset.labels[:-1]) == {"PER", "LOC"}
+    labels = [tagset.labels[tagset.tag_labels[tagset.index[tag]]] for tag in tags]
+    assert labels == ["PER", "PER", "O", "LOC"] + ["O"] * len(spare.split())
+    if "-" not in tags:
+        assert tagset.names[tagset.paths(1)[0, -1]] == tags[2]
+
+
+@pytest.mark.parametrize(
+    "names", ["O B-A I-A E-A S-A I-B [PAD]", "O A B X", "NOUN X S _", "B M E S", "0 1 2"]
+)
+def test_continuations_agree_with_decoding(names):
+    tagset = Tagset(names.split())
+    for pair, continues in np.ndenumerate(tagset.continuations):
+        assert continues == any(len(region.positions) == 2 for region in tagset.regions(pair))
+
+
+@pytest.mark.parametrize("names", ["NOUN VERB X SYM _", "N V S E A", "0 1 2"])
+def test_no_class_is_spare(names):
+    assert Tagset(names.split()).labels == tuple(names.split())
+
+
+def test_a_bare_type_may_start_like_a_prefix():
+    assert Tagset(["O", "NAME", "E-MAIL"]).labels == ("NAME", "E-MAIL", "O")
+
+
+def test_unnamed_tags_are_refused_with_the_way_to_name_them():
+    with pytest.raises(InputError, match="--labels O,B-PER"):
+        Tagset(["LABEL_0", "LABEL_1", "LABEL_2"])
