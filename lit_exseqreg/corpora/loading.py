@@ -1,7 +1,8 @@
 """The one way in for every corpus."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TextIO, TypeVar
 
@@ -15,6 +16,7 @@ from lit_exseqreg.corpora.json_lines import read_json_lines
 from lit_exseqreg.corpora.lines import Line, numbered_lines, peek
 from lit_exseqreg.corpora.plain_text import read_text
 from lit_exseqreg.corpora.treebank import read_conllu
+from lit_exseqreg.text.tokenizer import typed_sentence
 
 _READERS: dict[str, Callable[[Iterable[Line]], Iterator[Sentence]]] = {
     "conll": read_columns,
@@ -26,6 +28,7 @@ _READERS: dict[str, Callable[[Iterable[Line]], Iterator[Sentence]]] = {
 }
 
 FORMATS = tuple(_READERS)
+_ACCEPTED = "a path, a catalogue name, a Hugging Face Dataset, or a list of Sentences or of texts"
 
 Item = TypeVar("Item")
 Reader = Callable[[Iterable[Line], Path], Iterator[Item]]
@@ -60,6 +63,66 @@ def iter_corpus(
         return _READERS[stated or detect_format(head, path.suffix.lower())](lines)
 
     return read_source(source, encoding, read)
+
+
+def as_sentences(corpus: object) -> list[Sentence]:
+    """The sentences of whatever may stand for a corpus.
+
+    Args:
+        corpus: What `load_corpus` takes, or any iterable of `Sentence`s and of texts, each of
+            which is one sentence.
+
+    Raises:
+        InputError: For anything else, saying what is accepted.
+    """
+    if isinstance(corpus, str | os.PathLike):
+        return load_corpus(os.fspath(corpus))
+    if not isinstance(corpus, Iterable) or isinstance(corpus, bytes | Mapping):
+        raise InputError(f"a corpus is {_ACCEPTED}, not a {type(corpus).__name__}")
+    items = list(corpus)
+    for item in items:
+        if not isinstance(item, str | Sentence):
+            raise InputError(f"a corpus is {_ACCEPTED}, not a list of {type(item).__name__}")
+    return [typed_sentence(item) if isinstance(item, str) else item for item in items]
+
+
+def source_files(source: object) -> list[Path]:
+    """The files that reading `source` opens, as absolute paths. None for a corpus in memory."""
+    if not isinstance(source, str | os.PathLike):
+        return []
+    path = Path(os.path.expanduser(source))
+    return [(path if os.path.exists(path) else locate(str(source))).resolve()]
+
+
+@dataclass
+class CorpusReader:
+    """Reads several corpora with the same options, each of which must apply to at least one."""
+
+    format: str | None = None
+    encoding: str | None = None
+    tag_names: Sequence[str] | None = None
+    text_column: str | None = None
+    label_column: str | None = None
+    max_words: int | None = None
+
+    def sentences(self, source: str | Path) -> Iterator[Sentence]:
+        return iter_corpus(source, format=self.format, encoding=self.encoding or "utf-8")
+
+    def labelled(self, source: str | Path) -> list[Sentence]:
+        from lit_exseqreg.corpora.labelled import load_labelled
+
+        return load_labelled(
+            source,
+            text_column=self.text_column,
+            label_column=self.label_column,
+            max_words=self.max_words,
+            encoding=self.encoding or "utf-8",
+        )
+
+    def refuse_unused_options(self) -> None:
+        """Raises `InputError` for an option that applied to none of the corpora opened so far."""
+        if self.tag_names:
+            raise InputError("--tag-names has no effect: no corpus has numbered tags")
 
 
 def read_source(source: str | Path, encoding: str, read: Reader[Item]) -> Iterator[Item]:
