@@ -29,7 +29,8 @@ class Input(NamedTuple):
 class Encoder:
     """Each piece of a removed word becomes the mask token, so the others keep their positions."""
 
-    def __init__(self, network: Any, tokenizer: Any) -> None:
+    def __init__(self, network: Any, tokenizer: Any, labels: Sequence[str] | None) -> None:
+        self.label_names = labels or [name for _, name in sorted(network.config.id2label.items())]
         if not tokenizer.is_fast:
             raise InputError("the tokenizer must be a fast one, which maps pieces to words")
         self.network = network.eval()
@@ -49,10 +50,6 @@ class Encoder:
         self.pieces = lru_cache(maxsize=4_096)(
             lambda words: Pieces(tokenizer, words, longest_word=self.budget // 4)
         )
-
-    @property
-    def label_names(self) -> list[str]:
-        return [name for _, name in sorted(self.network.config.id2label.items())]
 
     @property
     def _batch_pieces(self) -> int:

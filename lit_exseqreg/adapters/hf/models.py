@@ -7,16 +7,14 @@ from typing import Any
 
 import numpy as np
 import torch
-import transformers
 
-from lit_exseqreg.adapters.hf import hub
 from lit_exseqreg.adapters.hf.encoder import Encoder, Input
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.features import Feature, removed_positions
 from lit_exseqreg.core.sentence import Region, Sentence
 from lit_exseqreg.scoring.black_box import Perturbation
 from lit_exseqreg.scoring.classifier import Classifier
-from lit_exseqreg.scoring.model import GradientQuery, Gradients, Model, Query
+from lit_exseqreg.scoring.model import GradientQuery, Gradients, Query
 from lit_exseqreg.scoring.tagset import Tagset
 from lit_exseqreg.scoring.token_tagger import TokenTagger
 
@@ -24,28 +22,11 @@ from lit_exseqreg.scoring.token_tagger import TokenTagger
 _WINDOW_PIECES = 128
 
 
-def load_hugging_face(name: str) -> Model:
-    """A token or sequence classifier, by its name on the hub or its folder."""
-    architecture = "".join(hub.load(transformers.AutoConfig, name).architectures or ())
-    for task, adapter in (("Token", HuggingFaceTagger), ("Sequence", HuggingFaceClassifier)):
-        if f"For{task}Classification" in architecture:
-            network = hub.load_network(
-                getattr(transformers, f"AutoModelFor{task}Classification"), name
-            )
-            # Byte-level tokenizers would otherwise read every word as the end of another.
-            return adapter(
-                network, hub.load(transformers.AutoTokenizer, name, add_prefix_space=True)
-            )
-    raise InputError(
-        f"{name} is a {architecture or 'model of unknown type'}, not a token or sequence classifier"
-    )
-
-
 class HuggingFaceTagger(TokenTagger):
     """A token classifier and its fast tokenizer. A word has the scores of its first piece."""
 
-    def __init__(self, network: Any, tokenizer: Any) -> None:
-        self.encoder = Encoder(network, tokenizer)
+    def __init__(self, network: Any, tokenizer: Any, *, labels: Sequence[str] | None = None) -> None:
+        self.encoder = Encoder(network, tokenizer, labels)
         self._window_pieces = min(_WINDOW_PIECES, self.encoder.budget)
         super().__init__(Tagset(self.encoder.label_names))
 
@@ -124,8 +105,8 @@ def _label_scores(
 class HuggingFaceClassifier(Classifier):
     """A sequence classifier and its fast tokenizer. It reads a long text's beginning."""
 
-    def __init__(self, network: Any, tokenizer: Any) -> None:
-        self.encoder = Encoder(network, tokenizer)
+    def __init__(self, network: Any, tokenizer: Any, *, labels: Sequence[str] | None = None) -> None:
+        self.encoder = Encoder(network, tokenizer, labels)
         self.labels = tuple(self.encoder.label_names)
         if len(self.labels) < 2 or network.config.problem_type == "multi_label_classification":
             raise InputError("the classifier must choose one of two or more labels")
