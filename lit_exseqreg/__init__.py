@@ -1,7 +1,7 @@
 """Explains why a tagger gave a span its label. Importing this loads no TensorFlow or torch."""
 
 from lit_exseqreg.adapters.functions import FunctionClassifier, FunctionTagger
-from lit_exseqreg.api import evaluate, explain, iter_explanations, load_model, train
+from lit_exseqreg.api import evaluate, explain, iter_explanations, train
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Analysis, Region, Sentence
 from lit_exseqreg.corpora import iter_corpus, load_corpus, load_labelled, map_types
@@ -9,6 +9,7 @@ from lit_exseqreg.explaining.explanation import Explanation, Explanations
 from lit_exseqreg.explaining.files import save
 from lit_exseqreg.explaining.request import Request
 from lit_exseqreg.faithfulness import compare
+from lit_exseqreg.model_loading import load_model
 from lit_exseqreg.scoring.model import Model
 
 __all__ = [

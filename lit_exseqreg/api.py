@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.features import remove, tag_features
-from lit_exseqreg.core.resources import shipped_folder
 from lit_exseqreg.core.sentence import Region, Sentence
 from lit_exseqreg.corpora import load_corpus, load_labelled
 from lit_exseqreg.evaluation import Evaluation, score
 from lit_exseqreg.explaining.explanation import Explanation, Explanations
 from lit_exseqreg.explaining.pipeline import explain_sentences
 from lit_exseqreg.explaining.request import Request
+from lit_exseqreg.model_loading import ModelLike, as_model
 from lit_exseqreg.morphology import Analyzer
 from lit_exseqreg.scoring.classifier import Classifier
 from lit_exseqreg.scoring.model import Model, selects_analyses, tag
@@ -24,39 +24,11 @@ from lit_exseqreg.text.tokenizer import typed_sentence
 if TYPE_CHECKING:
     from lit_exseqreg.tagger.model import Tagger
 
-SHIPPED_MODELS = ("turkish", "finnish")
-HUGGING_FACE = "hf:"
-
 Texts = str | Sentence | Iterable[str | Sentence]
 Corpus = str | Path | Sequence[Sentence]
 
 
-def load_model(source: str | Path, *, analyzer: Analyzer | str | None = None) -> Model:
-    """Loads `turkish`, `finnish`, a saved tagger's path, or `hf:NAME`.
-
-    Args:
-        analyzer: For our tagger, what analyses typed text in place of the built-in analyzer:
-            a function, `starlang`, `omorfi` or `module:function`.
-    """
-    if isinstance(source, str) and source.startswith(HUGGING_FACE):
-        from lit_exseqreg.adapters.hf import load_hugging_face
-
-        return load_hugging_face(source.removeprefix(HUGGING_FACE))
-    path = Path(source).expanduser()
-    if source in SHIPPED_MODELS:
-        path = shipped_folder("lit_exseqreg_models") / source
-    if not path.exists():
-        raise InputError(
-            f"there is no model {str(source)!r}: give {', '.join(SHIPPED_MODELS)}, "
-            f"a saved tagger's path or {HUGGING_FACE}NAME"
-        )
-    import_tensorflow()
-    from lit_exseqreg.tagger.storage import load_tagger
-
-    return load_tagger(path, analyzer)
-
-
-def explain(model: Model | str | Path, texts: Texts, **options: Any) -> Explanations:
+def explain(model: ModelLike, texts: Texts, **options: Any) -> Explanations:
     """Explains every region of some sentences, in order.
 
     Args:
@@ -67,9 +39,7 @@ def explain(model: Model | str | Path, texts: Texts, **options: Any) -> Explanat
     return Explanations(iter_explanations(model, texts, **options))
 
 
-def iter_explanations(
-    model: Model | str | Path, texts: Texts, **options: Any
-) -> Iterator[Explanation]:
+def iter_explanations(model: ModelLike, texts: Texts, **options: Any) -> Iterator[Explanation]:
     """Streams what `explain` returns, in bounded memory."""
     request = Request(**options)
     listed = [texts] if isinstance(texts, str | Sentence) else texts
@@ -77,9 +47,7 @@ def iter_explanations(
     return explain_sentences(as_model(model), sentences, request)
 
 
-def evaluate(
-    model: Model | str | Path, corpus: Corpus, *, without_tags: bool = False
-) -> Evaluation:
+def evaluate(model: ModelLike, corpus: Corpus, *, without_tags: bool = False) -> Evaluation:
     """Scores a model on a corpus with gold entities, gold analyses or both.
 
     Args:
@@ -159,10 +127,6 @@ def train(
         overwrite=overwrite,
         progress=progress,
     )
-
-
-def as_model(model: Model | str | Path) -> Model:
-    return model if isinstance(model, Model) else load_model(model)
 
 
 def sentences_for(model: Model, corpus: Corpus) -> Sequence[Sentence]:

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from absl import flags
 
-from lit_exseqreg.api import SHIPPED_MODELS
 from lit_exseqreg.cli import shared
 from lit_exseqreg.core.errors import InputError
+from lit_exseqreg.model_loading import SHIPPED_MODELS
 from lit_exseqreg.morphology import guess_language
 from lit_exseqreg.scoring.model import Model
 

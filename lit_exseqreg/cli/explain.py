@@ -8,7 +8,6 @@ from pathlib import Path
 
 from absl import flags
 
-from lit_exseqreg.api import HUGGING_FACE
 from lit_exseqreg.cli import options, shared
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.progress import progress_bar
@@ -16,6 +15,7 @@ from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.explaining import files as writers
 from lit_exseqreg.explaining.pipeline import explain_batches
 from lit_exseqreg.explaining.request import Request
+from lit_exseqreg.model_loading import HUGGING_FACE
 from lit_exseqreg.storage.files import fingerprint
 from lit_exseqreg.text.tokenizer import typed_sentence
 

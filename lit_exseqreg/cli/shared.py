@@ -7,7 +7,7 @@ from typing import Any
 
 from absl import flags
 
-from lit_exseqreg import api
+from lit_exseqreg import model_loading
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.corpora import FORMATS, iter_corpus, load_labelled, map_types
@@ -94,9 +94,9 @@ def _type_mapping(values: flags.FlagValues, types_flag: str = "types") -> dict[s
 
 
 def load_model(values: flags.FlagValues, source: str) -> Model:
-    if source in api.SHIPPED_MODELS or Path(source).exists():
+    if source in model_loading.SHIPPED_MODELS or Path(source).exists():
         import_tensorflow(lean=True)
-    return api.load_model(source, analyzer=values.analyzer)
+    return model_loading.load_model(source, analyzer=values.analyzer)
 
 
 def model_and_corpus(values: flags.FlagValues) -> tuple[Model, list[Sentence]]:

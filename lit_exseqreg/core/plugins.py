@@ -8,7 +8,7 @@ from typing import Any
 from lit_exseqreg.core.errors import InputError
 
 
-def import_callable(name: str, what: str) -> Any:
+def import_object(name: str, what: str) -> Any:
     """`what` says in messages what the name should stand for."""
     # Unlike `python`, an installed command does not look for modules in the current folder.
     if os.getcwd() not in sys.path:
@@ -17,6 +17,12 @@ def import_callable(name: str, what: str) -> Any:
         found = pkgutil.resolve_name(name)
     except (ImportError, AttributeError, ValueError, SyntaxError) as error:
         raise InputError(f"cannot load the {what} {name!r}: {error}") from error
+    return found
+
+
+def import_callable(name: str, what: str) -> Any:
+    """As `import_object`, for a name that must stand for a function or class."""
+    found = import_object(name, what)
     if not callable(found):
         raise InputError(f"the {what} {name!r} is not a function")
     return found

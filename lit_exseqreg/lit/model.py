@@ -9,10 +9,10 @@ from lit_nlp.api import model as lit_model
 from lit_nlp.api import types
 from lit_nlp.lib.caching import CachingModelWrapper
 
-from lit_exseqreg.api import as_model
 from lit_exseqreg.core.batching import batches
 from lit_exseqreg.core.sentence import Region, Sentence
 from lit_exseqreg.lit.datapoints import TEXT, Datapoint, highlights, readable_sentence
+from lit_exseqreg.model_loading import as_model
 from lit_exseqreg.scoring.model import Model, Tagging, selects_analyses, tag
 
 PREDICTED, ANALYSES = "predicted", "analyses"

@@ -11,4 +11,10 @@ from lit_exseqreg.adapters.hf.loading import from_pipeline, load_hugging_face
 from lit_exseqreg.adapters.hf.models import HuggingFaceClassifier, HuggingFaceTagger
 from lit_exseqreg.adapters.hf.translation import Translation
 
-__all__ = ["HuggingFaceClassifier", "HuggingFaceTagger", "Translation", "from_pipeline", "load_hugging_face"]
+__all__ = [
+    "HuggingFaceClassifier",
+    "HuggingFaceTagger",
+    "Translation",
+    "from_pipeline",
+    "load_hugging_face",
+]

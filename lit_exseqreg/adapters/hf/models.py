@@ -25,7 +25,9 @@ _WINDOW_PIECES = 128
 class HuggingFaceTagger(TokenTagger):
     """A token classifier and its fast tokenizer. A word has the scores of its first piece."""
 
-    def __init__(self, network: Any, tokenizer: Any, *, labels: Sequence[str] | None = None) -> None:
+    def __init__(
+        self, network: Any, tokenizer: Any, *, labels: Sequence[str] | None = None
+    ) -> None:
         self.encoder = Encoder(network, tokenizer, labels)
         self._window_pieces = min(_WINDOW_PIECES, self.encoder.budget)
         super().__init__(Tagset(self.encoder.label_names))
@@ -105,7 +107,9 @@ def _label_scores(
 class HuggingFaceClassifier(Classifier):
     """A sequence classifier and its fast tokenizer. It reads a long text's beginning."""
 
-    def __init__(self, network: Any, tokenizer: Any, *, labels: Sequence[str] | None = None) -> None:
+    def __init__(
+        self, network: Any, tokenizer: Any, *, labels: Sequence[str] | None = None
+    ) -> None:
         self.encoder = Encoder(network, tokenizer, labels)
         self.labels = tuple(self.encoder.label_names)
         if len(self.labels) < 2 or network.config.problem_type == "multi_label_classification":

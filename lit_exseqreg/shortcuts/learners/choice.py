@@ -1,8 +1,8 @@
 """Learners by name. Each imports its framework only when it is chosen."""
 
-from lit_exseqreg.api import HUGGING_FACE
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.plugins import import_callable
+from lit_exseqreg.model_loading import HUGGING_FACE
 from lit_exseqreg.morphology import LexiconAnalyzer
 from lit_exseqreg.shortcuts.injection import CLASSIFICATION, TAGGING
 from lit_exseqreg.shortcuts.learners import Learner
