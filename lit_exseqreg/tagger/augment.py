@@ -1,6 +1,6 @@
 """Fresh variations of the training sentences for each epoch."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
 from typing import Any
@@ -9,6 +9,7 @@ import numpy as np
 
 from lit_exseqreg.core.features import remove, word_features
 from lit_exseqreg.core.sentence import Region, Sentence
+from lit_exseqreg.text.names import Mention, NamePool
 
 # Explanations remove words, so the tagger must have seen sentences with a word missing.
 _SENTENCES_MISSING_A_WORD = 0.15
@@ -19,13 +20,7 @@ Piece = tuple[Sentence, slice]
 class Augmenter:
     def __init__(self, sentences: Sequence[Sentence], swap_names: float) -> None:
         self._swap_names = swap_names
-        # Each name counts once, so that swapping favours the rare ones.
-        names: dict[Hashable, dict[str, Piece]] = {}
-        for sentence in sentences:
-            for entity in sentence.entities or ():
-                of_kind = names.setdefault(_kind(sentence, entity), {})
-                of_kind[sentence.text_at(entity.positions)] = (sentence, _slice(entity))
-        self._names = {kind: list(of_kind.values()) for kind, of_kind in names.items()}
+        self._names = NamePool(Mention(s, one) for s in sentences for one in s.entities or ())
 
     def vary(self, sentence: Sentence, rng: np.random.Generator) -> Sentence:
         if sentence.entities and self._swap_names:
@@ -44,8 +39,9 @@ class Augmenter:
             own = _slice(entity)
             source, name = sentence, own
             if rng.random() < self._swap_names:
-                others = self._names[_kind(sentence, entity)]
-                source, name = others[rng.integers(len(others))]
+                others = self._names.closest(Mention(sentence, entity))
+                source, other = others[rng.integers(len(others))]
+                name = _slice(other)
             pieces += [(sentence, slice(copied, own.start)), (source, name)]
             start = length + own.start - copied
             length, copied = start + name.stop - name.start, own.stop
@@ -66,11 +62,3 @@ class Augmenter:
 
 def _slice(entity: Region) -> slice:
     return slice(entity.positions[0], entity.positions[-1] + 1)
-
-
-def _kind(sentence: Sentence, entity: Region) -> Hashable:
-    """Names can stand in for each other if they share a type and, roughly, an inflection."""
-    if sentence.candidates is None:
-        return entity.label
-    candidates = sentence.candidates[entity.positions[-1]]
-    return entity.label, frozenset(candidate.tags for candidate in candidates)

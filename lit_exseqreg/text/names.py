@@ -1,0 +1,97 @@
+"""Names that can stand in for each other: those of one type, in one inflection."""
+
+import re
+from collections.abc import Hashable, Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from lit_exseqreg.core.sentence import Region, Sentence
+from lit_exseqreg.text.casing import fold_case
+
+_TURKISH_CASES = frozenset(("Nom", "Acc", "Dat", "Loc", "Abl", "Gen", "Ins", "Equ"))
+# A suffix after an apostrophe, as in Ankara'da or Google's, but not the rest of O'Brien.
+_MARKED_SUFFIX = re.compile(r"(?<=\w)['’:][a-zçğıöşüäâîû]+$")
+_FINNISH_SUFFIX = re.compile(r"(s[st][aä]|l[lt][aä]|lle|ksi|([aeiouyäö])\2n|(?<!ne)n)$")
+# Vowel harmony and voicing change how a suffix is spelled, and not what it means.
+_SPELLINGS = str.maketrans("eäıuüt", "aaiiid")
+
+
+class Mention(NamedTuple):
+    """A region together with its sentence."""
+
+    sentence: Sentence
+    region: Region
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        return tuple(self.sentence.words[position] for position in self.region.positions)
+
+    @property
+    def text(self) -> str:
+        return self.sentence.text_at(self.region.positions)
+
+
+class NamePool:
+    """Distinct names, grouped by type and inflection.
+
+    Args:
+        mentions: The names. Each spelling counts once, so that drawing favours the rare ones.
+        language: With `fi`, names without analyses are grouped by their case endings.
+    """
+
+    def __init__(self, mentions: Iterable[Mention], language: str | None = None) -> None:
+        self._language = language
+        groups: dict[Hashable, dict[str, Mention]] = {}
+        for mention in mentions:
+            for key in self._keys(mention):
+                groups.setdefault(key, {})[mention.text] = mention
+        self._groups = {key: list(names.values()) for key, names in groups.items()}
+
+    def closest(self, mention: Mention) -> Sequence[Mention]:
+        """The names with exactly the inflection of `mention`, which may be among them."""
+        return self._groups.get(self._keys(mention)[0], ())
+
+    def substitutes(self, mention: Mention, count: int, rng: np.random.Generator) -> list[Mention]:
+        """Draws up to `count` other names that fit in the place of `mention`.
+
+        The closest inflection comes first, and within it the names with as many words.
+        """
+        found: dict[str, Mention] = {fold_case(mention.text, None): mention}
+        length = len(mention.region.positions)
+        for key in self._keys(mention):
+            group = self._groups.get(key, [])
+            drawn = rng.choice(len(group), min(len(group), 20 * count), replace=False)
+            names = (group[index] for index in drawn)
+            for name in sorted(names, key=lambda one: len(one.region.positions) != length):
+                if len(found) > count:
+                    break
+                found.setdefault(fold_case(name.text, None), name)
+        return list(found.values())[1:]
+
+    def _keys(self, mention: Mention) -> list[Hashable]:
+        """What a substitute must share with a name, from the strictest demand to the loosest."""
+        sentence, (positions, label) = mention
+        if not has_morphology(sentence):
+            ending = suffix(sentence.words[positions[-1]], self._language)
+            return [(label, _suffix_meaning(ending))]
+        readings = frozenset(one.tags for one in (sentence.candidates or ())[positions[-1]])
+        cases = {t for tags in readings for t in tags if t in _TURKISH_CASES or "Case=" in t}
+        return [(label, "analyses", readings), (label, "cases", frozenset(cases))]
+
+
+def has_morphology(sentence: Sentence) -> bool:
+    """Whether the words have real analyses. A CRF's feature templates have no roots."""
+    return any(of_word[0].root for of_word in sentence.candidates or ())
+
+
+def suffix(word: str, language: str | None) -> str:
+    """The inflection at the end of a name, as far as its spelling shows. It may be empty."""
+    found = _MARKED_SUFFIX.search(word) or (language == "fi" and _FINNISH_SUFFIX.search(word))
+    return found.group() if found else ""
+
+
+def _suffix_meaning(ending: str) -> str:
+    """The same string for all spellings of a suffix, such as 'da, 'te and 'nde."""
+    letters = ending.lstrip("'’:").translate(_SPELLINGS)
+    return re.sub(r"^[ny](?=.)", "", re.sub(r"^(.)\1n$", "Vn", letters))
