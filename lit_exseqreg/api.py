@@ -123,7 +123,7 @@ def train(
         out=None if out is None else Path(out),
         language=language,
         analyzer=analyzer,
-        vectors=None if vectors is None else Path(vectors),
+        vectors=None if vectors is None else Path(vectors).expanduser(),
         overwrite=overwrite,
         progress=progress,
     )

@@ -9,6 +9,7 @@ from hypothesis import settings
 from playwright.sync_api import sync_playwright
 
 from lit_exseqreg import InputError, load_corpus, load_model
+from lit_exseqreg.core.inputs import forget_inputs
 from lit_exseqreg.corpora import catalogue
 from lit_exseqreg.shortcuts import run_shortcuts
 
@@ -18,6 +19,11 @@ settings.load_profile("seeded")
 
 def skip_outside_ci(reason):
     (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+@pytest.fixture(autouse=True)
+def no_earlier_inputs():
+    forget_inputs()
 
 
 @pytest.fixture(scope="session")

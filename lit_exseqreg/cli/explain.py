@@ -1,22 +1,20 @@
 """Explains each region of a text or corpus, as JSON Lines, CSV or HTML."""
 
 import sys
-import time
 from collections.abc import Iterable
 from itertools import chain, islice
-from pathlib import Path
 
 from absl import flags
 
 from lit_exseqreg.cli import options, shared
 from lit_exseqreg.core.errors import InputError
+from lit_exseqreg.core.inputs import recorded_inputs
 from lit_exseqreg.core.progress import progress_bar
 from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.explaining import files as writers
 from lit_exseqreg.explaining.pipeline import explain_batches
 from lit_exseqreg.explaining.request import Request
-from lit_exseqreg.model_loading import HUGGING_FACE
-from lit_exseqreg.storage.files import fingerprint
+from lit_exseqreg.storage import hash_file
 from lit_exseqreg.text.tokenizer import typed_sentence
 
 
@@ -26,6 +24,7 @@ def define(values: flags.FlagValues) -> None:
     flags.DEFINE_string("text", None, "A sentence to explain, in place of --data.", values)
     flags.DEFINE_integer("limit", None, "Read only this many sentences.", 1, flag_values=values)
     flags.DEFINE_string("out", None, "A .jsonl, .csv or .html file to write.", values)
+    flags.DEFINE_bool("overwrite", False, "Replace a file that is not ours.", values)
     options.define(values, options.ALL)
     shared.define_reading(values)
 
@@ -33,9 +32,7 @@ def define(values: flags.FlagValues) -> None:
 def run(values: flags.FlagValues) -> None:
     checked = Request(**shared.named_values(values, options.ALL))
     if values.out:
-        writers.check_writable(Path(values.out))
-        if values.data and Path(values.data).resolve() == Path(values.out).resolve():
-            raise InputError("--out would replace the corpus that --data names")
+        writers.check_writable(values.out)
     sentences = _sentences(values)
     model = shared.load_model(values, shared.required(values, "model"))
 
@@ -55,28 +52,15 @@ def run(values: flags.FlagValues) -> None:
             print(f"Nothing to explain: no {checked.regions} region.", file=sys.stderr)
 
     if values.out:
-        writers.save_resumably(batches_after, Path(values.out), _key(values))
+        writers.save_resumably(batches_after, values.out, _key(values), overwrite=values.overwrite)
     else:
         for _, explanations in batches_after(0):
             sys.stdout.writelines(map(writers.json_line, explanations))
 
 
-def _key(values: flags.FlagValues) -> str:
-    """Changes with the flags, the release, and the files of the model and the corpus."""
-    from importlib.metadata import version
-
-    names = [values.model.removeprefix(HUGGING_FACE), *filter(None, [values.data])]
-    paths = [Path(name).expanduser() for name in names]
-    files = [
-        file for path in paths for file in (sorted(path.iterdir()) if path.is_dir() else [path])
-    ]
-    # A pipe has nothing to recognise it by, and is never resumed.
-    stamps = [
-        (file.stat().st_size, file.stat().st_mtime_ns) if file.is_file() else time.time()
-        for file in files
-        if file.exists() and not file.is_dir()
-    ]
-    return fingerprint((values.flag_values_dict(), stamps, version("lit-exseqreg")), ())
+def _key(values: flags.FlagValues) -> object:
+    """Changes with the flags, and with the content of every file that was read."""
+    return values.flag_values_dict(), sorted(map(hash_file, recorded_inputs()))
 
 
 def _sentences(values: flags.FlagValues) -> Iterable[Sentence]:

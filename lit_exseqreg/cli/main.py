@@ -12,6 +12,7 @@ from absl import flags
 
 from lit_exseqreg.cli import ablate, compare, demo, evaluate, explain, report, shortcuts, train
 from lit_exseqreg.core.errors import InputError
+from lit_exseqreg.core.inputs import forget_inputs
 
 _COMMANDS = {
     "demo": demo,
@@ -69,6 +70,7 @@ def _dispatch(arguments: list[str]) -> None:
     if left_over:
         raise InputError(f"unexpected {left_over[0]!r}; put quotes around a text with spaces")
     _log_to_standard_error()
+    forget_inputs()
     command.run(values)
 
 

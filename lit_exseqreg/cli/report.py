@@ -7,7 +7,7 @@ from absl import flags
 
 from lit_exseqreg.cli import options, shared
 from lit_exseqreg.explaining.request import Request
-from lit_exseqreg.storage.files import claim_folder
+from lit_exseqreg.storage import Output
 
 _OPTIONS = [name for name in options.ALL if name not in ("label", "span", "positions", "task")]
 
@@ -28,11 +28,10 @@ def define(values: flags.FlagValues) -> None:
 
 
 def run(values: flags.FlagValues) -> None:
-    from lit_exseqreg.report import build_report, building, expectations
+    from lit_exseqreg.report import build_report, building, expectations, saving
 
     out, chosen = Path(shared.required(values, "out")), shared.named_values(values, _OPTIONS)
     Request(**chosen)
-    claim_folder(out, building.FILES, values.overwrite)
     expected = values.expected and expectations.load_expected(values.expected, values.encoding)
     if values.run:
         from lit_exseqreg.shortcuts import open_run
@@ -43,6 +42,10 @@ def run(values: flags.FlagValues) -> None:
     else:
         model, corpus = shared.model_and_corpus(values)
         title = f"{Path(values.model).name} on {', '.join(Path(one).name for one in values.data)}"
-    report = build_report(model, corpus[: values.limit], expected=expected, title=title, **chosen)
-    report.save(out, overwrite=values.overwrite)
-    print(f"Open {out / 'index.html'}", file=sys.stderr)
+    with Output.folder(out, overwrite=values.overwrite) as output:
+        output.claim(name for name in building.FILES if expected or name != "expected.csv")
+        report = build_report(
+            model, corpus[: values.limit], expected=expected, title=title, **chosen
+        )
+        saving.write_report(output, report.files())
+    print(f"Open {output.path / saving.PAGE}", file=sys.stderr)

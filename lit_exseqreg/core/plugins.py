@@ -6,6 +6,7 @@ import sys
 from typing import Any
 
 from lit_exseqreg.core.errors import InputError
+from lit_exseqreg.core.inputs import record_input
 
 
 def import_object(name: str, what: str) -> Any:
@@ -17,6 +18,8 @@ def import_object(name: str, what: str) -> Any:
         found = pkgutil.resolve_name(name)
     except (ImportError, AttributeError, ValueError, SyntaxError) as error:
         raise InputError(f"cannot load the {what} {name!r}: {error}") from error
+    if file := getattr(sys.modules.get(name.partition(":")[0]), "__file__", None):
+        record_input(file, what)
     return found
 
 

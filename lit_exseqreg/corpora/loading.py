@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TextIO, TypeVar
 
 from lit_exseqreg.core.errors import InputError
+from lit_exseqreg.core.inputs import record_input
 from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.corpora.analysed import read_gungor, read_trmor
 from lit_exseqreg.corpora.catalogue import locate
@@ -137,6 +138,7 @@ def read_source(source: str | Path, encoding: str, read: Reader[Item]) -> Iterat
 
 
 def _read(path: Path, encoding: str, read: Reader[Item]) -> Iterator[Item]:
+    record_input(path, "corpus or table")
     empty = True
     with _open(path, encoding) as stream:
         try:

@@ -2,14 +2,11 @@
 
 import base64
 import io
-from pathlib import Path
 from typing import Any
 
 import jinja2
 import matplotlib
 from matplotlib.figure import Figure
-
-from lit_exseqreg.storage.files import write_text
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("lit_exseqreg", "templates"),
@@ -22,10 +19,6 @@ _TEMPLATES = jinja2.Environment(
 
 def render(template: str, **values: Any) -> str:
     return _TEMPLATES.get_template(template).render(**values)
-
-
-def write_page(path: Path, template: str, **values: Any) -> None:
-    write_text(path, render(template, **values))
 
 
 def to_svg(figure: Figure) -> str:

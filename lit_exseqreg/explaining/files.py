@@ -2,15 +2,16 @@
 
 import json
 import os
-import shutil
+import re
 from collections.abc import Callable, Iterable
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.display import html as display
 from lit_exseqreg.explaining.explanation import COLUMNS, FORMAT_VERSION, Explanation
-from lit_exseqreg.storage.files import replacing, write_text
+from lit_exseqreg.storage import Checkpoint, Output, write_file
 from lit_exseqreg.storage.spreadsheets import BYTE_ORDER_MARK, csv_text
 
 Batches = Iterable[tuple[int, Iterable[Explanation]]]
@@ -20,6 +21,8 @@ Batches = Iterable[tuple[int, Iterable[Explanation]]]
 class _Format(NamedTuple):
     opening: str
     entry: Callable[[Explanation], str]
+    signature: str
+    """A pattern for how such a file begins, in any release."""
     closing: str = ""
 
 
@@ -32,57 +35,82 @@ def _csv_rows(explanation: Explanation) -> str:
 
 
 _FORMATS = {
-    ".jsonl": _Format("", json_line),
-    ".csv": _Format(BYTE_ORDER_MARK + csv_text([[*COLUMNS, "version"]]), _csv_rows),
-    ".html": _Format(display.PAGE_OPENING, display.to_html, display.PAGE_CLOSING),
+    ".jsonl": _Format("", json_line, r'\{"sentence": \d+, .*"positions": \[.*"method": "'),
+    ".csv": _Format(
+        BYTE_ORDER_MARK + csv_text([[*COLUMNS, "version"]]),
+        _csv_rows,
+        BYTE_ORDER_MARK + r"sentence,.*,method,.*,weight,effect,(.*,)?version\r\n",
+    ),
+    ".html": _Format(
+        display.PAGE_OPENING,
+        display.to_html,
+        r'<!DOCTYPE html>\n<html lang="en">\n(<meta .*\n)+<title>Explanations</title>\n',
+        display.PAGE_CLOSING,
+    ),
 }
+_SIGNATURE_BYTES = 2**20
 
 
-def check_writable(path: Path) -> None:
-    if path.suffix.lower() not in _FORMATS or path.is_dir():
+def check_writable(path: str | Path) -> None:
+    if Path(path).suffix.lower() not in _FORMATS:
         raise InputError(f"{path} must name a file that ends in {', '.join(_FORMATS)}")
 
 
-def save(explanations: Iterable[Explanation], path: str | Path) -> None:
-    """Writes a `.jsonl`, `.csv` or `.html` file. An earlier one stays until this is complete."""
-    path = Path(path)
-    check_writable(path)
-    opening, entry, closing = _FORMATS[path.suffix.lower()]
-    with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as stream:
-        stream.write(opening)
-        stream.writelines(map(entry, explanations))
-        stream.write(closing)
+def save(explanations: Iterable[Explanation], path: str | Path, *, overwrite: bool = False) -> None:
+    """Writes a `.jsonl`, `.csv` or `.html` file. An earlier one stays until this is complete.
+
+    Args:
+        explanations: What `explain` or `iter_explanations` returns.
+        path: The file. Its ending chooses the format.
+        overwrite: Whether a file that does not hold explanations may be replaced. One that was
+            read as a corpus never is.
+    """
+    format = _format_of(path)
+    parts = chain([format.opening], map(format.entry, explanations), [format.closing])
+    write_file(path, parts, overwrite=overwrite, may_replace=_holds_explanations)
 
 
-def save_resumably(batches_after: Callable[[int], Batches], path: Path, key: str) -> None:
+def save_resumably(
+    batches_after: Callable[[int], Batches], path: str | Path, key: object, *, overwrite: bool
+) -> None:
     """As `save`, but a call with the same `key` goes on from where a stopped one was.
 
-    `batches_after` is given the number of sentences to skip.
+    Args:
+        batches_after: Given the number of sentences to skip, returns the rest.
+        key: Everything that the explanations depend on.
     """
-    from filelock import FileLock, Timeout
+    format = _format_of(path)
+    with Output.file(path, overwrite=overwrite, may_replace=_holds_explanations) as output:
+        checkpoint = output.checkpoint(key)
+        try:
+            body = _write_rest(batches_after, format, checkpoint)
+        except InputError:
+            # The input has to change, and then none of this is of use.
+            checkpoint.discard()
+            raise
+        output.write({output.path.name: body})
 
-    folder = path.with_name(f".{path.name}.partial")
-    folder.mkdir(parents=True, exist_ok=True)
-    try:
-        with FileLock(folder / "lock", timeout=0):
-            _write_rest(batches_after, _FORMATS[path.suffix.lower()], folder, key).replace(path)
-    except Timeout:
-        raise InputError(f"another run is writing {path}") from None
-    except InputError:
-        # The input has to change, and then none of this is of use.
-        shutil.rmtree(folder)
-        raise
-    shutil.rmtree(folder)
+
+def _format_of(path: str | Path) -> _Format:
+    check_writable(path)
+    return _FORMATS[Path(path).suffix.lower()]
+
+
+def _holds_explanations(path: Path) -> bool:
+    """An empty file counts, since that is what a text without regions gives."""
+    with path.open("rb") as stream:
+        head = stream.read(_SIGNATURE_BYTES).decode(errors="replace")
+    return not head or bool(re.match(_format_of(path).signature, head))
 
 
 def _write_rest(
-    batches_after: Callable[[int], Batches], format: _Format, folder: Path, key: str
+    batches_after: Callable[[int], Batches], format: _Format, checkpoint: Checkpoint
 ) -> Path:
-    body, mark = folder / "body", folder / "mark.json"
-    marked, done, size = json.loads(mark.read_bytes()) if mark.exists() else (None, 0, 0)
-    if marked != key or not body.exists() or body.stat().st_size < size:
-        mark.unlink(missing_ok=True)
+    body = checkpoint.path("body")
+    done, size = checkpoint.load_json("mark.json", (0, 0))
+    if not body.exists() or body.stat().st_size < size:
         done = size = 0
+        checkpoint.save_json("mark.json", (0, 0))
     with body.open("ab") as stream:
         stream.truncate(size)
         stream.write(b"" if size else format.opening.encode())
@@ -90,6 +118,6 @@ def _write_rest(
             stream.writelines(format.entry(one).encode() for one in explanations)
             stream.flush()
             os.fsync(stream.fileno())
-            write_text(mark, json.dumps([key, sentences, body.stat().st_size]))
+            checkpoint.save_json("mark.json", (sentences, body.stat().st_size))
         stream.write(format.closing.encode())
     return body

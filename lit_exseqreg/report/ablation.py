@@ -1,8 +1,6 @@
 """The paper's last experiment: does a tagger get worse without its top-ranked tags?"""
 
-import json
 import logging
-import shutil
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import partial
@@ -22,8 +20,8 @@ from lit_exseqreg.morphology import Analyzer, analyse, guess_language
 from lit_exseqreg.report.evidence import gather
 from lit_exseqreg.report.ranking import TOP, rank_features
 from lit_exseqreg.scoring.model import Model
-from lit_exseqreg.storage.files import claim_folder, fingerprint, write_text
-from lit_exseqreg.storage.spreadsheets import save_frame
+from lit_exseqreg.storage import Checkpoint, Output, fingerprint
+from lit_exseqreg.storage.spreadsheets import frame_csv
 from lit_exseqreg.tagger import import_tensorflow
 from lit_exseqreg.tagger.examples import Examples, gather_examples
 from lit_exseqreg.tagger.settings import Settings
@@ -35,7 +33,7 @@ _logger = logging.getLogger(__name__)
 
 RELATED, UNRELATED, NONE = "related", "unrelated", "none"
 METRICS = ["precision", "recall", "f1"]
-_STATE, _VERSION = "ablation.json", 1
+_FILES = ("scores.csv", "differences.csv")
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +75,7 @@ def ablate(
         unrelated: How many to draw from outside the top and bottom ten.
         overwrite: Whether another experiment in `out` may be replaced.
     """
-    checked, out = Settings(**settings), Path(out)
+    checked = Settings(**settings)
     if min(related, unrelated, seeds) < 1:
         raise InputError("related, unrelated and seeds must each be at least 1")
     entity_corpora = [as_sentences(one) for one in several_corpora(ner)]
@@ -99,19 +97,28 @@ def ablate(
         raise InputError("the corpora have no morphological tags to remove: add one with --morph")
     test = analyse(test, examples.analyzer)
 
-    key = fingerprint((checked, label), [*examples.training, *examples.dev, *test])
-    experiment = _Experiment(out, key, overwrite, examples, test, label, checked, language)
-    ranker = experiment.first_tagger() if model is None else as_model(model)
-    tags = _choose_tags(ranker, examples.training, label, related, unrelated, checked.seed)
-    rows = [
-        {"tag": tag, "role": role, "rank": rank, "seed": seed} | experiment.scores(tag, seed)
-        for seed in range(checked.seed, checked.seed + seeds)
-        for tag, role, rank in [("", NONE, np.nan), *tags]
-    ]
-    scores = pd.DataFrame(rows)
-    result = Ablation(scores, differences(scores))
-    for name, table in vars(result).items():
-        save_frame(table, out / f"{name}.csv")
+    ranker = None if model is None else as_model(model)
+    parts = (examples.training, examples.dev, test)
+    with Output.folder(out, overwrite=overwrite) as output:
+        # Each tagger's score stands alone, so more tags or seeds, or another ranker, reuse them.
+        key = (checked, label, language, [*map(len, parts)])
+        checkpoint = output.checkpoint(key, chain(*parts), keep=True)
+        if checkpoint.is_foreign and not overwrite:
+            raise InputError(
+                f"{output.path} already holds another experiment: choose another folder, "
+                "or --overwrite"
+            )
+        output.claim(_FILES, lambda path: checkpoint.is_resumed and output.wrote(path))
+        experiment = _Experiment(checkpoint, examples, test, label, checked, language)
+        ranker = ranker or experiment.first_tagger()
+        tags = _choose_tags(ranker, examples.training, label, related, unrelated, checked.seed)
+        scores = pd.DataFrame(
+            {"tag": tag, "role": role, "rank": rank, "seed": seed} | experiment.scores(tag, seed)
+            for seed in range(checked.seed, checked.seed + seeds)
+            for tag, role, rank in [("", NONE, np.nan), *tags]
+        )
+        result = Ablation(scores, differences(scores))
+        output.replace_all({f"{name}.csv": frame_csv(one) for name, one in vars(result).items()})
     return result
 
 
@@ -159,55 +166,51 @@ def _choose_tags(
     return [(row.feature, role, row.rank) for role, rows in chosen for row in rows.itertuples()]
 
 
+@dataclass
 class _Experiment:
-    """Keeps each finished training's scores, and the checkpoint of the one under way."""
+    """Keeps each finished training's scores, the first tagger, and the training under way."""
 
-    def __init__(
-        self,
-        out: Path,
-        key: str,
-        overwrite: bool,
-        examples: Examples,
-        test: Sequence[Sentence],
-        label: str,
-        settings: Settings,
-        language: str | None,
-    ) -> None:
-        self._path, self._folder = out / _STATE, out / f"taggers-{key}"
-        self._examples, self._test, self._label = examples, test, label
-        self._settings, self._language = settings, language
-        stored = json.loads(self._path.read_bytes()) if self._path.is_file() else {}
-        resumes = (stored.get("version"), stored.get("key")) == (_VERSION, key)
-        claim_folder(out, [] if resumes else [_STATE, "scores.csv", "differences.csv"], overwrite)
-        fresh = {"version": _VERSION, "key": key, "scores": {}}
-        self._state: dict[str, Any] = stored if resumes else fresh
+    checkpoint: Checkpoint
+    examples: Examples
+    test: Sequence[Sentence]
+    label: str
+    settings: Settings
+    language: str | None
 
     def first_tagger(self) -> "Tagger":
-        return self._tagger("", self._settings.seed)
+        """Returns the tagger with every tag and the first seed."""
+        import_tensorflow()
+        from lit_exseqreg.tagger import storage
+
+        if path := self.checkpoint.find(storage.FILE_NAME):
+            return storage.load_tagger(path)
+        tagger = self._train("", self.settings.seed)
+        self.checkpoint.save(storage.FILE_NAME, storage.tagger_bytes(tagger))
+        return tagger
 
     def scores(self, tag: str, seed: int) -> dict[str, float]:
-        name = f"{seed} {tag}"
-        if name not in self._state["scores"]:
-            test = [without_tag(sentence, tag) for sentence in self._test]
-            found = asdict(evaluate(self._tagger(tag, seed), test).per_label[self._label])
-            self._state["scores"][name] = {metric: found[metric] for metric in METRICS}
-            write_text(self._path, json.dumps(self._state, ensure_ascii=False, indent=1))
-            if (tag, seed) != ("", self._settings.seed):
-                shutil.rmtree(self._folder_of(tag, seed))
-        return self._state["scores"][name]
+        name = f"{fingerprint((tag, seed))}.json"
+        if not self.checkpoint.find(name):
+            is_first = (tag, seed) == ("", self.settings.seed)
+            tagger = self.first_tagger() if is_first else self._train(tag, seed)
+            test = [without_tag(sentence, tag) for sentence in self.test]
+            found = asdict(evaluate(tagger, test).per_label[self.label])
+            self.checkpoint.save_json(name, {metric: found[metric] for metric in METRICS})
+        return self.checkpoint.load_json(name)
 
-    def _folder_of(self, tag: str, seed: int) -> Path:
-        return self._folder / fingerprint((tag, seed), ())
-
-    def _tagger(self, tag: str, seed: int) -> "Tagger":
+    def _train(self, tag: str, seed: int) -> "Tagger":
         import_tensorflow()
-        from lit_exseqreg.tagger import storage, training
+        from lit_exseqreg.tagger import training
 
-        folder = self._folder_of(tag, seed)
-        if (folder / storage.FILE_NAME).exists():
-            return storage.load_tagger(folder)
         _logger.info("Training with seed %d, without %s", seed, tag or "removing a tag")
-        learned, dev = ([without_tag(one, tag) for one in part] for part in self._examples[:2])
-        examples = self._examples._replace(training=learned, dev=dev)
-        settings = replace(self._settings, seed=seed)
-        return training.fit_tagger(examples, settings, self._language, out=folder, progress=True)
+        examples = self.examples._replace(
+            training=[without_tag(sentence, tag) for sentence in self.examples.training],
+            dev=[without_tag(sentence, tag) for sentence in self.examples.dev],
+        )
+        epochs = Checkpoint(self.checkpoint.path("training"), (tag, seed), ())
+        settings = replace(self.settings, seed=seed)
+        tagger = training.fit_tagger(
+            examples, settings, self.language, checkpoint=epochs, progress=True
+        )
+        epochs.discard()
+        return tagger

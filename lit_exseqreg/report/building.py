@@ -17,9 +17,10 @@ from lit_exseqreg.report import expectations, page, ranking
 from lit_exseqreg.report.decisive_features import likely_shortcuts
 from lit_exseqreg.report.evidence import Evidence, gather
 from lit_exseqreg.report.examples import find_examples
+from lit_exseqreg.report.saving import PAGE, write_report
 from lit_exseqreg.scoring.model import Model
-from lit_exseqreg.storage.files import claim_folder, write_text
-from lit_exseqreg.storage.spreadsheets import save_frame
+from lit_exseqreg.storage import Output
+from lit_exseqreg.storage.spreadsheets import frame_csv
 
 SHORTCUT_SENTENCES = 1_000
 
@@ -53,23 +54,25 @@ class Report:
     def to_html(self) -> str:
         return page.render(self)[0]
 
-    def save(self, out: str | Path, *, overwrite: bool = False) -> None:
-        """Writes `index.html`, the CSV files and the figures. The page comes last."""
-        out = Path(out)
-        claim_folder(out, FILES, overwrite)
+    def files(self) -> dict[str, str]:
+        """Returns the text of each CSV file and figure, and last of `index.html`, by file name."""
         html, figures = page.render(self)
-        for name in _TABLES:
-            if (table := getattr(self, name)) is None:
-                (out / f"{name}.csv").unlink(missing_ok=True)
-            else:
-                save_frame(table, out / f"{name}.csv")
-        for name, svg in figures.items():
-            write_text(out / "figures" / name, svg)
-        write_text(out / "index.html", html)
+        tables = {name: table for name in _TABLES if (table := getattr(self, name)) is not None}
+        return {
+            **{f"{name}.csv": frame_csv(table) for name, table in tables.items()},
+            **{f"figures/{name}": svg for name, svg in figures.items()},
+            PAGE: html,
+        }
+
+    def save(self, out: str | Path, *, overwrite: bool = False) -> None:
+        """Writes all the files into the folder `out`, or none. Other files there stay."""
+        with Output.folder(out, overwrite=overwrite) as output:
+            output.claim([PAGE])
+            write_report(output, self.files())
 
 
 _TABLES = [field.name for field in fields(Report)[1:]]
-FILES = ["index.html", *(f"{name}.csv" for name in _TABLES)]
+FILES = [PAGE, *(f"{name}.csv" for name in _TABLES)]
 
 
 def build_report(

@@ -1,5 +1,6 @@
 """The protocol: inject, train a mixed model and its clean twin, verify, explain, score."""
 
+import contextlib
 import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -9,6 +10,7 @@ import numpy as np
 from lit_exseqreg.api import Corpus, several_corpora
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.features import TAGS, WORDS
+from lit_exseqreg.core.inputs import MODEL, forget_inputs
 from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.corpora import load_corpus, load_labelled
 from lit_exseqreg.explain.methods import METHODS
@@ -24,7 +26,7 @@ from lit_exseqreg.shortcuts.learners import Learner
 from lit_exseqreg.shortcuts.learners.choice import DEFAULTS, choose_learner
 from lit_exseqreg.shortcuts.results import FILE_NAME, MethodScores, Results
 from lit_exseqreg.shortcuts.scoring import find_planted
-from lit_exseqreg.storage.files import claim_folder, fingerprint
+from lit_exseqreg.storage import Output, fingerprint
 
 _logger = logging.getLogger(__name__)
 
@@ -33,6 +35,8 @@ EXAMPLES = 100
 LIMIT = 7_000
 _SYNTHETIC_TEST = 1_000
 _MOST_COPIES = 200
+_PAGE = "index.html"
+_FILES = (FILE_NAME, _PAGE, store.TEST_SETS)
 
 
 def run_shortcuts(
@@ -54,7 +58,9 @@ def run_shortcuts(
     models: str | Path | None = None,
     overwrite: bool = False,
 ) -> Results:
-    """Measures which methods find a planted shortcut. A repeated call resumes.
+    """Measures which methods find a planted shortcut.
+
+    A repeated call resumes, and one with other `methods` adds them to the results.
 
     Args:
         data: One or more training corpora. Files to classify are cut to `MAX_WORDS` words.
@@ -73,13 +79,13 @@ def run_shortcuts(
             a run that was not. By default the learner decides.
         quick: Less training, and only the panel's methods.
         models: Where trained models are kept; runs that share it share their twin.
-        overwrite: Whether another run's results in `out` may be replaced.
+        overwrite: Whether to replace the results in `out`, whichever run they are from.
     """
     check_choice("task", task, TASKS)
     check_choice("shortcut", shortcut, KINDS)
     if not 1 <= examples <= _SYNTHETIC_TEST or seed < 0 or limit < 1:
         raise InputError(f"examples must be 1 to {_SYNTHETIC_TEST:,}; seed and limit, not negative")
-    out = Path(out)
+    forget_inputs(MODEL)  # A run that was opened earlier is no input of this one.
     corpus = prepare_data(
         [sentence for one in several_corpora(data) for sentence in _read(one, task)],
         None if test is None else _read(test, task),
@@ -101,49 +107,73 @@ def run_shortcuts(
     ordinary = _repeated(corpus.training, min(texts or learner.texts, learner.texts))
     mixture = list(rule.mix(_repeated(corpus.training, texts or learner.texts), training_rng))
     key = fingerprint((rule, learner.name, examples, seed), corpus.training + corpus.test)
-    is_own = _holds_this_run(out, key, len(mixture))
-    claim_folder(out, [] if is_own else [FILE_NAME, "index.html"], overwrite)
+    learner_class = type(learner).__qualname__
 
-    folder = out / "models" if models is None else Path(models)
-    mixed, mixed_folder = store.trained(learner, mixture, seed, folder, "mixed model")
-    twin, twin_folder = store.trained(learner, ordinary, seed, folder, "clean twin")
+    with Output.folder(out, overwrite=overwrite) as output:
+        earlier = _earlier_results(output.path, key, learner_class, len(mixture))
+        output.claim(_FILES, lambda _: earlier is not None)
+        folder = output.path / "models" if models is None else Path(models).expanduser()
+        mixed, mixed_folder = store.trained(learner, mixture, seed, folder, "mixed model")
+        twin, twin_folder = store.trained(learner, ordinary, seed, folder, "clean twin")
 
-    synthetic = rule.synthetic(corpus.test, _SYNTHETIC_TEST, test_rng)
-    scores = [verification.score_model(m, rule, synthetic, corpus.test) for m in (mixed, twin)]
-    problems = verification.problems(scores[0], scores[1], len(synthetic))
-    cases = [] if problems else choose_cases(mixed, rule, synthetic, examples)
-    if not problems and not cases:
-        problems.append("no synthetic example has both the planted features and others")
-    kept = store.Trials(out, key + mixed_folder.name) if mixed_folder else None
-    trials = dict(_run_trials(mixed, task, cases, chosen, kept))
+        synthetic = rule.synthetic(corpus.test, _SYNTHETIC_TEST, test_rng)
+        scores = [verification.score_model(m, rule, synthetic, corpus.test) for m in (mixed, twin)]
+        problems = verification.problems(scores[0], scores[1], len(synthetic))
+        cases = [] if problems else choose_cases(mixed, rule, synthetic, examples)
+        if not problems and not cases:
+            problems.append("no synthetic example has both the planted features and others")
+        explained = [case.row for case in cases]
 
-    results = Results(
-        rule,
-        problems,
-        scores[0],
-        scores[1],
-        _chance(cases),
-        {name: MethodScores.of(one, cases) for name, one in trials.items()},
-        [case.row for case in cases],
-        run={
-            "key": key,
-            "learner": source,
-            "model": learner.name or type(learner).__name__,
-            "seed": seed,
-            "training_texts": len(corpus.training),
-            "mixed_texts": len(mixture),
-            "ordinary_test_texts": len(corpus.test),
-            "synthetic_test_texts": len(synthetic),
-            "decisive_examples": sum(case.decisive for case in cases),
-            "mixed": store.relative(mixed_folder, out),
-            "twin": store.relative(twin_folder, out),
-        },
-    )
-    from lit_exseqreg.shortcuts.page import write_page
+        # A model that is trained anew in every run is known only by what it does.
+        is_reused = learner.name and mixed_folder
+        behaviour = None if is_reused else _behaviour(mixed, scores, cases)
+        is_same_model = earlier is not None and earlier.run.get("behaviour") == behaviour
+        is_retry = earlier is not None and earlier.run["mixed_texts"] != len(mixture)
+        if not (is_same_model or is_retry or learner.name):
+            output.claim(_FILES, lambda _: False)
+        kept = store.Trials(
+            output.checkpoint((key, learner_class, len(mixture), behaviour, explained), keep=True)
+        )
+        found = {}
+        if earlier and not overwrite:
+            chosen = _outdated_methods(earlier.methods, kept, rule, seed) | chosen
+            found = earlier.methods if is_same_model and earlier.explained == explained else {}
+        trials = {name: trial for name in found if (trial := kept.load(name))}
+        trials.update(_run_trials(mixed, task, cases, chosen, kept))
 
-    store.save_test_sets(out, synthetic, corpus.test)
-    results.save(out)
-    write_page(out, results, cases, trials)
+        results = Results(
+            rule,
+            problems,
+            scores[0],
+            scores[1],
+            _chance(cases),
+            found | {name: MethodScores.of(one, cases) for name, one in trials.items()},
+            explained,
+            run={
+                "key": key,
+                "learner": source,
+                "learner_class": learner_class,
+                "model": learner.name or type(learner).__name__,
+                "behaviour": behaviour,
+                "seed": seed,
+                "training_texts": len(corpus.training),
+                "mixed_texts": len(mixture),
+                "ordinary_test_texts": len(corpus.test),
+                "synthetic_test_texts": len(synthetic),
+                "decisive_examples": sum(case.decisive for case in cases),
+                "mixed": store.relative(mixed_folder, output.path),
+                "twin": store.relative(twin_folder, output.path),
+            },
+        )
+        from lit_exseqreg.shortcuts.page import render_page
+
+        output.write(
+            {
+                store.TEST_SETS: store.test_sets_json(synthetic, corpus.test),
+                _PAGE: render_page(results, cases, trials),
+                FILE_NAME: results.to_json(),
+            }
+        )
     return results
 
 
@@ -157,14 +187,38 @@ def _repeated(sentences: list[Sentence], texts: int) -> list[Sentence]:
     return sentences * min(max(round(texts / len(sentences)), 1), _MOST_COPIES)
 
 
-def _holds_this_run(out: Path, key: str, mixed_texts: int) -> bool:
-    """An unverified run may be repeated with another amount of training."""
+def _earlier_results(out: Path, key: str, learner_class: str, mixed_texts: int) -> Results | None:
+    """Returns this run's results, if `out` has them. An unverified run may get more training."""
     try:
         earlier = Results.load(out)
     except InputError:
-        return False
-    is_same_model = earlier.run["mixed_texts"] == mixed_texts
-    return earlier.run["key"] == key and (is_same_model or not earlier.verified)
+        return None
+    run = earlier.run
+    is_same_run = (run["key"], run.get("learner_class", learner_class)) == (key, learner_class)
+    is_same_training = run["mixed_texts"] == mixed_texts
+    return earlier if is_same_run and (is_same_training or not earlier.verified) else None
+
+
+def _behaviour(
+    model: Model, scores: Sequence[verification.ModelScores], cases: Sequence[Case]
+) -> str:
+    """Returns a hash of a model's scores, and of how removals change a few of its answers."""
+    subjects = [case.subject for case in cases[:10]]
+    effects = run_trial(model, subjects, Request("occlusion")).weights if subjects else []
+    return fingerprint((scores, [f"{effect:.4g}" for row in effects for effect in row]))
+
+
+def _outdated_methods(
+    names: Iterable[str], kept: store.Trials, rule: Shortcut, seed: int
+) -> dict[str, Entrant]:
+    """Returns our own methods among earlier results that were of another release or model."""
+    outdated: dict[str, Entrant] = {}
+    for name in names:
+        # A name from the run's files is never imported.
+        if ":" not in name and kept.load(name) is None:
+            with contextlib.suppress(InputError):
+                outdated |= method_configs.choose_entrants([name], rule, seed)
+    return outdated
 
 
 def _run_trials(
@@ -172,24 +226,25 @@ def _run_trials(
     task: str,
     cases: Sequence[Case],
     chosen: Mapping[str, Entrant],
-    kept: store.Trials | None,
+    kept: store.Trials,
 ) -> Iterator[tuple[str, Trial]]:
-    """Users' methods are never kept, as their code may have changed."""
+    """Yields each method's weights for the features that are ranked."""
     subjects = [case.subject for case in cases]
     for number, (name, entrant) in enumerate(chosen.items() if cases else (), 1):
         _logger.info("Method %d of %d: %s", number, len(chosen), name)
+        if earlier := kept.load(name, entrant):
+            yield name, earlier
+            continue
         if not isinstance(entrant, Request):
             trial = run_trial(TypesOnly(model) if task == TAGGING else model, subjects, entrant)
         elif METHODS[entrant.method].needs_gradients and not isinstance(model, Differentiable):
             continue
-        elif kept and (earlier := kept.load(entrant)):
-            trial = earlier
         else:
             trial = run_trial(model, subjects, entrant)
-            if kept:
-                kept.save(entrant, trial)
         ranked = [row[case.competing] for row, case in zip(trial.weights, cases, strict=True)]
-        yield name, trial._replace(weights=ranked)
+        trial = trial._replace(weights=ranked)
+        kept.save(name, entrant, trial)
+        yield name, trial
 
 
 def _chance(cases: Sequence[Case]) -> dict[str, float]:

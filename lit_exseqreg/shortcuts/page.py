@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import compress
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -18,11 +17,8 @@ from lit_exseqreg.shortcuts.results import Results
 _EXAMPLES = 5
 
 
-def write_page(
-    out: Path, results: Results, cases: Sequence[Case], trials: Mapping[str, Trial]
-) -> None:
-    pages.write_page(
-        out / "index.html",
+def render_page(results: Results, cases: Sequence[Case], trials: Mapping[str, Trial]) -> str:
+    return pages.render(
         "shortcuts.html",
         results=results,
         chart=pages.image_source(pages.to_svg(_chart(results))) if trials else None,

@@ -15,7 +15,6 @@ from lit_exseqreg.shortcuts.cases import Case
 from lit_exseqreg.shortcuts.injection import Shortcut
 from lit_exseqreg.shortcuts.scoring import find_planted
 from lit_exseqreg.shortcuts.verification import ModelScores
-from lit_exseqreg.storage.files import write_text
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -102,15 +101,15 @@ class Results:
         rows = {name: asdict(scores) for name, scores in self.ranked()}
         return DataFrame.from_dict(rows, "index").drop(columns="precisions", errors="ignore")
 
-    def save(self, out: Path) -> None:
+    def to_json(self) -> str:
         heading = {"version": FORMAT_VERSION, "verified": self.verified, "k": self.shortcut.k}
         stored = heading | {"ranking": "signed"} | asdict(self)
-        write_text(out / FILE_NAME, json.dumps(stored, ensure_ascii=False, indent=1) + "\n")
+        return json.dumps(stored, ensure_ascii=False, indent=1) + "\n"
 
     @classmethod
     def load(cls, out: str | Path) -> "Results":
         """Reads a finished run's folder."""
-        path = Path(out) / FILE_NAME
+        path = Path(out).expanduser() / FILE_NAME
         if not path.is_file():
             raise InputError(f"{out} holds no finished run of `lit-exseqreg shortcuts`")
         try:

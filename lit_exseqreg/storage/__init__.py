@@ -1,1 +1,6 @@
-"""Writing results safely, and resuming work that was stopped."""
+"""The one way to write results, and the one way to resume work that was stopped."""
+
+from lit_exseqreg.storage.checkpoint import Checkpoint, fingerprint, hash_file
+from lit_exseqreg.storage.output import Output, write_file
+
+__all__ = ["Checkpoint", "Output", "fingerprint", "hash_file", "write_file"]

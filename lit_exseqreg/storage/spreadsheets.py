@@ -4,10 +4,7 @@ import csv
 import io
 from collections.abc import Iterable
 from itertools import chain
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
-
-from lit_exseqreg.storage.files import write_text
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -24,9 +21,10 @@ def csv_text(rows: Iterable[Iterable[Any]]) -> str:
     return stream.getvalue()
 
 
-def save_frame(frame: "DataFrame", path: Path) -> None:
+def frame_csv(frame: "DataFrame") -> str:
+    """Returns the text of a CSV file with the frame's columns, and without its index."""
     rows = chain([frame.columns], frame.itertuples(index=False, name=None))
-    write_text(path, BYTE_ORDER_MARK + csv_text(rows))
+    return BYTE_ORDER_MARK + csv_text(rows)
 
 
 def _cell(value: Any) -> Any:

@@ -1,5 +1,6 @@
 """NumPy archives with a JSON manifest, the container of saved taggers and of checkpoints."""
 
+import io
 import json
 import zipfile
 import zlib
@@ -10,7 +11,6 @@ from typing import Any
 import numpy as np
 
 from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.storage.files import replacing
 
 _MANIFEST = "manifest"
 _UNREADABLE = (
@@ -24,13 +24,14 @@ _UNREADABLE = (
 )
 
 
-def write_archive(
-    path: Path, manifest: Mapping[str, Any], arrays: Mapping[str, np.ndarray], *, compress: bool
-) -> None:
+def archive_bytes(
+    manifest: Mapping[str, Any], arrays: Mapping[str, np.ndarray], *, compress: bool
+) -> bytes:
     text = json.dumps(manifest, ensure_ascii=False, separators=(",", ":")).encode()
     save = np.savez_compressed if compress else np.savez
-    with replacing(path) as scratch, scratch.open("wb") as file:
-        save(file, **{_MANIFEST: np.frombuffer(text, np.uint8)}, **arrays)
+    stream = io.BytesIO()
+    save(stream, **{_MANIFEST: np.frombuffer(text, np.uint8)}, **arrays)
+    return stream.getvalue()
 
 
 def read_archive(path: Path, kind: str, version: int) -> tuple[Any, dict[str, np.ndarray]]:

@@ -2,23 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 
 import keras
 import numpy as np
 
-from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.tagger.archive import read_archive, write_archive
+from lit_exseqreg.storage import Checkpoint
+from lit_exseqreg.tagger.archive import archive_bytes, read_archive
 
-FILE_NAME = "checkpoint.npz"
-_KIND, _VERSION = "lit-exseqreg checkpoint", 1
+_FILE_NAME = "checkpoint.npz"
+_KIND, _VERSION = "lit-exseqreg checkpoint", 2
 
 
 @dataclass
 class Progress:
-    """`fingerprint` stands for the run's data and settings; `scores` has one entry per epoch."""
+    """The dev score of each finished epoch, and the weights after the best one."""
 
-    fingerprint: str
     scores: list[float] = field(default_factory=list)
     best_weights: list[np.ndarray] = field(default_factory=list)
 
@@ -27,25 +25,17 @@ class Progress:
         """A tie counts for the later epoch, so that a run without dev data keeps its last."""
         return int(np.argmax(self.scores[::-1])) if self.scores else 0
 
-    def save(self, path: Path, state: Sequence[keras.Variable]) -> None:
-        manifest = {
-            "format": _KIND,
-            "version": _VERSION,
-            "fingerprint": self.fingerprint,
-            "scores": self.scores,
-        }
+    def save(self, checkpoint: Checkpoint, state: Sequence[keras.Variable]) -> None:
+        manifest = {"format": _KIND, "version": _VERSION, "scores": self.scores}
         arrays = [*(variable.numpy() for variable in state), *self.best_weights]
         named = {str(index): array for index, array in enumerate(arrays)}
-        write_archive(path, manifest, named, compress=False)
+        checkpoint.save(_FILE_NAME, archive_bytes(manifest, named, compress=False))
 
-    def resume(self, path: Path, state: Sequence[keras.Variable]) -> None:
-        manifest, named = read_archive(path, _KIND, _VERSION)
-        if manifest["fingerprint"] != self.fingerprint:
-            raise InputError(
-                f"{path} is from an unfinished run with other data or settings: "
-                "repeat that run's command to finish it, or start afresh with --overwrite"
-            )
-        arrays = list(named.values())
-        for variable, array in zip(state, arrays, strict=False):
-            variable.assign(array)
-        self.scores, self.best_weights = manifest["scores"], arrays[len(state) :]
+    def resume(self, checkpoint: Checkpoint, state: Sequence[keras.Variable]) -> None:
+        """Restores itself and the trainer's variables, if an epoch was saved."""
+        if path := checkpoint.find(_FILE_NAME):
+            manifest, named = read_archive(path, _KIND, _VERSION)
+            arrays = list(named.values())
+            for variable, array in zip(state, arrays, strict=False):
+                variable.assign(array)
+            self.scores, self.best_weights = manifest["scores"], arrays[len(state) :]

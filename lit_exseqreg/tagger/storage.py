@@ -7,7 +7,8 @@ import numpy as np
 
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.morphology import EXTRAS, Analyzer, LexiconAnalyzer, load_analyzer
-from lit_exseqreg.tagger.archive import read_archive, write_archive
+from lit_exseqreg.storage import write_file
+from lit_exseqreg.tagger.archive import archive_bytes, read_archive
 from lit_exseqreg.tagger.model import Tagger
 from lit_exseqreg.tagger.network import Network
 from lit_exseqreg.tagger.vocabulary import Vocabulary
@@ -18,6 +19,11 @@ _KIND, _VERSION = "lit-exseqreg tagger", 1
 
 
 def save_tagger(tagger: Tagger, folder: Path) -> None:
+    write_file(folder / FILE_NAME, tagger_bytes(tagger))
+
+
+def tagger_bytes(tagger: Tagger) -> bytes:
+    """Returns the content of `tagger.npz`."""
     manifest = {
         "format": _KIND,
         "version": _VERSION,
@@ -28,7 +34,7 @@ def save_tagger(tagger: Tagger, folder: Path) -> None:
     }
     weights = tagger.network.named_weights()
     arrays = {name: weight.numpy().astype(STORED_TYPE) for name, weight in weights.items()}
-    write_archive(folder / FILE_NAME, manifest, arrays, compress=True)
+    return archive_bytes(manifest, arrays, compress=True)
 
 
 def load_tagger(path: Path, analyzer: Analyzer | str | None = None) -> Tagger:

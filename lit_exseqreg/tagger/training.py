@@ -1,5 +1,6 @@
 """A whole training run: epochs, early stopping, checkpoints and the saved result."""
 
+import contextlib
 import logging
 from collections.abc import Sequence
 from functools import partial
@@ -10,13 +11,15 @@ import numpy as np
 
 from lit_exseqreg.core.batching import by_length
 from lit_exseqreg.core.errors import InputError
+from lit_exseqreg.core.inputs import MODEL, forget_inputs
 from lit_exseqreg.core.progress import progress_bar
 from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.evaluation import score
 from lit_exseqreg.morphology import Analyzer, guess_language
-from lit_exseqreg.storage.files import claim_folder, fingerprint
-from lit_exseqreg.tagger import checkpoint, storage
+from lit_exseqreg.storage import Checkpoint, Output, hash_file
+from lit_exseqreg.tagger import storage
 from lit_exseqreg.tagger.augment import Augmenter
+from lit_exseqreg.tagger.checkpoint import Progress
 from lit_exseqreg.tagger.examples import Corpus, Examples, gather_examples
 from lit_exseqreg.tagger.model import Tagger
 from lit_exseqreg.tagger.settings import Settings
@@ -44,22 +47,44 @@ def train_tagger(
     progress: bool = False,
 ) -> Tagger:
     """See `lit_exseqreg.train`, which takes files as well as sentences."""
-    if out is not None:
-        claim_folder(out, [storage.FILE_NAME], overwrite)
-    language = language or guess_language(w for sentence in chain(*ner) for w in sentence.words)
-    examples = gather_examples(
-        ner, morph, dev, names=names, holdout=settings.holdout, language=language, analyzer=analyzer
-    )
-    return fit_tagger(
-        examples,
-        settings,
-        language,
-        out=out,
-        analyzer_name=_name_of(analyzer),
-        vectors=vectors,
-        overwrite=overwrite,
-        progress=progress,
-    )
+    with contextlib.ExitStack() as stack:
+        output = checkpoint = None
+        if out is not None:
+            forget_inputs(MODEL)  # A tagger that was loaded earlier is no input of training.
+            output = stack.enter_context(Output.folder(out, overwrite=overwrite))
+            output.claim([storage.FILE_NAME])
+        language = language or guess_language(w for one in chain(*ner) for w in one.words)
+        examples = gather_examples(
+            ner,
+            morph,
+            dev,
+            names=names,
+            holdout=settings.holdout,
+            language=language,
+            analyzer=analyzer,
+        )
+        analyzer_name = _name_of(analyzer)
+        if output:
+            parts = (examples.training, examples.dev, examples.names)
+            key = (settings, language, analyzer_name, vectors and hash_file(vectors))
+            checkpoint = output.checkpoint((key, [*map(len, parts)]), chain(*parts))
+            if checkpoint.is_foreign and not overwrite:
+                raise InputError(
+                    f"{out} holds an unfinished run with other data or settings: "
+                    "repeat that run's command to finish it, or start afresh with --overwrite"
+                )
+        tagger = fit_tagger(
+            examples,
+            settings,
+            language,
+            checkpoint=checkpoint,
+            analyzer_name=analyzer_name,
+            vectors=vectors,
+            progress=progress,
+        )
+        if output:
+            output.write({storage.FILE_NAME: storage.tagger_bytes(tagger)})
+    return tagger
 
 
 def fit_tagger(
@@ -67,50 +92,61 @@ def fit_tagger(
     settings: Settings,
     language: str | None,
     *,
-    out: Path | None = None,
+    checkpoint: Checkpoint | None = None,
     analyzer_name: str | None = None,
     vectors: Path | None = None,
-    overwrite: bool = False,
     progress: bool = False,
 ) -> Tagger:
-    """Learns from `examples` just as they are."""
+    """Learns from `examples` as they are. With a `checkpoint`, it resumes and saves each epoch.
+
+    Raises:
+        InputError: If training diverges. The checkpoint is then discarded.
+    """
     trainer, vocabulary = _start(examples.training + examples.names, settings, language, vectors)
     tagger = Tagger(vocabulary, trainer.average, examples.lexicon, examples.analyzer, analyzer_name)
-
-    run = checkpoint.Progress(fingerprint((settings, vocabulary), chain(*examples[:3])))
-    checkpoint_path = out and out / checkpoint.FILE_NAME
-    if checkpoint_path and checkpoint_path.exists():
-        try:
-            run.resume(checkpoint_path, trainer.state)
-            _logger.info("Resuming after epoch %d", len(run.scores))
-        except InputError:
-            if not overwrite:
-                raise
+    run = Progress()
+    if checkpoint:
+        run.resume(checkpoint, trainer.state)
+    if run.scores:
+        _logger.info("Resuming after epoch %d", len(run.scores))
 
     augmenter = Augmenter(examples.training + examples.names, settings.swap_names)
     while len(run.scores) < settings.epochs and run.epochs_since_best < settings.patience:
-        loss = _run_epoch(
+        losses = _run_epoch(
             trainer, examples.training, augmenter, settings, len(run.scores), progress
         )
+        with np.errstate(over="ignore"):
+            weights = [w.astype(storage.STORED_TYPE) for w in trainer.average.get_weights()]
+        if cause := _divergence(losses, weights):
+            if checkpoint:
+                checkpoint.discard()
+            raise InputError(
+                f"training diverged in epoch {len(run.scores) + 1}: {cause}. Nothing was saved; "
+                f"try a --learning-rate below {settings.learning_rate:g}"
+            )
         dev_scores = _dev_scores(tagger, examples.dev)
         run.scores.append(sum(dev_scores.values()))
         if run.epochs_since_best == 0:
-            run.best_weights = [
-                w.astype(storage.STORED_TYPE) for w in trainer.average.get_weights()
-            ]
-        if checkpoint_path:
-            run.save(checkpoint_path, trainer.state)
+            run.best_weights = weights
+        if checkpoint:
+            run.save(checkpoint, trainer.state)
         shown = "".join(f", dev {name} {value:.4f}" for name, value in dev_scores.items())
-        _logger.info("Epoch %d: loss %.3f%s", len(run.scores), loss, shown)
+        _logger.info("Epoch %d: loss %.3f%s", len(run.scores), np.mean(losses), shown)
 
     _logger.info("Keeping epoch %d", len(run.scores) - run.epochs_since_best)
     # Rounded as in the file, so that this tagger and the saved one give the same numbers.
     trainer.average.set_weights([weight.astype(np.float32) for weight in run.best_weights])
     tagger.forget_contexts()
-    if out is not None:
-        storage.save_tagger(tagger, out)
-        (out / checkpoint.FILE_NAME).unlink()
     return tagger
+
+
+def _divergence(losses: Sequence[float], weights: Sequence[np.ndarray]) -> str | None:
+    """Returns what shows that an epoch diverged, if anything does."""
+    if not np.isfinite(losses).all():
+        return "the loss is no longer a finite number"
+    if not all(np.isfinite(weight).all() for weight in weights):
+        return "some weights have grown too large to store"
+    return None
 
 
 def _name_of(analyzer: Analyzer | str | None) -> str | None:
@@ -145,22 +181,24 @@ def _run_epoch(
     settings: Settings,
     epoch: int,
     progress: bool,
-) -> float:
-    """Returns the mean loss. All chance comes from the seed and the epoch, for exact resuming."""
+) -> list[float]:
+    """Returns each batch's loss. Noise depends only on the seed and epoch, for exact resuming."""
     rng = np.random.default_rng([settings.seed, epoch])
     varied = [augmenter.vary(sentence, rng) for sentence in sentences]
     batches = by_length([len(sentence.words) for sentence in varied], settings.batch_size, rng)
     title = f"Epoch {epoch + 1}/{settings.epochs}"
-    total = 0.0
+    losses = []
     with progress_bar(None, "sentences", progress, total=len(varied), desc=title) as bar:
         for step, batch in enumerate(batches, epoch * len(batches)):
             elapsed = step / (settings.epochs * len(batches))
             rate = settings.learning_rate * (1 - (1 - _LAST_RATE) * elapsed)
-            total += trainer.step([varied[row] for row in batch], step + 1, rate, rng)
+            losses.append(trainer.step([varied[row] for row in batch], step + 1, rate, rng))
+            if not np.isfinite(losses[-1]):
+                break
             bar.update(len(batch))
-    return total / len(batches)
+    return losses
 
 
 def _dev_scores(tagger: Tagger, dev: Sequence[Sentence]) -> dict[str, float]:
     scores = score(dev, tagger.tag(dev)).to_dict()
-    return {name: scores[name] for name in ("f1", "tag_accuracy") if name in scores}
+    return {name: scores[name] for name in ("f1", "tag_accuracy") if scores.get(name) is not None}

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from lit_exseqreg.core.errors import InputError
+from lit_exseqreg.core.inputs import record_input
 
 # Such files list the commonest words first. Beyond these, only the corpus's words are kept.
 _COMMON_WORDS = 100_000
@@ -17,6 +18,7 @@ def read_vectors(
     path: Path, key_of: Callable[[str], str], corpus_keys: Collection[str], size: int
 ) -> dict[str, np.ndarray]:
     """A vector of `size` numbers for each word key; the first word with a key gives it."""
+    record_input(path, "word vectors")
     try:
         vectors = _read(path, key_of, corpus_keys)
     except UnicodeError:

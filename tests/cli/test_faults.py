@@ -51,12 +51,12 @@ def test_a_stopped_explain_keeps_the_earlier_file_and_resumes(command, tmp_path,
     command(whole)
     out.parent.mkdir()
     out.write_text("earlier")
-    assert command(out, stop_at="Name3")[0] == 130
+    assert command(out, "--overwrite", stop_at="Name3")[0] == 130
     assert out.read_text() == "earlier"
     # As a kill in the middle of a batch would leave it.
-    with next(out.parent.glob(".*/body")).open("a") as body:
+    with next(out.parent.glob(".*/*/body")).open("a") as body:
         body.write("half a li")
-    assert command(out) == (0, ["Name3", "Name4"])
+    assert command(out, "--overwrite") == (0, ["Name3", "Name4"])
     assert out.read_bytes() == whole.read_bytes()
     assert list(out.parent.iterdir()) == [out]
 
@@ -84,7 +84,9 @@ def test_a_full_disk_gets_one_line_and_keeps_the_earlier_file(tmp_path):
 
     out = tmp_path / "out.jsonl"
     out.write_text("earlier")
-    line = f"-B -m lit_exseqreg explain --model turkish --data samples:turkish --out {out}"
+    line = (
+        f"-B -m lit_exseqreg explain --model turkish --data samples:turkish --out {out} --overwrite"
+    )
     done = subprocess.run(
         [sys.executable, *line.split()], capture_output=True, preexec_fn=limit_files
     )

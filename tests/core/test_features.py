@@ -2,7 +2,6 @@ import pytest
 
 from lit_exseqreg import Analysis, InputError, Region, Sentence
 from lit_exseqreg.core.features import remove, tag_features, word_features
-from lit_exseqreg.storage.files import replacing
 
 NOUN, NAME = Analysis("gül", ("Noun", "Nom")), Analysis("gül", ("Noun", "Prop", "Noun"))
 SENTENCE = Sentence(("Gül", "Gül", "gül"), ((NOUN, NAME), (NOUN,), (NOUN,)))
@@ -29,12 +28,3 @@ def test_a_removed_word_keeps_its_place_and_loses_its_analyses():
 def test_sentences_past_a_limit_are_refused(words):
     with pytest.raises(InputError, match="past the limit"):
         Sentence(words)
-
-
-def test_a_failed_write_leaves_the_earlier_file_and_no_scratch(tmp_path):
-    path = tmp_path / "result"
-    path.write_text("earlier")
-    with pytest.raises(KeyboardInterrupt), replacing(path) as scratch:
-        scratch.write_text("half")
-        raise KeyboardInterrupt
-    assert [(one.name, one.read_text()) for one in tmp_path.iterdir()] == [("result", "earlier")]

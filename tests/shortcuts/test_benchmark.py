@@ -101,6 +101,41 @@ def test_another_runs_results_are_not_replaced_unasked(tmp_path):
     assert run(tmp_path, seed=1, overwrite=True).run["seed"] == 1
 
 
+def test_a_repeated_run_adds_methods_and_redoes_those_of_another_release(tmp_path, monkeypatch):
+    first = run(tmp_path, methods={"oracle": oracle, "occlusion": Request("occlusion")})
+    second = run(tmp_path, methods=["kernel-shap"])
+    assert list(second.methods) == ["oracle", "occlusion", "kernel-shap"]
+    assert all(second.methods[name] == scores for name, scores in first.methods.items())
+    monkeypatch.setattr("importlib.metadata.version", lambda _: "99")
+    third = run(tmp_path, methods=["random"])
+    assert list(Results.load(tmp_path).methods) == [*second.methods, "random"]
+    assert third.methods["occlusion"].seconds != first.methods["occlusion"].seconds
+    assert list(run(tmp_path, methods=["random"], overwrite=True).methods) == ["random"]
+
+
+class Unnamed(Counts):
+    name = ""
+
+    def __init__(self, texts_seen):
+        self.texts_seen = texts_seen
+
+    def train(self, sentences, seed):
+        return super().train(sentences[: self.texts_seen], seed)
+
+
+def test_unnamed_learners_neither_erase_nor_inherit_each_others_work(tmp_path):
+    unnamed = partial(run, methods=["occlusion"], models=tmp_path / "models")
+    first = unnamed(tmp_path / "a", learner=Unnamed(None))
+    with pytest.raises(InputError, match="already holds"):
+        unnamed(tmp_path / "a", learner=Unnamed(100))
+    assert Results.load(tmp_path / "a") == first
+    assert unnamed(tmp_path / "b", learner=Unnamed(100)).run["mixed"] != first.run["mixed"]
+    models = [open_run(tmp_path / name, Counts()).mixed for name in "ab"]
+    assert models[0].counts != models[1].counts
+    again = unnamed(tmp_path / "a", learner=Unnamed(None), methods=["random"])
+    assert list(again.methods) == ["occlusion", "random"]
+
+
 @pytest.mark.parametrize(
     "options, message",
     [

@@ -7,7 +7,7 @@ import pytest
 
 from lit_exseqreg import InputError, evaluate, explain, load_model
 from lit_exseqreg.core.resources import shipped_folder
-from lit_exseqreg.tagger.archive import read_archive, write_archive
+from lit_exseqreg.tagger.archive import archive_bytes, read_archive
 
 FIXTURES = Path(__file__).parent / "saved"
 VERSION_1 = FIXTURES / "version-1" / "tagger.npz"
@@ -15,7 +15,7 @@ VERSION_1 = FIXTURES / "version-1" / "tagger.npz"
 
 def rewritten(folder, **changes):
     manifest, arrays = read_archive(VERSION_1, "lit-exseqreg tagger", 1)
-    write_archive(folder / "tagger.npz", manifest | changes, arrays, compress=False)
+    (folder / "tagger.npz").write_bytes(archive_bytes(manifest | changes, arrays, compress=False))
     return folder
 
 

@@ -80,6 +80,39 @@ def test_an_interrupted_run_resumes_to_the_same_weights(trained, tmp_path, monke
         np.testing.assert_allclose(ours.numpy(), theirs.numpy(), atol=2e-3)
 
 
+def test_changed_vectors_are_not_resumed_and_a_second_run_is_locked_out(tmp_path, monkeypatch):
+    vectors, out, save = tmp_path / "vectors.txt", tmp_path / "out", checkpoint.Progress.save
+
+    def save_and_stop(*arguments):
+        save(*arguments)
+        with pytest.raises(InputError, match="another run is writing"):
+            train(corpus(0, 20), out=out, overwrite=True, **SMALL)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(checkpoint.Progress, "save", save_and_stop)
+    vectors.write_text("o 1 0\nx 0 1\n")
+    with pytest.raises(KeyboardInterrupt):
+        train(corpus(0, 20), out=out, vectors=vectors, **SMALL)
+    vectors.write_text("o 0 1\nx 1 0\n")
+    with pytest.raises(InputError, match="other data or settings"):
+        train(corpus(0, 20), out=out, vectors=vectors, **SMALL)
+
+
+def test_training_that_diverges_saves_nothing(tmp_path):
+    with pytest.raises(InputError, match=r"diverged in epoch \d.*--learning-rate below 1e\+06"):
+        train(corpus(0, 40), out=tmp_path / "out", **SMALL | {"learning_rate": 1e6})
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_folder_named_like_a_shipped_tagger_is_never_taken_for_it(trained, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "turkish").symlink_to(trained[1])
+    with pytest.raises(InputError, match=r"\./turkish for yours, or shipped:turkish"):
+        load_model("turkish")
+    assert load_model("./turkish").labels == trained[0].labels
+    assert "ORG" in load_model("shipped:turkish").labels
+
+
 def test_an_earlier_tagger_is_not_replaced_unasked(trained):
     with pytest.raises(InputError, match="already holds a tagger"):
         train(corpus(0, 200), out=trained[1], **SMALL)

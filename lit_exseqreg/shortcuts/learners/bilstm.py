@@ -19,8 +19,9 @@ from lit_exseqreg.scoring.classifier import Classifier
 from lit_exseqreg.scoring.gradient_path import NO_FEATURE, Line, along_path
 from lit_exseqreg.scoring.model import LOGIT, ZERO, GradientQuery, Gradients, Model
 from lit_exseqreg.shortcuts.learners import Learner
+from lit_exseqreg.storage import write_file
 from lit_exseqreg.tagger import network as nn
-from lit_exseqreg.tagger.archive import read_archive, write_archive
+from lit_exseqreg.tagger.archive import archive_bytes, read_archive
 from lit_exseqreg.tagger.forest import Forests, chains
 from lit_exseqreg.tagger.lstm import INDICES, MATRIX
 
@@ -125,7 +126,7 @@ class BiLstmLearner(Learner):
         manifest = {"format": _KIND, "version": _VERSION}
         manifest |= {"words": model.words, "labels": model.labels}
         arrays = {str(index): weight.numpy() for index, weight in enumerate(model.weights)}
-        write_archive(folder / _FILE_NAME, manifest, arrays, compress=False)
+        write_file(folder / _FILE_NAME, archive_bytes(manifest, arrays, compress=False))
 
     def load(self, folder: Path) -> Model:
         manifest, arrays = read_archive(folder / _FILE_NAME, _KIND, _VERSION)

@@ -1,0 +1,38 @@
+"""The files that this process has read as input, so that no output can replace one of them.
+
+Readers record what they open. A list of sentences or a report does not know its file, so this is
+what protects a corpus that was loaded by one call from a later call that saves.
+"""
+
+import os
+from pathlib import Path
+
+MODEL = "model"
+
+_roles: dict[Path, str] = {}
+# A model's folder may also hold results that were saved beside it.
+_RESULT_SUFFIXES = (".csv", ".html", ".jsonl")
+
+
+def record_input(path: str | Path, role: str) -> None:
+    """Notes a file, or the visible files in a folder. `role` names it in messages: `corpus`."""
+    path = Path(os.path.abspath(os.path.expanduser(path)))
+    if os.path.isdir(path):
+        for child in path.iterdir():
+            is_result = role == MODEL and child.suffix in _RESULT_SUFFIXES
+            if not child.name.startswith(".") and not is_result:
+                record_input(child, role)
+    elif os.path.exists(path):
+        _roles[path] = role
+
+
+def recorded_inputs() -> dict[Path, str]:
+    """Returns each recorded file that still exists, with its role."""
+    return {path: role for path, role in list(_roles.items()) if os.path.exists(path)}
+
+
+def forget_inputs(role: str | None = None) -> None:
+    """Forgets the files of one role, or all of them, as at the start of a command."""
+    for path, recorded in list(_roles.items()):
+        if role in (None, recorded):
+            del _roles[path]
