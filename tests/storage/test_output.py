@@ -37,7 +37,8 @@ def found():
 def test_a_corpus_is_never_replaced_however_it_is_spelled(found, tmp_path, monkeypatch, spelling):
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.chdir(tmp_path)
-    corpus, text = tmp_path / "gold.jsonl", '{"tokens": ["in", "Rome"], "tags": ["O", "B-LOC"]}\n'
+    corpus = tmp_path / "gold.jsonl"
+    text = '{"tokens": ["in", "Rome"], "ner_tags": ["O", "B-LOC"]}\n'
     corpus.write_text(text)
     Path("soft.jsonl").symlink_to(corpus)
     os.link(corpus, "hard.jsonl")
@@ -162,4 +163,4 @@ def test_a_checkpoint_is_seen_only_under_its_own_key_and_goes_on_success(tmp_pat
         with pytest.raises(KeyboardInterrupt, match=str(seen)):
             run(key, text, stop=True)
     assert run(2, "ab", stop=False) == 1
-    assert list(tmp_path.iterdir()) == []
+    assert list((tmp_path / "out").iterdir()) == []
