@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from lit_exseqreg.core.errors import InputError
+from lit_exseqreg.core.inputs import MODEL, record_input
 from lit_exseqreg.core.plugins import import_object
 from lit_exseqreg.core.resources import shipped_folder
 from lit_exseqreg.morphology import Analyzer
@@ -79,6 +80,7 @@ def load_model(
     if isinstance(source, str | Path) and not _has_prefix(source, SPACY):
         allow_only("analyzer")
         path = _tagger_path(source)
+        record_input(path / "tagger.npz" if path.is_dir() else path, MODEL)
         import_tensorflow()
         from lit_exseqreg.tagger.storage import load_tagger
 

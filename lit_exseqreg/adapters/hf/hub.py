@@ -14,6 +14,7 @@ import transformers
 from huggingface_hub import errors
 
 from lit_exseqreg.core.errors import InputError
+from lit_exseqreg.core.inputs import MODEL, record_input
 
 # Without this, loading pytorch_model.bin asks a web service to convert the repository.
 _NO_CONVERSION = "DISABLE_SAFETENSORS_CONVERSION"
@@ -68,7 +69,7 @@ class Source(NamedTuple):
 
 @contextlib.contextmanager
 def quietly() -> Iterator[None]:
-    """Hides progress bars for local work, and the harmless report of unused weights."""
+    """Hides the report of unused weights, which are harmless. `load_network` checks the missing."""
     verbosity = transformers.logging.get_verbosity()
     transformers.logging.set_verbosity_error()
     try:
@@ -122,6 +123,14 @@ def load(auto_class: Any, name: str, **options: Any) -> Any:
         )
 
 
+def _record_files(source: Source, file: str = "config.json") -> None:
+    """Records the folder, or the cache's copy of the repository, that holds a loaded `file`."""
+    if path := transformers.utils.cached_file(
+        source.name, file, revision=source.revision, local_files_only=True
+    ):
+        record_input(Path(path).parent, MODEL)
+
+
 def load_tokenizer(name: str) -> Any:
     tokenizer = load(transformers.AutoTokenizer, name)
     if not _has_vocabulary(tokenizer):
@@ -142,6 +151,7 @@ def load_network(auto_class: Any, name: str) -> Any:
     )
     if report["missing_keys"]:
         raise InputError(f"{name} has no trained weights for {min(report['missing_keys'])}")
+    _record_files(Source.parse(name))
     return network
 
 
@@ -197,4 +207,6 @@ def _load_adapter(source: Source) -> tuple[Any, Any]:
         network, source.name, revision=source.revision, torch_device="cpu"
     )
     tokenizer = load_tokenizer(str(source) if has("tokenizer_config.json") else base)
+    _record_files(source, "adapter_config.json")
+    _record_files(Source.parse(base))
     return adapted.merge_and_unload(), tokenizer
