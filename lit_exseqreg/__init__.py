@@ -9,18 +9,26 @@ from lit_exseqreg.explaining.explanation import Explanation, Explanations
 from lit_exseqreg.explaining.files import save
 from lit_exseqreg.explaining.request import Request
 from lit_exseqreg.faithfulness import compare
+from lit_exseqreg.features import FeatureKind
 from lit_exseqreg.model_loading import load_model
-from lit_exseqreg.scoring.model import Model
+from lit_exseqreg.scoring.model import Feature, Model, Query
+from lit_exseqreg.text.edits import MaskWord, ReplaceTag, ReplaceWords
 
 __all__ = [
     "Analysis",
     "Explanation",
     "Explanations",
+    "Feature",
+    "FeatureKind",
     "FunctionClassifier",
     "FunctionTagger",
     "InputError",
+    "MaskWord",
     "Model",
+    "Query",
     "Region",
+    "ReplaceTag",
+    "ReplaceWords",
     "Request",
     "Sentence",
     "compare",

@@ -5,14 +5,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from typing_extensions import Unpack
+
 from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.core.features import remove, tag_features
-from lit_exseqreg.core.sentence import Region, Sentence
-from lit_exseqreg.corpora import load_corpus, load_labelled
+from lit_exseqreg.core.sentence import Sentence
+from lit_exseqreg.corpora import as_sentences, load_labelled
+from lit_exseqreg.corpora.catalogue import names_a_corpus
 from lit_exseqreg.evaluation import Evaluation, score
 from lit_exseqreg.explaining.explanation import Explanation, Explanations
 from lit_exseqreg.explaining.pipeline import explain_sentences
-from lit_exseqreg.explaining.request import Request
+from lit_exseqreg.explaining.request import Options, Request
+from lit_exseqreg.features import FeatureKind, Tags
 from lit_exseqreg.model_loading import ModelLike, as_model
 from lit_exseqreg.morphology import Analyzer
 from lit_exseqreg.scoring.classifier import Classifier
@@ -24,27 +27,116 @@ from lit_exseqreg.text.tokenizer import typed_sentence
 if TYPE_CHECKING:
     from lit_exseqreg.tagger.model import Tagger
 
-Texts = str | Sentence | Iterable[str | Sentence]
-Corpus = str | Path | Sequence[Sentence]
+Texts = str | Path | Sentence | Iterable[str | Sentence]
+Corpus = str | Path | Iterable[Sentence | str]
 
 
-def explain(model: ModelLike, texts: Texts, **options: Any) -> Explanations:
-    """Explains every region of some sentences, in order.
+def explain(
+    model: ModelLike,
+    texts: Texts,
+    *,
+    method: str = "exseqreg",
+    features: str | FeatureKind | None = None,
+    regions: str | None = None,
+    label: str | None = None,
+    span: str | None = None,
+    positions: Sequence[int] | None = None,
+    task: str | None = None,
+    context: int | None = None,
+    max_features: int | None = None,
+    contrast: str | None = None,
+    stand_in: str | None = None,
+    as_published: bool = False,
+    seed: int | None = None,
+    samples: int | None = None,
+    steps: int | None = None,
+    baseline: str | None = None,
+    output: str | None = None,
+    budget: int | None = None,
+) -> Explanations:
+    """Explains why a model gives each region of some sentences its label.
 
     Args:
-        model: A model, or what `load_model` takes.
-        texts: A typed sentence, a `Sentence`, or several of either, as from `load_corpus`.
-        options: The fields of `Request`: `method`, `features`, `regions`, `label`, `span`…
+        model: A `Model`, or anything that `load_model` takes.
+        texts: A text, a `Sentence`, several of either, or a corpus by its path or catalogue name.
+        method: `exseqreg`, `exseqreg-plus`, `occlusion`, `lime`, `kernel-shap`, `grad-l2`,
+            `grad-l1`, `grad-mean`, `grad-x-input` or `integrated-gradients`.
+        features: `words`, `tags`, `both`, `casing`, `swap`, several of those with commas between
+            them, or a `FeatureKind`. By default tags if the model reads any, and else words.
+        regions: `predicted` (the default) or `gold`.
+        label: The label to explain, or `all`. By default the region's own.
+        span: A text to explain as a region wherever it occurs, in place of `regions`.
+        positions: Word positions to explain as a region, in place of `regions`. They count from
+            0 and may have gaps.
+        task: `disambiguation` explains our tagger's choice of analyses, and not its entities.
+        context: Only words this near the region are features; 0 keeps to its own.
+        max_features: A region with more features (500 by default) is explained by its own, its
+            neighbours' and a sample of the rest.
+        contrast: What the label is set against; by default all the others. Give a rival label,
+            `type` for the other entity types, or `entity` to ask why this is an entity at all.
+        stand_in: What takes a removed feature's place: `mask`, `unknown` or, with `erase`,
+            nothing. By default words are masked and tags erased.
+        as_published: Uses the EXSEQREG paper's probability, which ignores a span's boundaries,
+            and its weights, whose signs can be wrong.
+        seed: Fixes random perturbations and the sample of features.
+        samples: LIME's number of perturbations; 256 by default.
+        steps: Integrated Gradients' number of points; 32 by default.
+        baseline: Where Integrated Gradients starts: `zero` (the default), `unknown` or `mask`.
+        output: What gradients and KernelSHAP explain: `probability` (the default) or `logit`.
+        budget: The most queries of EXSEQREG+ or KernelSHAP for one region.
+
+    Returns:
+        A list with an `Explanation` for each region and label, in the order of the input.
+
+    Raises:
+        InputError: For unusable input, and for an option that does not apply to the method.
+
+    Example:
+        >>> [person, place] = lx.explain("turkish", "Ayşe Demir dün İzmir'e gitti.")
+        >>> place.text, place.label, place.start, place.end
+        ("İzmir'e", 'LOC', 15, 22)
     """
-    return Explanations(iter_explanations(model, texts, **options))
+    found = iter_explanations(
+        model,
+        texts,
+        method=method,
+        features=features,
+        regions=regions,
+        label=label,
+        span=span,
+        positions=positions,
+        task=task,
+        context=context,
+        max_features=max_features,
+        contrast=contrast,
+        stand_in=stand_in,
+        as_published=as_published,
+        seed=seed,
+        samples=samples,
+        steps=steps,
+        baseline=baseline,
+        output=output,
+        budget=budget,
+    )
+    return Explanations(found)
 
 
-def iter_explanations(model: ModelLike, texts: Texts, **options: Any) -> Iterator[Explanation]:
-    """Streams what `explain` returns, in bounded memory."""
-    request = Request(**options)
-    listed = [texts] if isinstance(texts, str | Sentence) else texts
-    sentences = (typed_sentence(text) if isinstance(text, str) else text for text in listed)
-    return explain_sentences(as_model(model), sentences, request)
+def iter_explanations(
+    model: ModelLike, texts: Texts, *, method: str = "exseqreg", **options: Unpack[Options]
+) -> Iterator[Explanation]:
+    """Streams what `explain` returns, in bounded memory. It takes the same arguments."""
+    request, model = Request(method, **options), as_model(model)
+    return explain_sentences(model, _sentences_to_explain(model, texts), request)
+
+
+def _sentences_to_explain(model: Model, texts: Texts) -> Iterable[Sentence]:
+    if isinstance(texts, Sentence):
+        return [texts]
+    if isinstance(texts, str) and not names_a_corpus(texts):
+        return [typed_sentence(texts)]
+    if isinstance(texts, Iterator):
+        return (one if isinstance(one, Sentence) else as_sentences([one])[0] for one in texts)
+    return sentences_for(model, texts)
 
 
 def evaluate(model: ModelLike, corpus: Corpus, *, without_tags: bool = False) -> Evaluation:
@@ -61,9 +153,14 @@ def evaluate(model: ModelLike, corpus: Corpus, *, without_tags: bool = False) ->
     if without_tags:
         if not selects_analyses(model):
             raise InputError("this model reads no morphological tags")
-        prepared = [remove(s, tag_features(s, Region.span(0, len(s.words)))) for s in prepared]
-        sentences = [replace(sentence, gold_analyses=None) for sentence in sentences]
-    return score(sentences, tag(model, prepared))
+        prepared = [_without_tags(model, sentence) for sentence in prepared]
+    return score(prepared, tag(model, prepared))
+
+
+def _without_tags(model: Model, sentence: Sentence) -> Sentence:
+    tags = Tags().at(sentence, range(len(sentence.words)))
+    edited = model.edit(sentence, [edit for feature in tags for edit in feature.edits])
+    return replace(edited.sentence, entities=sentence.entities)
 
 
 def train(
@@ -134,10 +231,6 @@ def sentences_for(model: Model, corpus: Corpus) -> Sequence[Sentence]:
     if isinstance(corpus, str | Path) and isinstance(model, Classifier):
         return load_labelled(corpus)
     return as_sentences(corpus)
-
-
-def as_sentences(corpus: Corpus) -> Sequence[Sentence]:
-    return load_corpus(corpus) if isinstance(corpus, str | Path) else corpus
 
 
 def several_corpora(corpora: Any) -> Sequence[Corpus]:

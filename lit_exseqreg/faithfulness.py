@@ -1,70 +1,88 @@
-"""Which method is most faithful to a model as it is, with no retraining."""
+"""Comparing methods on a model as it is, by comprehensiveness and sufficiency.
+
+Both measures are from DeYoung et al. (2020), and need no retraining and no gold labels.
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from typing_extensions import Unpack
 
-from lit_exseqreg.api import Corpus, as_model, sentences_for
+from lit_exseqreg.api import Corpus, sentences_for
 from lit_exseqreg.core.batching import batches
-from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.core.marginals import with_true_probabilities
+from lit_exseqreg.core.errors import InputError, check_at_least
 from lit_exseqreg.core.plugins import import_callable
 from lit_exseqreg.core.progress import progress_bar
 from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.core.statistics import mean_interval
-from lit_exseqreg.explain.asking import as_asked
-from lit_exseqreg.explain.faithfulness import faithfulness
-from lit_exseqreg.explain.methods import METHODS
-from lit_exseqreg.explain.target import Subject
-from lit_exseqreg.explain.trial import RANDOM, Entrant, random_method, run_trial
-from lit_exseqreg.explaining.pipeline import BATCH_WORDS, subjects_of
-from lit_exseqreg.explaining.request import BOTH, Request
-from lit_exseqreg.scoring.model import Differentiable, Model
+from lit_exseqreg.explaining.pipeline import BATCH_WORDS
+from lit_exseqreg.explaining.request import (
+    ALL_LABELS,
+    PREDICTED,
+    SELECTION_OPTIONS,
+    Options,
+    Request,
+    Selection,
+    given_options,
+)
+from lit_exseqreg.explaining.targets import TargetFinder
+from lit_exseqreg.explaining.trial import RANDOM, MethodConfig, finder_for, random_method, run_trial
+from lit_exseqreg.methods import METHODS, Target
+from lit_exseqreg.model_loading import ModelLike, as_model
+from lit_exseqreg.scoring.model import Model
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 EXAMPLES = 100
+_TOP_SHARES = np.array([0.01, 0.05, 0.1, 0.2, 0.5])
 
 
 def compare(
-    model: Model | str | Path,
+    model: ModelLike,
     corpus: Corpus,
-    methods: Iterable[str] | Mapping[str, Entrant] | None = None,
+    methods: Iterable[str] | Mapping[str, MethodConfig] | None = None,
     *,
     examples: int = EXAMPLES,
-    **options: Any,
+    **options: Unpack[Options],
 ) -> "DataFrame":
-    """One row per method, the most comprehensive first, with 95% bootstrap intervals.
+    """Measures how faithful each method is. All explain, and are judged by, the same question.
 
     Comprehensiveness is the probability that a label loses without its top features, so higher is
     better. Sufficiency is what it loses with only those, so lower is better.
 
     Args:
+        model, corpus: As for `evaluate`.
         methods: Names, or `module:function`. Or, by name, `Request`s and functions from a model
-            and a `Subject` to weights. By default the panel's that fit the model, and `random`.
+            and a target to weights. By default the panel's that fit the model, and `random`.
         examples: How many regions to explain, from sentences drawn at random.
-        options: As for `explain`. All methods get the same regions and features.
+        options: As for `explain`. A method's own option goes to the named methods that have it.
+
+    Returns:
+        One row per method, the most comprehensive first, with 95% bootstrap intervals.
+
+    Example:
+        >>> lx.compare("turkish", "samples:turkish", ["exseqreg", "lime"], examples=20)
     """
     from pandas import DataFrame
 
-    model, request = as_model(model), Request(**options)
-    entrants = _entrants(model, methods, request)
-    for entrant in entrants.values():
-        if isinstance(entrant, Request):
-            as_asked(model, entrant)
-    subjects = _draw(model, sentences_for(model, corpus), request, examples)
-    # Every ranking is judged by what the model itself would answer.
-    judge = with_true_probabilities(model)
+    check_at_least("examples", examples, 1)
+    model, given = as_model(model), given_options(options)
+    selection = Selection(**{name: given[name] for name in SELECTION_OPTIONS if name in given})
+    if selection.label == ALL_LABELS:
+        raise InputError("methods are compared on one label of each region")
+    finder = TargetFinder(model, selection)
+    configs = _method_configs(finder, methods, given)
+    for config in configs.values():
+        finder_for(model, selection, config)
+    targets = _draw_targets(finder, sentences_for(model, corpus), examples)
     rows = {}
-    for name, entrant in progress_bar(entrants.items(), "methods"):
-        trial = run_trial(model, subjects, entrant)
-        losses = faithfulness(judge, subjects, trial.weights, request.seed).T
+    for name, config in progress_bar(configs.items(), "methods"):
+        trial = run_trial(model, selection, targets, config)
+        losses = _losses(finder.model, targets, trial.weights, selection.seed)
         cells = [cell for loss in losses for cell in (loss.mean(), *mean_interval(loss))]
-        rows[name] = [*cells, trial.queries, trial.seconds, len(subjects)]
+        rows[name] = [*cells, trial.queries, trial.seconds, len(targets)]
     columns = [
         m + end for m in ("comprehensiveness", "sufficiency") for end in ("", "_low", "_high")
     ]
@@ -72,32 +90,58 @@ def compare(
     return table.sort_values("comprehensiveness", ascending=False)
 
 
-def _entrants(
-    model: Model, methods: Iterable[str] | Mapping[str, Entrant] | None, request: Request
-) -> Mapping[str, Entrant]:
-    if isinstance(methods, Mapping):
-        return methods
+def _losses(
+    model: Model, targets: Sequence[Target], weights: Sequence[np.ndarray], seed: int
+) -> np.ndarray:
+    """[2, targets]: the probability lost without the top features, and with only those.
 
-    def named(name: str) -> Entrant:
+    Each is a mean over several shares of the features, rounded up. Ties are broken at random.
+    """
+    queries = []
+    for target, row in zip(targets, weights, strict=True):
+        order = np.lexsort([np.random.default_rng(seed).random(len(row)), -row])
+        top = np.argsort(order) < np.ceil(_TOP_SHARES * len(row) - 1e-9)[:, None]
+        queries.append(target.query(np.vstack([np.zeros(len(row), bool), top, ~top])))
+    pairs = zip(targets, model.answer(queries), strict=True)
+    answers = np.array([target.question.probability(rows) for target, rows in pairs])
+    return (answers[:, :1] - answers[:, 1:]).reshape(len(targets), 2, -1).mean(axis=2).T
+
+
+def _method_configs(
+    finder: TargetFinder,
+    methods: Iterable[str] | Mapping[str, MethodConfig] | None,
+    options: dict[str, Any],
+) -> Mapping[str, MethodConfig]:
+    unused = options.keys() - SELECTION_OPTIONS
+    if methods is None:
+        usual = [name for name, m in METHODS.items() if m.in_panel and not finder.refusal(m)]
+        methods = [*usual, RANDOM]
+    configs = dict(methods) if isinstance(methods, Mapping) else {}
+    for name in () if configs else [methods] if isinstance(methods, str) else methods:
         if name == RANDOM:
-            return random_method(request.seed)
-        return import_callable(name, "method") if ":" in name else replace(request, method=name)
+            configs[name] = random_method(finder.selection.seed)
+        elif ":" in name:
+            configs[name] = import_callable(name, "method")
+        else:
+            own = options.keys() & Request(name).method.option_names()
+            configs[name] = Request(name, **{option: options[option] for option in own})
+            unused -= own
+    if not configs:
+        raise InputError("name at least one method to compare")
+    if unused:
+        raise InputError(f"none of the methods {', '.join(configs)} takes the option {min(unused)}")
+    return configs
 
-    has_gradients = isinstance(model, Differentiable) and request.features != BOTH
-    usual = [
-        n for n, m in METHODS.items() if m.in_panel and (has_gradients or not m.needs_gradients)
-    ]
-    return {name: named(name) for name in methods or [*usual, RANDOM]}
 
-
-def _draw(model: Model, corpus: Sequence[Sentence], request: Request, count: int) -> list[Subject]:
-    shuffled = (corpus[row] for row in np.random.default_rng(request.seed).permutation(len(corpus)))
-    subjects: list[Subject] = []
-    for batch in batches(shuffled, lambda sentence: len(sentence.words), BATCH_WORDS[False]):
-        found = subjects_of(model, model.prepare(batch), request)
-        subjects += [one for _, _, one in found if one.features and len(one.labels) == 1]
-        if len(subjects) >= count:
+def _draw_targets(finder: TargetFinder, corpus: Sequence[Sentence], count: int) -> list[Target]:
+    order = np.random.default_rng(finder.selection.seed).permutation(len(corpus))
+    targets: list[Target] = []
+    for batch in batches((corpus[at] for at in order), lambda s: len(s.words), BATCH_WORDS[False]):
+        found = finder.find(finder.model.prepare(batch))
+        targets += [one.target for one in found if one.target.features]
+        if len(targets) >= count:
             break
-    if not subjects:
-        raise InputError(f"the corpus has no {request.regions} region with features to explain")
-    return subjects[:count]
+    if not targets:
+        regions = finder.selection.regions or PREDICTED
+        raise InputError(f"the corpus has no {regions} region with features to explain")
+    return targets[:count]

@@ -8,13 +8,12 @@ import numpy as np
 
 from lit_exseqreg.adapters.scores import as_logits, as_transitions
 from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.core.features import TAGS, WORDS, removed_positions, replace_words
 from lit_exseqreg.core.sentence import Analysis, Sentence
-from lit_exseqreg.corpora.typed import rewrite
-from lit_exseqreg.scoring.black_box import Perturbation
 from lit_exseqreg.scoring.classifier import Classifier
+from lit_exseqreg.scoring.model import TAGS, WORDS
 from lit_exseqreg.scoring.tagset import Tagset
-from lit_exseqreg.scoring.token_tagger import TokenTagger
+from lit_exseqreg.scoring.token_tagger import TokenScores, TokenTagger
+from lit_exseqreg.text.edits import Edited
 
 WordFeatures = Mapping[str, Any] | Sequence[str]
 
@@ -48,7 +47,7 @@ class FunctionTagger(TokenTagger):
         self._function = function
         self._features = features
         self._logits = logits
-        self._removed_word = removed_word
+        self.mask = removed_word
         self.feature_kinds = (TAGS, WORDS) if features else (WORDS,)
         self._transitions = None if transitions is None else as_transitions(transitions, len(tags))
         if transitions is not None and not logits:
@@ -60,38 +59,30 @@ class FunctionTagger(TokenTagger):
 
     def prepare(self, sentences: Sequence[Sentence]) -> list[Sentence]:
         """A word's feature names become the tags of its one analysis."""
+        sentences = super().prepare(sentences)
         if (features := self._features) is None:
-            return list(sentences)
+            return sentences
         return [
             replace(s, candidates=tuple((Analysis("", tuple(of)),) for of in features([*s.words])))
             for s in sentences
         ]
 
-    def run(self, perturbations: Sequence[Perturbation]) -> list[np.ndarray]:
+    def run(self, sentences: Sequence[Edited]) -> list[TokenScores]:
+        outputs = ((self._function(self._input(one)), one.sentence.words) for one in sentences)
         return [
-            as_logits(
-                self._function(self._input(perturbation)),
-                len(perturbation.sentence.words),
-                self.tagset.names,
-                logits=self._logits,
-            )
-            for perturbation in perturbations
+            TokenScores(as_logits(rows, len(words), self.tagset.names, logits=self._logits))
+            for rows, words in outputs
         ]
 
-    def _input(self, perturbation: Perturbation) -> list[Any]:
-        words = replace_words(*perturbation, self._removed_word)
+    def _input(self, edited: Edited) -> list[Any]:
+        """Features are made anew from the edited words, as they may depend on the neighbours."""
+        words, lost = list(edited.sentence.words), edited.lost_tags
         if self._features is None:
             return words
-        gone = {
-            (position, name)
-            for kind, name, positions in perturbation.removed
-            if kind == TAGS
-            for position in positions
-        }
         return [
-            {name: value for name, value in of_word.items() if (position, name) not in gone}
+            {name: value for name, value in of_word.items() if (position, name) not in lost}
             if isinstance(of_word, Mapping)
-            else [name for name in of_word if (position, name) not in gone]
+            else [name for name in of_word if (position, name) not in lost]
             for position, of_word in enumerate(self._features(words))
         ]
 
@@ -117,11 +108,8 @@ class FunctionClassifier(Classifier):
         self.labels = tuple(map(str, labels))
         self._function = function
         self._logits = logits
-        self._removed_word = removed_word
+        self.mask = removed_word
 
-    def run(self, perturbations: Sequence[Perturbation]) -> list[np.ndarray]:
-        texts = [
-            rewrite(sentence, removed_positions(removed), self._removed_word)[0]
-            for sentence, removed in perturbations
-        ]
+    def run(self, sentences: Sequence[Edited]) -> list[np.ndarray]:
+        texts = [edited.sentence.text for edited in sentences]
         return list(as_logits(self._function(texts), len(texts), self.labels, logits=self._logits))

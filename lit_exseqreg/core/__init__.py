@@ -1,1 +1,1 @@
-"""The types that every layer shares. Nothing here imports more than NumPy and SciPy."""
+"""Sentences, entity tags, the error type, size limits and small utilities for every layer."""

@@ -30,3 +30,15 @@ def by_length(lengths: Sequence[int], size: int, rng: np.random.Generator) -> li
     order = np.argsort(lengths + rng.normal(0, _LENGTH_JITTER, len(lengths)))
     groups = np.array_split(order, -(-len(order) // size))
     return [groups[index] for index in rng.permutation(len(groups))]
+
+
+def rows_by_depth(lengths: np.ndarray, *, from_end: bool = False) -> list[np.ndarray]:
+    """For non-empty sequences that lie end to end: the rows of all first items, all second…
+
+    The longest sequence comes first, so those that reach a depth are the first few of the depth
+    before. That lets a recurrence step through all the sequences at once, without padding.
+    """
+    order, ends = np.argsort(-lengths, kind="stable"), np.cumsum(lengths)
+    starts, step = ((ends - 1)[order], -1) if from_end else ((ends - lengths)[order], 1)
+    widths = np.searchsorted(-lengths[order], -np.arange(lengths.max()))
+    return [starts[:width] + step * depth for depth, width in enumerate(widths.tolist())]

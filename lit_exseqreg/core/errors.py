@@ -1,5 +1,19 @@
 """The one error that stands for a user's mistake."""
 
+from collections.abc import Collection
+
 
 class InputError(ValueError):
     """Input that cannot be used. The message says why, and is shown without a traceback."""
+
+
+def check_choice(what: str, value: object, choices: Collection[str]) -> None:
+    """Refuses a value that is not among `choices`; `what` names the option."""
+    if value not in choices:
+        raise InputError(f"{what} must be one of {', '.join(choices)}, not {value!r}")
+
+
+def check_at_least(what: str, value: int | None, least: int) -> None:
+    """Refuses a number below `least`. `None` stands for an option that was not given."""
+    if value is not None and value < least:
+        raise InputError(f"{what} must be at least {least}")

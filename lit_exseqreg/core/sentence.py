@@ -37,6 +37,11 @@ class Region(NamedTuple):
     def has_gaps(self) -> bool:
         return self.positions[-1] - self.positions[0] >= len(self.positions)
 
+    def distance_to(self, position: int) -> int:
+        """How many words away from the region a position is; 0 inside it."""
+        after = bisect_left(self.positions, position)
+        return min(abs(position - own) for own in self.positions[max(after - 1, 0) : after + 1])
+
 
 @dataclass(frozen=True)
 class Sentence:

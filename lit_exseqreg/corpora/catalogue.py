@@ -48,6 +48,14 @@ def samples() -> dict[str, Path]:
     return {f"samples:{path.stem}": path for path in files}
 
 
+def names_a_corpus(text: str) -> bool:
+    """Whether a string is a catalogue name or a file's name, and so no sentence to explain."""
+    if re.fullmatch(r"[\w-]+:[\w-]+", text):
+        return text.partition(":")[0] in {n.partition(":")[0] for n in (*samples(), *entries())}
+    is_file = re.search(r"\.\w+$", text) and os.path.isfile(os.path.expanduser(text))
+    return bool(is_file or re.fullmatch(r"\S+\.(conllu?|iob2?|jsonl|[ct]sv|parquet)", text))
+
+
 def locate(name: str) -> Path:
     """The file behind a catalogue name, downloaded if need be."""
     shipped, public = samples(), entries()

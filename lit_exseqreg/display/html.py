@@ -2,11 +2,7 @@
 
 from html import escape
 
-import numpy as np
-
-from lit_exseqreg.explaining.explanation import Explanation
-
-SUPPORTING, OPPOSING = "#2f8c9b", "#e0457b"
+from lit_exseqreg.display.weights import WeightsView, shade
 
 PAGE_CLOSING = "</body>\n</html>\n"
 PAGE_OPENING = """<!DOCTYPE html>
@@ -19,33 +15,23 @@ PAGE_OPENING = """<!DOCTYPE html>
 """
 
 
-def to_html(explanation: Explanation) -> str:
-    region = set(explanation.region.positions) if explanation.region_is_input else set()
-    sentence = " ".join(
-        f"<mark>{escape(word)}</mark>" if position in region else escape(word)
-        for position, word in enumerate(explanation.sentence.words)
-    )
-    strongest = 1 if explanation.is_flat else np.abs(explanation.weights).max()
+def to_html(view: WeightsView) -> str:
+    sentence, copied = "", 0
+    for start, end in view.marked:
+        sentence += f"{escape(view.text[copied:start])}<mark>{escape(view.text[start:end])}</mark>"
+        copied = end
+    sentence += escape(view.text[copied:])
+    strongest = view.strongest
     chips = " ".join(
-        _chip(name, weight, effect, shade(weight, strongest))
-        for name, (_, weight, effect), is_shown in zip(
-            explanation.names, explanation.rows(), explanation.worth_showing, strict=True
-        )
-        if is_shown
+        _chip(name, weight, effect, shade(weight, strongest)) for name, weight, effect in view.rows
     )
-    notes = "".join(f"<div>{escape(note)}</div>" for note in explanation.notes)
-    caption = "; ".join(filter(None, [explanation.method, explanation.remark]))
+    notes = "".join(f"<div>{escape(note)}</div>" for note in view.notes)
+    caption = "; ".join(filter(None, [view.method, view.remark]))
     return (
-        f'<div style="margin:1.2em 0"><b>{escape(explanation.title)}</b> '
+        f'<div style="margin:1.2em 0"><b>{escape(view.title)}</b> '
         f'<span style="opacity:.7">{escape(caption)}</span>'
         f'<div style="margin:.3em 0">{sentence}</div><div>{chips}</div>{notes}</div>\n'
     )
-
-
-def shade(weight: float, strongest: float) -> str:
-    """A CSS colour. Its opacity stops short of full so that the text on it stays legible."""
-    opacity = round(170 * abs(weight) / (strongest or 1))
-    return f"{SUPPORTING if weight > 0 else OPPOSING}{opacity:02x}"
 
 
 def _chip(name: str, weight: float, effect: float, colour: str) -> str:

@@ -1,28 +1,28 @@
 """Why a model gives one region one label."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import compress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from lit_exseqreg.core import notes
-from lit_exseqreg.core.features import TAGS, Feature
-from lit_exseqreg.core.findings import Findings
 from lit_exseqreg.core.sentence import Region, Sentence
+from lit_exseqreg.display import html
+from lit_exseqreg.display.weights import NEGLIGIBLE, WeightsView
+from lit_exseqreg.methods.base import Findings
+from lit_exseqreg.scoring.model import Feature
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from pandas import DataFrame
 
-FORMAT_VERSION = 1
-NEGLIGIBLE = 1e-3
-"""A change in probability below this is not worth a colour."""
+FORMAT_VERSION = 2
 
 COLUMNS = (
     *("sentence", "positions", "text", "label", "probability", "method"),
     *("feature", "feature_positions", "weight", "effect"),
+    *("start", "end", "feature_start", "feature_end", "feature_count", "sampled"),
 )
 _MOST_DISPLAYED = 50
 _FAINT = 0.03
@@ -35,14 +35,17 @@ class Explanation:
     Attributes:
         index: The sentence's place in the input, counted from 0.
         region: The positions explained, with the label that the model or the corpus gave them.
-        text: The region's words.
+        text: The region as it was written.
         label: The label explained.
-        probability: The model's probability of that label for the region.
+        probability: The model's probability that exactly this region has that label.
         weights: The method's weight for each of `features`.
         effects: The probability that is lost when each feature alone is removed. NaN where a
             budget left it unmeasured.
         feature_count: How many features the region has; more than `features` if those are a sample.
-        findings: From EXSEQREG+: its fit, interactions and counterfactual.
+        findings: From EXSEQREG+: what is enough for the label, and what changes it.
+        question: With a contrast, the question in words. `probability` and `effects` are then
+            shares of its two sides.
+        region_is_input: False for a translation, whose regions lie in the output.
     """
 
     index: int
@@ -57,17 +60,26 @@ class Explanation:
     effects: np.ndarray
     feature_count: int
     findings: Findings | None = None
+    question: str | None = None
+    region_is_input: bool = True
+
+    @property
+    def start(self) -> int | None:
+        """Where the region starts, in characters of the text or document as it was given."""
+        return self.offsets_of(self.region.positions)[0] if self.region_is_input else None
+
+    @property
+    def end(self) -> int | None:
+        return self.offsets_of(self.region.positions)[1] if self.region_is_input else None
+
+    def offsets_of(self, positions: Sequence[int]) -> tuple[int, int]:
+        """The `start` and `end` of some words, such as a feature's."""
+        start, end = self.sentence.character_span(positions)
+        return self.sentence.document_start + start, self.sentence.document_start + end
 
     @property
     def title(self) -> str:
-        return f"{self.text} [{self.label} {self.probability:.3f}]"
-
-    @property
-    def region_is_input(self) -> bool:
-        """False for a translation, whose regions lie in the output."""
-        positions = self.region.positions
-        inside = positions[-1] < len(self.sentence.words)
-        return inside and self.sentence.text_at(positions) == self.text
+        return f"{self.text} [{self.question or self.label} {self.probability:.3f}]"
 
     @property
     def sides(self) -> list[str]:
@@ -80,8 +92,8 @@ class Explanation:
     def names(self) -> list[str]:
         """The features' names, with its side before a tag of the context."""
         return [
-            f"{side}:{name}" if kind == TAGS and side != "inside" else name
-            for (kind, name, _), side in zip(self.features, self.sides, strict=True)
+            f"{side}:{feature.name}" if feature.is_tag and side != "inside" else feature.name
+            for feature, side in zip(self.features, self.sides, strict=True)
         ]
 
     @property
@@ -97,14 +109,14 @@ class Explanation:
         sums = dict.fromkeys(("name", "context", "morphology"), 0.0)
         for (feature, weight, _), side in zip(self.rows(), self.sides, strict=True):
             of_words = "name" if side == "inside" else "context"
-            sums["morphology" if feature.kind == TAGS else of_words] += abs(weight)
+            sums["morphology" if feature.is_tag else of_words] += abs(weight)
         total = sum(sums.values()) or 1
         return {part: size / total for part, size in sums.items()}
 
     @property
     def notes(self) -> list[str]:
-        """The findings, in words."""
-        return list(notes.in_words(self, self.findings)) if self.findings else []
+        """The findings, as sentences."""
+        return self.findings.notes(self.names) if self.findings else []
 
     @property
     def is_flat(self) -> bool:
@@ -112,15 +124,24 @@ class Explanation:
         return not np.any(np.abs([self.weights, self.effects]) >= NEGLIGIBLE)
 
     @property
+    def measured_count(self) -> int:
+        """How many features were removed by themselves. Sampling or a budget may leave some out."""
+        return int(np.count_nonzero(~np.isnan(self.effects)))
+
+    @property
+    def is_sampled(self) -> bool:
+        return self.measured_count < self.feature_count
+
+    @property
     def remark(self) -> str:
         """What a reader must know before looking at the weights, if anything."""
         if not self.features:
             return "this region has no such features"
-        if self.is_flat:
-            return f"nothing matters{'' if self.findings else ' alone'}: all below {NEGLIGIBLE}"
-        if self.feature_count > len(self.features):
-            return f"a sample of {len(self.features)} of its {self.feature_count} features"
-        return ""
+        if self.is_sampled:
+            sample = f"a sample of {self.measured_count} of its {self.feature_count} features"
+            flat = f", all below {NEGLIGIBLE}; the others may matter" if self.is_flat else ""
+            return f"measured on {sample}{flat}"
+        return f"nothing matters alone: all below {NEGLIGIBLE}" if self.is_flat else ""
 
     def rows(self) -> list[tuple[Feature, float, float]]:
         """Each feature with its weight and its effect."""
@@ -128,51 +149,75 @@ class Explanation:
 
     def to_dict(self) -> dict[str, Any]:
         """One line of `explain`'s output."""
-        features = [
-            {"name": name, "positions": list(positions), "weight": weight, "effect": effect}
-            for (_, name, positions), weight, effect in self.rows()
-        ]
+        features = []
+        for feature, weight, effect in self.rows():
+            entry: dict[str, Any] = {"name": feature.name, "positions": list(feature.positions)}
+            if not feature.is_tag:
+                entry["start"], entry["end"] = self.offsets_of(feature.positions)
+            # NaN is not equal to itself, and has no place in JSON.
+            entry["weight"], entry["effect"] = weight, effect if effect == effect else None
+            features.append(entry)
         if self.findings or len({feature.kind for feature in self.features}) > 1:
             for entry, feature, side in zip(features, self.features, self.sides, strict=True):
-                effect = None if np.isnan(entry["effect"]) else entry["effect"]  # type: ignore[call-overload]
-                entry |= {"effect": effect, "kind": feature.kind, "side": side}
+                entry |= {"kind": feature.kind, "side": side}
         return {
-            **self._heading(list(self.region.positions)),
+            "sentence": self.index,
+            "positions": list(self.region.positions),
+            "start": self.start,
+            "end": self.end,
+            "text": self.text,
+            "label": self.label,
+            **({"question": self.question} if self.question else {}),
+            "probability": self.probability,
+            "method": self.method,
             "features": features,
             "feature_count": self.feature_count,
-            **(notes.as_json(self, self.findings) if self.findings else {}),
+            **({"sampled": True} if self.is_sampled else {}),
+            **({"split": self.split, **self.findings.to_dict()} if self.findings else {}),
             "version": FORMAT_VERSION,
         }
 
     def records(self) -> Iterator[tuple[Any, ...]]:
         """One row of `COLUMNS` per feature."""
-        heading = self._heading(self.region.positions).values()
+        region = self.index, self.region.positions, self.text, self.label, self.probability
+        bounds, counts = (self.start, self.end), (self.feature_count, self.is_sampled)
         for feature, weight, effect in self.rows():
-            yield (*heading, feature.name, feature.positions, weight, effect)
+            numbers = feature.name, feature.positions, weight, effect
+            offsets = (None, None) if feature.is_tag else self.offsets_of(feature.positions)
+            yield *region, self.method, *numbers, *bounds, *offsets, *counts
 
     def to_frame(self) -> "DataFrame":
         """A pandas DataFrame with one row per feature."""
         return Explanations([self]).to_frame()
 
+    def view(self) -> WeightsView:
+        """What pages, plots and the terminal show of it."""
+        rows = zip(self.names, self.weights.tolist(), self.effects.tolist(), strict=True)
+        positions = self.region.positions if self.region_is_input else ()
+        runs = [(at,) for at in positions] if self.region.has_gaps else [positions]
+        return WeightsView(
+            title=self.title,
+            method=self.method,
+            remark=self.remark,
+            text=self.sentence.text,
+            marked=[self.sentence.character_span(run) for run in runs if run],
+            rows=list(compress(rows, self.worth_showing)),
+            is_flat=self.is_flat,
+            notes=self.notes,
+        )
+
     def plot(self, axes: "Axes | None" = None, *, top: int = 20) -> "Axes":
         """Draws the `top` largest weights as bars, and their effects as dots."""
         from lit_exseqreg.display.plots import plot_weights
 
-        return plot_weights(self, axes, top)
-
-    def _heading(self, positions: object) -> dict[str, Any]:
-        values = (self.index, positions, self.text, self.label, self.probability, self.method)
-        return dict(zip(COLUMNS, values, strict=False))
+        return plot_weights(self.view(), axes, top)
 
     def _repr_html_(self) -> str:
-        from lit_exseqreg.display.html import to_html
-
-        return to_html(self)
+        return html.to_html(self.view())
 
     def __repr__(self) -> str:
-        shown = compress(zip(self.names, self.weights, strict=True), self.worth_showing)
-        ranked = sorted(shown, key=lambda pair: -pair[1])
-        weights = ", ".join(f"{name} {weight:+.3f}" for name, weight in ranked)
+        ranked = sorted(self.view().rows, key=lambda row: -row[1])
+        weights = ", ".join(f"{name} {weight:+.3f}" for name, weight, _ in ranked)
         heading = f"{self.method} {self.title}: {'; '.join(filter(None, [self.remark, weights]))}"
         return "<" + "\n  ".join([heading, *self.notes]) + ">"
 
@@ -190,7 +235,7 @@ class Explanations(list[Explanation]):
         """Draws one chart per explanation, in one figure."""
         from lit_exseqreg.display.plots import plot_each
 
-        return plot_each(self, top)
+        return plot_each([one.view() for one in self], top)
 
     def _repr_html_(self) -> str:
         shown = "".join(one._repr_html_() for one in self[:_MOST_DISPLAYED])

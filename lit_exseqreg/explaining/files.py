@@ -43,7 +43,7 @@ _FORMATS = {
     ),
     ".html": _Format(
         display.PAGE_OPENING,
-        display.to_html,
+        Explanation._repr_html_,
         r'<!DOCTYPE html>\n<html lang="en">\n(<meta .*\n)+<title>Explanations</title>\n',
         display.PAGE_CLOSING,
     ),

@@ -1,94 +1,122 @@
-"""What to explain, and how."""
+"""What to explain, and with which method."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import Any, TypedDict
 
-from lit_exseqreg.core import limits
-from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.core.features import MASK, STAND_INS
-from lit_exseqreg.scoring.model import BASELINES, OUTPUTS, PROBABILITY, ZERO
+from typing_extensions import Unpack
+
+from lit_exseqreg.core.errors import InputError, check_at_least, check_choice
+from lit_exseqreg.features import STAND_INS, FeatureKind
+from lit_exseqreg.methods import METHODS, Method
 
 PREDICTED, GOLD = "predicted", "gold"
 ENTITIES, DISAMBIGUATION = "entities", "disambiguation"
 ALL_LABELS = "all"
 BOTH = "both"
-ENTITY, TYPE = "entity", "type"
 
-_LEAST = {"seed": 0, "samples": 1, "steps": 1, "max_features": 1, "context": 0, "budget": 12}
+
+class Options(TypedDict, total=False):
+    """The keyword arguments of `lit_exseqreg.explain`, for the functions that pass them on."""
+
+    features: str | FeatureKind | None
+    regions: str | None
+    label: str | None
+    span: str | None
+    positions: Sequence[int] | None
+    task: str | None
+    context: int | None
+    max_features: int | None
+    contrast: str | None
+    stand_in: str | None
+    as_published: bool | None
+    seed: int | None
+    samples: int | None
+    steps: int | None
+    baseline: str | None
+    output: str | None
+    budget: int | None
 
 
 @dataclass(frozen=True)
-class Request:
-    """The options of `lit_exseqreg.explain`, which the panel and the command line share.
+class Selection:
+    """The options that do not depend on the method: which regions, question and features.
 
-    Attributes:
-        method: `exseqreg`, `occlusion`, `lime`, `grad-l2`, `grad-x-input` or
-            `integrated-gradients`.
-        features: `tags` or `words`. By default tags, if the model reads any.
-        regions: `predicted` or `gold`.
-        label: The label to explain, or `all`. By default the region's own.
-        span: Words to explain as a region, wherever they occur, in place of `regions`.
-        positions: Word positions to explain as a region, in place of `regions`. They count from
-            0 and may have gaps.
-        task: `disambiguation` explains the tagger's choice of analyses, and not its entities.
-        context: Only words this near the region are features; 0 keeps to its own.
-        max_features: A region with more features is explained by a uniform sample of this many.
-        samples: LIME's number of perturbations.
-        steps: Integrated Gradients' number of points.
-        baseline: Where Integrated Gradients starts: `zero`, `unknown` or `mask`.
-        output: What gradients are taken of: the `probability` or the `logit`.
-        stand_in: What takes a removed feature's place: `mask`, `unknown` or, with `erase`,
-            nothing. By default words are masked and tags erased.
-        contrast: What the label stands against; by default all others. `type` is the other entity
-            types. EXSEQREG+ also takes a label, or `entity` to ask why this is one at all.
-        budget: The most queries of EXSEQREG+ and KernelSHAP for one region. By default one for
-            each feature and up to 120 more.
-        seed: Fixes LIME's perturbations and the sample of features.
+    `lit_exseqreg.explain` describes each.
     """
 
-    method: str = "exseqreg"
-    features: str | None = None
-    regions: str = PREDICTED
+    features: str | FeatureKind | None = None
+    regions: str | None = None
     label: str | None = None
     span: str | None = None
     positions: Sequence[int] | None = None
     task: str = ENTITIES
     context: int | None = None
     max_features: int = 500
-    samples: int = 256
-    steps: int = 32
-    seed: int = 0
-    baseline: str = ZERO
-    output: str = PROBABILITY
-    stand_in: str | None = None
     contrast: str | None = None
-    budget: int | None = None
+    stand_in: str | None = None
+    as_published: bool = False
+    seed: int = 0
 
     def __post_init__(self) -> None:
-        check_choice("regions", self.regions, (PREDICTED, GOLD))
+        check_choice("regions", self.regions or PREDICTED, (PREDICTED, GOLD))
         check_choice("task", self.task, (ENTITIES, DISAMBIGUATION))
-        check_choice("baseline", self.baseline, BASELINES)
-        check_choice("output", self.output, OUTPUTS)
-        check_choice("stand_in", self.stand_in or MASK, STAND_INS)
-        for name, least in _LEAST.items():
-            if (value := getattr(self, name)) is not None and value < least:
-                raise InputError(f"{name} must be at least {least}")
-        limits.check_limit(self.samples, limits.SAMPLES, "samples")
-        limits.check_limit(self.steps, limits.STEPS, "steps")
-        limits.check_limit(self.budget or 0, limits.BUDGET, "queries in a budget")
-        if self.span is not None and self.positions is not None:
-            raise InputError("give a span or positions, not both")
+        check_choice("stand_in", self.stand_in or STAND_INS[0], STAND_INS)
+        check_at_least("seed", self.seed, 0)
+        check_at_least("context", self.context, 0)
+        check_at_least("max_features", self.max_features, 1)
+        chosen = [n for n in ("span", "positions", "regions") if getattr(self, n) is not None]
+        if len(chosen) > 1:
+            raise InputError(f"give {chosen[0]} or {chosen[1]}, not both")
         if self.span is not None and not self.span.strip():
             raise InputError("the span is empty")
         if self.positions is not None and min(self.positions, default=-1) < 0:
             raise InputError("positions must be one or more numbers, counted from 0")
 
 
-def default_budget(features: int, in_full: bool = False) -> int:
-    """Few features need few queries."""
-    return 1 + features + (120 if in_full else min(6 * features, 120))
+SELECTION_OPTIONS = tuple(field.name for field in fields(Selection))
 
 
-def check_choice(what: str, value: object, choices: Collection[str]) -> None:
-    if value not in choices:
-        raise InputError(f"{what} must be one of {', '.join(choices)}, not {value!r}")
+@dataclass(frozen=True, init=False)
+class Request:
+    """A method with its options, as in `Request("lime", samples=1000, features="words")`.
+
+    Args:
+        method: A method's name.
+        options: As for `lit_exseqreg.explain`. `None` counts as not given.
+
+    Raises:
+        InputError: If an option does not apply to the method.
+    """
+
+    method: Method
+    selection: Selection
+
+    def __init__(self, method: str | None = None, **options: Unpack[Options]) -> None:
+        check_choice("method", method or "exseqreg", METHODS)
+        chosen = METHODS[method or "exseqreg"]
+        given = given_options(options)
+        for name in given.keys() - {*SELECTION_OPTIONS, *chosen.option_names()}:
+            raise InputError(f"{chosen.name} has no option {name}: it is for {_users_of(name)}")
+        own = {name: given[name] for name in chosen.option_names() if name in given}
+        shared = {name: given[name] for name in SELECTION_OPTIONS if name in given}
+        object.__setattr__(self, "selection", Selection(**shared))
+        object.__setattr__(self, "method", chosen(**own))
+        if chosen.needs_gradients and self.selection.stand_in is not None:
+            raise InputError("a gradient method removes nothing: give it no stand-in")
+
+    def changed(self, **options: Unpack[Options]) -> "Request":
+        """The same request with other values for some options."""
+        present: Any = vars(self.method) | vars(self.selection) | dict(options)
+        return Request(self.method.name, **present)
+
+
+def given_options(options: Options) -> dict[str, Any]:
+    """Those that are not `None`. A misspelled name is refused."""
+    for name in options.keys() - Options.__annotations__.keys():
+        raise InputError(f"there is no option {name!r}; see help(lit_exseqreg.explain)")
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def _users_of(option: str) -> str:
+    return ", ".join(name for name, method in METHODS.items() if option in method.option_names())

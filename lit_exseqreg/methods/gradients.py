@@ -1,66 +1,125 @@
-"""The gradient methods. A feature's score covers all the input vectors that it owns."""
+"""The gradient methods. A feature's weight covers all the input vectors that it owns."""
 
-from collections.abc import Callable, Sequence
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import cast
 
 import numpy as np
 
-from lit_exseqreg.explain.target import Target
-from lit_exseqreg.explaining.request import Request
-from lit_exseqreg.scoring.model import ZERO, Differentiable, GradientQuery, Gradients, Model
-
-_AT_THE_INPUT = np.ones(1)
-
-
-def grad_l2(model: Model, targets: Sequence[Target], request: Request) -> list[np.ndarray]:
-    """The length of the gradient, which has no sign."""
-    squares = _sum_by_feature(model, targets, request, lambda found: found.gradients**2)
-    return [np.sqrt(of_target) for of_target in squares]
-
-
-def grad_l1(model: Model, targets: Sequence[Target], request: Request) -> list[np.ndarray]:
-    return _sum_by_feature(model, targets, request, lambda found: np.abs(found.gradients))
+from lit_exseqreg.core import limits
+from lit_exseqreg.core.errors import check_at_least, check_choice
+from lit_exseqreg.methods.base import Attribution, Method, Target
+from lit_exseqreg.scoring.gradients import (
+    BASELINES,
+    OUTPUTS,
+    PROBABILITY,
+    ZERO,
+    Differentiable,
+    GradientQuery,
+    Gradients,
+)
+from lit_exseqreg.scoring.model import Model
 
 
-def grad_mean(model: Model, targets: Sequence[Target], request: Request) -> list[np.ndarray]:
-    return _sum_by_feature(
-        model, targets, request, lambda found: found.gradients / found.gradients.shape[1]
-    )
+@dataclass(frozen=True)
+class GradientMethod(Method):
+    """Reduces the gradient at a feature's vectors to one number.
+
+    Attributes:
+        output: What the gradient is taken of: the `probability` or the `logit`.
+    """
+
+    needs_gradients = True
+    output: str = PROBABILITY
+
+    def __post_init__(self) -> None:
+        check_choice("output", self.output, OUTPUTS)
+
+    def attribute(self, model: Model, targets: Sequence[Target]) -> list[Attribution]:
+        found = cast(Differentiable, model).gradients(list(map(self._query, targets)))
+        return [
+            Attribution(self._weights(gradients, len(target.features)))
+            for target, gradients in zip(targets, found, strict=True)
+        ]
+
+    def _query(self, target: Target) -> GradientQuery:
+        sentence, region, features, question = target
+        return GradientQuery(sentence, region, features, question, np.ones(1), output=self.output)
+
+    @abstractmethod
+    def _weights(self, found: Gradients, features: int) -> np.ndarray: ...
 
 
-def grad_x_input(model: Model, targets: Sequence[Target], request: Request) -> list[np.ndarray]:
-    return _sum_by_feature(model, targets, request, _times_input)
+def _sum_by_feature(found: Gradients, terms: np.ndarray, features: int) -> np.ndarray:
+    return np.bincount(found.owners, terms.sum(axis=1), minlength=features).astype(float)
 
 
-def integrated_gradients(
-    model: Model, targets: Sequence[Target], request: Request
-) -> list[np.ndarray]:
-    """From the baseline to the input, by the midpoint rule. LIT's stops a step short."""
-    midpoints = (np.arange(request.steps) + 0.5) / request.steps
-    return _sum_by_feature(model, targets, request, _times_input, midpoints, request.baseline)
+@dataclass(frozen=True)
+class GradientL2(GradientMethod):
+    name = "grad-l2"
+    title = "Grad L2 Norm"
+    summary = "The length of the probability's gradient at the feature's vectors. It has no sign."
+    is_signed = False
+
+    def _weights(self, found: Gradients, features: int) -> np.ndarray:
+        return np.sqrt(_sum_by_feature(found, found.gradients**2, features))
 
 
-def _times_input(found: Gradients) -> np.ndarray:
-    return found.gradients * found.inputs
+@dataclass(frozen=True)
+class GradientL1(GradientMethod):
+    name = "grad-l1"
+    title = "Grad L1 Norm"
+    summary = "The sum of the gradient's absolute values. It has no sign."
+    is_signed = False
+    in_panel = False
+
+    def _weights(self, found: Gradients, features: int) -> np.ndarray:
+        return _sum_by_feature(found, np.abs(found.gradients), features)
 
 
-def _sum_by_feature(
-    model: Model,
-    targets: Sequence[Target],
-    request: Request,
-    terms: Callable[[Gradients], np.ndarray],
-    scales: np.ndarray = _AT_THE_INPUT,
-    baseline: str = ZERO,
-) -> list[np.ndarray]:
-    queries = [
-        GradientQuery(*target[:3], label, scales, baseline, request.output)
-        for target in targets
-        for label in target.labels
-    ]
-    rows = (
-        np.bincount(found.owners, terms(found).sum(axis=1), minlength=len(query.features))
-        for query, found in zip(
-            queries, cast(Differentiable, model).gradients(queries), strict=True
-        )
-    )
-    return [np.array([next(rows) for _ in target.labels], float) for target in targets]
+@dataclass(frozen=True)
+class GradientMean(GradientMethod):
+    name = "grad-mean"
+    title = "Grad Mean"
+    summary = "The mean of the gradient's values."
+    in_panel = False
+
+    def _weights(self, found: Gradients, features: int) -> np.ndarray:
+        return _sum_by_feature(found, found.gradients, features) / found.gradients.shape[1]
+
+
+@dataclass(frozen=True)
+class GradientTimesInput(GradientMethod):
+    name = "grad-x-input"
+    title = "Grad x Input"
+    summary = "The probability's gradient times the feature's vectors."
+
+    def _weights(self, found: Gradients, features: int) -> np.ndarray:
+        return _sum_by_feature(found, found.gradients * found.inputs, features)
+
+
+@dataclass(frozen=True)
+class IntegratedGradients(GradientTimesInput):
+    """Integrates over the whole path by the midpoint rule, where LIT's stops a step short.
+
+    Attributes:
+        steps: How many points of the path are taken.
+        baseline: Where the path starts: `zero` vectors, or those of an `unknown` or `mask` symbol.
+    """
+
+    name = "integrated-gradients"
+    title = "Integrated Gradients"
+    summary = "Grad x Input, averaged along the line from all-zero vectors to the input."
+    steps: int = 32
+    baseline: str = ZERO
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_choice("baseline", self.baseline, BASELINES)
+        check_at_least("steps", self.steps, 1)
+        limits.check_limit(self.steps, limits.STEPS, "steps")
+
+    def _query(self, target: Target) -> GradientQuery:
+        midpoints = (np.arange(self.steps) + 0.5) / self.steps
+        return super()._query(target)._replace(scales=midpoints, baseline=self.baseline)

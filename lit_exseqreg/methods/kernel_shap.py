@@ -1,36 +1,53 @@
-"""KernelSHAP (Lundberg and Lee, 2017), with paired samples, on the budget of EXSEQREG+."""
+"""KernelSHAP (Lundberg and Lee, 2017), with paired samples."""
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 import scipy
 
-from lit_exseqreg.explain.plus.contrast import Contrast
-from lit_exseqreg.explain.plus.weights import subsets
-from lit_exseqreg.explain.target import Target
-from lit_exseqreg.explaining.request import Request, default_budget
-from lit_exseqreg.scoring.model import LOGIT, Model, Query
+from lit_exseqreg.core import limits
+from lit_exseqreg.core.errors import check_at_least, check_choice
+from lit_exseqreg.methods.base import Attribution, Method, Target
+from lit_exseqreg.scoring.gradients import LOGIT, OUTPUTS, PROBABILITY
+from lit_exseqreg.scoring.model import Model
 
 
-def kernel_shap(model: Model, targets: Sequence[Target], request: Request) -> list[np.ndarray]:
-    """Of the probability or, with `output="logit"`, of the log-odds."""
-    counts = [len(target.features) for target in targets]
-    designs = [_design(n, request.budget or default_budget(n), request.seed) for n in counts]
-    queries = [Query(*t[:3], removed) for t, (removed, _) in zip(targets, designs, strict=True)]
-    weights = []
-    for target, (_, fit), answer in zip(
-        targets, designs, model.probabilities(queries), strict=True
-    ):
-        outputs = answer[:, target.labels]
-        if request.output == LOGIT:
-            names = model.labels_of(target.sentence, target.region)
-            outputs = np.array(
-                [Contrast.of(names, one).log_odds(answer) for one in target.labels]
-            ).T
-        weights.append((fit @ (outputs - outputs[1])).T)
-    return weights
+@dataclass(frozen=True)
+class KernelShap(Method):
+    """Estimates each feature's Shapley value. With few features the values are exact.
+
+    Attributes:
+        budget: The most queries for a region. By default one for each feature, and up to 120 more.
+        output: What is shared out among the features: the `probability`, or with `logit` the
+            log-odds.
+    """
+
+    name = "kernel-shap"
+    title = "KernelSHAP"
+    summary = "Estimates Shapley values from random removals."
+    in_panel = False
+    budget: int | None = None
+    output: str = PROBABILITY
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        check_choice("output", self.output, OUTPUTS)
+        check_at_least("budget", self.budget, 12)
+        limits.check_limit(self.budget or 0, limits.BUDGET, "queries in a budget")
+
+    def attribute(self, model: Model, targets: Sequence[Target]) -> list[Attribution]:
+        counts = [len(target.features) for target in targets]
+        designs = [_design(n, self.budget or 1 + n + min(6 * n, 120), self.seed) for n in counts]
+        queries = [t.query(removed) for t, (removed, _) in zip(targets, designs, strict=True)]
+        found = []
+        for target, (_, fit), rows in zip(targets, designs, model.answer(queries), strict=True):
+            question = target.question
+            answers = (question.log_odds if self.output == LOGIT else question.probability)(rows)
+            found.append(Attribution(fit @ (answers - answers[1])))
+        return found
 
 
 @lru_cache(maxsize=64)
@@ -51,7 +68,7 @@ def _coalitions(
 ) -> tuple[np.ndarray, np.ndarray]:
     """All the proper subsets with the Shapley kernel's weights, or a sample drawn by them."""
     if 2**features - 2 <= count:
-        removed = subsets(features)[1:-1]
+        removed = (np.arange(1, 2**features - 1)[:, None] >> np.arange(features) & 1).astype(bool)
         sizes = removed.sum(axis=1)
         return removed, 1 / (scipy.special.comb(features, sizes) * sizes * (features - sizes))
     sizes = np.arange(1, features)

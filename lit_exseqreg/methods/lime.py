@@ -6,14 +6,16 @@ matrix product.
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 
+from lit_exseqreg.core import limits
 from lit_exseqreg.core.batching import batches
-from lit_exseqreg.explain.target import Target
-from lit_exseqreg.explaining.request import Request
-from lit_exseqreg.scoring.model import Model, Query
+from lit_exseqreg.core.errors import check_at_least
+from lit_exseqreg.methods.base import Attribution, Method, Target
+from lit_exseqreg.scoring.model import Model
 
 _KERNEL_WIDTH = 0.25
 _PENALTY = 1.0
@@ -21,19 +23,34 @@ _PENALTY = 1.0
 _BATCH_CELLS = 2_000_000
 
 
-def lime(model: Model, targets: Sequence[Target], request: Request) -> list[np.ndarray]:
-    weights = []
-    for batch in batches(targets, lambda t: len(t.features) * request.samples, _BATCH_CELLS):
-        designs = [_design(len(t.features), request.samples, request.seed) for t in batch]
-        queries = [
-            Query(target.sentence, target.region, target.features, removed)
-            for target, (removed, _) in zip(batch, designs, strict=True)
-        ]
-        answers = model.probabilities(queries)
-        for target, (_, fit), answer in zip(batch, designs, answers, strict=True):
-            # The fit ignores a constant; taking one off keeps a flat answer at exactly zero.
-            weights.append((fit @ (answer - answer[0])[:, target.labels]).T)
-    return weights
+@dataclass(frozen=True)
+class Lime(Method):
+    """Fits a linear model to the answers for random removals.
+
+    Attributes:
+        samples: How many removals are drawn.
+    """
+
+    name = "lime"
+    title = "LIME"
+    summary = "Removes random sets of features and fits a weighted linear model."
+    samples: int = 256
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        check_at_least("samples", self.samples, 1)
+        limits.check_limit(self.samples, limits.SAMPLES, "samples")
+
+    def attribute(self, model: Model, targets: Sequence[Target]) -> list[Attribution]:
+        found = []
+        for batch in batches(targets, lambda t: len(t.features) * self.samples, _BATCH_CELLS):
+            designs = [_design(len(t.features), self.samples, self.seed) for t in batch]
+            queries = [t.query(removed) for t, (removed, _) in zip(batch, designs, strict=True)]
+            for target, (_, fit), rows in zip(batch, designs, model.answer(queries), strict=True):
+                answers = target.question.probability(rows)
+                # The fit ignores a constant; taking one off keeps a flat answer at exactly zero.
+                found.append(Attribution(fit @ (answers - answers[0])))
+        return found
 
 
 @lru_cache(maxsize=64)

@@ -1,59 +1,119 @@
-"""Answering queries by plain prediction on perturbed sentences."""
+"""The base of models that are known only by their output on whole sentences."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Sequence
-from itertools import compress
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
-import scipy  # Its subpackages load on first use, and so stay out of `--help`.
 
 from lit_exseqreg.core.batching import batches
-from lit_exseqreg.core.features import Feature
-from lit_exseqreg.core.sentence import Sentence
+from lit_exseqreg.core.sentence import Region, Sentence
 from lit_exseqreg.scoring.model import Model, Query
+from lit_exseqreg.text.edits import Edit, Edited, apply_edits
 
 Output = TypeVar("Output")
 
 
-class Perturbation(NamedTuple):
+class Reading(NamedTuple):
+    """A region whose label probabilities are to be read from one of a batch's outputs.
+
+    Attributes:
+        output: The output's index in the batch.
+        sentence, region: The edited sentence behind that output, and the region's place in it.
+        query: The query that asks, with the original sentence and region.
+    """
+
+    output: int
     sentence: Sentence
-    removed: tuple[Feature, ...] = ()
+    region: Region
+    query: Query
 
 
 class BlackBox(Model, Generic[Output]):
-    """A model known only by its output on whole sentences.
+    """Runs each distinct edited sentence once, and lets it serve every region that asks for it.
 
-    Each distinct perturbation is run once, and serves every region that asks for it.
+    A subclass says how to `run` sentences, how to `decode` regions from an output, and how to
+    `read` a region's label probabilities from it.
+
+    Attributes:
+        mask: The word that the model is given for a masked one. With `None` it gets the word, and
+            `run` must hide the positions in `Edited.masked`.
+        batch_words: The most words in one call to `run`.
     """
 
+    mask: str | None = None
     batch_words = 8_000
+    _prepared: Mapping[Sentence, Output] = {}
 
     @abstractmethod
-    def run(self, perturbations: Sequence[Perturbation]) -> Sequence[Output]:
-        """The model's output for each sentence without its removed features."""
+    def run(self, sentences: Sequence[Edited]) -> Sequence[Output]:
+        """The model's output for each sentence. None of them is empty."""
 
     @abstractmethod
-    def scorers(self, queries: Sequence[Query]) -> list[Callable[[Output], np.ndarray]]:
-        """For each query, what reads its region's logits [labels] from an output."""
+    def decode(
+        self, sentences: Sequence[Sentence], outputs: Sequence[Output]
+    ) -> list[tuple[Region, ...]]:
+        """The labelled regions that each output stands for."""
+
+    @abstractmethod
+    def read(self, outputs: Sequence[Output], readings: Sequence[Reading]) -> Iterable[np.ndarray]:
+        """The float64 probabilities [labels] of each reading's region."""
+
+    def boundaries(self, output: Output) -> Iterable[int]:
+        """For a model that `reads_text`, the offsets at which its entities start and end."""
+        return ()
+
+    def prepare(self, sentences: Sequence[Sentence]) -> list[Sentence]:
+        if not self.reads_text:
+            return list(sentences)
+        outputs = self._run_unedited(sentences)
+        cut = {one: one.split_at(self.boundaries(output)) for one, output in outputs.items()}
+        self._prepared = {cut[one]: output for one, output in outputs.items()}
+        return [cut.get(sentence, sentence) for sentence in sentences]
+
+    def predict(self, sentences: Sequence[Sentence]) -> list[tuple[Region, ...]]:
+        # What `prepare` ran is used once only, as the user's model may change between calls.
+        known, self._prepared = self._prepared, {}
+        outputs = {**known, **self._run_unedited(one for one in sentences if one not in known)}
+        worded = [sentence for sentence in sentences if sentence.words]
+        found = iter(self.decode(worded, [outputs[one] for one in worded]) if worded else ())
+        return [next(found) if sentence.words else () for sentence in sentences]
+
+    def edit(self, sentence: Sentence, edits: Iterable[Edit]) -> Edited:
+        return apply_edits(sentence, edits, mask=self.mask)
+
+    def answer(self, queries: Sequence[Query]) -> list[np.ndarray]:
+        return self.probabilities(queries)
 
     def probabilities(self, queries: Sequence[Query]) -> list[np.ndarray]:
+        """Takes features of any kind."""
         # Sentences are told apart by identity, as hashing one walks all its analyses.
         sentences = {id(query.sentence): query.sentence for query in queries}
-        askers: dict[tuple[int, tuple[Feature, ...]], list[tuple[int, int]]] = {}
+        askers: dict[tuple[int, tuple[Edit, ...]], list[tuple[int, int]]] = {}
         for index, query in enumerate(queries):
-            for row, mask in enumerate(query.removed.tolist()):
-                key = id(query.sentence), tuple(compress(query.features, mask))
-                askers.setdefault(key, []).append((index, row))
+            for row, edits in enumerate(query.edits()):
+                askers.setdefault((id(query.sentence), edits), []).append((index, row))
 
-        scorers = self.scorers(queries)
-        scores = [
+        answers = [
             np.empty((len(query.removed), len(self.labels_of(query.sentence, query.region))))
             for query in queries
         ]
         for keys in batches(askers, lambda key: len(sentences[key[0]].words), self.batch_words):
-            outputs = self.run([Perturbation(sentences[key], removed) for key, removed in keys])
-            for key, output in zip(keys, outputs, strict=True):
-                for index, row in askers[key]:
-                    scores[index][row] = scorers[index](output)
-        return [scipy.special.softmax(query_scores, axis=1) for query_scores in scores]
+            edited = [self.edit(sentences[key], edits) for key, edits in keys]
+            cells = [(at, *cell) for at, key in enumerate(keys) for cell in askers[key]]
+            readings = [self._reading(at, edited[at], queries[index]) for at, index, _ in cells]
+            rows = self.read(self.run(edited), readings)
+            for (_, index, row), probabilities in zip(cells, rows, strict=True):
+                answers[index][row] = probabilities
+        return answers
+
+    def _reading(self, output: int, edited: Edited, query: Query) -> Reading:
+        region = edited.locate(query.region) if self.regions_are_in_input else query.region
+        return Reading(output, edited.sentence, region, query)
+
+    def _run_unedited(self, sentences: Iterable[Sentence]) -> dict[Sentence, Output]:
+        distinct = dict.fromkeys(sentence for sentence in sentences if sentence.words)
+        outputs: dict[Sentence, Output] = {}
+        for batch in batches(distinct, lambda sentence: len(sentence.words), self.batch_words):
+            outputs.update(zip(batch, self.run([Edited(one) for one in batch]), strict=True))
+        return outputs

@@ -1,13 +1,56 @@
 """What the explanation methods ask of a model."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from typing import NamedTuple, Protocol, runtime_checkable
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, compress
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
-from lit_exseqreg.core.features import MASK, TAGS, UNKNOWN, WORDS, Feature
+from lit_exseqreg.core.batching import batches
 from lit_exseqreg.core.sentence import Analysis, Region, Sentence
+from lit_exseqreg.text.edits import Edit, Edited, MaskWord, ReplaceTag, apply_edits
+
+WORDS, TAGS = "words", "tags"
+
+_BATCH_WORDS = 40_000
+
+
+@dataclass(frozen=True, slots=True)
+class Feature:
+    """Something in a sentence that can be taken away, such as a word or a tag.
+
+    It unpacks as `kind, name, positions`.
+
+    Attributes:
+        kind: The name of its `FeatureKind`, such as `words` or `tags`.
+        positions: The words that it belongs to.
+        edits: What removes it from the sentence.
+    """
+
+    kind: str
+    name: str
+    positions: tuple[int, ...]
+    edits: tuple[Edit, ...] = field(repr=False)
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter((self.kind, self.name, self.positions))
+
+    @classmethod
+    def word(cls, sentence: Sentence, position: int) -> "Feature":
+        """A word, which is removed by masking it."""
+        return cls(WORDS, sentence.words[position], (position,), (MaskWord(position),))
+
+    @classmethod
+    def tag(cls, name: str, positions: tuple[int, ...]) -> "Feature":
+        """A tag, which is removed by deleting it from the analyses of the words at `positions`."""
+        return cls(TAGS, name, positions, (ReplaceTag(name, positions),))
+
+    @property
+    def is_tag(self) -> bool:
+        """Whether it lies in the analyses, and so has no place in the text."""
+        return isinstance(self.edits[0], ReplaceTag)
 
 
 class Query(NamedTuple):
@@ -18,27 +61,85 @@ class Query(NamedTuple):
     features: tuple[Feature, ...]
     removed: np.ndarray  # bool [perturbations, features]
 
+    @classmethod
+    def after(cls, sentence: Sentence, region: Region, edits: Sequence[Edit] = ()) -> "Query":
+        """A query with one row: the region's label probabilities after these edits, if any."""
+        features = (Feature("", "", region.positions, tuple(edits)),) if edits else ()
+        return cls(sentence, region, features, np.ones((1, len(features)), bool))
+
+    def edits(self) -> Iterator[tuple[Edit, ...]]:
+        """The edits of each perturbation."""
+        of_features = [feature.edits for feature in self.features]
+        for mask in self.removed.tolist():
+            yield tuple(chain.from_iterable(compress(of_features, mask)))
+
 
 class Model(ABC):
-    """Anything that gives label probabilities for regions of sentences with features removed."""
+    """Anything that gives label probabilities for regions of sentences with features removed.
+
+    Attributes:
+        labels: What a region can be. For a tagger, the entity types and then `O`, which stands
+            for "not exactly this entity": none, or one with other boundaries.
+        feature_kinds: `words`, `tags` or both: what the model reads. The first is the default.
+        language: A code such as `tr`, which decides how letter case is changed.
+        is_fast: Whether every method takes under a second for a sentence.
+        reads_text: Whether the model cuts the written text into tokens by itself, so that a
+            region may be part of a word.
+        regions_are_in_input: False for a translation, whose regions lie in the output.
+    """
 
     labels: tuple[str, ...]
     feature_kinds: tuple[str, ...] = (WORDS,)
-    """The kinds of feature that the model reads. The first is explained by default."""
     language: str | None = None
     is_fast = False
-    """Whether every method takes under a second for a sentence, so the panel can open them all."""
+    reads_text = False
+    regions_are_in_input = True
+
+    @abstractmethod
+    def predict(self, sentences: Sequence[Sentence]) -> list[tuple[Region, ...]]:
+        """The labelled regions that the model finds in each prepared sentence."""
+
+    @abstractmethod
+    def probabilities(self, queries: Sequence[Query]) -> list[np.ndarray]:
+        """One float64 array [perturbations, labels] for each query.
+
+        The features are words to mask and, if `feature_kinds` has them, tags to delete. Any other
+        edit has already been made to the sentence, by `answer`.
+        """
+
+    def answer(self, queries: Sequence[Query]) -> list[np.ndarray]:
+        """As `probabilities`, for features of any kind. This is what the methods call."""
+        if all(_is_plain(f, query.sentence) for query in queries for f in query.features):
+            return self.probabilities(queries)
+        plain = (self._plain_query(query, edits) for query in queries for edits in query.edits())
+        rows = chain.from_iterable(
+            self.probabilities(batch)
+            for batch in batches(plain, lambda query: len(query.sentence.words), _BATCH_WORDS)
+        )
+        return [np.concatenate([next(rows) for _ in query.removed]) for query in queries]
 
     def prepare(self, sentences: Sequence[Sentence]) -> list[Sentence]:
-        """Adds what the model needs beyond the words. The other methods take prepared sentences."""
+        """Adds what the model needs beyond the words. The other methods take prepared sentences.
+
+        A model that reads text may cut words where its entities end. The text and the gold
+        entities' characters never change.
+        """
         return list(sentences)
+
+    def edit(self, sentence: Sentence, edits: Iterable[Edit]) -> Edited:
+        """A prepared sentence after some edits, as this model is given it."""
+        return apply_edits(sentence, edits)
+
+    def as_published(self) -> "Model":
+        """The model as the EXSEQREG paper questions it. Only token taggers answer differently."""
+        return self
 
     def labels_of(self, sentence: Sentence, region: Region) -> tuple[str, ...]:
         """The labels that `region` can have, for tasks in which they vary."""
         return self.labels
 
     def reach(self, sentence: Sentence, region: Region) -> Sequence[int]:
-        """The positions of the words that are features of `region`."""
+        """The positions of the words that can be features of `region`."""
         return range(len(sentence.words))
 
     def text_of(self, sentence: Sentence, region: Region) -> str:
@@ -47,46 +148,16 @@ class Model(ABC):
     def gold_regions(self, sentence: Sentence) -> tuple[Region, ...] | None:
         return sentence.entities
 
-    @abstractmethod
-    def predict(self, sentences: Sequence[Sentence]) -> list[tuple[Region, ...]]:
-        """The labelled regions that the model finds in each sentence."""
-
-    @abstractmethod
-    def probabilities(self, queries: Sequence[Query]) -> list[np.ndarray]:
-        """One float64 array [perturbations, labels] for each query."""
+    def _plain_query(self, query: Query, edits: Sequence[Edit]) -> Query:
+        edited = self.edit(query.sentence, edits)
+        masked = tuple(Feature.word(edited.sentence, at) for at in sorted(edited.masked))
+        region = edited.locate(query.region) if self.regions_are_in_input else query.region
+        return Query(edited.sentence, region, masked, np.ones((1, len(masked)), bool))
 
 
-ZERO = "zero"
-BASELINES = (ZERO, UNKNOWN, MASK)
-PROBABILITY, LOGIT = OUTPUTS = ("probability", "logit")
-
-
-class GradientQuery(NamedTuple):
-    """Asks for the gradient of a label's output, on the way from a baseline to the input."""
-
-    sentence: Sentence
-    region: Region
-    features: tuple[Feature, ...]
-    label: int
-    scales: np.ndarray  # [steps]; 1 is the real input, 0 the baseline
-    baseline: str = ZERO
-    output: str = PROBABILITY
-    competing: slice = slice(None)  # the leading labels of a tagger that share the probability
-
-
-class Gradients(NamedTuple):
-    """The input vectors behind a query's features. One feature may own several, or none."""
-
-    owners: np.ndarray  # int [vectors], an index into the query's features
-    inputs: np.ndarray  # [vectors, width], less the baseline
-    gradients: np.ndarray  # [vectors, width], the mean over the query's scales
-
-
-@runtime_checkable
-class Differentiable(Protocol):
-    """The optional second protocol, which the gradient methods need."""
-
-    def gradients(self, queries: Sequence[GradientQuery]) -> list[Gradients]: ...
+def _is_plain(feature: Feature, sentence: Sentence) -> bool:
+    name, positions = feature.name, feature.positions
+    return feature in (Feature.word(sentence, positions[0]), Feature.tag(name, positions))
 
 
 class Tagging(NamedTuple):

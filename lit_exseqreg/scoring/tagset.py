@@ -23,6 +23,7 @@ class Tagset:
         index: Each tag's place in `names`.
         labels: What a region can be: the entity types and then `O`, or the classes.
         tag_labels: Each tag's place in `labels`. Spare tags such as `[PAD]` count as `O`.
+        may_open_with_inside: Whether the tags are IO or IOB, where `I-` can open an entity.
         continuations: [from, to], whether the second tag goes on with the first one's entity.
     """
 
@@ -56,7 +57,7 @@ class Tagset:
             for label, at in place.items():
                 written = (Tag(letter, label) for letter in letters + OUTSIDE)
                 self._columns[ord(prefix), at] = next(column[t] for t in written if t in column)
-        self._opens_with_inside = all(tag.letter in "BIO" for tag in self._tags)
+        self.may_open_with_inside = all(tag.letter in "BIO" for tag in self._tags)
         self.paths = cache(self._paths)
 
     @classmethod
@@ -73,14 +74,9 @@ class Tagset:
         IOB1 and IOB2 have the same tags, but an IOB1 model opens its entities with `I-`. Where
         the model does so, the paths do too.
         """
-        if self._opens_with_inside and self._tags[tags[0]].letter == "I":
+        if self.may_open_with_inside and self._tags[tags[0]].letter == "I":
             return self.columns("I" * len(tags))
         return self.paths(len(tags))
-
-    def spellings(self, length: int) -> list[np.ndarray]:
-        """Every way to write an entity: with IOB tags, it may open with `B-` or with `I-`."""
-        paths, inside = self.paths(length), self.columns("I" * length)
-        return [paths, inside] if self._opens_with_inside and (paths != inside).any() else [paths]
 
     def columns(self, letters: str) -> np.ndarray:
         """For each IOBES letter, each label's tag: [letters, labels]."""

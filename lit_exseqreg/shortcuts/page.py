@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from lit_exseqreg.display import pages
-from lit_exseqreg.display.html import SUPPORTING, shade
+from lit_exseqreg.display.weights import SUPPORTING, shade
 from lit_exseqreg.explain.methods import METHODS
 from lit_exseqreg.explain.trial import RANDOM, Trial
 from lit_exseqreg.shortcuts.cases import Case

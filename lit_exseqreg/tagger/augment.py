@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from lit_exseqreg.core.features import remove, word_features
 from lit_exseqreg.core.sentence import Region, Sentence
+from lit_exseqreg.text.edits import BLANK, MaskWord, apply_edits
 from lit_exseqreg.text.names import Mention, NamePool
 
 # Explanations remove words, so the tagger must have seen sentences with a word missing.
@@ -28,8 +28,8 @@ class Augmenter:
         if rng.random() >= _SENTENCES_MISSING_A_WORD:
             return sentence
         position = int(rng.integers(len(sentence.words)))
-        removed = remove(sentence, word_features(sentence, [position]))
-        return replace(sentence, words=removed.words, candidates=removed.candidates)
+        removed = apply_edits(sentence, [MaskWord(position)], mask=BLANK).sentence
+        return replace(sentence, words=removed.words, candidates=removed.candidates, written=None)
 
     def _swap(self, sentence: Sentence, rng: np.random.Generator) -> Sentence:
         pieces: list[Piece] = []

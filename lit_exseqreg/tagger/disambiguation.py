@@ -1,21 +1,17 @@
 """The tagger's other task, as a model to explain: why this analysis of a word?"""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from operator import itemgetter
-from typing import TYPE_CHECKING
 
 import numpy as np
+import scipy
 
 from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.core.features import TAGS, Feature, remove
 from lit_exseqreg.core.sentence import Analysis, Region, Sentence
-from lit_exseqreg.scoring.black_box import BlackBox, Perturbation
-from lit_exseqreg.scoring.model import Query
+from lit_exseqreg.scoring.black_box import BlackBox, Reading
+from lit_exseqreg.scoring.model import TAGS, Model
 from lit_exseqreg.tagger.encoding import candidates_of
-
-if TYPE_CHECKING:
-    from lit_exseqreg.tagger.model import Tagger
+from lit_exseqreg.text.edits import BLANK, Edited
 
 Matches = list[np.ndarray]
 """Per word, a logit for each of its candidates."""
@@ -26,10 +22,12 @@ class Disambiguation(BlackBox[Matches]):
 
     labels = ()
 
-    def __init__(self, tagger: "Tagger") -> None:
+    def __init__(self, tagger: Model, match: Callable[[Sequence[Sentence]], np.ndarray]) -> None:
+        """`match` gives the logit of every candidate of some sentences, end to end."""
         if TAGS not in tagger.feature_kinds:
             raise InputError("this tagger was trained without morphology, and selects no analyses")
-        self._tagger = tagger
+        self._tagger, self._match = tagger, match
+        self.language = tagger.language
         self.feature_kinds = tagger.feature_kinds
 
     def prepare(self, sentences: Sequence[Sentence]) -> list[Sentence]:
@@ -40,29 +38,36 @@ class Disambiguation(BlackBox[Matches]):
             raise InputError("an analysis belongs to one word: choose a span of one word")
         return tuple(map(str, candidates_of(sentence)[region.positions[0]]))
 
-    def predict(self, sentences: Sequence[Sentence]) -> list[tuple[Region, ...]]:
-        taggings = zip(sentences, self._tagger.tag(sentences), strict=True)
-        return [_ambiguous(sentence, tagging.analyses or ()) for sentence, tagging in taggings]
+    def decode(
+        self, sentences: Sequence[Sentence], outputs: Sequence[Matches]
+    ) -> list[tuple[Region, ...]]:
+        return [
+            _ambiguous(one, [of[m.argmax()] for of, m in zip(candidates_of(one), own, strict=True)])
+            for one, own in zip(sentences, outputs, strict=True)
+        ]
 
     def gold_regions(self, sentence: Sentence) -> tuple[Region, ...] | None:
         gold = sentence.gold_analyses
         return None if gold is None else _ambiguous(sentence, gold)
 
-    def run(self, perturbations: Sequence[Perturbation]) -> list[Matches]:
-        sentences = [_perturbed(*perturbation) for perturbation in perturbations]
-        _, decisions = self._tagger.forward(sentences)
-        sizes = [len(of_word) for sentence in sentences for of_word in candidates_of(sentence)]
-        matches = iter(np.split(decisions.matches.numpy(), np.cumsum(sizes)))
-        return [[next(matches) for _ in sentence.words] for sentence in sentences]
+    def run(self, sentences: Sequence[Edited]) -> list[Matches]:
+        blanked = list(map(_blanked, sentences))
+        sizes = [len(of_word) for sentence in blanked for of_word in candidates_of(sentence)]
+        matches = iter(np.split(self._match(blanked).astype(np.float64), np.cumsum(sizes)))
+        return [[next(matches) for _ in sentence.words] for sentence in blanked]
 
-    def scorers(self, queries: Sequence[Query]) -> list[Callable[[Matches], np.ndarray]]:
-        return [itemgetter(query.region.positions[0]) for query in queries]
+    def read(self, outputs: Sequence[Matches], readings: Sequence[Reading]) -> Iterator[np.ndarray]:
+        for output, _, region, query in readings:
+            logits = outputs[output][region.positions[0]]
+            if len(logits) != len(candidates_of(query.sentence)[query.region.positions[0]]):
+                raise InputError("this edit replaces the word's analyses, which are the labels")
+            yield scipy.special.softmax(logits)
 
 
-def _perturbed(sentence: Sentence, removed: Sequence[Feature]) -> Sentence:
-    """A removed word keeps its candidates here, because they are the labels."""
-    untagged = remove(sentence, [feature for feature in removed if feature.kind == TAGS])
-    return replace(untagged, words=remove(sentence, removed).words)
+def _blanked(edited: Edited) -> Sentence:
+    """A masked word keeps its candidates here, because they are the labels."""
+    words = (BLANK if at in edited.masked else w for at, w in enumerate(edited.sentence.words))
+    return replace(edited.sentence, words=tuple(words), written=None)
 
 
 def _ambiguous(sentence: Sentence, analyses: Sequence[Analysis | None]) -> tuple[Region, ...]:

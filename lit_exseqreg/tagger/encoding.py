@@ -6,10 +6,10 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from lit_exseqreg.core.features import REMOVED_CANDIDATES
 from lit_exseqreg.core.sentence import Analysis, Sentence
-from lit_exseqreg.tagger.forest import Forests, chains, shared_chains, shortened_chains, tries
+from lit_exseqreg.tagger.forest import Forests, chains, tries
 from lit_exseqreg.tagger.vocabulary import Vocabulary, capitalisation
+from lit_exseqreg.text.edits import BLANK_CANDIDATES
 
 Item = TypeVar("Item", bound=Hashable)
 
@@ -27,14 +27,6 @@ class Text(NamedTuple):
 
     words: Any  # [tokens], an index into `Words`
     layout: Forests
-    wanted: Any  # the tokens whose contexts are asked for
-
-
-class Shortcuts(NamedTuple):
-    """Cheaper layouts of a `Text` for the first and last context layers."""
-
-    first: Forests  # reads distinct words, and has an output for every token
-    last: Forests  # reads tokens, and has outputs for the wanted ones
 
 
 class Analyses(NamedTuple):
@@ -67,7 +59,7 @@ def number(items: Iterable[Item]) -> tuple[list[Item], np.ndarray]:
 
 def candidates_of(sentence: Sentence) -> tuple[tuple[Analysis, ...], ...]:
     """A sentence with no morphology reads as one blank analysis per word."""
-    return sentence.candidates or (REMOVED_CANDIDATES,) * len(sentence.words)
+    return sentence.candidates or (BLANK_CANDIDATES,) * len(sentence.words)
 
 
 def encode_words(vocabulary: Vocabulary, words: Sequence[str]) -> Words:
@@ -82,7 +74,7 @@ def encode_text(vocabulary: Vocabulary, texts: Sequence[Sequence[str]]) -> tuple
     words, token_words = number(chain.from_iterable(texts))
     encoded = encode_words(vocabulary, words)
     layout = chains(np.fromiter(map(len, texts), np.int64))
-    return encoded, Text(token_words, layout, np.arange(len(token_words), dtype=np.int32))
+    return encoded, Text(token_words, layout)
 
 
 def encode_candidates(
@@ -102,7 +94,3 @@ def encode_candidates(
         ),
         Choices(tokens, reading_analyses, np.arange(len(tokens), dtype=np.int32), tokens),
     )
-
-
-def shortcuts_for(text: Text, lengths: np.ndarray) -> Shortcuts:
-    return Shortcuts(shared_chains(text.words, lengths), shortened_chains(lengths, text.wanted))

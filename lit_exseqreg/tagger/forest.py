@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from lit_exseqreg.core.batching import rows_by_depth
+
 _PADDING = -1
 _MOST_PADDED = 3
 
@@ -28,19 +30,7 @@ class Forests(NamedTuple):
 
 def chains(lengths: np.ndarray) -> Forests:
     """Sequences that read consecutive rows of a table. The outputs are the states at every row."""
-    ends = np.cumsum(lengths)
-    return Forests(_chain(ends - lengths, lengths, 1), _chain(ends - 1, lengths, -1))
-
-
-def shortened_chains(lengths: np.ndarray, wanted: np.ndarray) -> Forests:
-    """As `chains`, with outputs at the `wanted` rows, and no step beyond the last of those."""
-    ends = np.cumsum(lengths)
-    sequences = np.searchsorted(ends, wanted, side="right")
-    forward, backward = np.zeros((2, len(lengths)), np.int64)
-    np.maximum.at(forward, sequences, wanted + 1 - (ends - lengths)[sequences])
-    np.maximum.at(backward, sequences, ends[sequences] - wanted)
-    both = _chain(ends - lengths, forward, 1), _chain(ends - 1, backward, -1)
-    return Forests(*(forest._replace(outputs=forest.outputs[wanted]) for forest in both))
+    return Forests(_chain(lengths, from_end=False), _chain(lengths, from_end=True))
 
 
 def shared_chains(symbols: np.ndarray, lengths: np.ndarray) -> Forests:
@@ -57,18 +47,13 @@ def tries(symbols: np.ndarray, lengths: np.ndarray) -> Forests:
     return Forests(_trie(symbols, lengths), _reversed_outputs(_trie(symbols[::-1], lengths[::-1])))
 
 
-def _chain(starts: np.ndarray, lengths: np.ndarray, step: int) -> Forest:
-    order = np.argsort(-lengths, kind="stable")
-    starts, lengths = starts[order], lengths[order]
-    # Sorted by length, the sequences that reach a depth are the first few.
-    widths = np.searchsorted(-lengths, -np.arange(lengths[0]))
-    offsets = np.concatenate([[0], np.cumsum(widths)])
-    depths = np.repeat(np.arange(len(widths)), widths)
-    ranks = np.arange(offsets[-1]) - offsets[depths]
-    rows = starts[ranks] + step * depths
-    nodes = np.zeros(rows.max() + 1, np.int32)
+def _chain(lengths: np.ndarray, from_end: bool) -> Forest:
+    depths = rows_by_depth(lengths, from_end=from_end)
+    widths = list(map(len, depths))
+    rows, offsets = np.concatenate(depths), np.cumsum([0, *widths])
+    nodes = np.empty(len(rows), np.int32)
     nodes[rows] = np.arange(len(rows))
-    return _forest(rows, ranks, offsets, nodes)
+    return _forest(rows, np.arange(len(rows)) - np.repeat(offsets[:-1], widths), offsets, nodes)
 
 
 def _trie(symbols: np.ndarray, lengths: np.ndarray, everywhere: bool = False) -> Forest:

@@ -1,50 +1,55 @@
 """The trained tagger, as a model that can be explained."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
-from itertools import accumulate, chain, groupby
+from functools import lru_cache, partial
+from itertools import accumulate, compress
 from typing import NamedTuple
 
 import numpy as np
 import tensorflow as tf
-from scipy.special import softmax
 
 from lit_exseqreg.core.batching import batches
-from lit_exseqreg.core.features import TAGS, WORDS, remove
 from lit_exseqreg.core.sentence import Analysis, Region, Sentence
-from lit_exseqreg.core.spans import iobes_prefixes
-from lit_exseqreg.core.viterbi import best_paths
 from lit_exseqreg.morphology import Analyzer, LexiconAnalyzer, analyse
-from lit_exseqreg.scoring.black_box import Perturbation
-from lit_exseqreg.scoring.model import GradientQuery, Gradients, Model, Query, Tagging
-from lit_exseqreg.scoring.token_tagger import TokenTagger
+from lit_exseqreg.scoring.gradients import GradientQuery, Gradients
+from lit_exseqreg.scoring.model import TAGS, WORDS, Model, Query, Tagging
+from lit_exseqreg.scoring.token_tagger import Stretch, TokenScores, TokenTagger
 from lit_exseqreg.tagger import network as nn
 from lit_exseqreg.tagger.disambiguation import Disambiguation
-from lit_exseqreg.tagger.encoding import (
-    candidates_of,
-    encode_candidates,
-    encode_text,
-    shortcuts_for,
-)
-from lit_exseqreg.tagger.gradients import PathGradients
-from lit_exseqreg.tagger.tag_removal import encode_removals
+from lit_exseqreg.tagger.encoding import Text, Words, candidates_of, encode_candidates, encode_text
+from lit_exseqreg.tagger.forest import Forests, shared_chains
+from lit_exseqreg.tagger.gradients import PathGradients, SentenceState
+from lit_exseqreg.tagger.tag_removal import deletes_only_own_tags, encode_removals
 from lit_exseqreg.tagger.vocabulary import Vocabulary
-from lit_exseqreg.tagger.word_removal import distinct_variants, encode_variants
+from lit_exseqreg.text.edits import BLANK, Candidates, Edit, Edited, apply_edits
 
 # Real text repeats its words, so a long batch has less to encode per token.
 _TEXT_WORDS = 40_000
-# Bounds the memory of the fast path, in perturbed candidates.
+# Bounds the memory of the shortcut for tags, in perturbed candidates.
 _BATCH_OPTIONS = 200_000
 
-_Place = tuple[tuple[str, ...], Sequence[int]]
 
+class _Pass(NamedTuple):
+    """One run of the network over some sentences, whose tokens lie end to end."""
 
-class _Tagged(NamedTuple):
-    """The contexts of all the tokens of some texts, and where each text's tokens begin."""
-
-    starts: dict[tuple[str, ...], int]
+    sentences: Sequence[Sentence]  # kept, so that no other object takes the id of one
+    starts: dict[int, int]  # by a sentence's id, where its tokens begin
     context: nn.Context
+    decisions: nn.Decisions
+
+    @property
+    def lengths(self) -> np.ndarray:
+        return np.array([len(sentence.words) for sentence in self.sentences])
+
+    def tokens_of(self, sentence: Sentence) -> slice:
+        start = self.starts[id(sentence)]
+        return slice(start, start + len(sentence.words))
+
+    def selected(self) -> list[Analysis]:
+        """Each token's selected analysis."""
+        options = [one for s in self.sentences for of_word in candidates_of(s) for one in of_word]
+        return [options[index] for index in self.decisions.chosen.numpy().tolist()]
 
 
 class Tagger(TokenTagger):
@@ -57,6 +62,7 @@ class Tagger(TokenTagger):
     """
 
     is_fast = True
+    mask = BLANK
 
     def __init__(
         self,
@@ -74,11 +80,13 @@ class Tagger(TokenTagger):
         self.analyzer = analyzer or lexicon
         self.analyzer_name = analyzer_name
         self.feature_kinds = (TAGS, WORDS) if vocabulary.tags else (WORDS,)
-        # Explaining tags usually follows tagging the same sentences, and needs the same contexts.
-        self._last_tagged: _Tagged | None = None
+        # Explaining usually follows tagging the same sentences, and needs the same pass.
+        self._last_tagged: _Pass | None = None
+        self._candidates_of_word = lru_cache(maxsize=4_096)(self._analyse_word)
+        self._path_gradients = PathGradients(vocabulary, network)
         self._read_context = tf.function(
-            lambda words, *text: network.quick_context(network.word_vectors(words), *text),
-            input_signature=[nn.WORDS, nn.TEXT, nn.SHORTCUTS],
+            partial(_read_context, network),
+            input_signature=[nn.WORDS, nn.TEXT, nn.FORESTS],
             autograph=False,
         )
         self._decide = tf.function(
@@ -94,162 +102,118 @@ class Tagger(TokenTagger):
         return self.network.crf.matrix()
 
     def prepare(self, sentences: Sequence[Sentence]) -> list[Sentence]:
+        # The weights may have changed since the last call.
+        self._last_tagged = None
         if TAGS not in self.feature_kinds or self.analyzer is None:
             return [replace(sentence, candidates=None) for sentence in sentences]
         return analyse(sentences, self.analyzer)
+
+    def edit(self, sentence: Sentence, edits: Iterable[Edit]) -> Edited:
+        return apply_edits(sentence, edits, mask=self.mask, analyse=self._candidates_of_word)
 
     def predict(self, sentences: Sequence[Sentence]) -> list[tuple[Region, ...]]:
         return [tagging.entities for tagging in self.tag(sentences)]
 
     def tag(self, sentences: Sequence[Sentence]) -> list[Tagging]:
         """Entities and selected analyses, for prepared sentences."""
-        found: list[Tagging] = []
         worded = (sentence for sentence in sentences if sentence.words)
-        for batch in batches(worded, lambda sentence: len(sentence.words), _TEXT_WORDS):
-            found += self._tag_batch(batch)
-        taggings = iter(found)
+        in_batches = batches(worded, lambda sentence: len(sentence.words), _TEXT_WORDS)
+        taggings = (tagging for batch in in_batches for tagging in self._tag_batch(batch))
         return [next(taggings) if sentence.words else Tagging((), None) for sentence in sentences]
 
     def disambiguation(self) -> Model:
-        return Disambiguation(self)
+        return Disambiguation(self, lambda batch: self._forward(batch).decisions.matches.numpy())
 
-    def run(self, perturbations: Sequence[Perturbation]) -> list[np.ndarray]:
-        """Each sentence's scores [words, IOBES tags], before the CRF."""
-        sentences = [remove(*perturbation) for perturbation in perturbations]
-        _, decisions = self.forward(sentences)
-        return np.split(decisions.scores.numpy(), _ends(s.words for s in sentences)[:-1])
-
-    def region_paths(self, places: Sequence[tuple[Sentence, Region]]) -> list[np.ndarray]:
-        """IOBES has one way to write an entity, so there is nothing to ask the network."""
-        return [self.tagset.paths(len(region.positions)) for _, region in places]
+    def run(self, sentences: Sequence[Edited]) -> list[TokenScores]:
+        done = self._forward([edited.sentence for edited in sentences])
+        scores = done.decisions.scores.numpy()
+        return [TokenScores(scores[done.tokens_of(sentence)]) for sentence in done.sentences]
 
     def probabilities(self, queries: Sequence[Query]) -> list[np.ndarray]:
-        kinds = {feature.kind for query in queries for feature in query.features}
-        if kinds == {WORDS}:
-            return self._remove_words(queries)
-        if WORDS in kinds:
-            return super().probabilities(queries)
-        return [
-            answer
-            for batch in batches(queries, _option_count, _BATCH_OPTIONS)
-            for answer in self._remove_tags(batch)
-        ]
+        is_quick = list(map(deletes_only_own_tags, queries))
+        quick = iter(
+            [
+                answer
+                for batch in batches(compress(queries, is_quick), _option_count, _BATCH_OPTIONS)
+                for answer in self._without_tags(batch)
+            ]
+        )
+        others = [query for query, skip in zip(queries, is_quick, strict=True) if not skip]
+        plain = iter(super().probabilities(others))
+        return [next(quick if one else plain) for one in is_quick]
 
     def gradients(self, queries: Sequence[GradientQuery]) -> list[Gradients]:
-        if not queries:
-            return []
-        places = [(query.sentence, at) for query in queries for at in query.region.positions]
-        candidates = [candidates_of(sentence)[at] for sentence, at in places]
-        context = self._contexts(_regions_of(queries))
-        decisions = self._decide(context, *encode_candidates(self.vocabulary, candidates))
-        selected = _selected(candidates, decisions)
-        return self._path_gradients.answer(queries, context.entity.numpy(), selected)
+        done = self._pass_over(query.sentence for query in queries)
+        entity, scores = done.context.entity.numpy(), done.decisions.scores.numpy()
+        selected = done.selected()
+        found = []
+        for query in queries:
+            own = done.tokens_of(query.sentence)
+            state = SentenceState(entity[own], scores[own], selected[own])
+            at_scores = partial(self.score_gradient, query, query.region.positions)
+            found.append(self._path_gradients.answer(query, state, at_scores))
+        return found
 
-    def forget_contexts(self) -> None:
-        """Drops what `tag` kept, which a change to the weights has made stale."""
-        self._last_tagged = None
+    def _analyse_word(self, word: str) -> Candidates:
+        if self.analyzer is None:
+            return (Analysis(word, ()),)
+        return candidates_of(analyse([Sentence((word,))], self.analyzer)[0])[0]
 
-    @cached_property
-    def _path_gradients(self) -> PathGradients:
-        return PathGradients(self.vocabulary, self.network)
-
-    def forward(self, sentences: Sequence[Sentence]) -> tuple[nn.Context, nn.Decisions]:
+    def _forward(self, sentences: Sequence[Sentence]) -> _Pass:
         """One whole pass of the network over non-empty sentences."""
-        context = self._contexts([(s.words, range(len(s.words))) for s in sentences])
-        encoded = encode_candidates(self.vocabulary, _token_candidates(sentences))
-        return context, self._decide(context, *encoded)
-
-    def _tag_batch(self, sentences: Sequence[Sentence]) -> Iterable[Tagging]:
-        # The weights may have changed since.
-        self.forget_contexts()
-        context, decisions = self.forward(sentences)
         texts = [sentence.words for sentence in sentences]
-        self._last_tagged = _Tagged(_starts(texts), context)
-        lengths = np.array(list(map(len, texts)))
-        path = best_paths(decisions.scores.numpy(), lengths, self.transitions)
-        selected = _selected(_token_candidates(sentences), decisions)
-        for sentence, end in zip(sentences, _ends(texts), strict=True):
-            tokens = slice(end - len(sentence.words), end)
-            analyses = tuple(selected[tokens]) if sentence.candidates else None
-            yield Tagging(self.tagset.regions(path[tokens].tolist()), analyses)
-
-    def _contexts(self, places: Sequence[_Place]) -> nn.Context:
-        """The rows of some positions of some texts, end to end. Each is read once."""
-
-        def rows(starts: dict[tuple[str, ...], int]) -> np.ndarray:
-            firsts = np.repeat(
-                [starts[words] for words, _ in places], [len(at) for _, at in places]
-            )
-            positions = np.fromiter(chain.from_iterable(at for _, at in places), np.int32)
-            return firsts.astype(np.int32) + positions
-
-        texts = list(dict.fromkeys(words for words, _ in places))
-        tagged = self._last_tagged
-        if tagged and all(words in tagged.starts for words in texts):
-            wanted = rows(tagged.starts)
-            return nn.Context(*(tf.gather(part, wanted) for part in tagged.context))
         words, text = encode_text(self.vocabulary, texts)
-        text = text._replace(wanted=rows(_starts(texts)))
-        shortcuts = shortcuts_for(text, np.array([*map(len, texts)]))
-        return self._read_context(words, text, shortcuts)
+        first_layer = shared_chains(text.words, np.array(list(map(len, texts))))
+        context = self._read_context(words, text, first_layer)
+        candidates = [of_word for sentence in sentences for of_word in candidates_of(sentence)]
+        decisions = self._decide(context, *encode_candidates(self.vocabulary, candidates))
+        starts = zip(map(id, sentences), accumulate(map(len, texts), initial=0), strict=False)
+        return _Pass(sentences, dict(starts), context, decisions)
 
-    def _remove_words(self, queries: Sequence[Query]) -> list[np.ndarray]:
-        """A sentence's regions share its perturbations."""
-        groups = [list(same) for _, same in groupby(queries, lambda query: id(query.sentence))]
-        variants, places = zip(*map(distinct_variants, groups), strict=True)
-        pieces = (piece for one in variants for piece in one.pieces(self.batch_words))
-        scores = []
-        for batch in batches(pieces, lambda piece: piece.removed.size, self.batch_words):
-            words, text, shortcuts, *choices = encode_variants(self.vocabulary, batch)
-            scores.append(self._decide(self._read_context(words, text, shortcuts), *choices).scores)
-        sizes = [len(one.removed) * len(one.wanted) for one in variants]
-        by_sentence = np.split(np.concatenate(scores), np.cumsum(sizes)[:-1])
-        answers = []
-        for group, one, rows, table in zip(groups, variants, places, by_sentence, strict=True):
-            table = table.reshape(len(one.removed), len(one.wanted), -1)
-            for query, own_rows in zip(group, rows, strict=True):
-                at = np.searchsorted(one.wanted, query.region.positions)[:, None]
-                on_paths = table[own_rows[:, None, None], at, self.tagset.paths(len(at))]
-                answers.append(softmax(on_paths.sum(axis=1, dtype=np.float64), axis=1))
-        return answers
+    def _pass_over(self, sentences: Iterable[Sentence]) -> _Pass:
+        """A pass that covers these sentences: the last one that `tag` made, or a new one."""
+        distinct, last = {id(sentence): sentence for sentence in sentences}, self._last_tagged
+        if last and distinct.keys() <= last.starts.keys():
+            return last
+        return self._forward(list(distinct.values()))
 
-    def _remove_tags(self, queries: Sequence[Query]) -> list[np.ndarray]:
-        """The fast path. Tags never reach the context layers, so those need not run again."""
-        encoded = encode_removals(self.vocabulary, queries)
-        scores = self._decide(self._contexts(_regions_of(queries)), *encoded).scores.numpy()
-        # A row of `scores` is one word of one perturbation of one query.
-        lengths = [len(query.region.positions) for query in queries]
-        counts = [len(query.removed) for query in queries]
-        letters = "".join(
-            iobes_prefixes(n) * count for n, count in zip(lengths, counts, strict=True)
-        )
-        on_paths = np.take_along_axis(scores, self.tagset.columns(letters), axis=1)
-        sizes = np.repeat(lengths, counts)
-        totals = np.add.reduceat(on_paths, np.cumsum(sizes) - sizes, dtype=np.float64)
-        return np.split(softmax(totals, axis=1), np.cumsum(counts)[:-1])
+    def _tag_batch(self, sentences: Sequence[Sentence]) -> Iterator[Tagging]:
+        done = self._last_tagged = self._forward(sentences)
+        path = self.chain.best_paths(done.decisions.scores.numpy(), done.lengths).tolist()
+        selected = done.selected()
+        for sentence in sentences:
+            own = done.tokens_of(sentence)
+            analyses = tuple(selected[own]) if sentence.candidates else None
+            yield Tagging(self.tagset.regions(path[own]), analyses)
 
-
-def _regions_of(queries: Sequence[Query | GradientQuery]) -> list[_Place]:
-    return [(query.sentence.words, query.region.positions) for query in queries]
-
-
-def _ends(texts: Iterable[Sequence[str]]) -> list[int]:
-    return np.cumsum([len(words) for words in texts]).tolist()
+    def _without_tags(self, queries: Sequence[Query]) -> list[np.ndarray]:
+        """The shortcut for tags. They never reach the context layers, so only the regions' scores
+        change, and what the rest of each sentence contributes is computed once."""
+        done = self._pass_over(query.sentence for query in queries)
+        rows = [done.starts[id(q.sentence)] + at for q in queries for at in q.region.positions]
+        context = nn.Context(*(tf.gather(part, np.array(rows, np.int32)) for part in done.context))
+        # A row of `table` is one word of one perturbation of one query.
+        table = self._decide(context, *encode_removals(self.vocabulary, queries)).scores.numpy()
+        numbers = {id(sentence): number for number, sentence in enumerate(done.sentences)}
+        stretches, first, every_row = [], 0, np.arange(len(table))
+        for query in queries:
+            tokens = query.region.positions
+            last = first + len(query.removed) * len(tokens)
+            versions, first = every_row[first:last].reshape(-1, len(tokens)), last
+            stretches.append(Stretch(query, numbers[id(query.sentence)], tokens, versions))
+        scores = done.decisions.scores.numpy()
+        answers = self.stretch_probabilities(stretches, table, scores, done.lengths)
+        ends = list(accumulate(len(query.removed) for query in queries))
+        return [answers[end - len(q.removed) : end] for q, end in zip(queries, ends, strict=True)]
 
 
-def _token_candidates(sentences: Sequence[Sentence]) -> list[tuple[Analysis, ...]]:
-    return [candidates for sentence in sentences for candidates in candidates_of(sentence)]
-
-
-def _selected(candidates: Sequence[Sequence[Analysis]], decisions: nn.Decisions) -> list[Analysis]:
-    options = [analysis for of_token in candidates for analysis in of_token]
-    return [options[index] for index in decisions.chosen.numpy().tolist()]
-
-
-def _starts(texts: Sequence[tuple[str, ...]]) -> dict[tuple[str, ...], int]:
-    return dict(zip(texts, accumulate(map(len, texts), initial=0), strict=False))
+def _read_context(network: nn.Network, words: Words, text: Text, shared: Forests) -> nn.Context:
+    """Sentences that begin or end alike, as edits of one do, share steps of the first layer."""
+    vectors = network.word_vectors(words)
+    first = network.context_lstms[0].read(shared, False, (vectors, None))
+    return network.upper_context((vectors, text.words), text.layout, first, training=False)
 
 
 def _option_count(query: Query) -> int:
     candidates = candidates_of(query.sentence)
-    return len(query.removed) * sum(len(candidates[p]) for p in query.region.positions)
+    return len(query.removed) * sum(len(candidates[at]) for at in query.region.positions)

@@ -4,7 +4,6 @@ Training, prediction, the fast path for removed tags and the gradients all run t
 """
 
 from collections.abc import Iterator
-from functools import partial
 from typing import Any, NamedTuple
 
 import keras
@@ -13,7 +12,7 @@ import tensorflow as tf
 
 from lit_exseqreg.scoring.tagset import Tagset
 from lit_exseqreg.tagger.crf import Crf
-from lit_exseqreg.tagger.encoding import Analyses, Choices, Shortcuts, Text, Words
+from lit_exseqreg.tagger.encoding import Analyses, Choices, Text, Words
 from lit_exseqreg.tagger.forest import Forests
 from lit_exseqreg.tagger.lstm import FOREST, INDEX_MATRIX, INDICES, MATRIX, lstm
 from lit_exseqreg.tagger.vocabulary import CAPITALISATIONS, Vocabulary
@@ -36,8 +35,7 @@ class Decisions(NamedTuple):
 
 FORESTS = Forests(FOREST, FOREST)
 WORDS = Words(INDEX_MATRIX, INDICES, FORESTS)
-TEXT = Text(INDICES, FORESTS, INDICES)
-SHORTCUTS = Shortcuts(FORESTS, FORESTS)
+TEXT = Text(INDICES, FORESTS)
 ANALYSES = Analyses(FORESTS, FORESTS, INDICES, INDICES)
 CHOICES = Choices(INDICES, INDICES, INDICES, INDICES)
 CONTEXT = Context(MATRIX, MATRIX)
@@ -101,16 +99,6 @@ class BiLstm(keras.Layer):
         ]
         return tf.concat(states, axis=1)
 
-    def read_part(self, forests: Forests, words_at: Any, below: tf.Tensor) -> tf.Tensor:
-        """For forests that skip many tokens: only those that they read are projected."""
-        states = []
-        for inputs, recurrent, forest in zip(self.inputs, self.recurrents, forests, strict=True):
-            read = forest.symbols
-            table = inputs.project(words_at(read), (tf.gather(below, read), None))
-            in_order = forest._replace(symbols=tf.range(tf.size(read)))
-            states.append(lstm(table, recurrent, in_order, training=False))
-        return tf.concat(states, axis=1)
-
 
 class Network(keras.Layer):
     """`training` in the methods means "to be differentiated"; dropout is the trainer's."""
@@ -162,38 +150,22 @@ class Network(keras.Layer):
         return tf.concat(parts, axis=1)
 
     def context(
-        self, word_vectors: tf.Tensor, text: Text, training: bool = False, noise: Any = tf.identity
+        self, words: Part, layout: Forests, training: bool = False, noise: Any = tf.identity
     ) -> Context:
-        states = self.context_states((word_vectors, text.words), text, training, noise)
-        return self._heads(word_vectors, text, *states)
+        """`words` are the word vectors, and which of them each token of `layout` reads."""
+        first = noise(self.context_lstms[0].read(layout, training, words))
+        return self.upper_context(words, layout, first, training, noise)
 
-    def context_states(
-        self, words: Part, text: Text, training: bool, noise: Any = tf.identity
-    ) -> tuple[tf.Tensor, tf.Tensor]:
-        """The first layer's state at every token, and the last layer's at the wanted ones."""
-        layers: list[Part] = []
-        for layer in self.context_lstms:
-            layers.append((noise(layer.read(text.layout, training, words, *layers[-1:])), None))
-        return layers[0][0], tf.gather(layers[-1][0], text.wanted)
-
-    def entity_vectors(self, words: Part, last: tf.Tensor) -> tf.Tensor:
-        return tf.tanh(self.entity.project(words, (last, None)))
-
-    def quick_context(self, word_vectors: tf.Tensor, text: Text, shortcuts: Shortcuts) -> Context:
-        """`context` for prediction: less work where sentences are alike or little is wanted."""
-        bottom, middle, top = self.context_lstms
-        first = bottom.read(shortcuts.first, False, (word_vectors, None))
-        second = middle.read(text.layout, False, (word_vectors, text.words), (first, None))
-        last = top.read_part(shortcuts.last, partial(_words_at, word_vectors, text), second)
-        return self._heads(word_vectors, text, first, last)
-
-    def _heads(
-        self, word_vectors: tf.Tensor, text: Text, first: tf.Tensor, last: tf.Tensor
+    def upper_context(
+        self, words: Part, layout: Forests, first: Any, training: bool, noise: Any = tf.identity
     ) -> Context:
-        words = _words_at(word_vectors, text, text.wanted)
+        """The rest of `context`, given the first layer's states."""
+        last = first
+        for layer in self.context_lstms[1:]:
+            last = noise(layer.read(layout, training, words, (last, None)))
         return Context(
-            wants=tf.tanh(self.wants.project(words, (tf.gather(first, text.wanted), None))),
-            entity=self.entity_vectors(words, last),
+            wants=tf.tanh(self.wants.project(words, (first, None))),
+            entity=tf.tanh(self.entity.project(words, (last, None))),
         )
 
     def analysis_vectors(
@@ -227,11 +199,6 @@ class Network(keras.Layer):
             (context.entity, tf.gather(choices.reading_tokens, readings)),
         )
         return Decisions(matches, chosen, scores)
-
-
-def _words_at(word_vectors: tf.Tensor, text: Text, tokens: tf.Tensor) -> Part:
-    distinct, rows = tf.unique(tf.gather(text.words, tokens))
-    return tf.gather(word_vectors, distinct), rows
 
 
 def _normal(rng: Random, shape: tuple[int, int], spread: float) -> np.ndarray:

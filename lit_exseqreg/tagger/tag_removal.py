@@ -6,6 +6,7 @@ leave most candidates alone or repeat each other, so few distinct ones reach the
 
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import cast
 
 import numpy as np
 
@@ -15,6 +16,18 @@ from lit_exseqreg.scoring.model import Query
 from lit_exseqreg.tagger.encoding import Analyses, Choices, candidates_of, number
 from lit_exseqreg.tagger.forest import tries
 from lit_exseqreg.tagger.vocabulary import Vocabulary, fill_empty
+from lit_exseqreg.text.edits import ReplaceTag
+
+
+def deletes_only_own_tags(query: Query) -> bool:
+    """Whether each feature is one tag that is deleted within the region, as this module needs."""
+    own = set(query.region.positions)
+    return all(
+        isinstance(edit := feature.edits[0], ReplaceTag)
+        and not (edit.replacement or feature.edits[1:])
+        and own.issuperset(edit.positions)
+        for feature in query.features
+    )
 
 
 def encode_removals(vocabulary: Vocabulary, queries: Sequence[Query]) -> tuple[Analyses, Choices]:
@@ -65,8 +78,9 @@ def _feature_bits(query: Query, candidate_count: int) -> np.ndarray:
     """[features, the region's candidates]: which of a candidate's tags each feature removes."""
     bits = np.zeros((len(query.features), candidate_count), np.int64)
     candidates, column = candidates_of(query.sentence), 0
+    deletions = [cast(ReplaceTag, feature.edits[0]) for feature in query.features]
     for position in query.region.positions:
-        present = [(row, f.name) for row, f in enumerate(query.features) if position in f.positions]
+        present = [(row, e.tag) for row, e in enumerate(deletions) if position in e.positions]
         for candidate in candidates[position]:
             slots = _slots(candidate.tags)
             for row, name in present:

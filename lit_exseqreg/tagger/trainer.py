@@ -112,7 +112,9 @@ class Trainer:
             return tf.nn.experimental.stateless_dropout(vectors, rate, next(seeds))
 
         word_vectors = dropout(network.word_vectors(words, training=True), self._settings.dropout)
-        context = network.context(word_vectors, text, training=True, noise=dropout)
+        context = network.context(
+            (word_vectors, text.words), text.layout, training=True, noise=dropout
+        )
         offers = dropout(network.analysis_vectors(analyses, training=True), _ANALYSIS_DROPOUT)
         loss = joint_loss(network, context, offers, choices, targets) / self._settings.batch_size
 

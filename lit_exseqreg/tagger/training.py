@@ -136,7 +136,6 @@ def fit_tagger(
     _logger.info("Keeping epoch %d", len(run.scores) - run.epochs_since_best)
     # Rounded as in the file, so that this tagger and the saved one give the same numbers.
     trainer.average.set_weights([weight.astype(np.float32) for weight in run.best_weights])
-    tagger.forget_contexts()
     return tagger
 
 

@@ -9,9 +9,9 @@ from itertools import chain, repeat
 
 import numpy as np
 
-from lit_exseqreg.core.features import REMOVED_WORD
 from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.morphology import fold_case
+from lit_exseqreg.text.edits import BLANK as BLANK_SYMBOL
 
 BLANK, UNKNOWN = 0, 1
 _RESERVED = 2
@@ -71,7 +71,7 @@ class Vocabulary:
 
     @cached_property
     def word_rows(self) -> dict[str, int]:
-        return {**_rows(self.words), REMOVED_WORD: BLANK}
+        return {**_rows(self.words), BLANK_SYMBOL: BLANK}
 
     @cached_property
     def _character_rows(self) -> dict[str, int]:
@@ -79,7 +79,7 @@ class Vocabulary:
 
     @cached_property
     def _tag_rows(self) -> dict[str, int]:
-        return {**_rows(self.tags), REMOVED_WORD: BLANK}
+        return {**_rows(self.tags), BLANK_SYMBOL: BLANK}
 
     def encode_words(self, words: Iterable[str]) -> np.ndarray:
         """[words, 1 + stems]."""
@@ -114,7 +114,7 @@ def _keys(word: str, language: str | None, stems: Sequence[int]) -> list[str]:
 
 def capitalisation(word: str) -> int:
     """One of: removed, no capital, all capitals, a leading capital, a later capital."""
-    if word == REMOVED_WORD:
+    if word == BLANK_SYMBOL:
         return 0
     if word == word.lower():
         return 1

@@ -1,4 +1,4 @@
-"""Lower-casing that is right for Turkish too."""
+"""Changing letter case in a way that is right for Turkish too."""
 
 import unicodedata
 from collections.abc import Iterable
@@ -8,17 +8,27 @@ _COMBINING_DOT = "\u0307"
 _APOSTROPHES = str.maketrans(dict.fromkeys("’‘ʼ", "'"))
 
 
+def lower_case(text: str, language: str | None) -> str:
+    """In "tr" and "az", I becomes ı. İ becomes i in every language."""
+    if language in _DOTLESS_I_LANGUAGES:
+        text = text.replace("I", "ı")
+    text = text.lower()
+    if text.isascii():
+        return text
+    # Python lower-cases İ to i and a combining dot.
+    return unicodedata.normalize("NFC", text.replace(_COMBINING_DOT, ""))
+
+
+def upper_case(text: str, language: str | None) -> str:
+    """In "tr" and "az", i becomes İ."""
+    return (text.replace("i", "İ") if language in _DOTLESS_I_LANGUAGES else text).upper()
+
+
 def fold_case(word: str, language: str | None) -> str:
-    """Lower-cases `word` and straightens its apostrophes. In "tr" and "az", I becomes ı."""
+    """The form by which a word is looked up: in lower case, with straight apostrophes."""
     if not word.isascii():
         word = unicodedata.normalize("NFC", word).translate(_APOSTROPHES)
-    if language in _DOTLESS_I_LANGUAGES:
-        word = word.replace("I", "ı")
-    word = word.lower()
-    if word.isascii():
-        return word
-    # Python lower-cases İ to i and a combining dot.
-    return unicodedata.normalize("NFC", word.replace(_COMBINING_DOT, ""))
+    return lower_case(word, language)
 
 
 def guess_language(words: Iterable[str]) -> str | None:

@@ -6,8 +6,10 @@ import regex
 
 from lit_exseqreg.core.sentence import Sentence
 
-UNSPACED_SCRIPTS = r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
-"""A letter of a script that is written without spaces. Each such letter counts as a word."""
+# In scripts that are written without spaces, each letter counts as a word.
+_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
+SPACED_LETTER = rf"(?:(?!{_UNSPACED})\w)"
+"""A letter or digit that runs together with the next, unlike those of Chinese or Thai."""
 
 _ABBREVIATIONS = (
     "Alb|Apt|Av|Bkz|Cad|Doç|Dr|Hz|Ltd|Mah|Op|Org|Prof|Sn|Sok|Şti|Yrd|bkz|dk|örn|vb|vd|vs"  # Turkish
@@ -22,8 +24,8 @@ _NEGATION = r"n['’]t\b"
 _CLITIC = rf"{_NEGATION}|(?<=\w ?)['’](?:s|d|ll|re|ve|(?<=\bI ?.)m)(?![\w'’])"
 # A digit before a variation selector is a keycap emoji.
 _LETTERS = (
-    rf"(?!\d\ufe0f|{UNSPACED_SCRIPTS})[\p{{L}}\p{{N}}_]"
-    rf"(?:(?!{_NEGATION}|{UNSPACED_SCRIPTS})[\w\p{{N}}\u00ad])*+"
+    rf"(?!\d\ufe0f|{_UNSPACED})[\p{{L}}\p{{N}}_]"
+    rf"(?:(?!{_NEGATION}|{_UNSPACED})[\w\p{{N}}\u00ad])*+"
 )
 _JOINER = (
     r"[-‐‑'’&]|(?<=\d)[.,:–](?=\d)|(?<=\d)/|(?<=\p{Ll})/(?=\p{Ll})|:(?=\p{Ll})|\.(?=\p{Ll}{2})"

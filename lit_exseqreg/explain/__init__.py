@@ -1,1 +1,0 @@
-"""The explanation methods. They know a model only by `core.model`."""

@@ -1,0 +1,138 @@
+"""From a model and a selection to the targets that a method explains."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from lit_exseqreg.core.errors import InputError, check_choice
+from lit_exseqreg.core.sentence import Region, Sentence
+from lit_exseqreg.core.spans import OUTSIDE
+from lit_exseqreg.explaining.regions import find_regions
+from lit_exseqreg.explaining.request import ALL_LABELS, BOTH, DISAMBIGUATION, Selection
+from lit_exseqreg.features import FeatureKind, Tags, Words, feature_kinds
+from lit_exseqreg.methods import Method, Target
+from lit_exseqreg.scoring.gradients import Differentiable
+from lit_exseqreg.scoring.model import Disambiguator, Feature, Model
+from lit_exseqreg.scoring.question import TYPE, Question
+
+# The words on each side of a region whose tags `both` includes, and that sampling always keeps.
+_NEIGHBOURS = 2
+
+_question = lru_cache(maxsize=1_024)(Question.of)
+
+
+class Found(NamedTuple):
+    """A target, with its sentence's index and its number of features before any sampling."""
+
+    index_in_batch: int
+    feature_count: int
+    target: Target
+
+
+class TargetFinder:
+    """Checks that a model can answer a selection, and builds the targets.
+
+    Args:
+        default_features: What to explain by if the selection does not say. By default the first
+            kind that the model reads.
+
+    Attributes:
+        model: The model in the form that the selection asks: for its task, and as published or not.
+        kinds: The kinds of feature, with their stand-in.
+    """
+
+    def __init__(
+        self, model: Model, selection: Selection, default_features: str | None = None
+    ) -> None:
+        if selection.task == DISAMBIGUATION:
+            if not isinstance(model, Disambiguator):
+                raise InputError("this model selects no analyses, so it has no disambiguation task")
+            model = model.disambiguation()
+        self.model = model.as_published() if selection.as_published else model
+        self.selection = selection
+        self.kinds = _kinds(model, selection, default_features)
+        if model.labels and not model.reads_text:
+            check_choice("label", selection.label or ALL_LABELS, (*model.labels, ALL_LABELS))
+            Question.of(model.labels, 0, selection.contrast)
+        if selection.contrast == TYPE and selection.label in (OUTSIDE, ALL_LABELS):
+            raise InputError(f"the contrast {TYPE!r} explains an entity type, and not {OUTSIDE}")
+
+    def refusal(self, method: type[Method] | Method) -> str | None:
+        """Why a method cannot explain these targets, if it cannot."""
+        if not method.needs_gradients:
+            return None
+        if not isinstance(self.model, Differentiable):
+            return f"there are no gradients here for {method.name}: use exseqreg or lime"
+        if len(self.kinds) > 1 or not self.kinds[0].has_gradients:
+            return f"{method.name} explains by words or by tags, and by one of them at a time"
+        if self.selection.stand_in is not None:
+            return "a gradient method removes nothing: give it no stand-in"
+        return None
+
+    def find(self, sentences: Sequence[Sentence]) -> Iterator[Found]:
+        """The targets of prepared sentences, in order."""
+        located = find_regions(self.model, sentences, self.selection)
+        for index, (sentence, regions) in enumerate(located):
+            for region in regions:
+                features = self.features(sentence, region)
+                sample = self._sample(features, region)
+                for question in self.questions(sentence, region):
+                    yield Found(index, len(features), Target(sentence, region, sample, question))
+
+    def questions(self, sentence: Sentence, region: Region) -> list[Question]:
+        """One for the selection's label or else the region's own; for `all`, one for each label."""
+        names = tuple(self.model.labels_of(sentence, region))
+        wanted, contrast = self.selection.label or region.label, self.selection.contrast
+        if wanted in names:
+            return [_question(names, names.index(wanted), contrast)]
+        if wanted == ALL_LABELS:
+            return [_question(names, label, contrast) for label in range(len(names))]
+        advice = "" if self.selection.label else ": map the corpus's entity types with --types"
+        raise InputError(f"the model has no label {wanted!r}, only {', '.join(names)}{advice}")
+
+    def features(self, sentence: Sentence, region: Region) -> tuple[Feature, ...]:
+        """All the region's features, before any sampling."""
+        nearby, context = self.model.reach(sentence, region), self.selection.context
+        if context is not None:
+            nearby = [at for at in nearby if region.distance_to(at) <= context]
+        return tuple(f for k in self.kinds for f in k.find(self.model, sentence, region, nearby))
+
+    def _sample(self, features: tuple[Feature, ...], region: Region) -> tuple[Feature, ...]:
+        """Of too many features: those of the region and its neighbours, and a sample of the rest.
+
+        The paper samples uniformly from all, and so do we when every feature is that near.
+        """
+        most = self.selection.max_features
+        if len(features) <= most:
+            return features
+        is_far = np.array([min(map(region.distance_to, f.positions)) for f in features])
+        is_far = is_far > _NEIGHBOURS
+        if self.selection.as_published or not is_far.any():
+            is_far[:] = True
+        near, far = np.flatnonzero(~is_far), np.flatnonzero(is_far)
+        rng = np.random.default_rng(self.selection.seed)
+        drawn = far[rng.choice(len(far), max(most - len(near), 0), replace=False)]
+        return tuple(features[index] for index in sorted([*near, *drawn]))
+
+
+def _kinds(model: Model, selection: Selection, default: str | None) -> list[FeatureKind]:
+    chosen, available = selection.features or default, feature_kinds(model)
+    if isinstance(chosen, FeatureKind):
+        kinds = [chosen]
+    elif chosen == BOTH:
+        window = _NEIGHBOURS if selection.context is None else selection.context
+        kinds = [kind for kind in (Words(), Tags(window=window)) if kind.fits(model)]
+    else:
+        names = dict.fromkeys(map(str.strip, (chosen or model.feature_kinds[0]).split(",")))
+        for name in names:
+            check_choice("features for this model", name, [*available, *[BOTH] * (len(names) < 2)])
+        kinds = [available[name] for name in names]
+    if selection.context is not None and not any(kind.uses_context for kind in kinds):
+        raise InputError(
+            f"context chooses among words, and has no effect on the features {kinds[0].name!r}: "
+            "explain by words or both"
+        )
+    stand_in = selection.stand_in
+    return [kind.with_stand_in(stand_in) if stand_in else kind for kind in kinds]
