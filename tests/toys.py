@@ -4,7 +4,7 @@ import zlib
 
 import numpy as np
 
-from lit_exseqreg import FunctionTagger
+from lit_exseqreg import Feature, FeatureKind, FunctionTagger, ReplaceWords
 
 IOB2 = ["O", "B-PER", "I-PER", "B-LOC", "I-LOC"]
 
@@ -36,3 +36,15 @@ def rule_scores(words):
 
 def rule_tagger():
     return FunctionTagger(rule_scores, IOB2)
+
+
+class Endings(FeatureKind):
+    """A user's own kind of feature: the last two letters of each long word."""
+
+    name = "endings"
+
+    def find(self, model, sentence, region, nearby):
+        for at in nearby:
+            if len(word := sentence.words[at]) > 4:
+                shortened = ReplaceWords(at, at + 1, (word[:-2],))
+                yield Feature(self.name, f"-{word[-2:]}", (at,), (shortened,))

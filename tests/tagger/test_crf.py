@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.special import logsumexp, softmax
 
-from lit_exseqreg.core.viterbi import best_paths
+from lit_exseqreg.scoring.tag_chain import TagChain
 from lit_exseqreg.scoring.tagset import Tagset
 from lit_exseqreg.tagger.crf import Crf
 
@@ -38,7 +38,8 @@ def brute_force(crf, scores):
 def test_decoding_finds_the_best_valid_path(seed, lengths):
     crf, sentences = random_case(seed, lengths)
     expected = [max(paths, key=paths.get) for paths in (brute_force(crf, s) for s in sentences)]
-    assert tuple(best_paths(np.concatenate(sentences), np.array(lengths), crf.matrix())) == sum(
+    chain = TagChain(Tagset(TAGS), crf.matrix())
+    assert tuple(chain.best_paths(np.concatenate(sentences), np.array(lengths))) == sum(
         expected, ()
     )
 

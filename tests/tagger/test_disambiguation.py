@@ -3,6 +3,7 @@ import pytest
 from scipy.special import softmax
 
 from lit_exseqreg import Analysis, InputError, Sentence, explain
+from lit_exseqreg.text.edits import Edited
 
 NOUN = Analysis("yaz", ("Noun", "A3sg", "Pnon", "Nom"))
 VERB = Analysis("yaz", ("Verb", "Pos", "Imp", "A2sg"))
@@ -14,7 +15,7 @@ def sentence(words=("Bu", "yaz", "geldi"), noun=NOUN):
 
 
 def probability_of_noun(tagger, of_sentence):
-    return softmax(tagger.forward([of_sentence])[1].matches.numpy()[1:3].astype(float))[0]
+    return softmax(tagger.disambiguation().run([Edited(of_sentence)])[0][1])[0]
 
 
 def test_each_ambiguous_word_is_explained_for_its_selected_or_gold_analysis(turkish):

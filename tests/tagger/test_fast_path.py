@@ -4,9 +4,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lit_exseqreg import Analysis, InputError, Region, Sentence, explain, load_corpus
-from lit_exseqreg.core.features import tag_features, word_features
+from lit_exseqreg.features import Tags
 from lit_exseqreg.scoring.black_box import BlackBox
-from lit_exseqreg.scoring.model import Query
+from lit_exseqreg.scoring.model import Feature, Query
 
 TAGS = st.lists(st.sampled_from(["Noun", "Prop", "A3sg", "Loc", "Verb", "never seen"]), max_size=5)
 ANALYSES = st.builds(Analysis, st.sampled_from(["", "ev", "ankara"]), TAGS.map(tuple))
@@ -23,9 +23,9 @@ def test_any_removals_give_what_plain_prediction_gives(turkish, sentences, seed,
         sentence = Sentence(words, tuple(candidates))
         for _ in range(rng.integers(1, 3)):
             region = Region(tuple(sorted(set(rng.integers(len(words), size=2).tolist()))))
-            features = tag_features(sentence, region)
-            if by_words:
-                features = word_features(sentence, range(rng.integers(len(words)), len(words)))
+            features = tuple(Tags().at(sentence, region.positions))
+            if by_words and rng.random() < 0.5:
+                features += (Feature.word(sentence, rng.integers(len(words))),)
             queries.append(Query(sentence, region, features, rng.random((6, len(features))) < 0.5))
     plain = BlackBox.probabilities(turkish, queries)
     for fast, expected in zip(turkish.probabilities(queries), plain, strict=True):

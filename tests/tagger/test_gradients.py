@@ -3,7 +3,8 @@ import pytest
 from lit_nlp.components import gradient_maps
 
 from lit_exseqreg import Analysis, Sentence, explain
-from lit_exseqreg.scoring.model import GradientQuery
+from lit_exseqreg.scoring.gradients import GradientQuery
+from lit_exseqreg.scoring.question import Question
 
 NAME = Analysis("deniz", ("Noun", "Prop", "A3sg", "Pnon", "Nom"))
 VERB = Analysis("gel", ("Verb", "Pos", "Past", "A3sg"))
@@ -65,9 +66,9 @@ def test_integrated_gradients_of_words_add_up_to_the_change_from_zero(turkish):
 @pytest.mark.parametrize("features", ["tags", "words"])
 def test_scores_equal_those_of_lits_components(turkish, method, component, features):
     [one] = explain(turkish, SENTENCE, method=method, features=features, **REGION)
-    label = turkish.labels.index("PER")
+    question = Question.of(turkish.labels, turkish.labels.index("PER"))
     [found] = turkish.gradients(
-        [GradientQuery(SENTENCE, one.region, one.features, label, np.ones(1))]
+        [GradientQuery(SENTENCE, one.region, one.features, question, np.ones(1))]
     )
     expected = component()._interpret(found.gradients, found.inputs)
     assert one.weights / np.abs(one.weights).sum() == pytest.approx(expected, abs=1e-3)

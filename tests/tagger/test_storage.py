@@ -21,7 +21,7 @@ def rewritten(folder, **changes):
 
 def test_format_version_1_gives_the_numbers_that_it_gave_when_saved():
     expected = json.loads((VERSION_1.parent / "expected.json").read_text(encoding="utf-8"))
-    [one] = explain(VERSION_1, expected["text"], positions=expected["positions"])
+    [one] = explain(VERSION_1, expected["text"], positions=expected["positions"], as_published=True)
     assert one.probability == pytest.approx(expected["probability"], abs=1e-5)
     effects = {feature.name: effect for feature, _, effect in one.rows()}
     assert effects == pytest.approx(expected["effects"], abs=1e-5)

@@ -11,7 +11,7 @@ def test_the_deciding_context_word_ranks_first():
     _, bern, _ = explain(rule_tagger(), TEXT, method="occlusion")
     effects = {feature.name: effect for feature, _, effect in bern.rows() if effect}
     assert (bern.text, bern.label, set(effects)) == ("Bern", "LOC", {"in", "Bern"})
-    assert effects["in"] == pytest.approx(0.90 / 0.96)
+    assert effects["in"] == pytest.approx(0.90 * 0.98)
 
 
 def test_one_perturbed_sentence_serves_all_its_entities():
@@ -55,18 +55,38 @@ def test_all_labels_have_effects_that_cancel():
     assert sum(one.effects for one in found) == pytest.approx(0, abs=1e-12)
 
 
-def test_too_many_features_are_sampled_uniformly_with_the_seed():
+def test_a_sample_keeps_the_region_and_its_neighbours_and_draws_the_rest_evenly():
     def sampled(seed):
-        [one] = explain(rule_tagger(), TEXT, span="Bern", max_features=2, seed=seed)
-        assert one.remark in (
-            "a sample of 2 of its 8 features",
-            "nothing matters alone: all below 0.001",
-        )
+        [one] = explain(rule_tagger(), TEXT, span="Bern", max_features=6, seed=seed)
         return [feature.positions[0] for feature in one.features]
 
     assert sampled(3) == sampled(3)
-    counts = np.bincount([position for seed in range(200) for position in sampled(seed)])
-    assert counts.min() > 30 and counts.max() < 70
+    counts = np.bincount([position for seed in range(150) for position in sampled(seed)])
+    assert counts[2:7].tolist() == [150] * 5
+    assert counts[[0, 1, 7]].min() > 30
+
+
+def test_every_output_says_that_a_long_text_was_sampled():
+    [one] = explain(rule_tagger(), "word " * 2_000 + "in Bern", max_features=20)
+    assert {f.name for f, _, effect in one.rows() if effect > 0.5} == {"in", "Bern"}
+    assert one.to_dict()["sampled"] and one.to_frame()["sampled"].all()
+    for shown in (repr(one), one._repr_html_()):
+        assert "a sample of 20 of its 2002 features" in shown
+
+
+def test_nothing_is_said_of_features_that_were_not_measured():
+    constant = FunctionTagger(lambda words: [[0.1, 0.6, 0.1, 0.1, 0.1]] * len(words), IOB2)
+    [one] = explain(constant, TEXT, positions=[0], max_features=4)
+    assert "nothing matters" not in one.remark and "the others may matter" in one.remark
+
+
+@pytest.mark.parametrize("as_published", [False, True])
+def test_a_changed_model_is_asked_afresh_about_a_span(as_published):
+    row = {"B-PER": 0.9, "O": 0.1}
+    tagger = FunctionTagger(lambda words: [row], IOB2)
+    assert explain(tagger, "Ada", span="Ada", as_published=as_published)[0].label == "PER"
+    row["I-LOC"] = row.pop("B-PER")
+    assert explain(tagger, "Ada", span="Ada", as_published=as_published)[0].label == "LOC"
 
 
 def test_sentences_are_numbered_across_batches_and_read_lazily():
@@ -89,7 +109,14 @@ def test_sentences_are_numbered_across_batches_and_read_lazily():
         ({"span": "Zurich"}, "does not contain 'Zurich'"),
         ({"positions": [8]}, "no sentence has a word at position 8"),
         ({"positions": []}, "one or more"),
-        ({"samples": 10**6}, "past the limit"),
+        ({"method": "lime", "samples": 10**6}, "past the limit"),
+        ({"samples": 10}, "exseqreg has no option samples: it is for lime"),
+        ({"method": "lime", "steps": 3}, "no option steps"),
+        ({"method": "occlusion", "output": "logit"}, "no option output"),
+        ({"span": "Ada", "regions": "gold"}, "not both"),
+        ({"features": "swap", "context": 1}, "has no effect"),
+        ({"features": "casing", "stand_in": "erase"}, "take no stand-in"),
+        ({"contrast": "ORG"}, "the contrast must be"),
     ],
 )
 def test_mistakes_are_named(options, message):

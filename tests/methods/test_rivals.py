@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 import shap
 
-from lit_exseqreg import FunctionClassifier, FunctionTagger, Sentence, compare, explain
+from lit_exseqreg import FunctionClassifier, InputError, Sentence, compare, explain
 from lit_exseqreg.explaining.request import Request
-from tests.toys import IOB2, random_scores, random_tagger
+from tests.toys import random_tagger
 
 WORDS = tuple("abcdefg")
 
@@ -55,13 +55,21 @@ def test_the_tagger_takes_every_stand_in_for_tags(turkish, samples):
     assert np.abs(effects["mask"] - effects["unknown"]).max() > 1e-4
 
 
-def test_the_type_contrast_is_the_tagger_without_o():
-    never_outside = FunctionTagger(lambda w: random_scores(w) - [99, 0, 0, 0, 0], IOB2, logits=True)
-    options = {"method": "lime", "span": "b", "label": "LOC"}
-    [one] = explain(random_tagger(), "a b c", contrast="type", **options)
-    [other] = explain(never_outside, "a b c", **options)
-    assert np.abs(one.weights).max() > 0.01
-    assert one.weights == pytest.approx(other.weights)
+def test_the_type_contrast_is_a_types_share_of_all_the_types():
+    person, place, _ = explain(random_tagger(), "a b c", span="b", label="all")
+    [one] = explain(random_tagger(), "a b c", span="b", label="LOC", contrast="type")
+    without = [e.probability - np.r_[0, e.effects] for e in (person, place)]
+    shares = without[1] / sum(without)
+    assert np.abs(one.effects).max() > 0.01
+    assert [one.probability, *one.effects] == pytest.approx([shares[0], *(shares[0] - shares[1:])])
+    assert one.title.startswith("b [LOC rather than another type")
+
+
+def test_compare_takes_the_task_and_refuses_an_option_of_no_method(turkish, samples):
+    options = {"task": "disambiguation", "examples": 3}
+    assert "grad-l2" not in compare(turkish, samples[:3], **options).index
+    with pytest.raises(InputError, match="takes the option steps"):
+        compare(turkish, samples, ["lime"], samples=9, steps=3)
 
 
 def test_comprehensiveness_and_sufficiency_by_their_definitions():

@@ -25,15 +25,24 @@ def test_json_lines_hold_the_documented_keys(found, tmp_path):
     assert line == {
         "sentence": 0,
         "positions": [4],
+        "start": 24,
+        "end": 33,
         "text": "Zü<b>rich",
         "label": "LOC",
-        "probability": pytest.approx(0.92 / 0.96),
+        "probability": pytest.approx(0.92 + 0.02 * 0.96),
         "method": "exseqreg",
         "feature_count": 5,
-        "version": 1,
+        "version": 2,
     }
     weight, effect = found[0].weights[3], found[0].effects[3]
-    assert features[3] == {"name": "in", "positions": [3], "weight": weight, "effect": effect}
+    assert features[3] == {
+        "name": "in",
+        "positions": [3],
+        "start": 21,
+        "end": 23,
+        "weight": weight,
+        "effect": effect,
+    }
 
 
 def test_csv_keeps_formulas_as_text_and_numbers_as_numbers(found, tmp_path):

@@ -7,7 +7,7 @@ from sklearn.linear_model import Ridge
 
 from lit_exseqreg import Analysis, Sentence, explain
 from lit_exseqreg.methods.exseqreg import ridge_weights
-from lit_exseqreg.scoring.black_box import Perturbation
+from lit_exseqreg.text.edits import Edited
 
 
 def papers_ridge(changes, absent=0):
@@ -18,18 +18,26 @@ def papers_ridge(changes, absent=0):
 
 
 def test_the_papers_worked_example():
-    assert ridge_weights(-np.array([0.3, -0.1])) == pytest.approx([-0.08, 0.08])
+    assert ridge_weights(-np.array([0.3, -0.1]), with_offset=True) == pytest.approx([-0.08, 0.08])
 
 
 @given(st.lists(st.floats(-1, 1), min_size=1, max_size=40), st.integers(0, 5))
 def test_weights_equal_scikit_learns_ridge(changes, absent):
     expected = papers_ridge(changes, absent)
-    assert [*ridge_weights(-np.array(changes)), *[0] * absent] == pytest.approx(expected, abs=1e-9)
+    weights = ridge_weights(-np.array(changes), with_offset=True)
+    assert [*weights, *[0] * absent] == pytest.approx(expected, abs=1e-9)
+
+
+@given(st.lists(st.floats(-1, 1), min_size=1, max_size=40))
+def test_weights_are_measured_from_that_of_a_feature_with_no_effect(changes):
+    *fitted, inert = papers_ridge([*changes, 0])
+    weights = ridge_weights(-np.array([*changes, 0]), with_offset=False)
+    assert weights == pytest.approx([*(np.array(fitted) - inert), 0], abs=1e-9)
 
 
 def label_probabilities(tagger, sentence, positions):
     """One forward pass, and the paper's softmax over the labels' paths."""
-    [scores] = tagger.run([Perturbation(sentence)])
+    [(scores, _)] = tagger.run([Edited(sentence)])
     letters = "S" if len(positions) == 1 else "B" + "I" * (len(positions) - 2) + "E"
     totals = [
         sum(
@@ -70,7 +78,8 @@ def without_each_word(sentence, positions):
     ],
 )
 def test_the_tagger_is_explained_as_by_algorithm_1(turkish, samples, features, perturb, regions):
-    found = explain(turkish, samples[:6], features=features, regions=regions, label="all")
+    options = {"features": features, "regions": regions, "label": "all", "as_published": True}
+    found = explain(turkish, samples[:6], **options)
     assert max(np.abs(one.effects).max() for one in found) > 0.01
     labels = len(turkish.labels)
     for first in range(0, len(found), labels):

@@ -8,16 +8,17 @@ from lit_exseqreg import FunctionTagger, explain
 from tests.toys import IOB2, random_scores, random_tagger
 
 TEXT = "we met Ada near Bern today"
+TYPES = [(1, 2), (3, 4)]
 
 
 def region_classifier(texts):
-    """The probabilities of PER, LOC and O for the one word at position 2."""
-    return softmax([random_scores(text.split())[2, [1, 3, 0]] for text in texts], axis=1)
-
-
-@pytest.fixture(scope="module", autouse=True)
-def the_region_opens_as_in_iob2():
-    assert random_scores(TEXT.split())[2].argmax() in (0, 1, 3)
+    """The probabilities that the word at position 2, and no more, is PER, LOC or neither."""
+    rows = []
+    for text in texts:
+        before, own, after = softmax(random_scores(text.split())[1:4], axis=1)
+        types = [(own[b] + own[i] * (1 - before[b] - before[i])) * (1 - after[i]) for b, i in TYPES]
+        rows.append([*types, 1 - sum(types)])
+    return np.array(rows)
 
 
 @pytest.mark.parametrize("seed", [0, 7])

@@ -1,0 +1,82 @@
+"""Users' own models and kinds of feature."""
+
+import numpy as np
+import pytest
+
+import lit_exseqreg as lx
+from lit_exseqreg.features import Swap
+from lit_exseqreg.methods import METHODS
+from tests.toys import Endings, rule_tagger
+
+BLACK_BOX_METHODS = [name for name, method in METHODS.items() if not method.needs_gradients]
+
+
+class WrittenForRelease020(lx.Model):
+    """As docs/your-model.md of release 0.2.0 describes: a capitalised word after "in" is a place."""
+
+    labels = ("LOC", "O")
+
+    def predict(self, sentences):
+        return [
+            tuple(lx.Region((at,), "LOC") for at in range(len(s.words)) if self._at(s.words, at))
+            for s in sentences
+        ]
+
+    def probabilities(self, queries):
+        answers = []
+        for sentence, region, features, removed in queries:
+            rows = []
+            for mask in removed:
+                words = list(sentence.words)
+                for (_, _, positions), is_removed in zip(features, mask, strict=True):
+                    words[positions[0]] = "" if is_removed else words[positions[0]]
+                rows.append([0.9, 0.1] if self._at(words, region.positions[0]) else [0.2, 0.8])
+            answers.append(np.array(rows))
+        return answers
+
+    def _at(self, words, at):
+        return at > 0 and words[at - 1] == "in" and words[at].istitle()
+
+
+def acting(explanation):
+    return {feature.name for feature, weight, _ in explanation.rows() if weight > 0.1}
+
+
+@pytest.mark.parametrize("method", BLACK_BOX_METHODS)
+def test_a_model_written_for_release_0_2_0_is_explained(method):
+    [one] = lx.explain(WrittenForRelease020(), "We stayed in Bern today", method=method)
+    assert (one.text, one.probability, acting(one)) == ("Bern", 0.9, {"in", "Bern"})
+
+
+@pytest.mark.parametrize("model", [WrittenForRelease020(), rule_tagger()])
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ({"features": "casing"}, {"Bern→bern"}),
+        ({"features": "swap"}, {"its context"}),
+        ({"features": Swap("x", before="Born in")}, {"the name"}),
+        ({"features": "words,casing"}, {"in", "Bern", "Bern→bern"}),
+        ({"stand_in": "erase"}, {"in", "Bern"}),
+    ],
+)
+def test_every_kind_of_edit_reaches_any_model(model, options, expected):
+    [one] = lx.explain(model, "We stayed in Bern today", span="Bern", **options)
+    assert acting(one) == expected
+
+
+def test_our_tagger_analyses_a_recased_word_as_if_it_were_typed(turkish):
+    [one] = lx.explain(turkish, "Dün Işıl geldi.", span="Işıl", label="PER", features="casing")
+    [typed] = lx.explain(turkish, "Dün ışıl geldi.", span="ışıl", label="PER")
+    assert one.features[1].name == "Işıl→ışıl" and one.effects[1] > 0.3
+    assert one.probability - one.effects[1] == pytest.approx(typed.probability, abs=1e-5)
+
+
+@pytest.mark.parametrize("method", BLACK_BOX_METHODS)
+def test_a_new_kind_of_feature_works_with_every_black_box_method(method):
+    def scores(words):
+        return [[0.1, 0.9] if word.endswith("burg") else [0.9, 0.1] for word in words]
+
+    model = lx.FunctionTagger(scores, ["O", "B-LOC"])
+    [one] = lx.explain(model, "they reached Hamburg", method=method, features=Endings.name)
+    assert [feature.name for feature in one.features] == ["-ed", "-rg"]
+    assert acting(one) == {"-rg"}
