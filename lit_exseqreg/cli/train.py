@@ -12,6 +12,7 @@ from lit_exseqreg.cli import shared
 from lit_exseqreg.tagger.settings import Settings
 
 _DEFINERS: dict[type, Callable[..., object]] = {
+    str: flags.DEFINE_string,
     int: flags.DEFINE_integer,
     float: flags.DEFINE_float,
     tuple: shared.define_numbers,

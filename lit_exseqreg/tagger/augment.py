@@ -11,21 +11,21 @@ from lit_exseqreg.core.sentence import Region, Sentence
 from lit_exseqreg.text.edits import BLANK, MaskWord, apply_edits
 from lit_exseqreg.text.names import Mention, NamePool
 
-# Explanations remove words, so the tagger must have seen sentences with a word missing.
-_SENTENCES_MISSING_A_WORD = 0.15
-
 Piece = tuple[Sentence, slice]
 
 
 class Augmenter:
-    def __init__(self, sentences: Sequence[Sentence], swap_names: float) -> None:
+    """Swaps a share `swap_names` of the names, and blanks a word in a share `masked` of texts."""
+
+    def __init__(self, sentences: Sequence[Sentence], swap_names: float, masked: float) -> None:
         self._swap_names = swap_names
+        self._masked = masked
         self._names = NamePool(Mention(s, one) for s in sentences for one in s.entities or ())
 
     def vary(self, sentence: Sentence, rng: np.random.Generator) -> Sentence:
         if sentence.entities and self._swap_names:
             sentence = self._swap(sentence, rng)
-        if rng.random() >= _SENTENCES_MISSING_A_WORD:
+        if rng.random() >= self._masked:
             return sentence
         position = int(rng.integers(len(sentence.words)))
         removed = apply_edits(sentence, [MaskWord(position)], mask=BLANK).sentence

@@ -40,8 +40,13 @@ def gather_examples(
     holdout: float,
     language: str | None,
     analyzer: Analyzer | str | None,
+    reanalyse: bool = True,
 ) -> Examples:
-    """A corpus given twice is learned from twice in each epoch."""
+    """Aligns the corpora, proposes candidates and sets the dev data aside.
+
+    A corpus given twice is learned from twice in each epoch. With `reanalyse`, so is one that has
+    its own candidates: once with those, and once with the analyzer's, which typed text will get.
+    """
     entity_sentences = [sentence for sentence in chain(*ner) if sentence.words]
     if dev is None:
         dev = ner[0][len(ner[0]) - round(holdout * len(ner[0])) :]
@@ -72,9 +77,10 @@ def gather_examples(
     else:
         typed = analyse(untouched, backed_by(None))
     dev_pairs = zip(dev, typed[len(sentences) :], strict=False)
-    # The tagger will meet both a corpus's own candidates and those proposed for typed text.
+    pairs = zip(sentences, typed, strict=False)
+    reanalysed = [proposed for given, proposed in pairs if reanalyse or not given.candidates]
     return Examples(
-        training=[*(s for s in sentences if s.candidates), *typed[: len(sentences)]],
+        training=[*(s for s in sentences if s.candidates), *reanalysed],
         dev=[given if given.candidates else proposed for given, proposed in dev_pairs],
         names=typed[len(sentences) + len(dev) :],
         lexicon=lexicon,

@@ -8,8 +8,7 @@ from lit_exseqreg.tagger import network as nn
 from lit_exseqreg.tagger.encoding import Choices
 from lit_exseqreg.tagger.lstm import INDEX_MATRIX, INDICES
 
-_STRANGERS = 256
-_STRANGER_WEIGHT = 0.3
+_NEGATIVES = 256
 
 
 class Targets(NamedTuple):
@@ -29,12 +28,13 @@ def joint_loss(
     analysis_vectors: tf.Tensor,
     choices: Choices,
     targets: Targets,
+    contrastive_weight: float,
 ) -> tf.Tensor:
     """The CRF's loss and the selection's cross-entropy, summed over a batch.
 
-    A third term has each word prefer its own analyses to those of other words in the batch. It
-    needs no gold analyses, so every word teaches morphology, and not only the ambiguous ones of
-    the analysed corpora.
+    A third, contrastive term has each word prefer its own analyses to those of other words in the
+    batch. It needs no gold analyses, so every word teaches morphology, and not only the ambiguous
+    ones of the analysed corpora.
     """
     decisions = network.decide(context, analysis_vectors, choices)
     lengths = targets.lengths
@@ -50,6 +50,6 @@ def joint_loss(
         tf.cast(tf.math.log(tf.math.segment_sum(summed, choices.option_choices)), tf.float32)
         for summed in (weights, weights * tf.cast(targets.is_right, tf.float64))
     )
-    strangers = tf.matmul(context.wants, analysis_vectors[:_STRANGERS], transpose_b=True)
-    among_strangers = tf.nn.softplus(tf.reduce_logsumexp(strangers, axis=1) - best - right)
-    return tf.reduce_sum(entity) + tf.reduce_sum(own - right + _STRANGER_WEIGHT * among_strangers)
+    negatives = tf.matmul(context.wants, analysis_vectors[:_NEGATIVES], transpose_b=True)
+    contrastive = tf.nn.softplus(tf.reduce_logsumexp(negatives, axis=1) - best - right)
+    return tf.reduce_sum(entity) + tf.reduce_sum(own - right + contrastive_weight * contrastive)

@@ -13,35 +13,33 @@ from lit_exseqreg.core.spans import iobes_tags
 from lit_exseqreg.tagger import network as nn
 from lit_exseqreg.tagger.encoding import candidates_of, encode_candidates, encode_text
 from lit_exseqreg.tagger.losses import TARGETS, VECTOR, Targets, joint_loss
-from lit_exseqreg.tagger.settings import Settings
+from lit_exseqreg.tagger.settings import PRESETS, Settings
 from lit_exseqreg.tagger.vocabulary import BLANK, UNKNOWN, Vocabulary
 
-# The corpora are small, and without this noise the network learns their names by heart.
-# A word seen n times is read as unknown with probability _FORGETTING / (_FORGETTING + n).
-_FORGETTING = 3.0
-_CHARACTER_NOISE = 0.04
-_STATE_DROPOUT = 0.25
-_ANALYSIS_DROPOUT = 0.2
-_WEIGHT_DECAY = 3e-4
 _DROPOUTS = nn.CONTEXT_LAYERS + 2
 _SEEDS = tf.TensorSpec([_DROPOUTS, 2], tf.int32)
 
 _GRADIENT_NORM = 5.0
-_BETAS = (0.9, 0.99)
+_BETA1 = 0.9
 _AVERAGE_EVERY = 4
-_LONGEST_MEMORY = 0.998
 
 
 class Trainer:
-    """Trains `network`, and keeps in `average` a running mean of its weights, which does better."""
+    """Trains `network`, and keeps in `average` a running mean of its weights, which does better.
+
+    With a preset that does not average, `average` is `network` itself.
+    """
 
     def __init__(
         self, vocabulary: Vocabulary, sentences: Sequence[Sentence], settings: Settings
     ) -> None:
         self._vocabulary = vocabulary
         self._settings = settings
+        self._preset = preset = PRESETS[settings.preset]
         self.network = nn.Network(vocabulary, settings.size, settings.seed, settings.memory)
-        self.average = nn.Network(vocabulary, settings.size, settings.seed, settings.memory)
+        self.average = self.network
+        if preset.average_decay:
+            self.average = nn.Network(vocabulary, settings.size, settings.seed, settings.memory)
         self._weights = self.network.trainable_weights
         self._moments = [
             [keras.Variable(np.zeros(weight.shape, np.float32)) for weight in self._weights]
@@ -51,7 +49,7 @@ class Trainer:
         texts = dict.fromkeys(sentence.words for sentence in sentences)
         rows = vocabulary.encode_words(word for words in texts for word in words)
         counts = np.bincount(rows.ravel(), minlength=vocabulary.sizes[0])
-        self._forgetting = _FORGETTING / (_FORGETTING + counts)
+        self._forgetting = preset.word_dropout / np.maximum(preset.word_dropout + counts, 1)
         self._forgetting[BLANK] = 0
 
         signature = [nn.WORDS, nn.TEXT, nn.ANALYSES, nn.CHOICES, TARGETS, _SEEDS, VECTOR]
@@ -67,13 +65,14 @@ class Trainer:
         self, sentences: Sequence[Sentence], step: int, rate: float, rng: np.random.Generator
     ) -> float:
         """Learns from the batch of the given `step`, counted from 1, and returns its loss."""
+        preset = self._preset
         words, text = encode_text(self._vocabulary, [sentence.words for sentence in sentences])
         forgotten = rng.random((len(words.rows), 1)) < self._forgetting[words.rows]
         words.rows[forgotten] = UNKNOWN
         candidates = [of_word for sentence in sentences for of_word in candidates_of(sentence)]
         analyses, choices = encode_candidates(self._vocabulary, candidates)
         for forest in (*words.spellings, *analyses.root_spellings):
-            forest.symbols[rng.random(len(forest.symbols)) < _CHARACTER_NOISE] = UNKNOWN
+            forest.symbols[rng.random(len(forest.symbols)) < preset.character_dropout] = UNKNOWN
         loss = self._step(
             words,
             text,
@@ -81,10 +80,10 @@ class Trainer:
             choices,
             self._targets(sentences),
             rng.integers(2**31, size=_SEEDS.shape, dtype=np.int32),
-            np.array([rate, _BETAS[0] ** step, _BETAS[1] ** step], np.float32),
+            np.array([rate, _BETA1**step, preset.adam_beta2**step], np.float32),
         )
-        if step % _AVERAGE_EVERY == 0 or step < _AVERAGE_EVERY:
-            memory = min(step / (step + 10), _LONGEST_MEMORY) ** _AVERAGE_EVERY
+        if preset.average_decay and (step % _AVERAGE_EVERY == 0 or step < _AVERAGE_EVERY):
+            memory = min(step / (step + 10), preset.average_decay) ** _AVERAGE_EVERY
             self._blend(tf.constant(1 - memory, tf.float32))
         return float(loss)
 
@@ -105,18 +104,19 @@ class Trainer:
 
     def _learn(self, *batch: Any) -> tf.Tensor:
         words, text, analyses, choices, targets, seeds, pace = batch
-        network = self.network
+        network, preset = self.network, self._preset
         seeds = iter(tf.unstack(seeds, _DROPOUTS))
 
-        def dropout(vectors: tf.Tensor, rate: float = _STATE_DROPOUT) -> tf.Tensor:
+        def dropout(vectors: tf.Tensor, rate: float = preset.state_dropout) -> tf.Tensor:
             return tf.nn.experimental.stateless_dropout(vectors, rate, next(seeds))
 
         word_vectors = dropout(network.word_vectors(words, training=True), self._settings.dropout)
         context = network.context(
             (word_vectors, text.words), text.layout, training=True, noise=dropout
         )
-        offers = dropout(network.analysis_vectors(analyses, training=True), _ANALYSIS_DROPOUT)
-        loss = joint_loss(network, context, offers, choices, targets) / self._settings.batch_size
+        offers = dropout(network.analysis_vectors(analyses, training=True), preset.analysis_dropout)
+        loss = joint_loss(network, context, offers, choices, targets, preset.contrastive_weight)
+        loss /= self._settings.batch_size
 
         gradients = tf.gradients(loss, [weight.value for weight in self._weights])
         self._update([tf.convert_to_tensor(gradient) for gradient in gradients], pace)
@@ -135,15 +135,15 @@ class Trainer:
                 lr=pace[0],
                 beta1_power=pace[1],
                 beta2_power=pace[2],
-                beta1=_BETAS[0],
-                beta2=_BETAS[1],
+                beta1=_BETA1,
+                beta2=self._preset.adam_beta2,
                 epsilon=1e-8,
                 grad=gradient * shrink,
             )
 
     def _decay_and_average(self, share: tf.Tensor) -> None:
         for mean, weight in zip(self.average.trainable_weights, self._weights, strict=True):
-            weight.value.assign(weight.value * (1 - _WEIGHT_DECAY))
+            weight.value.assign(weight.value * (1 - self._preset.weight_decay))
             mean.value.assign_add(share * (weight.value - mean.value))
 
 

@@ -22,14 +22,12 @@ from lit_exseqreg.tagger.augment import Augmenter
 from lit_exseqreg.tagger.checkpoint import Progress
 from lit_exseqreg.tagger.examples import Corpus, Examples, gather_examples
 from lit_exseqreg.tagger.model import Tagger
-from lit_exseqreg.tagger.settings import Settings
+from lit_exseqreg.tagger.settings import PRESETS, Settings
 from lit_exseqreg.tagger.trainer import Trainer
 from lit_exseqreg.tagger.vectors import read_vectors
 from lit_exseqreg.tagger.vocabulary import Vocabulary, word_key
 
 _logger = logging.getLogger(__name__)
-
-_LAST_RATE = 0.2
 
 
 def train_tagger(
@@ -62,6 +60,7 @@ def train_tagger(
             holdout=settings.holdout,
             language=language,
             analyzer=analyzer,
+            reanalyse=PRESETS[settings.preset].reanalyse,
         )
         analyzer_name = _name_of(analyzer)
         if output:
@@ -110,7 +109,8 @@ def fit_tagger(
     if run.scores:
         _logger.info("Resuming after epoch %d", len(run.scores))
 
-    augmenter = Augmenter(examples.training + examples.names, settings.swap_names)
+    masked = PRESETS[settings.preset].masked_sentences
+    augmenter = Augmenter(examples.training + examples.names, settings.swap_names, masked)
     while len(run.scores) < settings.epochs and run.epochs_since_best < settings.patience:
         losses = _run_epoch(
             trainer, examples.training, augmenter, settings, len(run.scores), progress
@@ -190,7 +190,9 @@ def _run_epoch(
     with progress_bar(None, "sentences", progress, total=len(varied), desc=title) as bar:
         for step, batch in enumerate(batches, epoch * len(batches)):
             elapsed = step / (settings.epochs * len(batches))
-            rate = settings.learning_rate * (1 - (1 - _LAST_RATE) * elapsed)
+            rate = settings.learning_rate * (
+                1 - (1 - PRESETS[settings.preset].final_rate) * elapsed
+            )
             losses.append(trainer.step([varied[row] for row in batch], step + 1, rate, rng))
             if not np.isfinite(losses[-1]):
                 break

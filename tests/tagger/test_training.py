@@ -1,4 +1,5 @@
 import itertools
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -17,6 +18,7 @@ from lit_exseqreg import (
 from lit_exseqreg.tagger import checkpoint
 from lit_exseqreg.tagger.augment import Augmenter
 from lit_exseqreg.tagger.examples import gather_examples
+from lit_exseqreg.tagger.trainer import Trainer
 from lit_exseqreg.tagger.vectors import read_vectors
 
 SMALL = {"size": 12, "batch_size": 8, "learning_rate": 0.02, "progress": False, "epochs": 4}
@@ -176,7 +178,7 @@ def test_spare_names_are_analysed_and_only_those_that_could_occur_are_kept():
 
 def test_swapped_names_keep_spans_and_analyses_aligned(samples):
     names = {(s.text_at(at), label) for s in samples for at, label in s.entities}
-    augmenter, rng = Augmenter(samples, swap_names=0.9), np.random.default_rng(0)
+    augmenter, rng = Augmenter(samples, swap_names=0.9, masked=0.15), np.random.default_rng(0)
     varied = [one for s in samples if "" not in (one := augmenter.vary(s, rng)).words]
     assert {one.words for one in varied} - {one.words for one in samples}
     analyses = {pair for s in samples for pair in zip(s.words, s.candidates, strict=True)}
@@ -193,3 +195,24 @@ def test_vectors_keep_their_geometry_and_a_bad_line_is_named(tmp_path):
     path.write_text("a 1 2\nb 1\n")
     with pytest.raises(InputError, match="line 2: expected a word and 2 numbers"):
         read_vectors(path, str.lower, (), size=2)
+
+
+def test_the_paper_preset_learns_from_each_sentence_once_and_unchanged(monkeypatch):
+    seen, step = [], Trainer.step
+
+    def recording_step(trainer, sentences, *arguments):
+        assert trainer.average is trainer.network
+        seen.extend(sentences)
+        return step(trainer, sentences, *arguments)
+
+    monkeypatch.setattr(Trainer, "step", recording_step)
+    sentences = corpus(0, 200)
+    tagger = train(sentences, preset="paper", holdout=0, **SMALL)
+    assert Counter(seen) == Counter(sentences * SMALL["epochs"])
+    assert evaluate(tagger, corpus(1, 50)).entities.f1 == 1
+
+
+@pytest.mark.parametrize("addition", [{"stems": (4,)}, {"swap_names": 0.5}, {"memory": 9}])
+def test_the_paper_preset_refuses_our_additions(addition):
+    with pytest.raises(InputError, match="not part of the paper's recipe"):
+        train(corpus(0, 9), preset="paper", **addition)
