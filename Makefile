@@ -31,5 +31,5 @@ $(BIN)/pip:
 
 # The pin keeps to one tested torch. See docs/contributing.md for its CPU build.
 .venv/.installed-dev: setup.cfg | $(BIN)/pip
-	$(BIN)/pip install -e ".[dev,hf,starlang,omorfi]" torch==2.13.0
+	$(BIN)/pip install -e ".[dev,hf,spacy,starlang,omorfi]" torch==2.13.0
 	touch $@ .venv/.installed

@@ -1,6 +1,7 @@
 """Explains why a tagger gave a span its label. Importing this loads no TensorFlow or torch."""
 
 from lit_exseqreg.adapters.functions import FunctionClassifier, FunctionTagger
+from lit_exseqreg.adapters.span_function import SpanFunction
 from lit_exseqreg.api import evaluate, explain, iter_explanations, train
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Analysis, Region, Sentence
@@ -31,6 +32,7 @@ __all__ = [
     "ReplaceWords",
     "Request",
     "Sentence",
+    "SpanFunction",
     "compare",
     "evaluate",
     "explain",

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from lit_exseqreg.adapters.spacy_models import SpacyModel, load_spacy
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.inputs import MODEL, record_input
 from lit_exseqreg.core.plugins import import_object
@@ -92,6 +93,16 @@ def load_model(
 def _adapt(source: ModelLike) -> Model:
     if isinstance(source, Model):
         return source
+    if _has_prefix(source, SPACY):
+        return load_spacy(source.removeprefix(SPACY))
+    if _is_instance(source, "spacy.language", "Language"):
+        return SpacyModel(source)
+    if _is_instance(source, "lit_nlp.api.model", "Model"):
+        from lit_exseqreg.adapters.lit_models import from_lit
+
+        # Our own wrapper for LIT holds the model that it was made from.
+        inner = getattr(source, "model", None)
+        return inner if isinstance(inner, Model) else from_lit(source)
     advice = ""
     if _is_instance(source, "transformers.modeling_utils", "PreTrainedModel"):
         advice = ". Put this network and its tokenizer in a transformers pipeline"

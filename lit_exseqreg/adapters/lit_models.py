@@ -1,8 +1,9 @@
 """Someone's LIT model as a model that can be explained. Its fields are found by type."""
 
-from collections.abc import Mapping, Sequence
-from itertools import accumulate
-from typing import Any
+import threading
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from lit_nlp.api import model as lit_model
@@ -10,177 +11,295 @@ from lit_nlp.api import types
 from lit_nlp.lib.utils import find_spec_keys
 
 from lit_exseqreg.adapters.scores import as_logits
+from lit_exseqreg.adapters.spans import PLAIN_MASK, Span, SpanModel
+from lit_exseqreg.adapters.text_tagger import TextTagger
+from lit_exseqreg.adapters.token_offsets import Token, locate_tokens
+from lit_exseqreg.core import spans
 from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.core.features import removed_positions, replace_words
-from lit_exseqreg.core.sentence import Sentence
-from lit_exseqreg.corpora.typed import rewrite
-from lit_exseqreg.scoring.black_box import Perturbation
+from lit_exseqreg.core.sentence import Region, Sentence
 from lit_exseqreg.scoring.classifier import Classifier
 from lit_exseqreg.scoring.model import Model
 from lit_exseqreg.scoring.tagset import Tagset
-from lit_exseqreg.scoring.token_tagger import TokenTagger
+from lit_exseqreg.scoring.token_tagger import TokenScores
+from lit_exseqreg.text.edits import Edited
 from lit_exseqreg.text.tokenizer import typed_sentence
 
 Example = Mapping[str, Any]
 
-# Plain letters, which a tagger's own tokenizer will leave in one piece.
-_REMOVED_WORD = "unk"
+SEPARATOR = "‖"
+"""The word that stands between the texts of a model with several text inputs."""
+
+_PROBE = typed_sentence("Ada Byron and the cat flew to Paris on Monday .")
+_PADDING = "[PAD]"
+
+
+class _Known(NamedTuple):
+    """What is kept about a LIT model: the lock on its calls, and the output to explain."""
+
+    lock: threading.Lock
+    field: str | None
+
+
+_known: WeakKeyDictionary[lit_model.Model, _Known] = WeakKeyDictionary()
+_known_lock = threading.Lock()
 
 
 def is_explainable(model: lit_model.Model) -> bool:
-    return bool(_input_fields(model) and _output_field(model))
+    """Whether it is a tagger or a classifier of text. A tagger is tried once, on one sentence."""
+    return _about(model).field is not None
 
 
 def declared_labels(model: lit_model.Model) -> Sequence[str]:
     """The classes, where the spec lists them; a tagger's show only in its predictions."""
-    return getattr(model.output_spec().get(_output_field(model)), "vocab", None) or ()
+    return getattr(model.output_spec().get(_about(model).field), "vocab", None) or ()
+
+
+def from_lit(
+    model: lit_model.Model, example: Example | None = None, classes: str | None = None
+) -> Model:
+    """Adapts a LIT tagger or classifier.
+
+    Args:
+        model: The model, or the wrapper that LIT's server put around it. Calls through that
+            wrapper also take turns with the server's own.
+        example: The values of inputs other than the text. By default those in the spec.
+        classes: Which `MulticlassPreds` output of a classifier to explain; by default the first.
+    """
+    lock, field = _about(model)
+    if field is None:
+        raise InputError(
+            "a LIT model needs a TextSegment or Tokens input, and a MulticlassPreds output or tags "
+            "(TokenTopKPreds, SequenceTags or SpanLabels) that are aligned with Tokens"
+        )
+    caller, output = _Caller(model, example or {}, lock), model.output_spec()[field]
+    if isinstance(output, types.MulticlassPreds):
+        return _LitClassifier(caller, classes or field)
+    is_scored = isinstance(output, types.TokenTopKPreds)
+    return _LitTagger(caller, field) if is_scored else _LitSpans(caller, field)
 
 
 def adapt(
     model: lit_model.Model, example: Example, classes: str | None = None
 ) -> tuple[Model, Sentence]:
-    """The model with all of `example` but its words held fixed, and those words.
-
-    Args:
-        classes: Which `MulticlassPreds` output of a classifier to explain; by default the first.
-    """
-    if not is_explainable(model):
-        raise InputError(
-            "a LIT model needs a TextSegment or Tokens input, and a MulticlassPreds output or a "
-            "TokenTopKPreds output that is aligned with Tokens"
-        )
-    field = _output_field(model)
-    inputs = _Inputs(model, example)
-    if not inputs.sentence.words:
+    """As `from_lit`, with the example's text as a sentence."""
+    adapted, spec = from_lit(model, example, classes), model.input_spec()
+    parts = [
+        Sentence(tuple(example.get(name) or ()))
+        if isinstance(spec[name], types.Tokens)
+        else typed_sentence(example.get(name) or "")
+        for name in _text_fields(model)
+    ]
+    if not any(part.words for part in parts):
         raise InputError("the text is empty")
-    if isinstance(model.output_spec()[field], types.TokenTopKPreds):
-        return _LitTagger(inputs, field), inputs.sentence
-    return _LitClassifier(inputs, classes or field), inputs.sentence
+    if len(parts) == 1:
+        return adapted, parts[0]
+    words = [word for part in parts for word in (SEPARATOR, *part.words)][1:]
+    return adapted, Sentence(tuple(words), written=f" {SEPARATOR} ".join(p.text for p in parts))
 
 
-def _input_fields(model: lit_model.Model) -> list[str]:
+def _about(model: lit_model.Model) -> _Known:
+    inner = model
+    while isinstance(inner, lit_model.ModelWrapper):
+        inner = inner.wrapped
+    with _known_lock:
+        if inner not in _known:
+            lock = threading.Lock()
+            _known[inner] = _Known(lock, _output_field(_Caller(model, {}, lock)))
+        return _known[inner]
+
+
+def _text_fields(model: lit_model.Model) -> list[str]:
     spec = model.input_spec()
     fields = find_spec_keys(spec, (types.TextSegment, types.Tokens))
-    required = [name for name in fields if spec[name].required]
-    return required or fields[:1]
+    return [name for name in fields if spec[name].required] or fields[:1]
 
 
-def _output_field(model: lit_model.Model) -> str:
-    spec = model.output_spec()
-    per_token = [
-        name
-        for name in find_spec_keys(spec, types.TokenTopKPreds)
-        if isinstance(spec.get(spec[name].align), types.Tokens)
-    ]
-    return next(iter(per_token + find_spec_keys(spec, types.MulticlassPreds)), "")
-
-
-class _Inputs:
-    """The words of an example's text fields as one sentence, and the way back."""
-
-    def __init__(self, model: lit_model.Model, example: Example) -> None:
-        self.model = model
-        spec = model.input_spec()
-        self._parts = {
-            name: Sentence(tuple(example.get(name) or ()))
-            if isinstance(spec[name], types.Tokens)
-            else typed_sentence(example.get(name) or "")
-            for name in _input_fields(model)
-        }
-        # An id would fetch the original's prediction from a cache, and optional tokens or
-        # embeddings would be read in place of the perturbed text.
-        stale = {"_id", "_meta", *find_spec_keys(spec, (types.Tokens, types.TokenEmbeddings))}
-        self._fixed = {name: value for name, value in example.items() if name not in stale}
-        self._token_fields = find_spec_keys(spec, types.Tokens)
-        masks = (
-            field.mask_token
-            for field in (*spec.values(), *model.output_spec().values())
-            if isinstance(field, types.Tokens)
-        )
-        self.mask_token = next(filter(None, masks), None)
-        self.sentence = Sentence(tuple(w for part in self._parts.values() for w in part.words))
-
-    def predict(
-        self, perturbations: Sequence[Perturbation], stand_in: str
-    ) -> list[tuple[Example, list[str]]]:
-        """For each perturbation, the model's output and the words that it was given."""
-        examples = [
-            self._example(removed_positions(one.removed), stand_in) for one in perturbations
+def _output_field(caller: "_Caller") -> str | None:
+    """Scored tags come first, then classes, spans, entity tags and any other tags."""
+    if not caller.fields:
+        return None
+    spec = caller.model.output_spec()
+    fields = caller.model.input_spec() | spec
+    scored, spanned, tagged = (
+        [
+            n
+            for n in find_spec_keys(spec, kind)
+            if isinstance(fields.get(spec[n].align), types.Tokens)
         ]
-        words = [replace_words(*perturbation, stand_in) for perturbation in perturbations]
-        return list(zip(self.model.predict(examples), words, strict=True))
+        for kind in (types.TokenTopKPreds, types.SpanLabels, types.SequenceTags)
+    )
+    if (scored or len(tagged) > 1) and (output := caller.probe()):
+        scored = [name for name in scored if _offers_tags(output[name], caller.mask_token)]
+        tagged.sort(key=lambda name: not spans.are_entity_tags(output[name]))
+    return next(iter(scored + find_spec_keys(spec, types.MulticlassPreds) + spanned + tagged), None)
 
-    def _example(self, removed: set[int], stand_in: str) -> Example:
-        example = dict(self._fixed)
-        firsts = accumulate((len(part.words) for part in self._parts.values()), initial=0)
-        for first, (name, part) in zip(firsts, self._parts.items(), strict=False):
-            own = {position - first for position in removed}
-            if name in self._token_fields:
-                words = (stand_in if at in own else word for at, word in enumerate(part.words))
-                example[name] = list(filter(None, words))
+
+def _offers_tags(rows: Sequence[Sequence[tuple[str, float]]], mask_token: str | None) -> bool:
+    """A language model has the same type of output as a tagger, but offers words."""
+    offered = [{name for name, _ in row} for row in rows]
+    names = set().union(*offered)
+    is_mostly_codes = sum(map(str.isupper, names)) > sum(map(str.islower, names))
+    if spans.lettered_tags(names) or is_mostly_codes:
+        return True
+    has_words = not names.isdisjoint(_PROBE.text.lower().split())
+    is_closed_set = all(row == names for row in offered) and not mask_token
+    return not has_words and (is_closed_set or any(map(spans.is_outside, names)))
+
+
+class _Caller:
+    """Puts sentences into a model's text inputs, with its other inputs held fixed."""
+
+    def __init__(self, model: lit_model.Model, example: Example, lock: threading.Lock) -> None:
+        self.model, self.fields, self._lock = model, _text_fields(model), lock
+        self._spec = spec = model.input_spec()
+        self.reads_text = all(isinstance(spec[name], types.TextSegment) for name in self.fields)
+        # An id would fetch the original's prediction from a cache, and optional tokens or
+        # embeddings would be read in place of the edited text.
+        stale = {"_id", "_meta", *find_spec_keys(spec, (types.Tokens, types.TokenEmbeddings))}
+        defaults = {name: field.default for name, field in spec.items() if field.required}
+        self._fixed = {
+            k: value for k, value in (defaults | dict(example)).items() if k not in stale
+        }
+        everything = (*spec.values(), *model.output_spec().values())
+        masks = (field.mask_token for field in everything if isinstance(field, types.Tokens))
+        self.mask_token = next(filter(None, masks), None)
+
+    def predict(self, sentences: Iterable[Sentence]) -> list[Example]:
+        """Each sentence's outputs, beside the inputs with which they may be aligned."""
+        examples = [self._example(sentence) for sentence in sentences]
+        with threading.Lock() if self.model.supports_concurrent_predictions else self._lock:
+            outputs = list(self.model.predict(examples))
+        return [{**given, **output} for given, output in zip(examples, outputs, strict=True)]
+
+    def probe(self) -> Example | None:
+        """The outputs for a sample sentence. A model may fail on an example that is not its own."""
+        try:
+            return self.predict([typed_sentence(SEPARATOR.join([_PROBE.text] * len(self.fields)))])[
+                0
+            ]
+        except Exception:
+            return None
+
+    def tokens(self, sentence: Sentence, output: Example, field: str) -> list[Token]:
+        """Where the tokens with which `field` is aligned lie in the sentence's text."""
+        name = self.model.output_spec()[field].align
+        if tuple(output[name]) == sentence.words:
+            return [Token(at, *offsets, False) for at, offsets in enumerate(sentence.offsets)]
+        prefix = (self._spec | self.model.output_spec())[name].token_prefix
+        return locate_tokens(sentence.text, output[name], prefix or "##")
+
+    def reach(self, sentence: Sentence) -> list[int]:
+        is_single = len(self.fields) == 1
+        return [at for at, word in enumerate(sentence.words) if is_single or word != SEPARATOR]
+
+    def _example(self, sentence: Sentence) -> Example:
+        texts = sentence.text.split(SEPARATOR, len(self.fields) - 1)
+        if len(texts) < len(self.fields):
+            raise InputError(f"this model reads several texts: write {' ‖ '.join(self.fields)}")
+        words: list[list[str]] = [[]]
+        for word in filter(None, sentence.words):
+            if word == SEPARATOR and len(words) < len(self.fields):
+                words.append([])
             else:
-                example[name] = rewrite(part, own, stand_in)[0]
+                words[-1].append(word)
+        example = dict(self._fixed)
+        for name, text, tokens in zip(self.fields, texts, words, strict=True):
+            is_split = isinstance(self._spec[name], types.Tokens)
+            example[name] = tokens if is_split else text.strip() if len(texts) > 1 else text
         return example
 
 
 class _LitClassifier(Classifier):
-    def __init__(self, inputs: _Inputs, field: str) -> None:
-        self._inputs, self._field = inputs, field
-        self.labels = tuple(map(str, inputs.model.output_spec()[field].vocab))
+    def __init__(self, caller: _Caller, field: str) -> None:
+        self._caller, self._field = caller, field
+        self.labels = tuple(map(str, caller.model.output_spec()[field].vocab))
+        self.mask = caller.mask_token or ""
 
-    def run(self, perturbations: Sequence[Perturbation]) -> list[np.ndarray]:
-        outputs = self._inputs.predict(perturbations, self._inputs.mask_token or "")
-        rows = [output[self._field] for output, _ in outputs]
+    def reach(self, sentence: Sentence, region: Region) -> Sequence[int]:
+        return sorted(set(self._caller.reach(sentence)).intersection(region.positions))
+
+    def run(self, sentences: Sequence[Edited]) -> list[np.ndarray]:
+        outputs = self._caller.predict(edited.sentence for edited in sentences)
+        rows = [output[self._field] for output in outputs]
         return list(as_logits(rows, len(rows), self.labels, logits=False))
 
 
-class _LitTagger(TokenTagger):
-    """Its tags are those that the model offers anywhere in the unperturbed sentence."""
+class _LitTagger(TextTagger):
+    """Its tags are those that it has offered for prepared sentences, as no spec lists them."""
 
-    def __init__(self, inputs: _Inputs, field: str) -> None:
-        self._inputs, self._field = inputs, field
-        self._tokens_field = inputs.model.output_spec()[field].align
-        self._stand_in = inputs.mask_token or _REMOVED_WORD
-        [(output, _)] = inputs.predict([Perturbation(inputs.sentence)], self._stand_in)
-        super().__init__(Tagset(sorted({tag for row in output[field] for tag, _ in row})))
+    def __init__(self, caller: _Caller, field: str) -> None:
+        self._caller, self._field = caller, field
+        self.mask, self.reads_text = caller.mask_token or PLAIN_MASK, caller.reads_text
+        self._tags: dict[str, None] = {}
+        self._learn_tags(filter(None, [caller.probe()]))
 
-    def run(self, perturbations: Sequence[Perturbation]) -> list[np.ndarray]:
-        scores = []
-        for output, words in self._inputs.predict(perturbations, self._stand_in):
-            tokens = _first_tokens(words, output[self._tokens_field])
-            rows = [dict(output[self._field][token]) for token in tokens]
-            scores.append(
-                as_logits(rows, len(words), self.tagset.names, logits=False, complete=False)
-            )
-        return scores
+    def prepare(self, sentences: Sequence[Sentence]) -> list[Sentence]:
+        self._learn_tags(self._caller.predict(one for one in sentences if one.words))
+        return super().prepare(sentences)
 
+    def reach(self, sentence: Sentence, region: Region) -> Sequence[int]:
+        return self._caller.reach(sentence)
 
-def _first_tokens(words: Sequence[str], tokens: Sequence[str]) -> list[int]:
-    """For each word, the model's token that holds its first character.
+    def run(self, sentences: Sequence[Edited]) -> list[TokenScores]:
+        outputs = self._caller.predict(edited.sentence for edited in sentences)
+        return [self._scores(e.sentence, out) for e, out in zip(sentences, outputs, strict=True)]
 
-    The model may cut the text more finely or coarsely, change its case, mark sub-words and add
-    tokens of its own, such as `[CLS]` and `[UNK]`.
-    """
-    spelled = [_plain(word) for word in words]
-    starts = list(accumulate(map(len, spelled), initial=0))
-    text = "".join(spelled)
-    token_at: dict[int, int] = {}
-    cursor, skipped = 0, None
-    for index, token in enumerate(tokens):
-        piece = _plain(token if token in words else token.removeprefix("##").lstrip("▁Ġ"))
-        # After a token that spells nothing, the text may have moved on by an unknown word.
-        found = text.find(piece, cursor) if piece else -1
-        if found < 0 or (found > cursor and skipped is None):
-            skipped = index
-            continue
-        token_at |= dict.fromkeys(range(cursor, found), skipped or 0)
-        cursor, skipped = found + len(piece), None
-        token_at |= dict.fromkeys(range(found, cursor), index)
-        last = index
-    if not token_at or (cursor < len(text) and skipped is None):
-        raise InputError("the model's tokens do not spell the whole text")
-    return [token_at.get(start, last + 1) for start in starts[:-1]]
+    def _learn_tags(self, outputs: Iterable[Example]) -> None:
+        offered = (tag for output in outputs for row in output[self._field] for tag, _ in row)
+        self._tags |= dict.fromkeys(sorted(set(map(str, offered))))
+        # Until it has shown two tags, a model is taken to find nothing.
+        names = self._tags if len(self._tags) > 1 else {spans.OUTSIDE, _PADDING, *self._tags}
+        super().__init__(Tagset(list(names)))
+
+    def _scores(self, sentence: Sentence, output: Example) -> TokenScores:
+        """A word that the model cuts into marked sub-words has the scores of the first."""
+        tokens = _whole_words(self._caller.tokens(sentence, output, self._field))
+        rows = [dict(output[self._field][token.place]) for token in tokens]
+        scores = as_logits(rows, len(rows), self.tagset.names, logits=False, complete=False)
+        return TokenScores(scores, np.array([(token.start, token.end) for token in tokens]))
 
 
-def _plain(text: str) -> str:
-    return "".join(text.casefold().split())
+class _LitSpans(SpanModel):
+    """A tagger without scores, whose output is `SpanLabels` or `SequenceTags`."""
+
+    def __init__(self, caller: _Caller, field: str) -> None:
+        super().__init__()
+        self._caller, self._field = caller, field
+        self.mask, self.reads_text = caller.mask_token or PLAIN_MASK, caller.reads_text
+        self._has_spans = isinstance(caller.model.output_spec()[field], types.SpanLabels)
+        self._tags: set[str] = set()
+
+    def reach(self, sentence: Sentence, region: Region) -> Sequence[int]:
+        return self._caller.reach(sentence)
+
+    def find_spans(self, sentences: Sequence[Sentence]) -> Iterable[list[Span]]:
+        outputs = self._caller.predict(sentences)
+        if not self._has_spans:
+            self._tags.update(tag for output in outputs for tag in output[self._field])
+        for sentence, output in zip(sentences, outputs, strict=True):
+            tokens, answer = self._caller.tokens(sentence, output, self._field), output[self._field]
+            if self._has_spans:
+                found = [
+                    ([token for token in tokens if one.start <= token.place < one.end], one.label)
+                    for one in answer
+                ]
+            else:
+                tokens = _whole_words(tokens)
+                regions = self._regions([answer[token.place] for token in tokens])
+                found = [([tokens[at] for at in positions], label) for positions, label in regions]
+            yield [Span(of[0].start, of[-1].end, name or spans.UNTYPED) for of, name in found if of]
+
+    def _regions(self, tags: Sequence[str]) -> Sequence[Region]:
+        if not spans.are_entity_tags(self._tags):
+            return [Region((at,), tag) for at, tag in enumerate(tags)]
+        return spans.decode(map(spans.read_tags(self._tags).__getitem__, tags))
+
+
+def _whole_words(tokens: Iterable[Token]) -> list[Token]:
+    words: list[Token] = []
+    for token in tokens:
+        if token.is_subword and words:
+            words[-1] = words[-1]._replace(end=token.end)
+        else:
+            words.append(token)
+    return words

@@ -15,7 +15,7 @@ from lit_exseqreg.features import FeatureKind, Tags, Words, feature_kinds
 from lit_exseqreg.methods import Method, Target
 from lit_exseqreg.scoring.gradients import Differentiable
 from lit_exseqreg.scoring.model import Disambiguator, Feature, Model
-from lit_exseqreg.scoring.question import TYPE, Question
+from lit_exseqreg.scoring.question import ENTITY, TYPE, Question
 
 # The words on each side of a region whose tags `both` includes, and that sampling always keeps.
 _NEIGHBOURS = 2
@@ -53,7 +53,7 @@ class TargetFinder:
         self.model = model.as_published() if selection.as_published else model
         self.selection = selection
         self.kinds = _kinds(model, selection, default_features)
-        if model.labels and not model.reads_text:
+        if model.labels and model.lists_all_labels and not model.reads_text:
             check_choice("label", selection.label or ALL_LABELS, (*model.labels, ALL_LABELS))
             Question.of(model.labels, 0, selection.contrast)
         if selection.contrast == TYPE and selection.label in (OUTSIDE, ALL_LABELS):
@@ -73,7 +73,12 @@ class TargetFinder:
 
     def find(self, sentences: Sequence[Sentence]) -> Iterator[Found]:
         """The targets of prepared sentences, in order."""
-        located = find_regions(self.model, sentences, self.selection)
+        located = list(find_regions(self.model, sentences, self.selection))
+        if not self.model.lists_all_labels:
+            label, contrast = self.selection.label, self.selection.contrast
+            own = () if label else (region.label for _, regions in located for region in regions)
+            asked = (label, contrast, *own)
+            self.model.add_labels(n for n in asked if n and n not in (ALL_LABELS, ENTITY, TYPE))
         for index, (sentence, regions) in enumerate(located):
             for region in regions:
                 features = self.features(sentence, region)

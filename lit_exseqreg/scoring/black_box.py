@@ -59,6 +59,12 @@ class BlackBox(Model, Generic[Output]):
     def read(self, outputs: Sequence[Output], readings: Sequence[Reading]) -> Iterable[np.ndarray]:
         """The float64 probabilities [labels] of each reading's region."""
 
+    def run_and_read(
+        self, sentences: Sequence[Edited], readings: Sequence[Reading]
+    ) -> Iterable[np.ndarray]:
+        """A subclass may run only the parts of the sentences that the readings need."""
+        return self.read(self.run(sentences), readings)
+
     def boundaries(self, output: Output) -> Iterable[int]:
         """For a model that `reads_text`, the offsets at which its entities start and end."""
         return ()
@@ -102,7 +108,7 @@ class BlackBox(Model, Generic[Output]):
             edited = [self.edit(sentences[key], edits) for key, edits in keys]
             cells = [(at, *cell) for at, key in enumerate(keys) for cell in askers[key]]
             readings = [self._reading(at, edited[at], queries[index]) for at, index, _ in cells]
-            rows = self.read(self.run(edited), readings)
+            rows = self.run_and_read(edited, readings)
             for (_, index, row), probabilities in zip(cells, rows, strict=True):
                 answers[index][row] = probabilities
         return answers

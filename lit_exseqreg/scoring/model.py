@@ -10,6 +10,7 @@ import numpy as np
 
 from lit_exseqreg.core.batching import batches
 from lit_exseqreg.core.sentence import Analysis, Region, Sentence
+from lit_exseqreg.core.spans import OUTSIDE
 from lit_exseqreg.text.edits import Edit, Edited, MaskWord, ReplaceTag, apply_edits
 
 WORDS, TAGS = "words", "tags"
@@ -86,6 +87,8 @@ class Model(ABC):
         reads_text: Whether the model cuts the written text into tokens by itself, so that a
             region may be part of a word.
         regions_are_in_input: False for a translation, whose regions lie in the output.
+        lists_all_labels: False for a model whose labels show only in its answers. `prepare` then
+            adds to `labels`, and `add_labels` can add one that it has not yet given.
     """
 
     labels: tuple[str, ...]
@@ -94,6 +97,7 @@ class Model(ABC):
     is_fast = False
     reads_text = False
     regions_are_in_input = True
+    lists_all_labels = True
 
     @abstractmethod
     def predict(self, sentences: Sequence[Sentence]) -> list[tuple[Region, ...]]:
@@ -129,6 +133,14 @@ class Model(ABC):
     def edit(self, sentence: Sentence, edits: Iterable[Edit]) -> Edited:
         """A prepared sentence after some edits, as this model is given it."""
         return apply_edits(sentence, edits)
+
+    def add_labels(self, labels: Iterable[str]) -> None:
+        """Adds entity types to `labels`, before `O`."""
+        types = dict.fromkeys(name for name in (*self.labels, *labels) if name != OUTSIDE)
+        self.labels = (*types, OUTSIDE)
+
+    def expect_queries(self, most: int) -> None:  # noqa: B027
+        """Is told a job's most edited sentences before any is run, and may refuse a costly job."""
 
     def as_published(self) -> "Model":
         """The model as the EXSEQREG paper questions it. Only token taggers answer differently."""

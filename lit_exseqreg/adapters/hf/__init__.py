@@ -7,8 +7,9 @@ from lit_exseqreg.core.errors import InputError
 if not all(map(importlib.util.find_spec, ("torch", "transformers"))):
     raise InputError('Hugging Face models need the hf extra: run pip install ".[hf]" in the clone')
 
+from lit_exseqreg.adapters.hf.classifier import HuggingFaceClassifier
 from lit_exseqreg.adapters.hf.loading import from_pipeline, load_hugging_face
-from lit_exseqreg.adapters.hf.models import HuggingFaceClassifier, HuggingFaceTagger
+from lit_exseqreg.adapters.hf.tagger import HuggingFaceTagger
 from lit_exseqreg.adapters.hf.translation import Translation
 
 __all__ = [

@@ -1,111 +1,195 @@
-"""Running a transformer encoder on windows of words, some of them masked."""
+"""Running a transformers network on pieces. Every forward pass goes through `Encoder.forward`."""
 
-from collections.abc import Callable, Collection, Sequence
-from functools import lru_cache
+import contextlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import torch
 
-from lit_exseqreg.adapters.hf.pieces import Pieces
+from lit_exseqreg.adapters.hf.pieces import Pieces, PieceTokenizer
 from lit_exseqreg.core.batching import batches
 from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.core.features import MASK, UNKNOWN
-from lit_exseqreg.scoring.gradient_path import NO_FEATURE, Line, along_path
-from lit_exseqreg.scoring.model import LOGIT, ZERO, GradientQuery, Gradients
+from lit_exseqreg.core.sentence import Sentence
+from lit_exseqreg.scoring.gradients import (
+    MASK,
+    NO_FEATURE,
+    ZERO,
+    GradientQuery,
+    Gradients,
+    Line,
+    along_path,
+)
+from lit_exseqreg.text.edits import UNKNOWN_SYMBOL, Edit, Edited, ReplaceWords, apply_edits
 
 # Enough for full matrix throughput, and little enough to stay in the processor's cache.
-_BATCH_PIECES = 1_024
+_CPU_BATCH_PIECES = 1_024
 _ACCELERATOR_BATCH_PIECES = 32_768
-_USUAL_LENGTH = 512
-
-
-class Input(NamedTuple):
-    ids: list[int]
-    starts: list[int]  # where each of the window's words begins in `ids`, and last where they end
+# For networks with relative positions, which state no limit.
+_LONGEST_INPUT = 2_048
 
 
 class Encoder:
-    """Each piece of a removed word becomes the mask token, so the others keep their positions."""
+    """A network and its tokenizer, which are both left as the user configured them.
 
-    def __init__(self, network: Any, tokenizer: Any, labels: Sequence[str] | None) -> None:
-        self.label_names = labels or [name for _, name in sorted(network.config.id2label.items())]
-        if not tokenizer.is_fast:
-            raise InputError("the tokenizer must be a fast one, which maps pieces to words")
-        self.network = network.eval()
+    Attributes:
+        budget: The most pieces that the network reads, beside the special ones.
+    """
+
+    def __init__(self, network: Any, tokenizer: Any, *, joins_pieces: bool = True) -> None:
+        self.network = network
         self.tokenizer = tokenizer
-        self._mask = tokenizer.convert_tokens_to_ids(tokenizer.mask_token or tokenizer.unk_token)
-        self._baselines = {MASK: self._mask, UNKNOWN: tokenizer.unk_token_id}
-        probe = tokenizer(["a"], is_split_into_words=True)
-        inner = [index for index, word in enumerate(probe.word_ids()) if word is not None]
-        self._opening = probe["input_ids"][: inner[0]]
-        self._closing = probe["input_ids"][inner[-1] + 1 :]
-
-        positions = getattr(network.config, "max_position_embeddings", _USUAL_LENGTH)
-        # RoBERTa's table has two rows that it cannot use, and tokenizers may state no limit.
+        self.pieces = PieceTokenizer(tokenizer, joins_pieces=joins_pieces)
         stated = tokenizer.model_max_length
-        length = stated if stated <= positions else positions - 2
-        self.budget = length - len(self._opening) - len(self._closing)
-        self.pieces = lru_cache(maxsize=4_096)(
-            lambda words: Pieces(tokenizer, words, longest_word=self.budget // 4)
+        positions = getattr(network.config, "max_position_embeddings", None) or -1
+        if positions < 0:
+            length = min(stated, _LONGEST_INPUT)
+        else:
+            # RoBERTa's table has two rows that it cannot use, and tokenizers may state no limit.
+            length = stated if stated <= positions else positions - 2
+        self.budget = length - len(self.pieces.opening) - len(self.pieces.closing)
+        # A decoder's classifier, `score`, finds the end of each text in a batch by its padding.
+        is_decoder = hasattr(network, "score") and "ForToken" not in type(network).__name__
+        self._takes_batches = not is_decoder or network.config.pad_token_id is not None
+
+    def label_names(self, given: Sequence[str] | None) -> list[str]:
+        """The names of the network's outputs: those `given`, or else its configuration's."""
+        config = self.network.config
+        if config.num_labels < 2 or config.problem_type == "regression":
+            raise InputError("the model has a regression head, and so no label to explain")
+        if config.problem_type == "multi_label_classification":
+            raise InputError("the model is multi-label: only a choice of one label is explained")
+        if given is None:
+            return [name for _, name in sorted(config.id2label.items())]
+        names = given.split(",") if isinstance(given, str) else list(map(str, given))
+        if len(set(names)) != config.num_labels or len(names) != config.num_labels:
+            raise InputError(
+                f"the model has {config.num_labels} outputs, but {len(set(names))} labels were "
+                "given: name each output once, in order"
+            )
+        return names
+
+    def edit(self, sentence: Sentence, edits: Iterable[Edit]) -> Edited:
+        """Applies edits, with an unknown word spelled as the tokenizer's own."""
+        unknown = (self.pieces.unknown_word or "_",)
+        spelled = (
+            edit._replace(words=unknown)
+            if isinstance(edit, ReplaceWords) and edit.words == (UNKNOWN_SYMBOL,)
+            else edit
+            for edit in edits
         )
+        return apply_edits(sentence, spelled)
 
-    @property
-    def _batch_pieces(self) -> int:
-        return _BATCH_PIECES if self.network.device.type == "cpu" else _ACCELERATOR_BATCH_PIECES
+    def masked(self, pieces: Pieces, edited: Edited) -> Pieces:
+        """Each piece of a masked word becomes the mask, so the others keep their positions."""
+        if not edited.masked:
+            return pieces
+        hidden = pieces.overlapping(edited.sentence.offsets[at] for at in edited.masked)
+        return pieces._replace(ids=np.where(hidden.any(axis=1), self.pieces.mask, pieces.ids))
 
-    def encode(self, words: tuple[str, ...], window: range, removed: Collection[int] = ()) -> Input:
-        pieces = self.pieces(words)
-        starts = pieces.starts[window.start : window.stop + 1]
-        ids = self._opening + pieces.ids[starts[0] : starts[-1]] + self._closing
-        starts = [start - starts[0] + len(self._opening) for start in starts]
-        for position in removed:
-            if position in window:
-                start, end = starts[position - window.start], starts[position - window.start + 1]
-                ids[start:end] = [self._mask] * (end - start)
-        return Input(ids, starts)
+    def input_ids(self, pieces: Pieces, window: slice) -> tuple[int, ...]:
+        """Some pieces between the special ones. A text without any gets the unknown piece."""
+        ids = (*self.pieces.opening, *pieces.ids[window].tolist(), *self.pieces.closing)
+        return ids or (self.pieces.unknown,)
 
-    def logits(self, inputs: Sequence[Input]) -> list[np.ndarray]:
+    def forward(self, inputs: torch.Tensor) -> torch.Tensor:
+        """The logits for unpadded ids [batch, pieces] or embeddings [batch, pieces, width]."""
+        inputs = inputs.to(self.network.device)
+        ones = torch.ones(inputs.shape[:2], dtype=torch.long, device=inputs.device)
+        arguments = {"input_ids" if inputs.ndim == 2 else "inputs_embeds": inputs}
+        if (types := self.pieces.type_ids(inputs.shape[1])) is not None:
+            arguments["token_type_ids"] = ones * torch.tensor(types, device=inputs.device)
+        with _without_dropout(self.network):
+            output = self.network(**arguments, attention_mask=ones, return_dict=True)
+        return output.logits.float().cpu()
+
+    def logits(self, inputs: Sequence[tuple[int, ...]]) -> list[torch.Tensor]:
         """Inputs of equal length share batches, so that nothing is padded or run twice."""
-        keys = [tuple(one.ids) for one in inputs]
-        found: dict[tuple[int, ...], np.ndarray] = {}
-        for _, same_length in groupby(sorted(set(keys), key=len), len):
+        found: dict[tuple[int, ...], torch.Tensor] = {}
+        for _, same_length in groupby(sorted(dict.fromkeys(inputs), key=len), len):
             for batch in batches(same_length, len, self._batch_pieces):
-                with torch.inference_mode():
-                    ids = torch.tensor(batch, device=self.network.device)
-                    logits = self.network(input_ids=ids, attention_mask=torch.ones_like(ids)).logits
-                found |= zip(batch, logits.float().cpu().numpy(), strict=True)
-        return [found[key] for key in keys]
+                with torch.no_grad():
+                    found |= zip(batch, self.forward(torch.tensor(batch)), strict=True)
+        return [found[ids] for ids in inputs]
+
+    @cached_property
+    def has_gradients(self) -> bool:
+        """Whether the network gives the same logits for embeddings as for ids, differentiably."""
+        ids = torch.tensor([self.input_ids(self.pieces(Sentence(("a", "b"))), slice(None))])
+        try:
+            with torch.inference_mode(False), torch.enable_grad():
+                vectors = self._embed(ids[0].tolist())[None].requires_grad_()
+                logits = self.forward(vectors)
+                torch.autograd.grad(logits.sum(), vectors)
+        except (AttributeError, RuntimeError, TypeError, ValueError):
+            return False
+        return torch.allclose(logits, self.forward(ids), rtol=0.01, atol=0.01)
 
     def gradients(
         self,
         query: GradientQuery,
-        window: range,
-        label_scores: Callable[[torch.Tensor, Input], torch.Tensor],
+        pieces: Pieces,
+        window: slice,
+        to_scores: Callable[[torch.Tensor], torch.Tensor],
+        score_gradient: Callable[[np.ndarray], np.ndarray],
     ) -> Gradients:
-        """At the pieces' embeddings. `label_scores` turns a batch's logits into [batch, labels]."""
-        encoded = self.encode(query.sentence.words, window)
-        owners = np.full(len(encoded.ids), NO_FEATURE)
-        for index, feature in enumerate(query.features):
-            word = feature.positions[0] - window.start
-            owners[encoded.starts[word] : encoded.starts[word + 1]] = index
+        """Carries a gradient from the model's scores back to the embeddings of a window's pieces.
+
+        Args:
+            to_scores: Turns a batch's logits into the model's scores.
+            score_gradient: Gives the gradient of the query's output at those scores.
+        """
+        if not self.has_gradients:
+            raise InputError(
+                f"this {type(self.network).__name__} gives no gradients at its input embeddings: "
+                "use a method that removes words, such as exseqreg-plus"
+            )
+        inputs = self._embed(self.input_ids(pieces, window))
 
         def gradient_at(line: Line) -> np.ndarray:
-            path = torch.from_numpy(line.points).to(self.network.device, self.network.dtype)
-            with torch.enable_grad():
-                logits = self.network(inputs_embeds=path.requires_grad_()).logits
-                scores = label_scores(logits, encoded).cpu().double()
-                outputs = scores if query.output == LOGIT else scores.softmax(dim=1)
-                (gradient,) = torch.autograd.grad(outputs[:, query.label].sum(), path)
-            return gradient.sum(dim=0).float().cpu().numpy()
+            with torch.inference_mode(False), torch.enable_grad():
+                path = torch.tensor(line.points, dtype=inputs.dtype, requires_grad=True)
+                scores = to_scores(self.forward(path))
+                slopes = torch.from_numpy(score_gradient(scores.detach().numpy())).float()
+                (gradient,) = torch.autograd.grad(scores, path, slopes)
+            return gradient.float().sum(dim=0).numpy()
 
-        inputs = self._embed(encoded.ids)
-        is_zero = query.baseline == ZERO
-        baseline = np.zeros(1) if is_zero else self._embed([self._baselines[query.baseline]])[0]
-        most = self._batch_pieces // 2
-        return along_path(query.scales, owners, inputs, baseline, gradient_at, most)
+        spans = (query.sentence.character_span(feature.positions) for feature in query.features)
+        holds = pieces.overlapping(spans)[window]
+        holds = holds[(is_owned := holds.any(axis=1))]
+        owners = np.full(len(inputs), NO_FEATURE)
+        owners[len(self.pieces.opening) + np.flatnonzero(is_owned)] = 0
+        stand_in = self.pieces.mask if query.baseline == MASK else self.pieces.unknown
+        baseline = self._embed([stand_in])[0].float().numpy() * (query.baseline != ZERO)
+        vectors, most = inputs.float().numpy(), self._batch_pieces // 2
+        found = along_path(query.scales, owners, vectors, baseline, gradient_at, most)
+        # A piece that spans several words is shared equally among them.
+        rows, features = np.nonzero(holds)
+        shares = holds.sum(axis=1, keepdims=True)[rows]
+        return Gradients(features, found.inputs[rows], found.gradients[rows] / shares)
 
-    def _embed(self, ids: list[int]) -> np.ndarray:
-        vectors = self.network.get_input_embeddings()(torch.tensor(ids, device=self.network.device))
-        return vectors.detach().float().cpu().numpy()
+    @property
+    def _batch_pieces(self) -> int:
+        if not self._takes_batches:
+            return 1
+        return _CPU_BATCH_PIECES if self.network.device.type == "cpu" else _ACCELERATOR_BATCH_PIECES
+
+    def _embed(self, ids: Sequence[int]) -> torch.Tensor:
+        table = self.network.get_input_embeddings()
+        return table(torch.tensor(ids, device=self.network.device)).detach().cpu()
+
+
+@contextlib.contextmanager
+def _without_dropout(network: Any) -> Iterator[None]:
+    """A network that is being trained goes back to training afterwards."""
+    parts = network.modules() if isinstance(network, torch.nn.Module) else ()
+    in_training = [part for part in parts if part.training]
+    for part in in_training:
+        part.training = False
+    try:
+        yield
+    finally:
+        for part in in_training:
+            part.training = True

@@ -188,7 +188,7 @@ def _load_adapter(source: Source) -> tuple[Any, Any]:
             f"{source} is not an adapter of a token or sequence classifier's weights, such as LoRA "
             "with task_type TOKEN_CLS or SEQ_CLS"
         )
-    base = str(Source(adapter.base_model_name_or_path, adapter.revision))
+    base = str(Source(adapter.base_model_name_or_path or "", adapter.revision))
     config = load(transformers.AutoConfig, str(source) if has("config.json") else base)
     # An adapter does not store its labels, and its base may have none, or others.
     weights = peft.load_peft_weights(source.name, device="cpu", revision=source.revision)

@@ -7,7 +7,8 @@ import torch
 import transformers
 
 from lit_exseqreg.adapters.hf import hub
-from lit_exseqreg.adapters.hf.models import HuggingFaceClassifier, HuggingFaceTagger
+from lit_exseqreg.adapters.hf.classifier import HuggingFaceClassifier
+from lit_exseqreg.adapters.hf.tagger import HuggingFaceTagger
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.scoring.model import Model
 
@@ -26,7 +27,12 @@ def load_hugging_face(
 def from_pipeline(pipeline: Any, *, labels: Sequence[str] | None = None) -> Model:
     """Adapts a token-classification or text-classification pipeline, on its own device."""
     if isinstance(pipeline, transformers.TokenClassificationPipeline):
-        return HuggingFaceTagger(pipeline.model, pipeline.tokenizer, labels=labels)
+        strategy = pipeline._postprocess_params.get("aggregation_strategy")
+        # Without a strategy, a pipeline lists tagged pieces and has no entities of its own.
+        name = "first" if strategy is None or strategy.value == "none" else strategy.value
+        return HuggingFaceTagger(
+            pipeline.model, pipeline.tokenizer, labels=labels, aggregation_strategy=name
+        )
     if isinstance(pipeline, transformers.TextClassificationPipeline):
         return HuggingFaceClassifier(pipeline.model, pipeline.tokenizer, labels=labels)
     raise InputError(

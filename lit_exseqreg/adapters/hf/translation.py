@@ -1,19 +1,18 @@
 """A choice in a translation: why this word in the output, and not that one?"""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
+import scipy
 import torch
 import transformers
 
 from lit_exseqreg.adapters.hf import hub
 from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.core.features import removed_positions
 from lit_exseqreg.core.limits import check_limit
 from lit_exseqreg.core.sentence import Region, Sentence
-from lit_exseqreg.corpora.typed import rewrite
-from lit_exseqreg.scoring.black_box import BlackBox, Perturbation
-from lit_exseqreg.scoring.model import Query
+from lit_exseqreg.scoring.black_box import BlackBox, Reading
+from lit_exseqreg.text.edits import Edited
 
 _GAP = "{}"
 _SOURCE_WORDS = 500
@@ -33,6 +32,8 @@ class Translation(BlackBox[np.ndarray]):
     """
 
     batch_words = 300
+    mask = ""
+    regions_are_in_input = False
 
     def __init__(
         self,
@@ -51,7 +52,7 @@ class Translation(BlackBox[np.ndarray]):
         self._positions = tuple(at for at, word in enumerate(output.split()) if _GAP in word)
         self._prefix = prefix
         self._network = hub.load_network(transformers.AutoModelForSeq2SeqLM, name)
-        self._tokenizer = hub.load(transformers.AutoTokenizer, name)
+        self._tokenizer = hub.load_tokenizer(name)
         outputs = [first + "".join(map(str.__add__, filling, others)) for filling in fillings]
         self._targets = self._tokenizer(text_target=outputs, padding=True, return_tensors="pt")
 
@@ -66,19 +67,20 @@ class Translation(BlackBox[np.ndarray]):
     def gold_regions(self, sentence: Sentence) -> None:
         return None
 
-    def predict(self, sentences: Sequence[Sentence]) -> list[tuple[Region, ...]]:
-        best = (self.run([Perturbation(sentence)])[0].argmax() for sentence in sentences)
-        return [(Region(self._positions, self.labels[label]),) for label in best]
+    def decode(
+        self, sentences: Sequence[Sentence], outputs: Sequence[np.ndarray]
+    ) -> list[tuple[Region, ...]]:
+        return [(Region(self._positions, self.labels[scores.argmax()]),) for scores in outputs]
 
-    def scorers(self, queries: Sequence[Query]) -> list[Callable[[np.ndarray], np.ndarray]]:
-        return [np.asarray] * len(queries)
+    def read(self, outputs: Sequence[np.ndarray], readings: Sequence[Reading]) -> np.ndarray:
+        scores = np.array([outputs[reading.output] for reading in readings], np.float64)
+        return scipy.special.softmax(scores, axis=1)
 
     @torch.inference_mode()
-    def run(self, perturbations: Sequence[Perturbation]) -> list[np.ndarray]:
-        texts = []
-        for sentence, removed in perturbations:
-            check_limit(len(sentence.words), _SOURCE_WORDS, "words to translate")
-            texts.append(self._prefix + rewrite(sentence, removed_positions(removed), "")[0])
+    def run(self, sentences: Sequence[Edited]) -> list[np.ndarray]:
+        for edited in sentences:
+            check_limit(len(edited.sentence.words), _SOURCE_WORDS, "words to translate")
+        texts = [self._prefix + edited.sentence.text for edited in sentences]
         sources = self._tokenizer(texts, padding=True, return_tensors="pt")
         encoded = self._network.get_encoder()(**sources)
         scores = []

@@ -1,0 +1,157 @@
+"""A function from text to spans as a model: a library, a language model or a web service."""
+
+import operator
+import sys
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from lit_exseqreg.adapters.spans import PLAIN_MASK, Span, SpanModel
+from lit_exseqreg.core.batching import batches
+from lit_exseqreg.core.errors import InputError, check_at_least
+from lit_exseqreg.core.sentence import Sentence
+from lit_exseqreg.core.spans import OUTSIDE
+from lit_exseqreg.scoring.model import Query
+
+# What libraries call a span's fields. Those in characters come first: spaCy's `start` is a token.
+_FIELDS = (
+    ("start_char", "start_position", "start"),
+    ("end_char", "end_position", "end"),
+    ("label_", "label", "entity_group", "entity_type", "tag", "type"),
+    ("score",),
+)
+_REMEMBERED_TEXTS = 20_000
+
+
+class SpanFunction(SpanModel):
+    """A function that takes a text and returns its entities, which may overlap or nest.
+
+    A label's probability is the score of exactly that span: 1 without scores, and 0 when the span
+    is not returned. No text is sent twice while a batch of sentences is explained.
+
+    Args:
+        predict: Takes a string and returns a list of `{"start", "end", "label"}` with an optional
+            `"score"` from 0 to 1. Offsets count Python characters, and `end` is exclusive. Tuples
+            in that order work too, and so do the results of Presidio, Flair, Stanza and spaCy.
+        labels: All the entity types. By default they are learnt from the answers.
+        batch_size: If given, `predict` takes a list of at most this many texts, and returns a list
+            of entities for each.
+        max_queries: The most texts that `predict` may ever be sent. Each job then states its cost
+            on standard error first, and one that may pass the cap is refused.
+        removed_word: What stands in for a removed word.
+
+    Attributes:
+        queries: How many texts `predict` has been sent.
+
+    Example:
+        >>> def cities(text):
+        ...     found = re.finditer("(?<=in )[A-Z][a-z]+", text)
+        ...     return [{"start": m.start(), "end": m.end(), "label": "LOC"} for m in found]
+        >>> lx.explain(lx.SpanFunction(cities), "She lives in Porto.")
+    """
+
+    def __init__(
+        self,
+        predict: Callable[[Any], Any],
+        *,
+        labels: Sequence[str] | None = None,
+        batch_size: int | None = None,
+        max_queries: int | None = None,
+        removed_word: str = PLAIN_MASK,
+    ) -> None:
+        if not callable(predict):
+            raise InputError(f"SpanFunction takes a function, not a {type(predict).__name__}")
+        if not removed_word.strip():
+            raise InputError(
+                'removed_word cannot be blank; to leave words out, use stand_in="erase"'
+            )
+        check_at_least("batch_size", batch_size, 1)
+        check_at_least("max_queries", max_queries, 1)
+        super().__init__(labels)
+        self.mask, self.queries, self.max_queries = removed_word, 0, max_queries
+        self._predict, self._batch_size = predict, batch_size
+        self._answers: dict[str, list[Span]] = {}
+
+    def prepare(self, sentences: Sequence[Sentence]) -> list[Sentence]:
+        # The function may have changed since the last call.
+        self._answers = {}
+        return super().prepare(sentences)
+
+    def expect_queries(self, most: int) -> None:
+        if self.max_queries is not None and most:
+            self._check_cap(most, "up to ")
+            print(f"This takes up to {most:,} queries; {self._left}.", file=sys.stderr)
+
+    def probabilities(self, queries: Sequence[Query]) -> list[np.ndarray]:
+        if self.max_queries is not None:
+            edited = (self.edit(one.sentence, edits) for one in queries for edits in one.edits())
+            self._check_cap(len({one.sentence.text for one in edited} - self._answers.keys()))
+        return super().probabilities(queries)
+
+    def find_spans(self, sentences: Sequence[Sentence]) -> list[list[Span]]:
+        texts = [sentence.text for sentence in sentences]
+        if len(self._answers) > _REMEMBERED_TEXTS:
+            self._answers = {}
+        known = self._answers
+        new = [text for text in dict.fromkeys(texts) if text not in known]
+        self._check_cap(len(new))
+        for batch in batches(new, lambda _: 1, self._batch_size or 1):
+            self.queries += len(batch)
+            answers = list(self._predict(batch)) if self._batch_size else [self._predict(*batch)]
+            if len(answers) != len(batch):
+                raise InputError(f"the function gave {len(answers)} answers to {len(batch)} texts")
+            known.update(zip(batch, map(_read_spans, batch, answers), strict=True))
+        return [known[text] for text in texts]
+
+    @property
+    def _left(self) -> str:
+        left = (self.max_queries or 0) - self.queries
+        return f"{left:,} of max_queries={self.max_queries:,} are left"
+
+    def _check_cap(self, cost: int, bound: str = "") -> None:
+        if self.max_queries is not None and self.queries + cost > self.max_queries:
+            raise InputError(
+                f"this takes {bound}{cost:,} queries, and only {self._left}: raise the cap, or "
+                "ask for less with context=, budget=, samples= or fewer texts"
+            )
+
+
+def _read_spans(text: str, answer: Any) -> list[Span]:
+    if isinstance(answer, str | Mapping) or not isinstance(answer, Iterable):
+        raise InputError(f"the function must return a list of spans, not {answer!r:.80}")
+    spans = (_read_span(text, one) for one in answer)
+    return [span for span in spans if span.label != OUTSIDE]
+
+
+def _read_span(text: str, given: Any) -> Span:
+    if isinstance(given, tuple | list) and not hasattr(given, "_fields"):
+        fields = dict(zip(Span._fields, given, strict=False))
+    else:
+        fields = {name: _field(given, of) for name, of in zip(Span._fields, _FIELDS, strict=True)}
+    try:
+        start, end = operator.index(fields["start"]), operator.index(fields["end"])
+        score = 1.0 if fields.get("score") is None else float(fields["score"])
+        if fields["label"] is None:
+            raise KeyError("label")
+    except (KeyError, TypeError, ValueError) as error:
+        raise InputError(
+            f"the function returned {given!r:.120}, but a span needs a start and an end as whole "
+            "numbers, a label, and optionally a score"
+        ) from error
+    if not 0 <= start < end <= len(text):
+        raise InputError(
+            f"the function returned a span from {start} to {end} for {text!r:.80}, which has "
+            f"{len(text)} characters: offsets count Python characters, and the end is exclusive"
+        )
+    # Scores in 32 bits may pass 1 by rounding.
+    if not 0 <= score <= 1 + 1e-5:
+        raise InputError(f"the function returned the score {score}, which is not from 0 to 1")
+    return Span(start, end, str(fields["label"]), min(score, 1.0))
+
+
+def _field(given: Any, names: Sequence[str]) -> Any:
+    values = (
+        given.get(n) if isinstance(given, Mapping) else getattr(given, n, None) for n in names
+    )
+    return next((value for value in values if value is not None), None)

@@ -1,0 +1,84 @@
+"""The base of models that answer a text with a list of spans."""
+
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from lit_exseqreg.core.sentence import Region, Sentence
+from lit_exseqreg.core.spans import OUTSIDE
+from lit_exseqreg.scoring.black_box import BlackBox, Reading
+from lit_exseqreg.text.edits import Edited
+
+PLAIN_MASK = "unk"
+"""A removed word, in plain letters that a model's own tokenizer will leave in one piece."""
+
+
+class Span(NamedTuple):
+    """An entity by its characters. A model without scores is sure of each."""
+
+    start: int
+    end: int
+    label: str
+    score: float = 1.0
+
+
+class SpanModel(BlackBox[Sequence[Span]]):
+    """A label's probability is the score of exactly that span, and zero if it is not returned.
+
+    Spans may overlap or nest, and one may have several labels. The labels need not be known in
+    advance: `prepare` adds those of the sentences that it is given. One that turns up only in an
+    edited sentence counts as `O`, so that the columns of an answer never move.
+    """
+
+    reads_text = True
+    mask: str | None = PLAIN_MASK
+
+    def __init__(self, labels: Iterable[str] | None = None) -> None:
+        self.labels = (OUTSIDE,)
+        self.lists_all_labels = labels is not None
+        self.add_labels(labels or ())
+
+    @abstractmethod
+    def find_spans(self, sentences: Sequence[Sentence]) -> Iterable[Sequence[Span]]:
+        """The entities in each sentence's text."""
+
+    def prepare(self, sentences: Sequence[Sentence]) -> list[Sentence]:
+        outputs = self._run_unedited(sentences)
+        self.add_labels(span.label for spans in outputs.values() for span in spans)
+        if self.reads_text:
+            cut = {one: one.split_at(self.boundaries(spans)) for one, spans in outputs.items()}
+        else:
+            cut = {one: one for one in outputs}
+        self._prepared = {cut[one]: spans for one, spans in outputs.items()}
+        return [cut.get(sentence, sentence) for sentence in sentences]
+
+    def run(self, sentences: Sequence[Edited]) -> list[Sequence[Span]]:
+        return list(self.find_spans([edited.sentence for edited in sentences]))
+
+    def boundaries(self, output: Sequence[Span]) -> list[int]:
+        return [offset for span in output for offset in (span.start, span.end)]
+
+    def decode(
+        self, sentences: Sequence[Sentence], outputs: Sequence[Sequence[Span]]
+    ) -> list[tuple[Region, ...]]:
+        found = []
+        for sentence, spans in zip(sentences, outputs, strict=True):
+            regions = {Region(sentence.positions_between(*span[:2]), span.label) for span in spans}
+            found.append(tuple(sorted(region for region in regions if region.positions)))
+        return found
+
+    def read(
+        self, outputs: Sequence[Sequence[Span]], readings: Sequence[Reading]
+    ) -> Iterator[np.ndarray]:
+        columns = {label: at for at, label in enumerate(self.labels)}
+        for at, sentence, region, _ in readings:
+            start, end = sentence.character_span(region.positions)
+            row = np.zeros(len(columns))
+            for span in outputs[at]:
+                covers = span.start <= start and end <= span.end and span.label in columns
+                if covers and sentence.positions_between(span.start, span.end) == region.positions:
+                    row[columns[span.label]] = max(row[columns[span.label]], span.score)
+            row[-1] = max(1 - row[:-1].sum(), 0)
+            yield row
