@@ -1,5 +1,7 @@
 """A LIT app of your own. The two lines marked `added` are all that it needs."""
 
+import re
+
 from absl import app
 from lit_nlp import dev_server, server_flags
 from lit_nlp.api import dataset, model, types
@@ -39,9 +41,11 @@ class WindowTagger(model.Model):
 
     def predict(self, inputs):
         for example in inputs:
-            words = example["text"].split()
+            words = re.findall(r"\w+|\S", example["text"])
             rows = self._pipeline.predict_proba(windows(words)) if words else []
-            tags = [list(zip(self._pipeline.classes_, row, strict=True)) for row in rows]
+            names = self._pipeline.classes_.tolist()
+            # LIT wants each word's tags from the most to the least probable.
+            tags = [[(names[at], float(row[at])) for at in (-row).argsort()] for row in rows]
             yield {"tokens": words, "tags": tags}
 
 

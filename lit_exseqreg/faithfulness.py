@@ -77,6 +77,9 @@ def compare(
     for config in configs.values():
         finder_for(model, selection, config)
     targets = _draw_targets(finder, sentences_for(model, corpus), examples)
+    requests = [config for config in configs.values() if isinstance(config, Request)]
+    judging = 2 * len(_TOP_SHARES) * len(targets) * len(configs)
+    model.expect_queries(lambda: judging + sum(r.method.most_queries(targets) for r in requests))
     rows = {}
     for name, config in progress_bar(configs.items(), "methods"):
         trial = run_trial(model, selection, targets, config)
@@ -144,4 +147,8 @@ def _draw_targets(finder: TargetFinder, corpus: Sequence[Sentence], count: int) 
     if not targets:
         regions = finder.selection.regions or PREDICTED
         raise InputError(f"the corpus has no {regions} region with features to explain")
-    return targets[:count]
+    # A model whose labels show only in its answers may have gained some since the first batch.
+    return [
+        target._replace(question=finder.questions(target.sentence, target.region)[0])
+        for target in targets[:count]
+    ]

@@ -78,8 +78,8 @@ class SpanFunction(SpanModel):
         self._answers = {}
         return super().prepare(sentences)
 
-    def expect_queries(self, most: int) -> None:
-        if self.max_queries is not None and most:
+    def expect_queries(self, count: Callable[[], int]) -> None:
+        if self.max_queries is not None and (most := count()):
             self._check_cap(most, "up to ")
             print(f"This takes up to {most:,} queries; {self._left}.", file=sys.stderr)
 

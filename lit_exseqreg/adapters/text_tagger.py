@@ -9,6 +9,7 @@ from lit_exseqreg.core.sentence import Region, Sentence
 from lit_exseqreg.core.spans import OUTSIDE
 from lit_exseqreg.scoring.black_box import Reading
 from lit_exseqreg.scoring.token_tagger import Stretch, TokenScores, TokenTagger
+from lit_exseqreg.text.edits import Edited
 
 
 class TextTagger(TokenTagger):
@@ -22,6 +23,12 @@ class TextTagger(TokenTagger):
     def read(self, outputs: Sequence[TokenScores], readings: Sequence[Reading]) -> np.ndarray:
         return self.best_spellings(outputs, readings)[1]
 
+    def obstacle(self, sentence: Sentence, region: Region) -> str | None:
+        [output] = self.run([Edited(sentence)])
+        if output.offsets is None or _spellings(output, sentence, region):
+            return None
+        return _why_not(output, sentence, region)
+
     def best_spellings(
         self, outputs: Sequence[TokenScores], readings: Sequence[Reading]
     ) -> tuple[list[tuple[int, ...]], np.ndarray]:
@@ -34,9 +41,7 @@ class TextTagger(TokenTagger):
         for at, sentence, region, query in readings:
             spellings = _spellings(outputs[at], sentence, region)
             if not spellings and OUTSIDE not in self.labels:
-                raise InputError(
-                    f"{sentence.text_at(region.positions)!r} is part of a model's word"
-                )
+                raise InputError(_why_not(outputs[at], sentence, region))
             choices.append(range(len(stretches), len(stretches) + max(len(spellings), 1)))
             for tokens in spellings or [()]:
                 stretches.append(Stretch(query, at, tokens, starts[at] + np.array([tokens], int)))
@@ -62,3 +67,11 @@ def _spellings(output: TokenScores, sentence: Sentence, region: Region) -> list[
     openers = np.flatnonzero((before <= starts) & (starts <= start))
     closers = np.flatnonzero((end <= ends) & (ends <= after))
     return [tuple(range(a, b + 1)) for a in openers for b in closers if a <= b]
+
+
+def _why_not(output: TokenScores, sentence: Sentence, region: Region) -> str:
+    text, tokens = sentence.text_at(region.positions), output.tokens_of(sentence, region)
+    if output.offsets is None or not tokens:
+        return f"the model's tokenizer drops {text!r}"
+    whole = sentence.text[output.offsets[tokens[0], 0] : output.offsets[tokens[-1], 1]].strip()
+    return f"the model does not cut its words there: it can label {whole!r}, but never {text!r}"

@@ -15,6 +15,8 @@ class WeightsView(NamedTuple):
         text, marked: The sentence, and where the region starts and ends in it.
         rows: Each feature's name, weight and effect.
         is_flat: Whether the numbers are too small to be scaled up into colours.
+        statement: The label and its `probability`, as a sentence.
+        tints: Where each feature that is a stretch of the text starts and ends, and its weight.
     """
 
     title: str
@@ -25,6 +27,10 @@ class WeightsView(NamedTuple):
     rows: Sequence[tuple[str, float, float]]
     is_flat: bool
     notes: Sequence[str]
+    statement: str
+    probability: float
+    tints: Sequence[tuple[int, int, float]]
+    is_signed: bool
 
     @property
     def strongest(self) -> float:

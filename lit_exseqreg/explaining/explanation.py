@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from lit_exseqreg.core.sentence import Region, Sentence
+from lit_exseqreg.core.spans import OUTSIDE
 from lit_exseqreg.display import html
 from lit_exseqreg.display.weights import NEGLIGIBLE, WeightsView
+from lit_exseqreg.methods import METHODS
 from lit_exseqreg.methods.base import Findings
 from lit_exseqreg.scoring.model import Feature
 
@@ -26,6 +28,7 @@ COLUMNS = (
 )
 _MOST_DISPLAYED = 50
 _FAINT = 0.03
+_LONGEST_QUOTED = 60
 
 
 @dataclass(frozen=True, eq=False, repr=False, slots=True)
@@ -46,6 +49,7 @@ class Explanation:
         question: With a contrast, the question in words. `probability` and `effects` are then
             shares of its two sides.
         region_is_input: False for a translation, whose regions lie in the output.
+        obstacle: Why the model can never label exactly this region, if it cannot.
     """
 
     index: int
@@ -62,6 +66,7 @@ class Explanation:
     findings: Findings | None = None
     question: str | None = None
     region_is_input: bool = True
+    obstacle: str | None = None
 
     @property
     def start(self) -> int | None:
@@ -80,6 +85,17 @@ class Explanation:
     @property
     def title(self) -> str:
         return f"{self.text} [{self.question or self.label} {self.probability:.3f}]"
+
+    @property
+    def statement(self) -> str:
+        """What is explained, as a sentence."""
+        subject = f"“{self.text}”" if len(self.text) <= _LONGEST_QUOTED else "This text"
+        label = self.question or (
+            "not an entity by itself" if self.label == OUTSIDE else self.label
+        )
+        if self.probability < 0.5:
+            return f"{subject} has a probability of {self.probability:.3f} of being {label}."
+        return f"{subject} is {label} ({self.probability:.3f})."
 
     @property
     def sides(self) -> list[str]:
@@ -135,6 +151,8 @@ class Explanation:
     @property
     def remark(self) -> str:
         """What a reader must know before looking at the weights, if anything."""
+        if self.obstacle:
+            return self.obstacle
         if not self.features:
             return "this region has no such features"
         if self.is_sampled:
@@ -169,6 +187,7 @@ class Explanation:
             "label": self.label,
             **({"question": self.question} if self.question else {}),
             "probability": self.probability,
+            **({"obstacle": self.obstacle} if self.obstacle else {}),
             "method": self.method,
             "features": features,
             "feature_count": self.feature_count,
@@ -204,6 +223,14 @@ class Explanation:
             rows=list(compress(rows, self.worth_showing)),
             is_flat=self.is_flat,
             notes=self.notes,
+            statement=self.statement,
+            probability=self.probability,
+            tints=[
+                (*self.sentence.character_span(feature.positions), weight)
+                for feature, weight, _ in self.rows()
+                if not feature.is_tag and not Region(feature.positions).has_gaps
+            ],
+            is_signed=self.method not in METHODS or METHODS[self.method].is_signed,
         )
 
     def plot(self, axes: "Axes | None" = None, *, top: int = 20) -> "Axes":

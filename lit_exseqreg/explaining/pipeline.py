@@ -60,6 +60,7 @@ def _explain_batch(
 ) -> Iterator[Explanation]:
     model, found = finder.model, list(finder.find(sentences))
     with_features = [one.target for one in found if one.target.features]
+    model.expect_queries(lambda: request.method.most_queries(with_features))
     given = iter(request.method.attribute(model, with_features) if with_features else ())
     results = [next(given) if one.target.features else Attribution(np.empty(0)) for one in found]
     # Every explanation carries the measured effects, whatever its method.
@@ -88,4 +89,5 @@ def _explain_batch(
             findings=result.findings,
             question=question.wording if question.contrast else None,
             region_is_input=model.regions_are_in_input,
+            obstacle=model.obstacle(sentence, region) if probability in (0, 1) else None,
         )

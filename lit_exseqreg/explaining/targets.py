@@ -13,7 +13,7 @@ from lit_exseqreg.explaining.regions import find_regions
 from lit_exseqreg.explaining.request import ALL_LABELS, BOTH, DISAMBIGUATION, Selection
 from lit_exseqreg.features import FeatureKind, Tags, Words, feature_kinds
 from lit_exseqreg.methods import Method, Target
-from lit_exseqreg.scoring.gradients import Differentiable
+from lit_exseqreg.scoring.gradients import gives_gradients
 from lit_exseqreg.scoring.model import Disambiguator, Feature, Model
 from lit_exseqreg.scoring.question import ENTITY, TYPE, Question
 
@@ -63,7 +63,7 @@ class TargetFinder:
         """Why a method cannot explain these targets, if it cannot."""
         if not method.needs_gradients:
             return None
-        if not isinstance(self.model, Differentiable):
+        if not gives_gradients(self.model):
             return f"there are no gradients here for {method.name}: use exseqreg or lime"
         if len(self.kinds) > 1 or not self.kinds[0].has_gradients:
             return f"{method.name} explains by words or by tags, and by one of them at a time"

@@ -83,6 +83,16 @@ class Method(ABC):
     def attribute(self, model: Model, targets: Sequence[Target]) -> list[Attribution]:
         """One result for each target. Every target has at least one feature."""
 
+    def most_queries(self, targets: Sequence[Target]) -> int:
+        """A bound on the distinct edited sentences that explaining the targets takes."""
+        alone = {(id(one.sentence), feature.edits) for one in targets for feature in one.features}
+        counts = (len(target.features) for target in targets)
+        return len(alone) + sum(min(self.joint_removals(n), 2**n - n - 1) for n in counts)
+
+    def joint_removals(self, features: int) -> int:
+        """The most queries for one target that remove several of its features at once."""
+        return 0
+
 
 def measure_effects(model: Model, targets: Sequence[Target]) -> list[Effects]:
     """Removes each feature by itself, as in the inner loop of the paper's Algorithm 1."""

@@ -41,6 +41,9 @@ class Lime(Method):
         check_at_least("samples", self.samples, 1)
         limits.check_limit(self.samples, limits.SAMPLES, "samples")
 
+    def joint_removals(self, features: int) -> int:
+        return self.samples
+
     def attribute(self, model: Model, targets: Sequence[Target]) -> list[Attribution]:
         found = []
         for batch in batches(targets, lambda t: len(t.features) * self.samples, _BATCH_CELLS):

@@ -54,6 +54,11 @@ class Differentiable(Protocol):
     def gradients(self, queries: Sequence[GradientQuery]) -> list[Gradients]: ...
 
 
+def gives_gradients(model: object) -> bool:
+    """A `Differentiable` model whose network turns out to give none sets `has_gradients` false."""
+    return isinstance(model, Differentiable) and getattr(model, "has_gradients", True)
+
+
 class Line(NamedTuple):
     """Some points on the straight line from the baseline to the input."""
 

@@ -1,7 +1,7 @@
 """What the explanation methods ask of a model."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, compress
 from typing import Any, NamedTuple, Protocol, runtime_checkable
@@ -139,8 +139,12 @@ class Model(ABC):
         types = dict.fromkeys(name for name in (*self.labels, *labels) if name != OUTSIDE)
         self.labels = (*types, OUTSIDE)
 
-    def expect_queries(self, most: int) -> None:  # noqa: B027
-        """Is told a job's most edited sentences before any is run, and may refuse a costly job."""
+    def expect_queries(self, count: Callable[[], int]) -> None:  # noqa: B027
+        """Lets a costly model state or refuse a job first. `count` gives its most edited texts."""
+
+    def obstacle(self, sentence: Sentence, region: Region) -> str | None:
+        """Why the model can never label exactly this region, if it cannot."""
+        return None
 
     def as_published(self) -> "Model":
         """The model as the EXSEQREG paper questions it. Only token taggers answer differently."""

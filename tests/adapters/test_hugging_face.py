@@ -29,16 +29,13 @@ def reference(parts):
     network, tokenizer = parts
     encoded = tokenizer(list(WORDS), is_split_into_words=True, return_tensors="pt")
     words = [len(WORDS) if word is None else word for word in encoded.word_ids()]
-    first, second, index = words.index(0), words.index(1), network.config.label2id
+    (first, second, third), index = map(words.index, range(3)), network.config.label2id
 
     def probability(**inputs):
         logits = network(**inputs).logits
-        scores = [
-            logits[:, first, index[f"B-{name}"]] + logits[:, second, index[f"I-{name}"]]
-            for name in ("PER", "LOC", "ORG", "MISC")
-        ]
-        outside = logits[:, first, index["O"]] + logits[:, second, index["O"]]
-        return torch.stack([*scores, outside], dim=1).double().softmax(dim=1)[:, 0]
+        rows = logits.double().softmax(dim=2)
+        opens = rows[:, first, index["B-PER"]] + rows[:, first, index["I-PER"]]
+        return opens * rows[:, second, index["I-PER"]] * (1 - rows[:, third, index["I-PER"]])
 
     return encoded.input_ids, torch.tensor([words]), probability
 
@@ -90,9 +87,16 @@ def test_gradient_methods_equal_captums(bert, parts, reference):
         ),
     }
     for method, theirs in expected.items():
-        [one] = explain(bert, Sentence(WORDS), positions=[0, 1], method=method, steps=8)
+        steps = {"steps": 8} if method == "integrated-gradients" else {}
+        [one] = explain(bert, Sentence(WORDS), positions=[0, 1], method=method, **steps)
         assert one.weights == pytest.approx(theirs, abs=1e-3 * np.abs(theirs).max())
         assert one.weights.any()
+
+
+def test_a_name_may_be_part_of_a_word(bert):
+    texts = ["Protesters at the anti-Trump rally met ex-Google staff.", "Ask @Google about #Paris"]
+    found = [(one.text, one.start) for one in explain(bert, texts, method="grad-l2")]
+    assert {("Trump", 23), ("Google", 42), ("Google", 5)} <= set(found)
 
 
 def test_lime_and_evaluation_work(bert):

@@ -1,13 +1,16 @@
 import json
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from lit_nlp import dev_server
-from lit_nlp.api import dataset, model, types
+from lit_nlp.api import dataset, dtypes, model, types
 from lit_nlp.components.core import default_interpreters
 from werkzeug.test import Client
 
-from lit_exseqreg import explain
-from lit_exseqreg.adapters.lit_models import adapt
+from lit_exseqreg import InputError, explain
+from lit_exseqreg.adapters.lit_models import adapt, is_explainable
+from lit_exseqreg.adapters.token_offsets import locate_tokens
 from lit_exseqreg.lit import interpreters
 from tests.toys import rule_scores, rule_tagger
 
@@ -71,12 +74,103 @@ def test_a_tagger_is_found_by_type_however_it_tokenises(lit_model, example):
     assert ours[1].effects == pytest.approx(expected[1].effects)
 
 
+@pytest.mark.parametrize(
+    ("text", "tokens", "expected"),
+    [
+        ("Émile Zola é", "[CLS] emile zo ##la e [SEP]", "Émile|Zo|+la|é"),
+        ("E\u0301mile cafe\u0301", "emile cafe", "E\u0301mile|cafe\u0301"),
+        ("to Paris, now.", "to Paris, now.", "to|Paris,|now."),
+        ("to Paris, now.", "to Paris now", "to|Paris|now"),
+        ("a 🙂 ☃ b", "a [UNK] [UNK] b", "a|🙂|☃|b"),
+        ('say "Bern"', "say `` Bern ''", 'say|"|Bern|"'),
+        ("in Bern.", "<s> ▁in ▁Be rn . </s>", "in|Be|+rn|."),
+        ("in 2010 or 0", "in 0 or 0", "in|2010|or|0"),
+        ("住在北京", "住 在 北京", "住|在|北京"),
+    ],
+)
+def test_tokens_are_found_in_the_text(text, tokens, expected):
+    found = locate_tokens(text, tokens.split())
+    assert "|".join("+" * one.is_subword + text[one.start : one.end] for one in found) == expected
+
+
+def test_a_word_that_holds_punctuation_is_one_entity():
+    splitter = tagger({"s": types.TextSegment()}, lambda example: example["s"].split())
+    assert [one.text for one in explain(splitter, "we met Ada, in Bern.")] == ["Ada,", "Bern."]
+    [part] = explain(splitter, "we met Ada, in Bern.", span="Ada", label="PER")
+    assert part.probability == 0 and "'Ada,'" in part.remark
+
+
+def tags_after_in(tokens):
+    return ["B-LOC" if before == "in" else "O" for before in ["", *tokens[:-1]]]
+
+
+def spans_after_in(tokens):
+    return [
+        dtypes.SpanLabel(at + 1, at + 2, "LOC") for at, t in enumerate(tokens[:-1]) if t == "in"
+    ]
+
+
+@pytest.mark.parametrize("kind", [types.TextSegment(), types.Tokens()])
+@pytest.mark.parametrize(
+    ("output", "function"),
+    [(types.SequenceTags, tags_after_in), (types.SpanLabels, spans_after_in)],
+)
+def test_taggers_without_scores_are_explained(kind, output, function):
+    def predict(example):
+        tokens = example["x"] if isinstance(kind, types.Tokens) else example["x"].split()
+        return {"tokens": tokens, "lemmas": tokens, "y": function(tokens)}
+
+    outputs = {"lemmas": types.SequenceTags(align="tokens"), "y": output(align="tokens")}
+    lit_model = Fake({"x": kind}, {"tokens": types.Tokens(), **outputs}, predict)
+    [one] = explain(lit_model, TEXT)
+    assert (one.text, one.label, one.effects.tolist()) == ("Bern", "LOC", [0, 0, 0, 1, 0])
+
+
+@pytest.mark.parametrize(
+    ("offer", "is_tagger"),
+    [
+        (lambda token: [token, "the", "it"], False),
+        (lambda token: ["word", "thing", token[::-1]], False),
+        (lambda token: ["O", "B-PER"], True),
+        (lambda token: ["PROPN", "NOUN"] if token.istitle() else ["VERB", "NOUN"], True),
+        (lambda token: ["shore", "lender"], True),
+    ],
+)
+def test_a_language_model_is_not_taken_for_a_tagger(offer, is_tagger):
+    def predict(example):
+        tokens = example["s"].split()
+        return {"t": tokens, "top": [[(name, 0.3) for name in offer(token)] for token in tokens]}
+
+    outputs = {"t": types.Tokens(), "top": types.TokenTopKPreds(align="t")}
+    lit_model = Fake({"s": types.TextSegment()}, outputs, predict)
+    assert is_explainable(lit_model) == is_tagger
+    if not is_tagger:
+        with pytest.raises(InputError, match="a LIT model needs"):
+            explain(lit_model, TEXT)
+
+
+def test_a_model_that_cannot_take_concurrent_calls_gets_none():
+    running, most = [], []
+
+    def slow_tokens(example):
+        running.append(example)
+        time.sleep(0.002)
+        most.append(len(running))
+        running.pop()
+        return example["s"].split()
+
+    lit_model = tagger({"s": types.TextSegment()}, slow_tokens)
+    with ThreadPoolExecutor(3) as pool:
+        found = list(pool.map(lambda _: explain(*adapt(lit_model, {"s": TEXT})), range(3)))
+    assert all(found) and max(most) == 1
+
+
 def test_a_classifier_is_perturbed_in_all_its_texts_and_not_through_stale_tokens():
     example = {"first": "red fox", "second": "a fox", "cached": ["a", "fox"]}
     [one] = explain(*adapt(pair_classifier(), example))
     assert one.label == "same" and one.effects == pytest.approx([0, 0.7, 0, 0.7])
     [plus] = explain(*adapt(pair_classifier(), example), method="exseqreg-plus")
-    assert [found[:3] for found in plus.findings.interactions] == [(1, 3, "together")]
+    assert [found[:3] for found in plus.findings.interactions] == [(1, 4, "together")]
 
 
 def test_an_existing_app_keeps_its_defaults_and_gains_what_fits():

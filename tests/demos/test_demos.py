@@ -5,8 +5,11 @@ from pathlib import Path
 
 import nbformat
 import pytest
+from lit_nlp.api.dataset import Dataset
+from lit_nlp.lib.validation import validate_model
 from nbclient import NotebookClient
 
+from lit_exseqreg import explain
 from lit_exseqreg.lit import interpreters
 
 DEMOS = Path(__file__).parents[2] / "demos"
@@ -32,6 +35,21 @@ def run(name, capsys):
 def test_demos_of_plain_functions(capsys, name, title, first):
     line = run(name, capsys)[-1]
     assert title in line and first_feature(line) == first
+
+
+def test_span_function_demos(capsys):
+    [line] = run("presidio_pii", capsys)
+    assert "(212) 555-0100 [PHONE_NUMBER" in line and "mobile +0.350" in line
+    outer, inner, cost = run("web_service", capsys)
+    assert "University of Porto [ORG" in outer and "Porto [LOC" in inner
+    assert cost == "8 texts were sent."
+
+
+def test_the_existing_app_is_valid_and_tags_no_punctuation():
+    tagger = runpy.run_path(str(DEMOS / "existing_lit_app.py"))["WindowTagger"]()
+    text = "We flew from Paris, to Lisbon, with Mary Collins."
+    validate_model(tagger, Dataset(tagger.input_spec(), [{"text": text}]), report_all=False)
+    assert [one.text for one in explain(tagger, text)] == ["Paris", "Lisbon", "Mary Collins"]
 
 
 def test_disambiguation(capsys):

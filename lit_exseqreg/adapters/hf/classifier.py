@@ -29,6 +29,10 @@ class HuggingFaceClassifier(Classifier):
         self.labels = tuple(self.encoder.label_names(labels))
         self._window = slice(self.encoder.budget)
 
+    @property
+    def has_gradients(self) -> bool:
+        return self.encoder.has_gradients
+
     def edit(self, sentence: Sentence, edits: Iterable[Edit]) -> Edited:
         return self.encoder.edit(sentence, edits)
 

@@ -141,11 +141,6 @@ class Encoder:
             to_scores: Turns a batch's logits into the model's scores.
             score_gradient: Gives the gradient of the query's output at those scores.
         """
-        if not self.has_gradients:
-            raise InputError(
-                f"this {type(self.network).__name__} gives no gradients at its input embeddings: "
-                "use a method that removes words, such as exseqreg-plus"
-            )
         inputs = self._embed(self.input_ids(pieces, window))
 
         def gradient_at(line: Line) -> np.ndarray:

@@ -50,6 +50,10 @@ class HuggingFaceTagger(TextTagger):
         self._window_pieces = min(_WINDOW_PIECES, self.encoder.budget)
         super().__init__(Tagset(self.encoder.label_names(labels)))
 
+    @property
+    def has_gradients(self) -> bool:
+        return self.encoder.has_gradients
+
     def edit(self, sentence: Sentence, edits: Iterable[Edit]) -> Edited:
         return self.encoder.edit(sentence, edits)
 
