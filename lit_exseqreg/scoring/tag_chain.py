@@ -13,6 +13,8 @@ from lit_exseqreg.core.batching import rows_by_depth
 from lit_exseqreg.scoring.tagset import Tagset
 
 _TINY = 1e-300
+# The gradient of `O` is divided by its probability, and below this would be mostly rounding.
+_LEAST_DIVISOR = 1e-12
 
 
 class Messages(NamedTuple):
@@ -89,34 +91,48 @@ class TagChain:
         by_label[:, -1] += otherwise + _TINY
         return by_label / by_label.sum(axis=1, keepdims=True)
 
-    def tag_marginals(self, scores: np.ndarray, span: range) -> np.ndarray:
-        """Each token's tag probabilities, given that a span has each label and given nothing.
+    def span_gradients(self, scores: np.ndarray, span: range) -> tuple[np.ndarray, np.ndarray]:
+        """A span's label probabilities, and the gradients of their logarithms at the scores.
 
-        The difference between the two is the gradient of the label's log-probability.
+        Such a gradient is each token's tag probabilities given the label, less those given nothing.
 
         Args:
             scores: [versions, tokens, tags], for versions of one sentence.
 
         Returns:
-            [labels + 1, versions, tokens, tags]. The last entry has no condition. That of `O` is
-            only for a span of one token that is tagged `O`.
+            Arrays [versions, labels] and [labels, versions, tokens, tags].
         """
-        _, length, tags = scores.shape
-        free = [self._moves] * (length + 1)
+        versions, length, tags = scores.shape
+        weights, free = _weights(scores), [self._moves] * (length + 1)
+        overall, (before, after) = _marginals(weights, free)
+        around = Messages(before[span.start :: length], after[span.stop - 1 :: length])
+        probabilities = self.span_probabilities(scores[:, span.start : span.stop], around)
+
+        # Given a type, the span opens with one of its tags, and breaks at both ends only.
         bound = list(free)
-        bound[span.start : span.stop] = [self._breaks] + [self._joins] * (len(span) - 1)
-        bound[span.stop] = self._breaks
-        weights = np.repeat(_weights(scores)[None], self._tags_of_labels.shape[1], axis=0)
-        weights[:, :, span.start] *= self._tags_of_labels.T[:, None]
+        bound[span.start : span.stop + 1] = [
+            self._breaks,
+            *[self._joins] * (len(span) - 1),
+            self._breaks,
+        ]
+        of_types = np.repeat(weights[None], probabilities.shape[1] - 1, axis=0)
+        of_types[:, :, span.start] *= self._tags_of_labels.T[:-1, None]
+        given, _ = _marginals(of_types.reshape(-1, length, tags), bound)
+        gradients = given.reshape(-1, versions, length, tags) - overall
+        # The probabilities add up to 1, which gives the last label's gradient.
+        shares = probabilities[:, :-1] / np.maximum(probabilities[:, -1:], _LEAST_DIVISOR)
+        of_last = -np.einsum("vl,lvwt->vwt", shares, gradients)
+        return probabilities, np.concatenate([gradients, of_last[None]])
 
-        def marginals(weights: np.ndarray, moves: list[np.ndarray]) -> np.ndarray:
-            flat, stacked = weights.reshape(-1, tags), np.array(moves)
-            messages = _forward_backward(flat, np.full(len(flat) // length, length), moves)
-            before, after = (part.reshape(-1, length, tags + 1).swapaxes(0, 1) for part in messages)
-            around = (before @ stacked[:-1, :, :-1]) * (after @ stacked[1:, :-1].swapaxes(1, 2))
-            return _normalised(around.swapaxes(0, 1).reshape(weights.shape) * weights)
 
-        return np.concatenate([marginals(weights, bound), marginals(_weights(scores)[None], free)])
+def _marginals(weights: np.ndarray, moves: list[np.ndarray]) -> tuple[np.ndarray, Messages]:
+    """Each token's tag probabilities, for sentences of one length: [sentences, tokens, tags]."""
+    count, length, tags = weights.shape
+    messages = _forward_backward(weights.reshape(-1, tags), np.full(count, length), moves)
+    before, after = (part.reshape(count, length, -1).swapaxes(0, 1) for part in messages)
+    stacked = np.array(moves)
+    around = (before @ stacked[:-1, :, :-1]) * (after @ stacked[1:, :-1].swapaxes(1, 2))
+    return _normalised(around.swapaxes(0, 1) * weights), messages
 
 
 def _forward_backward(
@@ -141,7 +157,7 @@ def _weights(scores: np.ndarray) -> np.ndarray:
 
 
 def _normalised(rows: np.ndarray) -> np.ndarray:
-    return rows / (rows.sum(axis=-1, keepdims=True) + _TINY)
+    return rows / (rows @ np.ones((rows.shape[-1], 1)) + _TINY)
 
 
 def _dot(first: np.ndarray, second: np.ndarray) -> np.ndarray:

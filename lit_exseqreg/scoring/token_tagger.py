@@ -17,9 +17,6 @@ from lit_exseqreg.scoring.model import Model, Query
 from lit_exseqreg.scoring.tag_chain import Messages, TagChain
 from lit_exseqreg.scoring.tagset import Tagset
 
-# The gradient of `O` is divided by its probability, and below this would be mostly rounding.
-_LEAST_DIVISOR = 1e-12
-
 
 class TokenScores(NamedTuple):
     """A tagger's output for one sentence.
@@ -176,16 +173,7 @@ class TokenTagger(BlackBox[TokenScores]):
             gradient[:, tokens] = np.einsum("sl,wlt->swt", slopes, on_paths)
             return gradient
 
-        steps, length, tags = scores.shape
-        flat, rows = scores.reshape(-1, tags), length * np.arange(steps)[:, None] + tokens
-        asking = Query.after(query.sentence, query.region)
-        stretches = [Stretch(asking, step, tokens, rows[[step]]) for step in range(steps)]
-        answers = self.stretch_probabilities(stretches, flat, flat, np.full(steps, length))
-        *given, overall = self.chain.tag_marginals(scores, range(tokens[0], tokens[-1] + 1))
-        # Each label's log-probability has this gradient. That of the last follows from the others.
-        of_labels = np.array(given) - overall
-        of_others = np.einsum("sl,lswt->swt", answers[:, :-1], of_labels[:-1])
-        of_labels[-1] = -of_others / np.maximum(answers[:, -1], _LEAST_DIVISOR)[:, None, None]
+        answers, of_labels = self.chain.span_gradients(scores, range(tokens[0], tokens[-1] + 1))
         slopes = query.question.slopes(answers, of_log_odds=query.output == LOGIT)
         return np.einsum("sl,lswt->swt", slopes, of_labels)
 

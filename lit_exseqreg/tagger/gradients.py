@@ -4,18 +4,20 @@ Selecting an analysis has no gradient. The selection made on the real input is t
 along the path from the baseline, and the tags of the other candidates get a gradient of zero.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
 import tensorflow as tf
 
+from lit_exseqreg.core.batching import batches
 from lit_exseqreg.core.sentence import Analysis
 from lit_exseqreg.scoring.gradients import (
     MASK,
     NO_FEATURE,
     UNKNOWN,
-    ZERO,
     GradientQuery,
     Gradients,
     Line,
@@ -29,23 +31,40 @@ from lit_exseqreg.tagger.vocabulary import Vocabulary
 from lit_exseqreg.text.edits import BLANK, UNKNOWN_SYMBOL
 
 # Bounds the activations kept for one backward pass, in tokens times steps.
-_BATCH_TOKENS = 8_000
-_BASELINE_SYMBOLS = {MASK: BLANK, UNKNOWN: UNKNOWN_SYMBOL}
+_BATCH_TOKENS = 6_000
+_BASELINE_SYMBOLS = {MASK: [BLANK], UNKNOWN: [UNKNOWN_SYMBOL]}
 _VECTOR = tf.TensorSpec([None], tf.float32)
 
 ScoreGradient = Callable[[np.ndarray], np.ndarray]
 """From scores to the gradient at them, of the same shape."""
 
 
-class SentenceState(NamedTuple):
-    """What the network made of each token of the unchanged sentence."""
+class Case(NamedTuple):
+    """A query, and what the network made of each token of its unchanged sentence.
 
+    Attributes:
+        at_scores: Takes the whole sentence's scores at each step: [steps, tokens, tags].
+    """
+
+    query: GradientQuery
     entity: np.ndarray  # [tokens, size]
     scores: np.ndarray  # [tokens, tags]
     selected: Sequence[Analysis]
+    at_scores: ScoreGradient
+
+
+class _Inputs(NamedTuple):
+    """The input vectors of some cases, end to end."""
+
+    owners: list[list[int]]  # for each case and vector, its feature or NO_FEATURE
+    vectors: np.ndarray
+    baseline: np.ndarray
+    summed_gradient: Callable[[Line], np.ndarray]
 
 
 class PathGradients:
+    """Answers gradient queries, several in each run of the network."""
+
     def __init__(self, vocabulary: Vocabulary, network: nn.Network) -> None:
         self._vocabulary = vocabulary
         self._network = network
@@ -60,77 +79,61 @@ class PathGradients:
         self._at_tags = compiled(self._tag_gradient, MATRIX, nn.ANALYSES, MATRIX)
         self._at_words = compiled(self._word_gradient, MATRIX, MATRIX, _VECTOR, nn.FORESTS)
 
-    def answer(
-        self, query: GradientQuery, state: SentenceState, at_scores: ScoreGradient
-    ) -> Gradients:
-        """`at_scores` takes the whole sentence's scores at each step: [steps, tokens, tags]."""
-        by_kind = self._by_tags if query.features[0].is_tag else self._by_words
-        return by_kind(query, state, at_scores)
+    def answer(self, cases: Iterable[Case]) -> Iterator[Gradients]:
+        for (by_tags, _, scales), alike in groupby(cases, _settings):
+            most = _BATCH_TOKENS // len(scales)
+            for batch in batches(alike, lambda case: len(case.selected), most):
+                of_cases, vectors, baseline, summed = (
+                    self._tag_inputs(batch) if by_tags else self._word_inputs(batch)
+                )
+                owners = np.concatenate(of_cases)
+                found = along_path(
+                    np.array(scales), owners, vectors, baseline, summed, _BATCH_TOKENS
+                )
+                ends = np.cumsum([len(own) - own.count(NO_FEATURE) for own in of_cases])[:-1]
+                yield from map(Gradients, *(np.split(part, ends) for part in found))
 
-    def _by_tags(
-        self, query: GradientQuery, state: SentenceState, at_scores: ScoreGradient
-    ) -> Gradients:
-        """There is one input vector for each tag of each selected analysis of the region."""
-        region = list(query.region.positions)
-        selected = [state.selected[at] for at in region]
-        feature_at = {
-            (position, feature.name): index
-            for index, feature in enumerate(query.features)
-            for position in feature.positions
-        }
-        owners = [
-            feature_at.get((position, tag), NO_FEATURE)
-            for position, analysis in zip(region, selected, strict=True)
-            for tag in analysis.tags or [BLANK]
-        ]
+    def _tag_inputs(self, cases: Sequence[Case]) -> _Inputs:
+        """There is one input vector for each tag of each selected analysis of a region."""
+        regions = [list(case.query.region.positions) for case in cases]
+        selected = [c.selected[at] for c in cases for at in c.query.region.positions]
+        entity = np.concatenate([c.entity[own] for c, own in zip(cases, regions, strict=True)])
         rows, lengths = self._vocabulary.encode_tags([analysis.tags for analysis in selected])
         roots = tries(*self._vocabulary.encode_roots(analysis.root for analysis in selected))
 
-        def at_region_scores(scores: np.ndarray) -> np.ndarray:
-            whole = np.tile(state.scores, (len(scores) // len(region), 1, 1))
-            whole[:, region] = scores.reshape(len(whole), len(region), -1)
-            return at_scores(whole)[:, region].reshape(scores.shape)
-
-        def gradient_at(line: Line) -> np.ndarray:
+        def summed_gradient(line: Line) -> np.ndarray:
             path = line.points
             steps, vectors, width = path.shape
             tokens = np.arange(steps * len(selected), dtype=np.int32)
             sequences = tries(np.arange(steps * vectors), np.tile(lengths, steps))
             analyses = Analyses(roots, sequences, tokens % len(selected), tokens)
-            copies = np.tile(state.entity[region], (steps, 1))
-            gradient = self._at_tags(path.reshape(-1, width), analyses, copies)
+            gradient = self._at_tags(path.reshape(-1, width), analyses, np.tile(entity, (steps, 1)))
             return gradient.numpy().reshape(path.shape).sum(axis=0)
 
-        self._at_scores = at_region_scores
+        self._at_scores = partial(_at_token_scores, cases, regions)
         table, baseline = self._network.tag_table.numpy(), np.zeros(1)
-        if query.baseline != ZERO:
-            [row], _ = self._vocabulary.encode_tags([[_BASELINE_SYMBOLS[query.baseline]]])
-            baseline = table[row]
-        return along_path(
-            query.scales, np.array(owners), table[rows], baseline, gradient_at, _BATCH_TOKENS
-        )
+        if symbol := _BASELINE_SYMBOLS.get(cases[0].query.baseline):
+            baseline = table[self._vocabulary.encode_tags([symbol])[0][0]]
+        return _Inputs(list(map(_tag_owners, cases)), table[rows], baseline, summed_gradient)
 
-    def _by_words(
-        self, query: GradientQuery, state: SentenceState, at_scores: ScoreGradient
-    ) -> Gradients:
-        length = len(query.sentence.words)
-        owners = np.full(length, NO_FEATURE)
-        for index, feature in enumerate(query.features):
-            owners[list(feature.positions)] = index
+    def _word_inputs(self, cases: Sequence[Case]) -> _Inputs:
+        lengths = [len(case.selected) for case in cases]
+        owners = []
+        for case, length in zip(cases, lengths, strict=True):
+            feature_at = {one.positions[0]: index for index, one in enumerate(case.query.features)}
+            owners.append([feature_at.get(at, NO_FEATURE) for at in range(length)])
 
-        def gradient_at(line: Line) -> np.ndarray:
-            layout = chains(np.full(len(line.remaining), length))
+        def summed_gradient(line: Line) -> np.ndarray:
+            layout = chains(np.tile(lengths, len(line.remaining)))
             return self._at_words(line.inputs, line.distances, line.remaining, layout).numpy()
 
-        def at_flat_scores(scores: np.ndarray) -> np.ndarray:
-            return at_scores(scores.reshape(-1, length, scores.shape[1])).reshape(scores.shape)
-
-        self._at_scores = at_flat_scores
-        inputs, baseline = self._input_vectors(query.sentence.words, state.selected), np.zeros(1)
-        if query.baseline != ZERO:
-            symbol = _BASELINE_SYMBOLS[query.baseline]
-            [baseline] = self._input_vectors([symbol], [Analysis(symbol, ())])
-        return along_path(query.scales, owners, inputs, baseline, gradient_at, _BATCH_TOKENS)
+        self._at_scores = partial(_at_token_scores, cases, [list(range(n)) for n in lengths])
+        words = [word for case in cases for word in case.query.sentence.words]
+        vectors = self._input_vectors(words, [one for case in cases for one in case.selected])
+        baseline = np.zeros(1)
+        if symbol := _BASELINE_SYMBOLS.get(cases[0].query.baseline):
+            [baseline] = self._input_vectors(symbol, [Analysis(symbol[0], ())])
+        return _Inputs(owners, vectors, baseline, summed_gradient)
 
     def _input_vectors(self, words: Sequence[str], selected: Sequence[Analysis]) -> np.ndarray:
         """For each word, its word vector and then its selected analysis's."""
@@ -164,3 +167,32 @@ class PathGradients:
 
         upstream = tf.ensure_shape(tf.numpy_function(at_scores, [scores], tf.float32), scores.shape)
         return tf.convert_to_tensor(tf.gradients(scores, inputs, upstream)[0])
+
+
+def _settings(case: Case) -> tuple[bool, str, tuple[float, ...]]:
+    """What the cases of one run must share."""
+    return case.query.features[0].is_tag, case.query.baseline, tuple(case.query.scales)
+
+
+def _tag_owners(case: Case) -> list[int]:
+    features = enumerate(case.query.features)
+    feature_at = {(at, one.name): index for index, one in features for at in one.positions}
+    return [
+        feature_at.get((at, tag), NO_FEATURE)
+        for at in case.query.region.positions
+        for tag in case.selected[at].tags or [BLANK]
+    ]
+
+
+def _at_token_scores(
+    cases: Sequence[Case], tokens: Sequence[list[int]], scores: np.ndarray
+) -> np.ndarray:
+    """The gradient at the scores of each case's `tokens`, which lie end to end for each step."""
+    ends = np.cumsum(list(map(len, tokens)))
+    by_case = np.split(scores.reshape(-1, ends[-1], scores.shape[1]), ends[:-1], axis=1)
+    gradients = []
+    for case, own, own_scores in zip(cases, tokens, by_case, strict=True):
+        whole = np.tile(case.scores, (len(own_scores), 1, 1))
+        whole[:, own] = own_scores
+        gradients.append(case.at_scores(whole)[:, own])
+    return np.concatenate(gradients, axis=1).reshape(scores.shape)

@@ -15,7 +15,7 @@ INDICES = tf.TensorSpec([None], tf.int32)
 INDEX_MATRIX = tf.TensorSpec([None, None], tf.int32)
 MATRIX = tf.TensorSpec([None, None], tf.float32)
 FOREST = Forest(INDICES, INDICES, INDICES, INDICES)
-_LISTS = [tf.TensorSpec([], tf.variant)] * 7
+_LISTS = [tf.TensorSpec([], tf.variant)] * 6
 
 
 def lstm(table: tf.Tensor, recurrent: tf.Tensor, forest: Forest, training: bool) -> tf.Tensor:
@@ -34,8 +34,13 @@ def lstm(table: tf.Tensor, recurrent: tf.Tensor, forest: Forest, training: bool)
         outputs, activations = _walk_and_remember(tf.stop_gradient(table), weights, forest)
 
         def gradient(d_outputs: tf.Tensor) -> Any:
-            rows = tf.shape(table)[0]
-            return _walk_back(tf.convert_to_tensor(d_outputs), weights, forest, activations, rows)
+            d_gates = _walk_back(tf.convert_to_tensor(d_outputs), weights, forest, activations[1:])
+            # Outside the loop's function, so that a graph which needs only one can drop the other.
+            states_before = tf.ensure_shape(_reopened(activations[0]).concat(), MATRIX.shape)
+            return (
+                tf.math.unsorted_segment_sum(d_gates, forest.symbols, tf.shape(table)[0]),
+                tf.matmul(states_before, d_gates, transpose_a=True),
+            )
 
         return outputs, gradient
 
@@ -65,6 +70,10 @@ def _on_one_thread(*signature: Any) -> Callable[[Callable[..., Any]], Callable[.
 
 def _list(size: tf.Tensor) -> tf.TensorArray:
     return tf.TensorArray(tf.float32, size, infer_shape=False, element_shape=[None, None])
+
+
+def _reopened(flow: tf.Tensor) -> tf.TensorArray:
+    return tf.TensorArray(tf.float32, flow=flow, infer_shape=False)
 
 
 def _loop(step: Callable[..., Any], count: tf.Tensor, state: tuple[Any, ...]) -> Any:
@@ -114,20 +123,19 @@ def _walk_and_remember(table: tf.Tensor, recurrent: tf.Tensor, forest: Forest) -
     return _walk(table, recurrent, forest, remember=True)
 
 
-@_on_one_thread(MATRIX, MATRIX, FOREST, _LISTS, tf.TensorSpec([], tf.int32))
+@_on_one_thread(MATRIX, MATRIX, FOREST, _LISTS)
 def _walk_back(
     d_outputs: tf.Tensor,
     recurrent: tf.Tensor,
     forest: Forest,
     flows: list[tf.Tensor],
-    table_rows: tf.Tensor,
-) -> tuple[tf.Tensor, tf.Tensor]:
-    """The gradients at the table and at the recurrent weights.
+) -> tf.Tensor:
+    """The gradient at every node's gates.
 
     Written out because automatic differentiation of the loop makes a table-sized gradient at
     every step.
     """
-    activations = [tf.TensorArray(tf.float32, flow=flow, infer_shape=False) for flow in flows]
+    activations = list(map(_reopened, flows))
     depths = tf.size(forest.offsets) - 1
     d_states = tf.math.unsorted_segment_sum(d_outputs, forest.outputs, forest.offsets[-1])
     transposed = tf.transpose(recurrent)
@@ -137,7 +145,7 @@ def _walk_back(
         depth = depths - 1 - done
         start, end = forest.offsets[depth], forest.offsets[depth + 1]
         c_before, squashed, i, f, g, o = (
-            tf.ensure_shape(items.read(depth), MATRIX.shape) for items in activations[1:]
+            tf.ensure_shape(items.read(depth), MATRIX.shape) for items in activations
         )
         dh = d_states[start:end] + tf.math.unsorted_segment_sum(dh, children[0], end - start)
         dc = tf.math.unsorted_segment_sum(dc, children[0], end - start)
@@ -154,8 +162,4 @@ def _walk_back(
 
     nothing = d_states[:0]
     state = (nothing, nothing, forest.parents[None, :0], _list(depths))
-    d_gates = _loop(step, depths, state)[-1].concat()
-    return (
-        tf.math.unsorted_segment_sum(d_gates, forest.symbols, table_rows),
-        tf.matmul(activations[0].concat(), d_gates, transpose_a=True),
-    )
+    return _loop(step, depths, state)[-1].concat()

@@ -19,7 +19,7 @@ from lit_exseqreg.tagger import network as nn
 from lit_exseqreg.tagger.disambiguation import Disambiguation
 from lit_exseqreg.tagger.encoding import Text, Words, candidates_of, encode_candidates, encode_text
 from lit_exseqreg.tagger.forest import Forests, shared_chains
-from lit_exseqreg.tagger.gradients import PathGradients, SentenceState
+from lit_exseqreg.tagger.gradients import Case, PathGradients
 from lit_exseqreg.tagger.tag_removal import deletes_only_own_tags, encode_removals
 from lit_exseqreg.tagger.vocabulary import Vocabulary
 from lit_exseqreg.text.edits import BLANK, Candidates, Edit, Edited, apply_edits
@@ -146,13 +146,12 @@ class Tagger(TokenTagger):
         done = self._pass_over(query.sentence for query in queries)
         entity, scores = done.context.entity.numpy(), done.decisions.scores.numpy()
         selected = done.selected()
-        found = []
+        cases = []
         for query in queries:
             own = done.tokens_of(query.sentence)
-            state = SentenceState(entity[own], scores[own], selected[own])
             at_scores = partial(self.score_gradient, query, query.region.positions)
-            found.append(self._path_gradients.answer(query, state, at_scores))
-        return found
+            cases.append(Case(query, entity[own], scores[own], selected[own], at_scores))
+        return list(self._path_gradients.answer(cases))
 
     def _analyse_word(self, word: str) -> Candidates:
         if self.analyzer is None:
