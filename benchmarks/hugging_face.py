@@ -18,7 +18,6 @@ from transformers import AutoModelForTokenClassification, AutoTokenizer
 import lit_exseqreg as lx
 
 NAME = "dslim/bert-base-NER"
-TYPES = ("PER", "LOC", "ORG", "MISC")
 BATCH_SIZES = (4, 16, 64)
 LIME_SENTENCES = 4
 
@@ -38,20 +37,21 @@ class Rival:
         special = torch.tensor([[word is None for word in encoded.word_ids()]])
         self.baseline = torch.where(special, self.ids, tokenizer.mask_token_id)
         self.first_pieces = [encoded.word_ids().index(at) for at in range(len(self.words))]
-        with torch.no_grad():
-            best = network(input_ids=self.ids).logits[0].argmax(dim=1).tolist()
-        self.tags = [network.config.id2label[best[piece]] for piece in self.first_pieces]
 
     @torch.no_grad()
     def probabilities(self, ids: torch.Tensor) -> torch.Tensor:
-        logits, index = network(input_ids=ids).logits.double(), network.config.label2id
+        """That exactly each entity's words are one entity of its type."""
+        rows = network(input_ids=ids).logits[:, self.first_pieces].double().softmax(dim=2)
+        rows = torch.nn.functional.pad(rows, (0, 0, 1, 1))
         columns = []
         for entity in self.entities:
-            pieces = [self.first_pieces[position] for position in entity.region.positions]
-            letters = self.tags[entity.region.positions[0]][0] + "I" * (len(pieces) - 1)
-            paths = [[index[f"{letter}-{name}"] for letter in letters] for name in TYPES]
-            scores = logits[:, pieces, [*paths, [index["O"]] * len(pieces)]].sum(dim=2)
-            columns.append(scores.softmax(dim=1)[:, TYPES.index(entity.label)])
+            begin, inside = (
+                rows[..., network.config.label2id[f"{x}-{entity.label}"]] for x in "BI"
+            )
+            first, last = entity.region.positions[0] + 1, entity.region.positions[-1] + 1
+            opens = begin[:, first] + inside[:, first] * (1 - (begin + inside)[:, first - 1])
+            goes_on = inside[:, first + 1 : last + 1].prod(dim=1)
+            columns.append(opens * goes_on * (1 - inside[:, last + 1]))
         return torch.stack(columns, dim=1)
 
     def ablate(self, batch_size: int, targets: Sequence[int | None]) -> np.ndarray:
@@ -83,7 +83,8 @@ class Rival:
 
 def main(count: str = "200") -> None:
     torch.manual_seed(0)
-    sentences = lx.load_corpus("en-uner-ewt:test")[::10][: int(count)]
+    corpus = lx.load_corpus("en-uner-ewt:test")[::10][: int(count)]
+    sentences = [lx.Sentence(sentence.words) for sentence in corpus]
     model = lx.load_model(f"hf:{NAME}")
     lx.explain(model, "A first call in Oslo.")
     tagging, regions = timed(lambda: model.predict(sentences))

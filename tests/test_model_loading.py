@@ -15,7 +15,7 @@ def test_a_model_is_imported_from_the_current_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
     assert [one.text for one in explain("py:my_tagger:model", "in Rio")] == ["Rio"]
-    with pytest.raises(InputError, match="Wrap a function in lx.SpanFunction"):
+    with pytest.raises(InputError, match="Wrap a function in lx"):
         load_model("py:my_tagger:find")
     with pytest.raises(InputError, match="cannot load the model 'my_tagger:absent'"):
         load_model("py:my_tagger:absent")
@@ -24,7 +24,7 @@ def test_a_model_is_imported_from_the_current_folder(tmp_path, monkeypatch):
 @pytest.mark.parametrize("entry_point", [explain, evaluate, compare])
 @pytest.mark.parametrize("model", [None, 3, {"a": 1}, ["turkish"], len])
 def test_anything_else_is_refused_with_what_is_accepted(entry_point, model):
-    with pytest.raises(InputError, match="is not a model: give an lx.Model, a transformers"):
+    with pytest.raises(InputError, match="is not a model: give an lx"):
         entry_point(model, "samples:english")
 
 

@@ -225,17 +225,25 @@ class _LitClassifier(Classifier):
 
 
 class _LitTagger(TextTagger):
-    """Its tags are those that it has offered for prepared sentences, as no spec lists them."""
+    """A tagger with `TokenTopKPreds`. No spec lists its tags, so they are those it has offered."""
 
     def __init__(self, caller: _Caller, field: str) -> None:
         self._caller, self._field = caller, field
         self.mask, self.reads_text = caller.mask_token or PLAIN_MASK, caller.reads_text
-        self._tags: dict[str, None] = {}
-        self._learn_tags(filter(None, [caller.probe()]))
+        self._tags: list[str] = []
+        rows = (caller.probe() or {}).get(field, ())
+        super().__init__(self._with_tags(tag for row in rows for tag, _ in row))
+        self.lists_all_labels = {len(row) for row in rows} == {len(self.tagset.names)}
 
     def prepare(self, sentences: Sequence[Sentence]) -> list[Sentence]:
-        self._learn_tags(self._caller.predict(one for one in sentences if one.words))
+        if not self.lists_all_labels:
+            outputs = self._caller.predict(one for one in sentences if one.words)
+            self._add_tags(tag for one in outputs for row in one[self._field] for tag, _ in row)
         return super().prepare(sentences)
+
+    def add_labels(self, labels: Iterable[str]) -> None:
+        prefix = "I-" if spans.lettered_tags(self._tags) else ""
+        self._add_tags(prefix + label for label in labels if label not in self.labels)
 
     def reach(self, sentence: Sentence, region: Region) -> Sequence[int]:
         return self._caller.reach(sentence)
@@ -244,12 +252,17 @@ class _LitTagger(TextTagger):
         outputs = self._caller.predict(edited.sentence for edited in sentences)
         return [self._scores(e.sentence, out) for e, out in zip(sentences, outputs, strict=True)]
 
-    def _learn_tags(self, outputs: Iterable[Example]) -> None:
-        offered = (tag for output in outputs for row in output[self._field] for tag, _ in row)
-        self._tags |= dict.fromkeys(sorted(set(map(str, offered))))
-        # Until it has shown two tags, a model is taken to find nothing.
-        names = self._tags if len(self._tags) > 1 else {spans.OUTSIDE, _PADDING, *self._tags}
-        super().__init__(Tagset(list(names)))
+    def _add_tags(self, tags: Iterable[str]) -> None:
+        self.tagset = self._with_tags(tags)
+        self.labels = self.tagset.labels
+        # Scores that were kept have the old tags' columns.
+        self._prepared, self._best_tags = {}, {}
+
+    def _with_tags(self, tags: Iterable[str]) -> Tagset:
+        """Until it has shown two tags, a model is taken to find nothing."""
+        self._tags = sorted({*self._tags, *map(str, tags)})
+        enough = len(self._tags) > 1
+        return Tagset(self._tags if enough else sorted({spans.OUTSIDE, _PADDING, *self._tags}))
 
     def _scores(self, sentence: Sentence, output: Example) -> TokenScores:
         """A word that the model cuts into marked sub-words has the scores of the first."""

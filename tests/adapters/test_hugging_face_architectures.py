@@ -61,8 +61,8 @@ def test_a_trained_taggers_entities_are_the_pipelines(hugging_face, web_texts):
 
 
 @pytest.mark.parametrize("strategy", ["simple", "average", "max"])
-def test_a_pipeline_keeps_its_own_strategy(tiny, strategy):
-    pipe = pipeline("ner", *tiny(), aggregation_strategy=strategy)
+def test_a_pipeline_keeps_its_own_settings(tiny, strategy):
+    pipe = pipeline("ner", *tiny(), aggregation_strategy=strategy, ignore_labels=["O", "LOC"])
     assert_same_entities(pipe, HARD_TEXTS)
     assert explain(pipe, TEXT, method="grad-l2")[0].weights.any()
 

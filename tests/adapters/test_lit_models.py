@@ -100,6 +100,20 @@ def test_a_word_that_holds_punctuation_is_one_entity():
     assert part.probability == 0 and "'Ada,'" in part.remark
 
 
+@pytest.mark.parametrize("as_published", [False, True])
+def test_tags_outside_the_top_one_are_learnt_as_they_appear(as_published):
+    def predict(example):
+        tags = ["B-RIVER" if token == "Aare" else "O" for token in example["t"]]
+        return {"words": example["t"], "top": [[(tag, 0.8)] for tag in tags]}
+
+    outputs = {"words": types.Tokens(), "top": types.TokenTopKPreds(align="words")}
+    lit_model = Fake({"t": types.Tokens()}, outputs, predict)
+    [one] = explain(lit_model, "by the Aare", label="RIVER", as_published=as_published)
+    assert one.effects == pytest.approx([0, 0, 1])
+    [other] = explain(lit_model, "by the Aare", label="LAKE", as_published=as_published)
+    assert other.probability < 1e-9
+
+
 def tags_after_in(tokens):
     return ["B-LOC" if before == "in" else "O" for before in ["", *tokens[:-1]]]
 

@@ -64,5 +64,5 @@ def test_what_is_not_an_entity_pipeline_is_refused(spacy, tmp_path):
         load_model("spacy:xx_absent_sm")
     with pytest.raises(InputError, match="cannot load"):
         load_model(f"spacy:{tmp_path}")
-    with pytest.raises(InputError, match="sets doc.ents"):
+    with pytest.raises(InputError, match="no component"):
         load_model(spacy.blank("en"))

@@ -27,11 +27,16 @@ def load_hugging_face(
 def from_pipeline(pipeline: Any, *, labels: Sequence[str] | None = None) -> Model:
     """Adapts a token-classification or text-classification pipeline, on its own device."""
     if isinstance(pipeline, transformers.TokenClassificationPipeline):
-        strategy = pipeline._postprocess_params.get("aggregation_strategy")
+        settings = pipeline._postprocess_params
+        strategy = settings.get("aggregation_strategy")
         # Without a strategy, a pipeline lists tagged pieces and has no entities of its own.
         name = "first" if strategy is None or strategy.value == "none" else strategy.value
         return HuggingFaceTagger(
-            pipeline.model, pipeline.tokenizer, labels=labels, aggregation_strategy=name
+            pipeline.model,
+            pipeline.tokenizer,
+            labels=labels,
+            aggregation_strategy=name,
+            ignore_labels=settings.get("ignore_labels", ()),
         )
     if isinstance(pipeline, transformers.TextClassificationPipeline):
         return HuggingFaceClassifier(pipeline.model, pipeline.tokenizer, labels=labels)

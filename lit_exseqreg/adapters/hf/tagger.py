@@ -1,6 +1,6 @@
 """A Hugging Face token classifier."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import partial
 from itertools import islice, pairwise
 from typing import Any
@@ -34,6 +34,7 @@ class HuggingFaceTagger(TextTagger):
         labels: The tags of its outputs, in place of those in its configuration.
         aggregation_strategy: As in the pipeline: a word has the scores of its `first` piece, their
             `average` or those of its surest piece (`max`). With `simple` each piece is tagged.
+        ignore_labels: As in the pipeline: the types whose entities are left out.
     """
 
     def __init__(
@@ -43,9 +44,10 @@ class HuggingFaceTagger(TextTagger):
         *,
         labels: Sequence[str] | None = None,
         aggregation_strategy: str = FIRST,
+        ignore_labels: Collection[str] = (),
     ) -> None:
         check_choice("aggregation_strategy", aggregation_strategy, STRATEGIES)
-        self._strategy = aggregation_strategy
+        self._strategy, self._ignored = aggregation_strategy, ignore_labels
         self.encoder = Encoder(network, tokenizer, joins_pieces=aggregation_strategy != SIMPLE)
         self._window_pieces = min(_WINDOW_PIECES, self.encoder.budget)
         super().__init__(Tagset(self.encoder.label_names(labels)))
@@ -85,6 +87,14 @@ class HuggingFaceTagger(TextTagger):
             ]
             outputs.append(TokenScores(np.concatenate(rows), pieces.token_offsets(pieces.tokens)))
         return outputs
+
+    def decode(
+        self, sentences: Sequence[Sentence], outputs: Sequence[TokenScores]
+    ) -> list[tuple[Region, ...]]:
+        found = super().decode(sentences, outputs)
+        return [
+            tuple(one for one in regions if one.label not in self._ignored) for regions in found
+        ]
 
     def run_and_read(self, sentences: Sequence[Edited], readings: Sequence[Reading]) -> np.ndarray:
         """Of a long text, runs only the windows that hold the regions."""
