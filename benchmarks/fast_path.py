@@ -1,4 +1,4 @@
-"""The tagger's fast paths against batched prediction and the paper's plain loop, through Python.
+"""The tagger's shortcut for tags against batched prediction and the paper's plain loop, through Python.
 
 Usage: python benchmarks/fast_path.py [MODEL [CORPUS]]
 """
@@ -10,7 +10,7 @@ import numpy as np
 from timing import print_table, timed
 
 import lit_exseqreg as lx
-from lit_exseqreg.explain.methods import METHODS
+from lit_exseqreg.methods import METHODS
 from lit_exseqreg.scoring.black_box import BlackBox
 
 
@@ -52,14 +52,11 @@ def main(name: str = "turkish", corpus: str = "tr-gungor:test") -> None:
     sentences = tagger.prepare(lx.load_corpus(corpus))
     named = [sentence for sentence in sentences if sentence.entities]
     ways = [
-        ("Fast path", tagger, 1, 7),
+        ("Shortcut for tags", tagger, 1, 7),
         ("Batched black-box prediction", black_box, 3, 1),
         ("Plain loop", as_black_box(name, batch_words=1), 100, 1),
     ]
     compare("EXSEQREG by tags", tagger, ways, sentences)
-    ways = [("Fast path", tagger, 1, 3), ("Batched black-box prediction", black_box, 1, 3)]
-    compare("EXSEQREG by words", tagger, ways, named[::10], features="words")
-    compare("LIME by words", tagger, ways, named[::100], features="words", method="lime")
 
     # Interleaved, as the machine's speed drifts.
     works = partial(tagger.predict, sentences), partial(lx.explain, tagger, sentences)

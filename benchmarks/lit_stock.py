@@ -1,7 +1,8 @@
 """Our LIME and Integrated Gradients against LIT's own components, on the Turkish tagger.
 
 LIT's take only classifiers, so each entity is a datapoint of a model that labels it. That model
-runs the tagger's own network, on all of a method's samples or steps in one batch.
+runs the tagger's own network, on all of a method's samples or steps in one batch. Its
+gradients are those of the paper's probability, which is cheaper than ours.
 
 Usage: python benchmarks/lit_stock.py
 """
@@ -48,16 +49,17 @@ class ByText(lit_model.Model):
 @tf.function(
     input_signature=[
         lstm.MATRIX,
-        nn.TEXT,
+        nn.FORESTS,
+        lstm.INDICES,
         lstm.MATRIX,
         nn.ANALYSES,
         lstm.INDEX_MATRIX,
         lstm.INDICES,
     ]
 )
-def gradients(words, text, tags, analyses, paths, label):
+def gradients(words, layout, wanted, tags, analyses, paths, label):
     """One pass over copies of a sentence, differentiated at both kinds of embedding."""
-    entity = NETWORK.context(words, text, training=True).entity
+    entity = tf.gather(NETWORK.context((words, None), layout, training=True).entity, wanted)
     scores = NETWORK.scores.project(
         (NETWORK.analysis_vectors(analyses, tags, True), None), (entity, None)
     )
@@ -99,7 +101,7 @@ class ByEmbeddings(lit_model.Model):
 
         tokens = np.arange(len(vectors[0]), dtype=np.int32)
         wanted = tokens.reshape(copies, -1)[:, one.region.positions].ravel()
-        text = encoding.Text(tokens, forest.chains(np.full(copies, len(own[0]))), wanted)
+        layout = forest.chains(np.full(copies, len(own[0])))
         places = np.arange(len(wanted), dtype=np.int32)
         analyses = encoding.Analyses(
             forest.tries(*VOCABULARY.encode_roots(analysis.root for analysis in selected)),
@@ -108,7 +110,7 @@ class ByEmbeddings(lit_model.Model):
             places,
         )
         target = TAGGER.tagset.paths(len(selected)), [TAGGER.labels.index(one.label)]
-        found = gradients(vectors[0], text, vectors[1], analyses, *target)[self._kind].numpy()
+        found = gradients(vectors[0], layout, wanted, vectors[1], analyses, *target)[self._kind].numpy()
         names = ["token"] * len(own[self._kind])
         return [
             {"tokens": names, "vectors": own[self._kind], "gradients": gradient}
@@ -135,8 +137,7 @@ def main():
             ),
         }
         for method, (component, model) in stock.items():
-            options = {"method": method, "features": kind, "samples": SAMPLES, "steps": STEPS}
-            ours = partial(lx.explain, TAGGER, sentences, **options)
+            ours = partial(lx.explain, TAGGER, sentences, method=method, features=kind)
 
             def theirs(points, component=component, model=model):
                 return [component.run([point], model, None) for point in points]
