@@ -17,8 +17,8 @@ UNTYPED = "ENTITY"
 
 # BILOU and BMES are IOBES under other letters.
 _LETTERS = {"B": "B", "I": "I", "M": "I", "E": "E", "L": "E", "S": "S", "U": "S"}
-_PREFIXED = re.compile(r"(?P<letter>[BIMELSU])(?:[-_](?P<type>.+))?", re.IGNORECASE)
-_SUFFIXED = re.compile(r"(?P<type>.+)[-_](?P<letter>[BIMELSU])", re.IGNORECASE)
+_PREFIXED = re.compile(r"(?P<letter>[BIMELSUbimelsu])(?:[-_](?P<type>.+))?")
+_SUFFIXED = re.compile(r"(?P<type>.+)[-_](?P<letter>[BIMELSUbimelsu])")
 _SPARE = re.compile(
     r"\[.*\]|<.*>|[-_*]*|X|-1|-100|LABEL_\d+"
     r"|[-_@#]*(PAD|PADDING|UNK|CLS|SEP|MASK|[BES]OS|IGN|IGNORE|SUBWORD|NULL|NONE|NIL)[-_@#]*",

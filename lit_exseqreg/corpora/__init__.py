@@ -1,14 +1,14 @@
-"""Reading corpora from files and from the catalogue, and cutting typed text into words."""
+"""Reading corpora from files and from the catalogue, combining them, and writing more alike."""
 
-from lit_exseqreg.corpora.alignment import align
-from lit_exseqreg.corpora.entity_types import map_types
-from lit_exseqreg.corpora.labelled import load_labelled
+from lit_exseqreg.corpora.combining import align, map_types
 from lit_exseqreg.corpora.loading import (
     FORMATS,
     CorpusReader,
     as_sentences,
     iter_corpus,
     load_corpus,
+    load_labelled,
+    load_table,
     source_files,
 )
 from lit_exseqreg.text.tokenizer import tokenize
@@ -21,6 +21,7 @@ __all__ = [
     "iter_corpus",
     "load_corpus",
     "load_labelled",
+    "load_table",
     "map_types",
     "source_files",
     "tokenize",

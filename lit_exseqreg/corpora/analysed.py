@@ -1,66 +1,124 @@
-"""Files with a word and its candidate analyses on each line: Güngör's format and TrMor's."""
+"""Morphological analyses as files spell them, and the formats of Güngör and of TrMor."""
 
+import functools
 import re
-from collections.abc import Iterable, Iterator
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 
+from lit_exseqreg.core import limits
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Analysis, Sentence
-from lit_exseqreg.core.spans import entities_from_tags
-from lit_exseqreg.corpora.annotations import (
-    candidate_set,
-    checked_word,
-    is_analysis,
-    is_tag,
-    parse_analysis,
-    parse_tag,
-)
-from lit_exseqreg.corpora.lines import Line, sentence_blocks, shown, split_fields
+from lit_exseqreg.core.spans import Tag
+from lit_exseqreg.corpora.format import Format, without_inner_spaces
+from lit_exseqreg.corpora.lines import checked_word, composed, sentence_blocks, shown, split_fields
+from lit_exseqreg.corpora.tags import is_tag
 
-MARKER = re.compile(r"-DOCSTART-|</?(S|DOC|TITLE)>")
+UNKNOWN = Analysis("", ("*UNKNOWN*",))
+
+# A root may hold plus signs itself (`++Punc`, `C+++Noun`), so it ends at the first before a letter.
+_ROOT_END = re.compile(r"(?<=.)\+(?=[^\W\d]|\*)")
+_MARKER = re.compile(r"-DOCSTART-|</?(S|DOC|TITLE)>")
 
 _Word = tuple[str, tuple[Analysis, ...], Analysis]
 
 
-def read_gungor(lines: Iterable[Line]) -> Iterator[Sentence]:
+@functools.lru_cache(maxsize=1 << 16)
+def parse_analysis(text: str) -> Analysis:
+    """Reads `root+Tag+Tag`."""
+    if text == str(UNKNOWN):
+        return UNKNOWN
+    root, *rest = _ROOT_END.split(text, maxsplit=1)
+    return checked_analysis(root, rest[0].split("+") if rest else ())
+
+
+def checked_analysis(root: str, tags: Iterable[str]) -> Analysis:
+    """An analysis within the limits, whose tags share their strings with all others."""
+    analysis = Analysis(composed(root), tuple(sys.intern(composed(tag)) for tag in tags if tag))
+    limits.check_limit(len(root), limits.WORD_CHARACTERS, "characters in a root")
+    limits.check_limit(len(analysis.tags), limits.ANALYSIS_TAGS, "tags in an analysis")
+    return analysis
+
+
+def is_analysis(text: str) -> bool:
+    return text == str(UNKNOWN) or _ROOT_END.search(text) is not None
+
+
+def candidate_set(analyses: Iterable[Analysis]) -> tuple[Analysis, ...]:
+    """Distinct and sorted, so that the order never gives the gold analysis away."""
+    candidates = tuple(sorted(set(analyses)))
+    limits.check_limit(len(candidates), limits.WORD_CANDIDATES, "candidate analyses of a word")
+    return candidates
+
+
+def analyses_at(sentence: Sentence, position: int) -> tuple[Analysis | None, Sequence[Analysis]]:
+    """A word's gold analysis, which may be its only candidate, and its candidates."""
+    candidates = sentence.candidates[position] if sentence.candidates else ()
+    gold = sentence.gold_analyses[position] if sentence.gold_analyses else None
+    return gold or (candidates[0] if len(candidates) == 1 else None), candidates
+
+
+class Gungor(Format):
     """Word, gold analysis, every candidate, entity tag."""
-    for _, rows in sentence_blocks(lines, _gungor_row):
-        words, candidates, gold, tags = zip(*rows, strict=True)
-        yield Sentence(words, candidates, gold, entities_from_tags(tags))
+
+    def read(self) -> Iterator[Sentence]:
+        rows = [_word_fields(text) for _, text in self.source.head]
+        self.tags.expect([row[-1] for row in rows if row])
+        for start, block, _ in sentence_blocks(self.source.lines(), self._row):
+            words, candidates, gold, tags = zip(*block, strict=True)
+            with self.source.at(start):
+                sentence = Sentence(words, candidates, gold, self.tags.entities(tags))
+            yield sentence
+
+    def _row(self, text: str) -> tuple[str, tuple[Analysis, ...], Analysis, Tag] | None:
+        fields = _word_fields(text)
+        if not fields:
+            return None
+        if len(fields) < 3 or is_analysis(fields[-1]):
+            raise InputError(f"expected a word, its analyses and an entity tag, not {shown(text)}")
+        return *_analysed_word(fields[:-1]), self.tags.read(fields[-1])
+
+    def render(self, sentences: Sequence[Sentence], out: Path) -> dict[Path, bytes]:
+        lines = []
+        for sentence in map(without_inner_spaces, sentences):
+            for position, tag in enumerate(self.tags.write(sentence)):
+                gold, candidates = analyses_at(sentence, position)
+                analyses = (gold or UNKNOWN, *(candidates or [gold or UNKNOWN]))
+                spelled = (str(one if one.tags else UNKNOWN).replace(" ", "_") for one in analyses)
+                lines.append(f"{sentence.words[position]} {' '.join(spelled)} {tag}\n")
+            lines.append("\n")
+        return {out: self.source.encode("".join(lines))}
 
 
-def read_trmor(lines: Iterable[Line]) -> Iterator[Sentence]:
+class TrMor(Format):
     """Word, then analyses with the gold one first."""
-    for _, rows in sentence_blocks(lines, _trmor_row):
-        words, candidates, gold = zip(*rows, strict=True)
-        yield Sentence(words, candidates, gold)
 
+    def read(self) -> Iterator[Sentence]:
+        for start, block, _ in sentence_blocks(self.source.lines(), self._row):
+            words, candidates, gold = zip(*block, strict=True)
+            with self.source.at(start):
+                sentence = Sentence(words, candidates, gold)
+            yield sentence
 
-def _gungor_row(text: str) -> tuple[str, tuple[Analysis, ...], Analysis, str] | None:
-    fields = _word_fields(text)
-    if not fields:
-        return None
-    if len(fields) < 3 or is_analysis(fields[-1]):
-        raise InputError(f"expected a word, its analyses and an entity tag, not {shown(text)}")
-    return *_analysed_word(fields[:-1]), parse_tag(fields[-1])
-
-
-def _trmor_row(text: str) -> _Word | None:
-    fields = _word_fields(text)
-    if not fields:
-        return None
-    if len(fields) < 2 or (is_tag(fields[-1]) and not is_analysis(fields[-1])):
-        raise InputError(f"expected a word and its analyses, not {shown(text)}")
-    return _analysed_word(fields)
+    def _row(self, text: str) -> _Word | None:
+        fields = _word_fields(text)
+        if not fields:
+            return None
+        if len(fields) < 2 or (not is_analysis(fields[-1]) and is_tag(fields[-1])):
+            raise InputError(f"expected a word and its analyses, not {shown(text)}")
+        return _analysed_word(fields)
 
 
 def _word_fields(text: str) -> list[str]:
     """A line's fields; none for a blank line or a marker."""
     fields = split_fields(text)
-    return [] if text.isspace() or (fields and MARKER.fullmatch(fields[0])) else fields
+    return [] if text.isspace() or (fields and _MARKER.fullmatch(fields[0])) else fields
 
 
 def _analysed_word(fields: list[str]) -> _Word:
     word, gold = fields[:2]
+    if word.isspace():
+        raise InputError("the word is empty")
     # An analyzer may echo a word that it cannot parse. Anything else is a shifted column.
     for field in fields[1:]:
         if field != word and not is_analysis(field):

@@ -1,9 +1,11 @@
 """The public corpora that can be named instead of a file, and the sample sentences."""
 
 import difflib
+import hashlib
 import json
 import os
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,13 +19,17 @@ _TIMEOUT_SECONDS = 30
 
 
 class Entry(NamedTuple):
-    """One public file. `path` is its place in the data folder."""
+    """One public file. `path` is its place in the data folder.
+
+    `corrections` has what to read in place of each tag that is mistyped in the published file.
+    """
 
     path: str
     url: str
     sha256: str
     licence: str
     credit: str
+    corrections: Mapping[str, str] = {}
 
 
 def entries() -> dict[str, Entry]:
@@ -36,10 +42,20 @@ def entries() -> dict[str, Entry]:
             file["sha256"],
             corpus["licence"],
             corpus["credit"],
+            file.get("corrections", {}),
         )
         for name, corpus in corpora.items()
         for split, file in corpus["files"].items()
     }
+
+
+def corrections(path: Path) -> Mapping[str, str]:
+    """The corrections for a file that is an unchanged copy of an entry, wherever it lies."""
+    for entry in entries().values():
+        is_named = entry.corrections and Path(entry.path).name == path.name
+        if is_named and hashlib.sha256(path.read_bytes()).hexdigest() == entry.sha256:
+            return entry.corrections
+    return {}
 
 
 def samples() -> dict[str, Path]:
@@ -53,7 +69,9 @@ def names_a_corpus(text: str) -> bool:
     if re.fullmatch(r"[\w-]+:[\w-]+", text):
         return text.partition(":")[0] in {n.partition(":")[0] for n in (*samples(), *entries())}
     is_file = re.search(r"\.\w+$", text) and os.path.isfile(os.path.expanduser(text))
-    return bool(is_file or re.fullmatch(r"\S+\.(conllu?|iob2?|jsonl|[ct]sv|parquet)", text))
+    return bool(
+        is_file or re.fullmatch(r"\S+\.(conllu?|iob2?|jsonl|[ct]sv|parquet|json|ann|spacy)", text)
+    )
 
 
 def locate(name: str) -> Path:

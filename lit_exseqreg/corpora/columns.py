@@ -1,103 +1,272 @@
-"""CoNLL columns: a word and its entity tag on each line, and a blank line between sentences."""
+"""Words with their entity tags: one to a line in columns, or `word|TAG` along a line."""
 
-import functools
 import itertools
-from collections.abc import Iterable, Iterator
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
 
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Sentence
-from lit_exseqreg.core.spans import entities_from_tags
-from lit_exseqreg.corpora.annotations import checked_word, is_tag, parse_tag
-from lit_exseqreg.corpora.layout import SEPARATORS, Layout, find_layout, is_marker, split_row
+from lit_exseqreg.core.spans import NO_ENTITY, OUTSIDE, Tag, is_outside
+from lit_exseqreg.corpora.documents import word_sentences
+from lit_exseqreg.corpora.format import Format, on_one_line, without_inner_spaces
+from lit_exseqreg.corpora.layout import (
+    LANGUAGE_PREFIX,
+    NO_SPACE_MARK,
+    SENTENCE_MARK,
+    Layout,
+    cells_of,
+    find_layout,
+    is_marker,
+)
 from lit_exseqreg.corpora.lines import (
+    TEXT_COMMENT,
     Line,
     LineError,
-    at_line,
-    peek,
+    checked_word,
     sentence_blocks,
     shown,
     split_fields,
 )
+from lit_exseqreg.corpora.tables import SEPARATORS, join_row
+from lit_exseqreg.corpora.tags import holds_tags, is_number, is_tag
+
+_OTHER_COLUMNS = (
+    "set aside {} span{s} of further tag columns, such as nested entities; "
+    "--label-column reads another column"
+)
 
 
-def read_columns(lines: Iterable[Line]) -> Iterator[Sentence]:
-    head, lines = peek(lines)
-    layout = find_layout(head) or _word_list_layout(head)
-    lines = itertools.dropwhile(lambda line: line[0] <= layout.header, lines)
-    lines = _without_comments(lines, layout)
-    if layout.sentence is not None:
-        lines = _parted_by_column(lines, layout.sentence, layout.separator)
-    for _, rows in sentence_blocks(lines, functools.partial(_row, layout)):
-        words, tags = zip(*rows, strict=True)
-        yield Sentence(words, entities=None if layout.tag is None else entities_from_tags(tags))
+class _Row(NamedTuple):
+    word: str
+    tag: Tag
+    cells: list[str]
 
 
-def _word_list_layout(head: list[Line]) -> Layout:
-    """Without entity tags, only a lone column is surely the words."""
-    for number, text in head:
-        fields = split_fields(text)
-        if len(fields) > 1 and not (text.startswith("#") or is_marker(fields)):
+class Columns(Format):
+    """CoNLL and its relatives, with a blank line or a new number between sentences."""
+
+    def read(self) -> Iterator[Sentence]:
+        source = self.source
+        self._layout = layout = find_layout(source.head, source.options) or self._word_list()
+        source.options.use("text_column")
+        source.options.use("label_column")
+        self._head_tags = set()
+        if layout.tag is not None:
+            tags = layout.column(layout.tag)
+            self._refuse_unknown_header(tags)
+            self.tags.expect(tags)
+            self._head_tags = set(tags)
+        words = layout.column(layout.word)
+        # KLUE gives each character a row, and so keeps the spaces between words.
+        self._keeps_spaces = set(map(len, words)) == {0, 1} and len(words) > 4
+        marks = [] if layout.marks is None else layout.column(layout.marks)
+        self._marks_spaces = any(map(NO_SPACE_MARK.search, marks))
+        lines: Iterable[Line] = (line for line in source.lines() if line[0] > layout.header_line)
+        has_breaks = any(not text.strip() for _, text in source.head[layout.header_line : -1])
+        if layout.groups or (layout.counter is not None and not has_breaks):
+            lines = self._with_breaks(lines)
+        for start, rows, written in sentence_blocks(lines, self._row, self._is_comment):
+            with source.at(start):
+                sentences = self._sentences(rows, written)
+            yield from sentences
+
+    def _word_list(self) -> Layout:
+        """Without entity tags, only a lone column is surely the words."""
+        options = self.source.options
+        for number, text in self.source.head:
+            cells = split_fields(text)
+            if text.startswith("#") or not cells or is_marker(cells):
+                continue
+            if named := [name for name in (options.text_column, options.label_column) if name]:
+                raise LineError(
+                    number,
+                    f"found no words and tags under {' and '.join(map(repr, named))}; name columns "
+                    f"as the header does, or by their number from 1: {shown(text)}",
+                )
+            if len(cells) > 1 or (self.source.path.suffix == ".csv" and re.search(".[,;].", text)):
+                raise LineError(number, untagged_columns(text))
+        return Layout(" ", width=1, word=0, tag=None)
+
+    def _refuse_unknown_header(self, tags: Sequence[str]) -> None:
+        """Among bare types, a header or a title would pass for an entity."""
+        first, types = tags[0], [tag for tag in tags[1:] if not is_outside(tag)]
+        is_odd = not (first.isupper() or is_outside(first) or is_tag(first))
+        if is_odd and first[:1].isalpha() and types and all(map(str.isupper, types)):
+            number = next(number for number, text in self.source.head if first in text)
             raise LineError(
                 number,
-                f"no column holds entity tags such as O or B-PER: {shown(text)}; "
-                "if the file is plain text, pass --format text",
+                f"{shown(first)} is not an entity tag; if this row is a header, "
+                "name its columns with --text-column and --label-column",
             )
-    return Layout(" ", width=1, word=0, tag=None)
+
+    def _cells(self, text: str) -> list[str]:
+        """A row's cells, brought to the usual number where it is clear how."""
+        layout = self._layout
+        separator, width, word = layout.separator, layout.width, layout.word
+        # A row edited by hand may have spaces where the others have tabs.
+        if separator == "\t" and "\t" not in text:
+            separator = " "
+        cells = cells_of(text, separator)
+        while len(cells) > width and not cells[-1]:
+            cells.pop()
+        if len(cells) == width or not cells or layout.tag is None:
+            return cells
+        if separator == " " and len(cells) == width - 1 and text[0].isspace() and word == 0:
+            return ["", *cells] if self._is_tag(cells[layout.tag - 1]) else cells
+        if separator == "\t" and layout.tag < min(len(cells), width - 1):
+            return cells[:width] if self._is_tag(cells[layout.tag]) else cells
+        if layout.tag != width - 1 or len(cells) < word + 2 or not self._is_tag(cells[-1]):
+            return cells
+        extra = len(cells) - width
+        if separator in ",;|":
+            # An unquoted word such as `1,000`.
+            is_word = (width == word + 2 or separator == "|") and extra > 0
+            if is_word and not self._is_tag(cells[width - 1]):
+                after = word + 1 + extra
+                return [*cells[:word], separator.join(cells[word:after]), *cells[after:]]
+            return cells
+        # Between spaces, one or two cells too many are likelier a word that holds a space.
+        is_ragged = width > 2 and (separator == "\t" or not 0 < extra < 3)
+        if is_ragged or not any(cells[word + 1 : -1]):
+            return [*(cells[:-1] + [""] * width)[: width - 1], cells[-1]]
+        return cells
+
+    def _is_tag(self, cell: str) -> bool:
+        return cell in self._head_tags or is_tag(cell)
+
+    def _is_comment(self, text: str) -> bool:
+        """A line that starts with `#` is a word if it has the shape of the other rows."""
+        layout = self._layout
+        if layout.word:
+            return True
+        cells = cells_of(text, layout.separator)
+        if layout.tag is not None and len(cells) > layout.tag and " " not in cells[0]:
+            is_whole = layout.separator != " " or len(cells) == layout.width
+            if is_whole and (layout.separator == "\t" or self._is_tag(cells[layout.tag])):
+                return False
+        # `#hashtag` without its tag is a broken row, not a comment.
+        is_bare = layout.tag is not None and (text.startswith("##") or text == "#")
+        return is_bare or text.lstrip("#").startswith(" ")
+
+    def _with_breaks(self, lines: Iterable[Line]) -> Iterator[Line]:
+        """Adds a blank line where a sentence's number changes, or the words' numbers restart."""
+        layout = self._layout
+        current: dict[int, str] = {}
+        for number, text in lines:
+            with self.source.at(number):
+                cells = [] if text.startswith("# ") else self._cells(text)
+            names = {at: cells[at] for at in layout.groups if at < len(cells) and cells[at]}
+            at = layout.counter
+            restarts = at is not None and cells[at : at + 1] == [layout.rows[0][at]]
+            if restarts or not names.items() <= current.items():
+                current |= names
+                yield number, ""
+            yield number, text
+
+    def _row(self, text: str) -> _Row | None:
+        layout, cells = self._layout, self._cells(text)
+        if not any(cells) or text.isspace() or is_marker(cells) or cells == layout.header:
+            return None
+        if layout.word and cells[layout.word : layout.word + 1] == ["-DOCSTART-"]:
+            return None
+        # Editors trim empty columns off the end, but only a visible separator shows which are left.
+        needed = layout.width if layout.separator == " " else max(layout.word, layout.tag or 0) + 1
+        if not needed <= len(cells) <= layout.width:
+            raise InputError(_width_mismatch(layout, len(cells), text))
+        word = cells[layout.word]
+        if layout.prefix and (prefix := LANGUAGE_PREFIX.match(word)):
+            word = word[prefix.end() :]
+        if layout.tag is None:
+            return _Row(checked_word(word), NO_ENTITY, cells)
+        if not cells[layout.tag]:
+            raise InputError(
+                f"{shown(text)} has no entity tag; tag it, or remove it if it is a title"
+            )
+        return _Row(checked_word(word), self.tags.read(cells[layout.tag]), cells)
+
+    def _sentences(self, rows: list[_Row], written: str | None) -> list[Sentence]:
+        layout = self._layout
+        words, tags, cells = zip(*rows, strict=True)
+        entities = None if layout.tag is None else self.tags.entities(tags)
+
+        def column(at: int) -> list[str]:
+            return [row[at] if at < len(row) else "" for row in cells]
+
+        if self.source.is_own:
+            for at in layout.other_tags:
+                runs = [name for name, _ in itertools.groupby(column(at)) if len(name) > 1]
+                self.source.note(_OTHER_COLUMNS, sum(name[0] in "BSU" for name in runs))
+        ends = []
+        if layout.marks is not None:
+            marks = column(layout.marks)
+            ends = [at for at, mark in enumerate(marks, 1) if SENTENCE_MARK.search(mark)]
+            if self._marks_spaces and not written:
+                gaps = ("" if NO_SPACE_MARK.search(mark) else " " for mark in marks)
+                written = "".join(map(str.__add__, words, gaps)).strip()
+        elif self._keeps_spaces:
+            written = written or "".join(word or " " for word in words)
+        return word_sentences(words, entities, self.source, text=written, ends=ends)
+
+    def render(self, sentences: Sequence[Sentence], out: Path) -> dict[Path, bytes]:
+        layout, head = self._layout, [text for _, text in self.source.head]
+        if layout.tag is None:
+            return super().render(sentences, out)
+        has_text = any(map(TEXT_COMMENT.match, head))
+        has_breaks = not layout.groups or any(not text.strip() for text in head[:-1])
+        is_literal = layout.separator not in ",;"
+        lines = [join_row(layout.header, layout.separator)] if layout.header else []
+        for number, sentence in enumerate(sentences, 1):
+            if has_text:
+                lines += [f"# sent_id = {number}", f"# text = {on_one_line(sentence.text)}"]
+            for cells in self._rendered_rows(sentence, number, layout.tag):
+                lines.append(join_row(cells, layout.separator, is_literal=is_literal))
+            lines += [""] * has_breaks
+        return {out: self.source.encode("".join(line + "\n" for line in lines))}
+
+    def _rendered_rows(self, sentence: Sentence, number: int, tag: int) -> Iterator[list[object]]:
+        layout = self._layout
+        if layout.separator == " ":
+            sentence = without_inner_spaces(sentence)
+        if self._keeps_spaces:
+            sentence = sentence.split_at(range(len(sentence.text)))
+        first, tags = layout.rows[0], self.tags.write(sentence)
+        # A column that never varies is copied, and one that does is left unspecified.
+        blank: list[object] = [
+            OUTSIDE if at in layout.other_tags else cell if {*layout.column(at)} == {cell} else "_"
+            for at, cell in enumerate(first)
+        ]
+        for at in layout.groups:
+            blank[at] = re.sub(r"\d*$", "", first[at]) + str(number)
+        once = [at for at in layout.groups if "" in layout.column(at)]
+        gaps = [b[0] > a[1] for a, b in itertools.pairwise(sentence.offsets)]
+        inside = {at for entity in sentence.entities or () for at in entity.positions[:-1]}
+        for position, word in enumerate(sentence.words):
+            cells, is_last = list(blank), position == len(gaps)
+            cells[layout.word], cells[tag] = layout.prefix + word, tags[position]
+            if position:
+                for at in once:
+                    cells[at] = ""
+            if layout.counter is not None:
+                cells[layout.counter] = int(first[layout.counter]) + position
+            if layout.marks is not None:
+                mark = "EndOfSentence" if is_last else "_" if gaps[position] else "NoSpaceAfter"
+                cells[layout.marks] = mark
+            yield cells
+            if self._keeps_spaces and not is_last and gaps[position]:
+                space = list(blank)
+                label = self.tags.read(tags[position]).label if position in inside else OUTSIDE
+                space[layout.word], space[tag] = " ", self.tags.inside(label)
+                yield space
 
 
-def _without_comments(lines: Iterable[Line], layout: Layout) -> Iterator[Line]:
-    for number, text in lines:
-        if text.startswith("#"):
-            with at_line(number):
-                if _is_comment(text, layout):
-                    continue
-        yield number, text
-
-
-def _is_comment(text: str, layout: Layout) -> bool:
-    """A line that starts with `#` is a word if it has the shape of the other rows."""
-    if layout.word:
-        return True
-    fields = _fields(text, layout)
-    if layout.separator != " " and layout.separator in text and len(fields) == layout.width:
-        return False
-    if layout.tag is not None and len(fields) == layout.width and is_tag(fields[layout.tag]):
-        return False
-    # `#hashtag` without its tag is a broken row, not a comment.
-    return text.lstrip("#").startswith(" ") or (layout.tag is not None and not text.strip("#"))
-
-
-def _parted_by_column(lines: Iterable[Line], column: int, separator: str) -> Iterator[Line]:
-    """Adds a blank line wherever a table's sentence number changes."""
-    current = ""
-    for number, text in lines:
-        with at_line(number):
-            name = "".join(split_row(text, separator)[column : column + 1])
-        if name and name != current:
-            current = name
-            yield number, ""
-        yield number, text
-
-
-def _fields(text: str, layout: Layout) -> list[str]:
-    """A row edited by hand may have spaces where the others have tabs."""
-    retyped = layout.separator == "\t" and "\t" not in text
-    return split_row(text, " " if retyped else layout.separator)
-
-
-def _row(layout: Layout, text: str) -> tuple[str, str] | None:
-    fields = _fields(text, layout)
-    if not any(fields) or text.isspace() or is_marker(fields):
-        return None
-    # Editors trim empty columns off the end, but only a visible separator shows which are left.
-    needed = layout.width if layout.separator == " " else max(layout.word, layout.tag or 0) + 1
-    if len(fields) < needed or any(fields[layout.width :]):
-        raise InputError(_width_mismatch(layout, len(fields), text))
-    if layout.tag is None:
-        return checked_word(fields[layout.word]), ""
-    if not fields[layout.tag]:
-        raise InputError(f"{shown(text)} has no entity tag; tag it, or remove it if it is a title")
-    return checked_word(fields[layout.word]), parse_tag(fields[layout.tag])
+def untagged_columns(text: str) -> str:
+    return (
+        f"{shown(text)} looks like columns, but no column holds entity tags such as O or B-PER; "
+        "name numbered tags with --tag-names or, if the file is plain text, pass --format text"
+    )
 
 
 def _width_mismatch(layout: Layout, found: int, text: str) -> str:
@@ -108,3 +277,55 @@ def _width_mismatch(layout: Layout, found: int, text: str) -> str:
     if found > layout.width and layout.separator == " ":
         message += "; if a word holds a space, split the columns by tabs"
     return message
+
+
+def inline_layout(head: Sequence[Line]) -> Layout | None:
+    """The separator and number of parts of `word|TAG`, `word|POS|TAG` or `word/TAG`."""
+    items = [item for _, text in head if not text.startswith("# ") for item in split_fields(text)]
+    for separator in "|/":
+        counts = Counter(item.count(separator) for item in items)
+        count = max(counts, key=counts.__getitem__, default=0)
+        if count and 10 * counts[0] <= len(items):
+            rows = [item.rsplit(separator, count) for item in items if separator in item]
+            tags = [row[-1] for row in rows]
+            if holds_tags(tags) and not all(map(is_number, tags)):
+                return Layout(separator, count + 1, word=0, tag=-1, rows=rows)
+    return None
+
+
+class Inline(Format):
+    """A sentence on each line, whose words are written `word|TAG`, `word|POS|TAG` or `word/TAG`."""
+
+    def read(self) -> Iterator[Sentence]:
+        self._layout = layout = inline_layout(self.source.head) or Layout("|", 2, word=0, tag=-1)
+        self.tags.expect(layout.column(-1))
+        # A file may also give each word a line, with blank lines between the sentences.
+        lines = self.source.lines()
+        if all(len(split_fields(text)) < 2 for _, text in self.source.head):
+            blocks = sentence_blocks(lines, self._items)
+        else:
+            parted = (line for at, text in lines for line in ((at, text), (at, "")))
+            blocks = sentence_blocks(parted, self._items, lambda text: text.startswith("# "))
+        for start, rows, _ in blocks:
+            with self.source.at(start):
+                words, tags = zip(*itertools.chain(*rows), strict=True)
+                sentences = word_sentences(words, self.tags.entities(tags), self.source)
+            yield from sentences
+
+    def _items(self, text: str) -> list[tuple[str, Tag]] | None:
+        separator, items = self._layout.separator, []
+        for item in split_fields(text):
+            parts = item.rsplit(separator, self._layout.width - 1)
+            if len(parts) < 2 or not parts[-1]:
+                raise InputError(f"expected word{separator}TAG, not {shown(item)}")
+            if not item.startswith("-DOCSTART-"):
+                items.append((checked_word(parts[0]), self.tags.read(parts[-1])))
+        return items or None
+
+    def render(self, sentences: Sequence[Sentence], out: Path) -> dict[Path, bytes]:
+        separator, lines = self._layout.separator, []
+        between = separator + f"_{separator}" * (self._layout.width - 2)
+        for sentence in map(without_inner_spaces, sentences):
+            pairs = zip(sentence.words, self.tags.write(sentence), strict=True)
+            lines.append(" ".join(f"{word}{between}{tag}" for word, tag in pairs) + "\n")
+        return {out: self.source.encode("".join(lines))}

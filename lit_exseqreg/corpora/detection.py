@@ -1,42 +1,153 @@
-"""Telling a file's format from its first lines."""
+"""Telling a file's format from its first bytes and lines."""
 
+import codecs
+import contextlib
+import itertools
 import re
 from collections.abc import Callable, Sequence
 
-from lit_exseqreg.corpora.annotations import is_analysis, is_tag
+from lit_exseqreg.core.errors import InputError
+from lit_exseqreg.corpora import standoff, treebank
+from lit_exseqreg.corpora.analysed import is_analysis
+from lit_exseqreg.corpora.columns import inline_layout, untagged_columns
 from lit_exseqreg.corpora.layout import WORD_NUMBER, Layout, find_layout
-from lit_exseqreg.corpora.lines import Line, LineError, shown, split_fields
-from lit_exseqreg.corpora.treebank import COLUMNS
+from lit_exseqreg.corpora.lines import Line, LineError, split_fields
+from lit_exseqreg.corpora.record_files import record_table
+from lit_exseqreg.corpora.records import LABEL_KEYS, TEXT_KEYS, WORD_KEYS
+from lit_exseqreg.corpora.source import Source
+from lit_exseqreg.corpora.tables import column_key
+from lit_exseqreg.corpora.tags import is_tag
 
-_JSON_START = re.compile(r'\s*(\[\s*)?\{\s*("|$)|\s*\[\s*(["\[]|$)')
+_BINARY_FORMATS = {"parquet": rb"PAR1[\x00-\x1f]", "docbin": rb"x[\x01\x9c\xda].{0,200}[\x00-\x08]"}
+_UNREAD_BYTES = {
+    rb"PK\x03\x04.*xl/": "an Excel workbook; save it as CSV",
+    rb"PK\x03\x04.*word/": "a Word document; save it as plain text",
+    rb"PK\x03\x04": "a ZIP archive or an Office file; unpack it, or save it as CSV or text",
+    rb"\xd0\xcf\x11\xe0": "an old Excel or Word file; save it as CSV or text",
+    rb"\x1f\x8b": "compressed with gzip; unpack it",
+    rb"BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a": "compressed; unpack it",
+    rb".{257}ustar\x00": "a tar archive; unpack it",
+    rb"%PDF-": "a PDF; save its text",
+    rb"\x80[\x02-\x05]": "a pickle, which could run code; save the data as JSON",
+    rb"ARROW1|\xff\xff\xff\xff": "an Arrow file; open it with `datasets` and pass the Dataset",
+    rb"SQLite format 3": "an SQLite database; export it as JSON Lines",
+}
+_UNREAD_TEXTS = {
+    r"#FORMAT=WebAnno": "WebAnno TSV; export it as CoNLL 2002",
+    r"#begin document": "CoNLL-2012 with bracketed entities; convert it to IOB tags",
+    r"<\?xml|<(TEI|collection|xmi:XMI|corpus)\b": "XML; export it as CoNLL, brat or JSON",
+    r"(?i)<!doctype|<html": "HTML; if it was downloaded, fetch the raw file",
+    r"version https://git-lfs": "a Git LFS pointer; run `git lfs pull`",
+    r"\{\\rtf": "RTF; save it as plain text",
+    r"(?s).*<(ENAMEX |START:\w+> |/(PER|LOC|ORG)\w*>)": "text with markup, as in MUC or OpenNLP",
+    r"(?s).*\{\s*['\"](entities|tokens|text)['\"]\s*:": "Python or damaged JSON; use json.dump",
+}
+_CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x19]")
+
+_JSON_START = re.compile(r'\s*(\[\s*)?\{\s*("|\}|$)|\s*\[\s*(["\[\]]|$)')
 _TYPED_TAG = re.compile(r"(^|[\s,;|/])[BIESLU]-[A-Z]{3,}(?![^\s,;])")
 _CELL_BREAK = re.compile("[ ,;]+")
 _TABLE_SUFFIXES = (".conll", ".conllu", ".iob", ".iob2", ".bio", ".tsv", ".csv")
 
 
-def detect_format(head: Sequence[Line], suffix: str) -> str:
+def binary_format(source: Source) -> str | None:
+    """`parquet` or `docbin`, or `None` for text. Any other binary file is refused by name."""
+    start = source.first_bytes
+    for name, pattern in _BINARY_FORMATS.items():
+        if re.match(pattern, start, re.DOTALL):
+            return name
+    for pattern, description in _UNREAD_BYTES.items():
+        if re.match(pattern, start, re.DOTALL):
+            raise InputError(f"this format is not read: the file is {description}")
+    if 50 * len(_CONTROL_BYTE.findall(start)) > len(start) and not _is_wide_text(start):
+        raise InputError("this is a binary file, in no format that is read")
+    return None
+
+
+def _is_wide_text(start: bytes) -> bool:
+    """UTF-16 and UTF-32 are full of zero bytes too, and need only `--encoding`."""
+    for encoding in ("utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"):
+        with contextlib.suppress(UnicodeError):
+            text = codecs.getincrementaldecoder(encoding)().decode(start)
+            if re.search("[ \t\n]", text) and not re.search("[\0-\x08\ue000-\uf8ff]", text):
+                return True
+    return False
+
+
+def is_json(source: Source) -> bool:
+    with source.open_text() as stream:
+        start = stream.read(len(source.first_bytes)).lstrip("\ufeff")
+    lines = [text for text in start.splitlines() if text.strip()][:2]
+    # A column file's first word may be a brace.
+    is_row = [len(text) < 100 and is_tag(text.split()[-1]) for text in lines]
+    return any(_JSON_START.match(t) and not row for t, row in zip(lines, is_row, strict=True))
+
+
+def detect_format(source: Source) -> str:
     """Goes by content. The file's suffix only keeps a broken file from passing for prose."""
-    lines = [line for line in head if line[1].strip()]
+    if standoff.brat_annotations(source.path):
+        return "brat"
+    if binary := binary_format(source):
+        return binary
+    if is_json(source):
+        return "json"
+    lines = [line for line in source.head if line[1].strip()]
     if not lines:
         return "text"
-    if any(_JSON_START.match(text) and not is_tag(text.split()[-1]) for _, text in lines[:2]):
-        return "jsonl"
+    start, suffix = "\n".join(text for _, text in lines[:20]).lstrip(), source.path.suffix.lower()
+    for pattern, description in _UNREAD_TEXTS.items():
+        if re.match(pattern, start) and not is_tag(lines[0][1].split()[-1]):
+            raise LineError(lines[0][0], f"this format is not read: the file is {description}")
+    if (title := standoff.PUBTATOR_TEXT.match(start)) and title["section"] == "t":
+        return "pubtator"
+    if re.match(r"T\d+\t\S+ \d+ \d+[\t;]", start):
+        return "brat"
+    if _is_record_table(source):
+        return "table"
+    if found := _word_format(source, lines):
+        return found
+    if suffix in (".jsonl", ".json"):
+        return "json"
+    _refuse_tables(lines)
+    # A list of words, one on each line, has blank lines between its sentences.
+    is_parted = any(not text.strip() for _, text in source.head[:-1])
     rows = [split_fields(text) for _, text in lines if not text.startswith("#")]
-    layout = find_layout(head)
-    if _most(rows, _is_treebank_row) and (not layout or layout.width == COLUMNS):
+    if suffix in _TABLE_SUFFIXES or (is_parted and _most(rows, lambda row: len(row) == 1)):
+        return "conll"
+    return "text"
+
+
+def _word_format(source: Source, lines: Sequence[Line]) -> str | None:
+    """The format, if it is one of those that annotate each word."""
+    rows = [split_fields(text) for _, text in lines if not text.startswith("#")]
+    inline = inline_layout(source.head)
+    if inline and (inline.separator == "/" or any(len(row) > 1 for row in rows)):
+        return "inline"
+    layout = find_layout(source.head, source.options)
+    is_ten_wide = not layout or layout.width == len(treebank.COLUMNS)
+    if treebank.declared_columns(lines) or (_most(rows, _is_treebank_row) and is_ten_wide):
         return "conllu"
     if _most(rows, lambda row: len(row) > 1 and is_analysis(row[1])):
         return "gungor" if _most(rows, lambda row: is_tag(row[-1])) else "trmor"
     if (layout and not _is_coincidence(layout, rows)) or lines[0][1].startswith("-DOCSTART-"):
         return "conll"
-    if suffix in (".jsonl", ".json"):
-        return "jsonl"
-    _refuse_tables(lines)
-    # A list of words, one on each line, has blank lines between its sentences.
-    parted = any(not text.strip() for _, text in head[:-1])
-    if suffix in _TABLE_SUFFIXES or (parted and _most(rows, lambda row: len(row) == 1)):
-        return "conll"
-    return "text"
+    return "conll" if source.options.text_column or source.options.label_column else None
+
+
+def _is_record_table(source: Source) -> bool:
+    """Whether a table has a row for each text, and not for each word."""
+    options, rows = source.options, []
+    with contextlib.suppress(InputError):  # The last of the first lines may end within a cell.
+        for _, row in itertools.islice(record_table(source.head, options).rows, 20):
+            rows.append({column_key(name): cell.strip() for name, cell in row.items()})
+    names = [column_key(options.text_column)] if options.text_column else [*WORD_KEYS, *TEXT_KEYS]
+    key = next((name for name in names if rows and name in rows[0]), None)
+    if key is None:
+        return False
+    is_table = source.path.suffix.lower() in (".csv", ".tsv") or rows[0].keys() & {*LABEL_KEYS}
+    texts = sum(bool(re.search(r"\S\s+\S|^\[.+\]$|\w{12}", row[key])) for row in rows)
+    tagged = sum(any(map(is_tag, row.values())) for row in rows)
+    return bool(is_table or options.text_column) and 2 * texts > len(rows) >= 2 * tagged
 
 
 def _most(rows: Sequence[list[str]], test: Callable[[list[str]], bool]) -> bool:
@@ -45,15 +156,19 @@ def _most(rows: Sequence[list[str]], test: Callable[[list[str]], bool]) -> bool:
 
 def _is_treebank_row(row: list[str]) -> bool:
     """Loose enough to catch damaged rows, which the reader then refuses by name."""
-    return len(row) >= COLUMNS - 2 and bool(WORD_NUMBER.fullmatch(row[0])) and "_" in row
+    is_wide = len(row) >= len(treebank.COLUMNS) - 2
+    return is_wide and bool(WORD_NUMBER.fullmatch(row[0])) and "_" in row
 
 
 def _is_coincidence(layout: Layout, rows: Sequence[list[str]]) -> bool:
     """A few lines of prose can line up words that look like tags: `I`, `o`, `e-mail`."""
-    if layout.separator == "\t" or layout.header or len(rows) > 4:
+    if layout.separator in "\t|" or layout.header or layout.tag is None:
         return False
+    tags = layout.column(layout.tag)
     if layout.width == 2 and len(rows) > 1:
-        return False
+        return layout.separator != " " and any(" " in tag for tag in tags) and len(rows) < 5
+    if len(rows) > 4:
+        return 2 * sum(is_tag(tag) or tag.isupper() or tag.isdigit() for tag in tags) <= len(rows)
     texts = [" ".join(row) for row in rows]
     return not all(_TYPED_TAG.search(text) or _CELL_BREAK.split(text)[-1] == "O" for text in texts)
 
@@ -66,11 +181,7 @@ def _refuse_tables(lines: Sequence[Line]) -> None:
         suspects = pairs
     if 10 * len(suspects) >= len(lines):
         number, text = suspects[0]
-        raise LineError(
-            number,
-            f"{shown(text)} looks like columns, but most lines lack a word with an entity tag "
-            "such as O or B-PER; if the file is plain text, pass --format text",
-        )
+        raise LineError(number, untagged_columns(text))
 
 
 def _looks_tabular(text: str) -> bool:

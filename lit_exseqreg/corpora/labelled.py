@@ -1,15 +1,18 @@
-"""Texts with one label each, from CSV, TSV or JSON Lines files."""
+"""Texts with one label each, for classification."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.core.sentence import Region, Sentence
-from lit_exseqreg.corpora.json_values import parse_object, strings
-from lit_exseqreg.corpora.lines import Line, LineError, at_line, shown
-from lit_exseqreg.corpora.loading import read_source
-from lit_exseqreg.corpora.tables import Record, read_table
+from lit_exseqreg.core.sentence import Region, Sentence, locate_words
+from lit_exseqreg.corpora.detection import binary_format, is_json
+from lit_exseqreg.corpora.format import Format
+from lit_exseqreg.corpora.lines import LineError, checked_string, composed, shown
+from lit_exseqreg.corpora.record_files import Dataset, Json, Parquet
+from lit_exseqreg.corpora.records import Record, Records
+from lit_exseqreg.corpora.tables import column_key, read_table
+from lit_exseqreg.corpora.tags import is_number
 from lit_exseqreg.text.tokenizer import tokenize
 
 _USUAL_NAMES = {
@@ -24,82 +27,95 @@ _WITHOUT_HEADER = (
 _MOST_CLASSES = 50
 _HEAD_ROWS = 50
 
+_Row = tuple[int | str, dict[str, str]]
 
-def load_labelled(
-    source: str | Path,
-    *,
-    text_column: str | None = None,
-    label_column: str | None = None,
-    max_words: int | None = None,
-    encoding: str = "utf-8",
-) -> list[Sentence]:
-    """Reads texts for classification. Each becomes a sentence with one region, which spans it.
 
-    Args:
-        source: A table with a header row, JSON Lines, lines that start with a numeric or
-            `__label__` label, or a catalogue entry such as `sst2:train`.
-        text_column: Needed unless it has a usual name or is the only column of running text.
-        label_column: Needed unless it has a usual name or is the only column with few values.
-        max_words: Longer texts are cut to this many words.
-    """
+class LabelledTexts(Format):
+    """Each text becomes a sentence with one region, which spans it."""
 
-    def read(lines: Iterable[Line], _: Path) -> Iterator[Sentence]:
-        records = _records([*lines])
-        if not records:
+    def read(self) -> Iterator[Sentence]:
+        source, container = self.source, self._container()
+        rows = [self._row(record) for record in container.records()] if container else self._rows()
+        if not rows:
             return
-        text = _column(records, "text", text_column)
-        label = _column(records, "label", label_column)
+        text = _column(rows, "text", source.options.use("text_column"))
+        label = _column(rows, "label", source.options.use("label_column"))
+        max_words = source.options.use("max_words")
+        labels = [row.get(label, "").strip() for _, row in rows]
+        self.tags.names = container.class_names(label) if container else ()
+        is_named = bool(self.tags.names or source.options.tag_names)
+        is_numbered = is_named and all(map(is_number, filter(None, labels)))
         spellings: dict[str, str] = {}
-        for number, values in records:
-            with at_line(number):
-                words = tokenize(values.get(text, ""))[:max_words]
-                name = values.get(label, "").strip()
-                if words and not name:
+        for (place, row), name in zip(rows, labels, strict=True):
+            with source.at(place):
+                written = row.get(text, "")
+                words = tokenize(written)
+                if not words:
+                    continue
+                if not name:
                     raise InputError(f"the text has no value for {label!r}")
-                if words:
-                    name = spellings.setdefault(name.casefold(), name)
-                    if len(spellings) > _MOST_CLASSES:
-                        raise InputError(f"{label!r} has over {_MOST_CLASSES} different labels")
-                    yield Sentence(words, entities=(Region.span(0, len(words), name),))
+                name = self.tags.name(int(name)) if is_numbered else composed(name)
+                name = spellings.setdefault(name.casefold(), name)
+                if len(spellings) > _MOST_CLASSES:
+                    raise InputError(f"{label!r} has over {_MOST_CLASSES} different labels")
+                if max_words and len(words) > max_words:
+                    words = words[:max_words]
+                    written = written[: locate_words(written, words)[-1][1]]
+                region = Region.span(0, len(words), name)
+                sentence = Sentence(words, entities=(region,), written=written)
+            yield sentence
 
-    return list(read_source(source, encoding, read))
+    def _container(self) -> Records | None:
+        source = self.source
+        if source.dataset is not None:
+            return Dataset(source)
+        if binary := binary_format(source):
+            if binary != "parquet":
+                raise InputError("labelled texts are not read from a spaCy DocBin")
+            return Parquet(source)
+        return Json(source) if is_json(source) else None
+
+    def _row(self, record: Record) -> _Row:
+        place, fields = record
+        with self.source.at(place):
+            if not isinstance(fields, dict):
+                raise InputError(f"expected an object with a text and a label, not {shown(fields)}")
+            values = {key: _single(value) for key, value in fields.items()}
+            scalars = {key: value for key, value in values.items() if isinstance(value, str | int)}
+            return place, {key: checked_string(str(value), key) for key, value in scalars.items()}
+
+    def _rows(self) -> list[_Row]:
+        lines = list(self.source.lines())
+        filled = [(number, text) for number, text in lines if text.strip()]
+        for pattern in _WITHOUT_HEADER:
+            if all(pattern.fullmatch(text) for _, text in filled[:_HEAD_ROWS]):
+                return [_matched(number, text, pattern) for number, text in filled]
+        return list(read_table(lines, {*_USUAL_NAMES["text"], *_USUAL_NAMES["label"]}).rows)
 
 
-def _records(lines: Sequence[Line]) -> list[Record]:
-    filled = [(number, text) for number, text in lines if text.strip()]
-    if not filled or filled[0][1].lstrip().startswith("{"):
-        return [_json_record(*line) for line in filled]
-    for pattern in _WITHOUT_HEADER:
-        if all(pattern.fullmatch(text) for _, text in filled[:_HEAD_ROWS]):
-            return [_matched(*line, pattern) for line in filled]
-    return read_table(lines, {*_USUAL_NAMES["text"], *_USUAL_NAMES["label"]})
+def _single(value: Any) -> Any:
+    """Doccano gives a text's one label as a list."""
+    return value[0] if isinstance(value, list) and len(value) == 1 else value
 
 
-def _json_record(number: int, text: str) -> Record:
-    with at_line(number):
-        record = parse_object(text)
-        scalars = {key: value for key, value in record.items() if isinstance(value, str | int)}
-        return number, {key.lower(): strings([str(v)], key)[0] for key, v in scalars.items()}
-
-
-def _matched(number: int, text: str, pattern: re.Pattern[str]) -> Record:
+def _matched(number: int, text: str, pattern: re.Pattern[str]) -> _Row:
     if (match := pattern.fullmatch(text)) is None:
         raise LineError(number, f"expected a label and a text as above, not {shown(text)}")
     return number, match.groupdict()
 
 
-def _column(records: Sequence[Record], role: str, given: str | None) -> str:
-    number, names = records[0][0], [name for name in records[0][1] if name]
+def _column(rows: Sequence[_Row], role: str, given: str | None) -> str:
+    place, names = rows[0][0], [name for name in rows[0][1] if name]
     if given is not None:
-        found = [name for name in names if name == given.strip().lower()]
+        found = [name for name in names if column_key(name) == column_key(given)]
     else:
-        found = [name for name in names if name in _USUAL_NAMES[role]] or [
-            name for name in names if _looks_like(role, [row.get(name, "") for _, row in records])
+        found = [name for name in names if column_key(name) in _USUAL_NAMES[role]] or [
+            name for name in names if _looks_like(role, [row.get(name, "") for _, row in rows])
         ]
     if len(found) != 1:
         problem = f"there is no column {given!r}" if given else f"the {role} column is not evident"
         raise LineError(
-            number, f"{problem}; name one of {shown(', '.join(names))} with --{role}-column"
+            place, f"{problem}; name one of {shown(', '.join(names))} with --{role}-column"
         )
     return found[0]
 

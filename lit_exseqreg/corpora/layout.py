@@ -1,138 +1,242 @@
 """Working out, from the top of a column file, which column holds what."""
 
 import contextlib
-import csv
 import itertools
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.corpora.annotations import is_tag
-from lit_exseqreg.corpora.lines import Line, split_fields
+from lit_exseqreg.corpora.lines import Line
+from lit_exseqreg.corpora.source import ReadOptions
+from lit_exseqreg.corpora.tables import SEPARATORS, column_key, split_row
+from lit_exseqreg.corpora.tags import has_types, holds_tags, is_number, is_tag
 
-# Spaces come last, or `Ali, B-PER` would give the word `Ali,`.
-SEPARATORS = {"\t": "tabs", ",": "commas", ";": "semicolons", " ": "spaces"}
 WORD_NUMBER = re.compile(r"\d+([-.]\d+)?")
+LANGUAGE_PREFIX = re.compile(r"([a-z]{2,3}(-[a-z]+)*|simple):(?!//)")
+SENTENCE_MARK = re.compile("EndOfSentence|PySBDSegment")
+NO_SPACE_MARK = re.compile("NoSpaceAfter|SpaceAfter=No")
 
-_WORD_HEADER = re.compile(r"(word|token|form|text)s?", re.IGNORECASE)
+_WORD_HEADERS = (re.compile("(word|token|form|char)s?|token[ _]text"), re.compile("texts?"))
 _TAG_HEADER = re.compile(
-    r"((ner?|entity|bio|iob2?)[ _-]?)?(tag|label)s?|ner?|entity|bio|iob2?", re.IGNORECASE
+    r"((ner?|entity|bio|iob2?|gold)[ _-]?)?(tag|label|type|class)s?|ner?|entity|bio|iob2?|ne-.*"
 )
-_SENTENCE_HEADER = re.compile(r"sent(ence)?[ _-]?(#|id|idx|no|number)?", re.IGNORECASE)
-# In most tab-separated files a quote is just a word. These are quoted by a spreadsheet.
-_QUOTED_TABS = re.compile(r'^"[^\t]*"\t(.*\t)?"[^\t]*"$|(^|\t)(""""|",")(\t|$)')
-_CHUNK_TAG = re.compile(r"[BIES]-(NP|VP|PP|ADJP|ADVP|SBAR|PRT|CONJP|INTJ|LST|UCP|NC|VC|PC)", re.I)
+_GROUP_HEADER = re.compile(
+    r"(sent(ence)?|doc(ument)?|par(agraph)?|article|tweet|file)[ _.-]?"
+    r"(#|id|idx|index|no|nr|num|number|name)?\.?"
+)
+
+_Rows = dict[int, list[str]]
+"""The cells of each line, by its number."""
 
 
 @dataclass(frozen=True)
 class Layout:
-    """Where things are in a column file. Columns count from 0; `header` is a line number."""
+    """Where things are in a column file. Columns count from 0.
+
+    Attributes:
+        rows: The first rows, which the rest was told from.
+        header: The cells of the header row, if there is one; `header_line` is its line number.
+        groups: The columns that number sentences or documents.
+        counter: The column that numbers the words of each sentence.
+        other_tags: Further columns of entity tags: nested ones, or a system's predictions.
+        marks: The column of HIPE's `NoSpaceAfter` and `EndOfSentence`.
+        prefix: WikiANN's `en:` before each word.
+    """
 
     separator: str
     width: int
     word: int
     tag: int | None
-    sentence: int | None = None
-    header: int = 0
+    rows: Sequence[list[str]] = ()
+    header: Sequence[str] = ()
+    header_line: int = 0
+    groups: tuple[int, ...] = ()
+    counter: int | None = None
+    other_tags: tuple[int, ...] = ()
+    marks: int | None = None
+    prefix: str = ""
+
+    def column(self, index: int) -> list[str]:
+        return [row[index] for row in self.rows]
 
 
-def split_row(text: str, separator: str) -> list[str]:
-    if separator == " ":
-        return split_fields(text)
-    if '"' not in text or (separator == "\t" and not _QUOTED_TABS.search(text)):
-        return [field.strip() for field in text.split(separator)]
-    try:
-        fields = next(csv.reader([text], delimiter=separator, skipinitialspace=True))
-    except csv.Error as error:
-        raise InputError(f"the line is not valid CSV: {error}") from None
-    return [field.strip() for field in fields]
+def cells_of(text: str, separator: str) -> list[str]:
+    cells = split_row(text, separator)
+    return cells if separator == " " else [cell.strip() for cell in cells]
 
 
-def find_layout(head: Sequence[Line]) -> Layout | None:
+def is_marker(cells: Sequence[str]) -> bool:
+    """Whether a row is `-DOCSTART-`, or one of FiNER's untagged rows such as `<HEADLINE>`."""
+    first = cells[0]
+    return first.startswith("-DOCSTART-") or (
+        first.startswith("<") and not any(cells[1:]) and bool(re.fullmatch("</?[A-Z]+>", first))
+    )
+
+
+def find_layout(head: Sequence[Line], options: ReadOptions) -> Layout | None:
     """The layout under which most lines hold a word and an entity tag, if there is one."""
     lines = [line for line in head if line[1].strip(' \t,;"') and not _is_aside(line[1])]
+    found = []
     for separator in SEPARATORS:
         rows = {}
         for number, text in lines:
             with contextlib.suppress(InputError):  # The reader reports it, if it matters.
-                rows[number] = split_row(text, separator)
-        layout = _from_header(rows, separator) or _from_content(list(rows.values()), separator)
-        if layout:
-            return layout
-    return None
+                rows[number] = cells_of(text, separator)
+        if layout := _layout(rows, separator, options):
+            if separator == "\t" or layout.header:
+                return _with_other_columns(layout)
+            found.append(layout)
+    return _with_other_columns(max(found, key=_tagged_rows)) if found else None
 
 
-def is_marker(fields: Sequence[str]) -> bool:
-    """Whether a row is `-DOCSTART-`, or one of FiNER's untagged rows such as `<HEADLINE>`."""
-    first = fields[0]
-    return first.startswith("-DOCSTART-") or (
-        first.startswith("<") and not any(fields[1:]) and bool(re.fullmatch("</?[A-Z]+>", first))
-    )
+def _tagged_rows(layout: Layout) -> int:
+    return sum(map(is_tag, layout.column(layout.tag or 0)))
 
 
 def _is_aside(text: str) -> bool:
     """Whether a line is likely a comment or a marker, and so says nothing about the columns."""
-    fields = re.split("[ \t,;]+", text.strip())
-    return is_marker(fields) or (text.startswith("#") and not any(map(is_tag, fields[-1:])))
+    cells = re.split("[ \t,;|]+", text.strip())
+    is_header = text.startswith(("#,", "#;", "#\t")) and _word_column(cells) is not None
+    return is_marker(cells) or (text.startswith("#") and not is_tag(cells[-1]) and not is_header)
 
 
-def _from_header(rows: dict[int, list[str]], separator: str) -> Layout | None:
-    # A title may come before the header.
-    for number, row in itertools.islice(rows.items(), 5):
-        word, tag, sentence = (
-            next((column for column, name in enumerate(row) if header.fullmatch(name)), None)
-            for header in (_WORD_HEADER, _TAG_HEADER, _SENTENCE_HEADER)
-        )
-        if any(map(is_tag, row[1:])):
-            break
-        # Prose can mention a word and a tag, but its lines differ in length.
-        if word is not None and tag is not None and len(row) == _usual_width(list(rows.values())):
-            below = [other for at, other in rows.items() if at > number and len(other) == len(row)]
-            if separator != " " or any(is_tag(other[tag]) for other in below):
-                return Layout(separator, len(row), word, tag, sentence, number)
-    return None
+def _word_column(header: Sequence[str], given: str | None = None) -> int | None:
+    if given is not None:
+        return _given_column(header, given)
+    keys = list(enumerate(map(column_key, header)))
+    return next((at for names in _WORD_HEADERS for at, key in keys if names.fullmatch(key)), None)
 
 
-def _from_content(rows: list[list[str]], separator: str) -> Layout | None:
-    width = _usual_width(rows)
-    columns = list(zip(*(row for row in rows if len(row) == width), strict=True))
-    tagged = [
-        index
-        for index, column in enumerate(columns)
-        if 2 * sum(map(is_tag, column)) > len(rows) and not _holds_chunks(column)
-    ]
-    if tagged == [0] and width == 2 and separator == "\t":
-        return Layout(separator, width, word=1, tag=0)
-    # Further tag columns hold nested entities, another scheme or a system's predictions.
-    tag = next((index for index in tagged if index), None)
+def _given_column(header: Sequence[str], given: str | None) -> int | None:
+    """A column by its name in the header, or by its number from 1."""
+    keys = list(map(column_key, header))
+    if given is not None and column_key(given) in keys:
+        return keys.index(column_key(given))
+    return int(given) - 1 if given and is_number(given) and 0 < int(given) <= len(keys) else None
+
+
+def _layout(rows: _Rows, separator: str, options: ReadOptions) -> Layout | None:
+    widths = Counter(map(len, rows.values()))
+    width = max(widths, key=widths.__getitem__, default=0)
+    if width < 2:
+        return None
+    line = _header_line(rows, width, options)
+    header = rows.get(line, [])
+    below = [row for number, row in rows.items() if number > line]
+    regular = [row for row in below if len(row) == width]
+    layout = Layout(separator, width, 0, None, regular, header, line)
+    if header and not below:
+        is_named = separator != " " and any(_TAG_HEADER.fullmatch(column_key(n)) for n in header)
+        return layout if is_named else None
+    # In a ragged file the tag is the last cell, however many there are.
+    is_ragged = (separator == "\t" or width > 2) and 2 * sum(
+        len(row) > 1 and is_tag(row[-1]) for row in below
+    ) > len(below)
+    if not regular or (2 * len(regular) <= len(below) and not is_ragged):
+        return None
+    names = header or [""] * width
+    tag = _tag_column(layout, names, options)
     if tag is None:
         return None
-    word = next((index for index in range(tag) if not _holds_numbering(columns[index])), 0)
-    if not any(columns[word]):
+    if header or options.text_column:
+        word = _word_column(names, options.text_column)
+    elif tag == 0:
+        word = 1
+    else:
+        word = next((at for at in range(tag) if not _holds_numbering(layout.column(at))), 0)
+    if word is None or word == tag or not any(layout.column(word)):
         return None
-    sentence = 0 if word and _numbers_sentences(columns[0]) else None
-    return Layout(separator, width, word, tag, sentence)
+    # HIPE's test files have `_` for every tag.
+    is_masked = set(layout.column(tag)) == {"_"}
+    return replace(layout, word=word, tag=None if is_masked else tag)
 
 
-def _usual_width(rows: list[list[str]]) -> int:
-    widths = Counter(map(len, rows))
-    return max(widths, key=widths.__getitem__, default=0)
+def _header_line(rows: _Rows, width: int, options: ReadOptions) -> int:
+    """A title may come before the header."""
+    given = {column_key(name) for name in (options.text_column, options.label_column) if name}
+    for number, row in itertools.islice(rows.items(), 5):
+        if any(map(is_tag, row[1:])) or (is_tag(row[0]) and len(row) == 2):
+            break
+        keys = [key for key in map(column_key, row) if not is_number(key)]
+        is_named = _word_column(row) is not None and any(map(_TAG_HEADER.fullmatch, keys))
+        # A first word may be `Word`, but its tag is not followed by other names.
+        is_named |= _word_column(row) is not None and width > 2 and len(keys) == width
+        if len(row) == width and (is_named or given.intersection(keys)):
+            return number
+    return 0
 
 
-def _holds_chunks(column: Sequence[str]) -> bool:
-    """CoNLL-2003's third column has tags of the same shape as entities', for phrases."""
-    typed = [tag for tag in column if len(tag) > 1]
-    return 2 * sum(bool(_CHUNK_TAG.fullmatch(tag)) for tag in typed) > len(typed)
+def _tag_column(layout: Layout, names: Sequence[str], options: ReadOptions) -> int | None:
+    if options.label_column:
+        return _given_column(names, options.label_column)
+    columns = [layout.column(at) for at in range(layout.width)]
+    named = [at for at, name in enumerate(names) if _TAG_HEADER.fullmatch(column_key(name))]
+    tagged = [at for at, column in enumerate(columns) if holds_tags(column)]
+    if found := [at for at in named if at in tagged]:
+        return found[0]
+    if tagged == [0] and layout.width == 2 and (layout.separator == "\t" or len(layout.rows) > 4):
+        return 0
+    if later := [at for at in tagged if at]:
+        is_bare = not all(map(is_tag, columns[later[0]]))
+        return next((at for at in later if is_bare and has_types(columns[at])), later[0])
+    if named and layout.separator != " ":
+        # Numbered, masked or wrong tags; the reader says which.
+        return named[-1] if _is_uninformative(columns[named[-1]]) else None
+    numbered = [at for at in range(1, layout.width) if all(map(is_number, columns[at]))]
+    return numbered[-1] if numbered and options.tag_names else None
+
+
+def _is_uninformative(column: Sequence[str]) -> bool:
+    return all(map(is_number, column)) or set(column) == {"_"}
+
+
+def _with_other_columns(layout: Layout) -> Layout:
+    if not layout.rows:
+        return layout
+    others = {
+        at: layout.column(at) for at in range(layout.width) if at not in (layout.word, layout.tag)
+    }
+    names = list(map(column_key, layout.header)) or [""] * layout.width
+    groups = tuple(
+        at
+        for at, column in others.items()
+        if _GROUP_HEADER.fullmatch(names[at])
+        or ((at < layout.word or re.search("id$|#|num", names[at])) and _holds_groups(column))
+    )
+    counters = (at for at in others if at not in groups and _counts_words(others[at]))
+    marks = (
+        at
+        for at, column in others.items()
+        if any(SENTENCE_MARK.search(cell) or NO_SPACE_MARK.search(cell) for cell in column)
+    )
+    prefixes = [LANGUAGE_PREFIX.match(word) for word in layout.column(layout.word)]
+    return replace(
+        layout,
+        groups=groups,
+        counter=next((at for at in counters if at < layout.word), None),
+        other_tags=tuple(
+            at for at, cells in others.items() if holds_tags(cells) and any(map(is_tag, cells))
+        ),
+        marks=next(marks, names.index("misc") if "misc" in names else None),
+        prefix=prefixes[0][0] if prefixes[0] and len(prefixes) > 1 and all(prefixes) else "",
+    )
 
 
 def _holds_numbering(column: Sequence[str]) -> bool:
     starts = column[0] in ("0", "1", "1-2") or len(column) > 2
-    return starts and all(map(WORD_NUMBER.fullmatch, column))
+    return (starts and all(map(WORD_NUMBER.fullmatch, column))) or _holds_groups(column)
 
 
-def _numbers_sentences(column: Sequence[str]) -> bool:
-    """Word numbers start again in each sentence. Sentence numbers repeat and never come back."""
-    runs = [number for number, _ in itertools.groupby(column)]
-    return len(runs) == len(set(runs)) <= len(column) / 2
+def _holds_groups(column: Sequence[str]) -> bool:
+    """Sentence numbers repeat down the column, or stand only beside a sentence's first word."""
+    runs = [name for name, _ in itertools.groupby(filter(None, column))]
+    return 0 < len(runs) <= len(column) / 2 and all(re.search(r"\d", name) for name in runs)
+
+
+def _counts_words(column: Sequence[str]) -> bool:
+    if not all(map(is_number, column)) or column[0] not in ("0", "1"):
+        return False
+    numbers = list(map(int, column))
+    return all(b in (a + 1, numbers[0]) for a, b in itertools.pairwise(numbers))

@@ -1,7 +1,5 @@
 """Numbered lines, the blocks that they form, and errors that point at one of them."""
 
-import contextlib
-import itertools
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
@@ -11,7 +9,6 @@ from lit_exseqreg.core import limits
 from lit_exseqreg.core.errors import InputError
 
 LINE_CHARACTERS = 1_000_000
-_HEAD_LINES = 500
 
 Line = tuple[int, str]
 """A line's number, counted from 1, and its text."""
@@ -20,73 +17,93 @@ Row = TypeVar("Row")
 
 # Bytes that do not decode arrive as surrogates, and UTF-16 read as UTF-8 is full of NULs.
 UNDECODED = re.compile("[\0\ud800-\udfff]")
+TEXT_COMMENT = re.compile(r"#\s*text\s*= ?(.*)")
 
 
 class LineError(InputError):
-    """A fault on one line. The loader adds the file's name."""
+    """A fault on one line, or at a place such as `record 3`. The file's name is added later."""
 
-    def __init__(self, number: int, cause: object) -> None:
-        super().__init__(f"line {number}: {cause}")
-
-
-@contextlib.contextmanager
-def at_line(number: int) -> Iterator[None]:
-    """Pins any refusal within the block to a line."""
-    try:
-        yield
-    except InputError as error:
-        raise LineError(number, error) from None
+    def __init__(self, place: int | str, cause: object) -> None:
+        super().__init__(f"{place_name(place)}: {cause}")
 
 
-def numbered_lines(stream: TextIO) -> Iterator[Line]:
-    """Lines in NFC, without line ends or byte order marks."""
-    for number, text in enumerate(iter(lambda: stream.readline(LINE_CHARACTERS + 1), ""), 1):
-        text = text.rstrip("\n")
-        if len(text) > LINE_CHARACTERS:
-            raise LineError(number, f"the line is past the limit of {LINE_CHARACTERS:,} characters")
+def place_name(place: int | str) -> str:
+    return f"line {place}" if isinstance(place, int) else place
+
+
+def numbered_lines(stream: TextIO, limit: int) -> Iterator[Line]:
+    """The lines of a stream opened with `newline=""`, without line ends or byte order marks."""
+    number, previous = 0, ""
+    for line in iter(lambda: stream.readline(limit + 2), ""):
+        # Python's csv module, carelessly used on Windows, ends each row with CR CR LF.
+        is_second_half, previous = line == "\r\n" and previous.endswith("\r"), line
+        if is_second_half:
+            continue
+        number += 1
+        text = line.rstrip("\r\n")
+        if len(text) > limit:
+            raise LineError(number, f"the line is past the limit of {limit:,} characters")
         if UNDECODED.search(text):
-            raise LineError(
-                number,
-                f"this is not {stream.encoding} text; name the file's encoding with --encoding, "
-                "such as utf-16, cp1252 or cp1254",
-            )
-        yield number, unicodedata.normalize("NFC", text.lstrip("\ufeff"))
+            raise LineError(number, wrong_encoding(stream.encoding))
+        yield number, text.lstrip("\ufeff")
 
 
-def peek(lines: Iterable[Line]) -> tuple[list[Line], Iterator[Line]]:
-    """The first lines with text, from which to tell a file's format, and all lines again."""
-    ahead, again = itertools.tee(lines)
-    from_text = itertools.dropwhile(lambda line: not line[1].strip(), ahead)
-    return list(itertools.islice(from_text, _HEAD_LINES)), again
+def wrong_encoding(encoding: str) -> str:
+    return (
+        f"this is not {encoding} text; name the file's encoding with --encoding, "
+        "such as utf-16, cp1252 or cp1254"
+    )
 
 
 def sentence_blocks(
-    lines: Iterable[Line], parse: Callable[[str], Row | None]
-) -> Iterator[tuple[int, list[Row]]]:
-    """Each sentence's first line number and parsed rows; `parse` gives `None` between sentences."""
-    start = 0
+    lines: Iterable[Line],
+    parse: Callable[[str], Row | None],
+    is_comment: Callable[[str], bool] = lambda text: False,
+) -> Iterator[tuple[int, list[Row], str | None]]:
+    """Each sentence's first line number, its parsed rows, and the text of its `# text =` comment.
+
+    Args:
+        parse: Reads a row, or gives `None` for a line between sentences.
+        is_comment: Is asked about the lines that start with `#`.
+    """
+    start, written = 0, None
     rows: list[Row] = []
     for number, text in lines:
         try:
+            if text.startswith("#") and is_comment(text):
+                if not rows and (comment := TEXT_COMMENT.match(text)):
+                    written = comment[1]
+                continue
             row = parse(text)
         except InputError as error:
             raise LineError(number, error) from None
-        if row is None:
-            if rows:
-                yield start, rows
-                rows = []
-            continue
-        if not rows:
-            start = number
-        rows.append(row)
-        if len(rows) > limits.SENTENCE_WORDS:
-            raise LineError(
-                start,
-                f"the sentence is past the limit of {limits.SENTENCE_WORDS:,} words; "
-                "put a blank line between sentences",
-            )
+        if row is not None:
+            start = start if rows else number
+            rows.append(row)
+        elif rows:
+            yield start, rows, written
+            rows, written = [], None
     if rows:
-        yield start, rows
+        yield start, rows, written
+
+
+def composed(text: str) -> str:
+    """`text` in Unicode's composed form (NFC), in which words, roots and labels are kept."""
+    return unicodedata.normalize("NFC", text)
+
+
+def checked_word(text: str) -> str:
+    limits.check_limit(len(text), limits.WORD_CHARACTERS, "characters in a word")
+    return composed(text)
+
+
+def checked_string(value: object, key: str) -> str:
+    """A value out of JSON or a table, which must be text."""
+    if not isinstance(value, str):
+        raise InputError(f'"{key}" must hold text, not {shown(value)}')
+    if UNDECODED.search(value):
+        raise InputError(f'"{key}" holds an escape that stands for no character')
+    return value
 
 
 def split_fields(text: str) -> list[str]:
@@ -94,6 +111,9 @@ def split_fields(text: str) -> list[str]:
     return [field for field in text.replace("\t", " ").split(" ") if field]
 
 
-def shown(text: str) -> str:
-    """`text` quoted for a message, and cut short if need be."""
-    return repr(text if len(text) <= 60 else text[:57] + "...")
+def shown(value: object) -> str:
+    """`value` as a message quotes it, cut short if need be."""
+    if isinstance(value, str):
+        return repr(value if len(value) <= 60 else value[:57] + "...")
+    text = repr(value)
+    return text if len(text) <= 80 else text[:77] + "..."

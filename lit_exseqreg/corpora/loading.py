@@ -1,69 +1,244 @@
-"""The one way in for every corpus."""
+"""The one way in for every corpus, and the way back out in the same format."""
 
+import itertools
+import json
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TextIO, TypeVar
 
 from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.core.inputs import record_input
 from lit_exseqreg.core.sentence import Sentence
-from lit_exseqreg.corpora.analysed import read_gungor, read_trmor
-from lit_exseqreg.corpora.catalogue import locate
-from lit_exseqreg.corpora.columns import read_columns
-from lit_exseqreg.corpora.detection import detect_format
-from lit_exseqreg.corpora.json_lines import read_json_lines
-from lit_exseqreg.corpora.lines import Line, numbered_lines, peek
-from lit_exseqreg.corpora.plain_text import read_text
-from lit_exseqreg.corpora.treebank import read_conllu
+from lit_exseqreg.corpora import analysed, columns, record_files, standoff, treebank
+from lit_exseqreg.corpora.detection import binary_format, detect_format
+from lit_exseqreg.corpora.format import Format, PlainText
+from lit_exseqreg.corpora.labelled import LabelledTexts
+from lit_exseqreg.corpora.lines import LineError, composed
+from lit_exseqreg.corpora.source import ReadOptions, Source
+from lit_exseqreg.corpora.tables import column_key, read_table
+from lit_exseqreg.corpora.tags import FileTags
 from lit_exseqreg.text.tokenizer import typed_sentence
 
-_READERS: dict[str, Callable[[Iterable[Line]], Iterator[Sentence]]] = {
-    "conll": read_columns,
-    "conllu": read_conllu,
-    "gungor": read_gungor,
-    "trmor": read_trmor,
-    "jsonl": read_json_lines,
-    "text": read_text,
+_FORMATS: dict[str, type[Format]] = {
+    "conll": columns.Columns,
+    "conllu": treebank.Treebank,
+    "gungor": analysed.Gungor,
+    "trmor": analysed.TrMor,
+    "inline": columns.Inline,
+    "json": record_files.Json,
+    "jsonl": record_files.Json,
+    "table": record_files.RecordTable,
+    "parquet": record_files.Parquet,
+    "brat": standoff.Brat,
+    "pubtator": standoff.PubTator,
+    "docbin": standoff.DocBin,
+    "text": PlainText,
 }
 
-FORMATS = tuple(_READERS)
-_ACCEPTED = "a path, a catalogue name, a Hugging Face Dataset, or a list of Sentences or of texts"
+FORMATS = tuple(_FORMATS)
 
-Item = TypeVar("Item")
-Reader = Callable[[Iterable[Line], Path], Iterator[Item]]
+
+class CorpusReader(ReadOptions):
+    """Reads several corpora with the same options.
+
+    Each option acts on the corpora that it can apply to. Once all are open,
+    `refuse_unused_options` checks that none was given in vain.
+    """
+
+    def sentences(self, source: object) -> Iterator[Sentence]:
+        """Opens what `load_corpus` takes, and streams its sentences."""
+        return _started(self._format(source))
+
+    def labelled(self, source: object) -> list[Sentence]:
+        """Reads what `load_labelled` takes."""
+        return list(_started(LabelledTexts(self._source(source, takes_folder=False))))
+
+    def render(self, sentences: Sequence[Sentence], like: object, out: Path) -> dict[Path, bytes]:
+        """Writes sentences and their gold entities as another corpus is written.
+
+        Args:
+            like: What `as_sentences` takes. Its format, layout, tag scheme and encoding are kept.
+                A list of sentences has none, and gives JSON Lines.
+            out: Where the result is meant to go. Nothing is written there.
+
+        Returns:
+            The content of each file by its path: `out`, and for brat the `.txt` beside it.
+        """
+        if not _is_source(like):
+            tags = FileTags(Source(like, self))
+            records = (
+                {"text": one.text, "tokens": one.words, "ner_tags": tags.write(one)}
+                for one in sentences
+            )
+            return {
+                out: "".join(json.dumps(r, ensure_ascii=False) + "\n" for r in records).encode()
+            }
+        reader = self._format(like)
+        with reader.source.named_in_errors():
+            for _ in reader.read():  # The whole file shows which tags it uses.
+                pass
+        return reader.render(sentences, out)
+
+    def _source(self, given: object, *, takes_folder: bool) -> Source:
+        if not _is_source(given):
+            raise _not_a_corpus(given, "a path, a catalogue name or a Hugging Face Dataset")
+        source = Source(given, self)
+        is_folder = source.is_own and source.path.is_dir()
+        if is_folder and not (takes_folder and standoff.brat_annotations(source.path)):
+            raise InputError(f"{source.path} is a folder, and not of brat files; name a file in it")
+        return source
+
+    def _format(self, given: object) -> Format:
+        if self.format is not None and self.format not in FORMATS:
+            raise InputError(f"unknown format {self.format!r}; choose from {', '.join(FORMATS)}")
+        source = self._source(given, takes_folder=True)
+        if source.dataset is not None:
+            return record_files.Dataset(source)
+        with source.named_in_errors():
+            if not (source.is_own and self.format):
+                name = detect_format(source)
+            else:
+                name = self.format
+                found = "brat" if source.path.is_dir() else binary_format(source)
+                if found not in (None, name):
+                    raise InputError(f"its format is {found}, not {name}")
+            if name == self.format:
+                self.use("format")
+            return _FORMATS[name](source)
+
+
+def _is_source(given: object) -> bool:
+    is_path = isinstance(given, str | os.PathLike)
+    return is_path or (record_files.is_dataset(given) and not isinstance(given, Mapping))
+
+
+def _not_a_corpus(given: object, accepted: str, kind: str = "") -> InputError:
+    if isinstance(given, Mapping) and given and all(map(record_files.is_dataset, given.values())):
+        return InputError(f"this dataset has the splits {list(given)}: pass one of them")
+    return InputError(f"a corpus is {accepted}, not {kind or type(given).__name__}")
+
+
+def _started(reader: Format) -> Iterator[Sentence]:
+    """Reads the first sentence at once, so that a wrong file or option is refused at once."""
+    sentences = reader.source.checked(reader.read())
+    return itertools.chain([next(sentences)], sentences)
 
 
 def load_corpus(
-    source: str | Path, *, format: str | None = None, encoding: str = "utf-8"
+    source: object,
+    *,
+    format: str | None = None,
+    encoding: str | None = None,
+    tag_names: Sequence[str] | None = None,
+    text_column: str | None = None,
+    label_column: str | None = None,
 ) -> list[Sentence]:
     """Reads all the sentences of a corpus.
 
+    Spans that cannot be kept, such as nested ones, are counted in a warning on the
+    `lit_exseqreg` logger.
+
     Args:
-        source: A file, or a catalogue entry such as `tr-gungor:test` or `samples:turkish`.
+        source: A file, a folder of brat files, a Hugging Face `Dataset`, or a catalogue entry
+            such as `tr-gungor:test` or `samples:turkish`.
         format: One of `FORMATS`. By default it is told from the content.
-        encoding: The file's text encoding. Catalogue entries are always UTF-8.
+        encoding: The file's text encoding, if it is not UTF-8.
+        tag_names: What numbered tags mean, in order, where the data does not say.
+        text_column: The column or field of the words or text, if it is not evident.
+        label_column: The column or field of the tags or spans, if it is not evident.
+
+    Returns:
+        The sentences, in order.
 
     Raises:
-        InputError: With the file, the line and the cause. A corpus without sentences is one.
+        InputError: With the file, the line and the cause. A corpus without sentences is refused,
+            and so is an option that cannot apply to it.
     """
-    return list(iter_corpus(source, format=format, encoding=encoding))
+    return list(
+        iter_corpus(
+            source,
+            format=format,
+            encoding=encoding,
+            tag_names=tag_names,
+            text_column=text_column,
+            label_column=label_column,
+        )
+    )
 
 
 def iter_corpus(
-    source: str | Path, *, format: str | None = None, encoding: str = "utf-8"
+    source: object,
+    *,
+    format: str | None = None,
+    encoding: str | None = None,
+    tag_names: Sequence[str] | None = None,
+    text_column: str | None = None,
+    label_column: str | None = None,
 ) -> Iterator[Sentence]:
     """Streams what `load_corpus` returns. A fault in a line is raised when it is reached."""
-    if format is not None and format not in FORMATS:
-        raise InputError(f"unknown format {format!r}; choose from {', '.join(FORMATS)}")
+    reader = CorpusReader(
+        format=format,
+        encoding=encoding,
+        tag_names=tag_names,
+        text_column=text_column,
+        label_column=label_column,
+    )
+    sentences = reader.sentences(source)
+    reader.refuse_unused_options()
+    return sentences
 
-    def read(lines: Iterable[Line], path: Path) -> Iterator[Sentence]:
-        head, lines = peek(lines)
-        stated = format if path == Path(os.path.expanduser(source)) else None
-        return _READERS[stated or detect_format(head, path.suffix.lower())](lines)
 
-    return read_source(source, encoding, read)
+def load_labelled(
+    source: object,
+    *,
+    text_column: str | None = None,
+    label_column: str | None = None,
+    max_words: int | None = None,
+    encoding: str | None = None,
+    tag_names: Sequence[str] | None = None,
+) -> list[Sentence]:
+    """Reads texts for classification.
+
+    Args:
+        source: A table with a header row, JSON, Parquet, a Hugging Face `Dataset`, lines that
+            start with a numeric or `__label__` label, or a catalogue entry such as `sst2:train`.
+        text_column: Needed unless it has a usual name or is the only column of running text.
+        label_column: Needed unless it has a usual name or is the only column with few values.
+        max_words: Longer texts are cut to this many words.
+        encoding: The file's text encoding, if it is not UTF-8.
+        tag_names: Names for numbered labels, in order.
+
+    Returns:
+        For each text a sentence with one region, which spans it and has its label.
+    """
+    reader = CorpusReader(
+        text_column=text_column,
+        label_column=label_column,
+        max_words=max_words,
+        encoding=encoding,
+        tag_names=tag_names,
+    )
+    sentences = reader.labelled(source)
+    reader.refuse_unused_options()
+    return sentences
+
+
+def load_table(
+    path: str | Path, names: Collection[str], *, encoding: str | None = None
+) -> list[dict[str, str]]:
+    """Reads a CSV or TSV file with a header, each of whose rows must fill the columns `names`."""
+    source = Source(path, ReadOptions(encoding=encoding))
+    rows = []
+    with source.named_in_errors():
+        if found := binary_format(source):
+            raise InputError(f"expected CSV or TSV, not {found}")
+        for number, row in read_table(list(source.lines()), names).rows:
+            cells = {column_key(name): cell.strip() for name, cell in row.items()}
+            if not all(map(cells.get, names)):
+                raise LineError(number, f"expected values in columns named {' and '.join(names)}")
+            rows.append({name: composed(cells[name]) for name in names})
+    if not rows:
+        raise InputError(f"{source.name} has no rows")
+    return rows
 
 
 def as_sentences(corpus: object) -> list[Sentence]:
@@ -76,87 +251,23 @@ def as_sentences(corpus: object) -> list[Sentence]:
     Raises:
         InputError: For anything else, saying what is accepted.
     """
-    if isinstance(corpus, str | os.PathLike):
-        return load_corpus(os.fspath(corpus))
-    if not isinstance(corpus, Iterable) or isinstance(corpus, bytes | Mapping):
-        raise InputError(f"a corpus is {_ACCEPTED}, not a {type(corpus).__name__}")
+    if _is_source(corpus):
+        return load_corpus(corpus)
+    accepted = "a path, a catalogue name, a Hugging Face Dataset, or a list of Sentences or texts"
+    # A DataFrame would give its column names.
+    is_table = hasattr(corpus, "columns") or isinstance(corpus, bytes | Mapping)
+    if not isinstance(corpus, Iterable) or is_table:
+        raise _not_a_corpus(corpus, accepted)
     items = list(corpus)
     for item in items:
         if not isinstance(item, str | Sentence):
-            raise InputError(f"a corpus is {_ACCEPTED}, not a list of {type(item).__name__}")
+            raise _not_a_corpus(corpus, accepted, f"a list of {type(item).__name__}")
     return [typed_sentence(item) if isinstance(item, str) else item for item in items]
 
 
 def source_files(source: object) -> list[Path]:
-    """The files that reading `source` opens, as absolute paths. None for a corpus in memory."""
+    """The files that reading `source` may open, as absolute paths; none for data in memory."""
     if not isinstance(source, str | os.PathLike):
         return []
-    path = Path(os.path.expanduser(source))
-    return [(path if os.path.exists(path) else locate(str(source))).resolve()]
-
-
-@dataclass
-class CorpusReader:
-    """Reads several corpora with the same options, each of which must apply to at least one."""
-
-    format: str | None = None
-    encoding: str | None = None
-    tag_names: Sequence[str] | None = None
-    text_column: str | None = None
-    label_column: str | None = None
-    max_words: int | None = None
-
-    def sentences(self, source: str | Path) -> Iterator[Sentence]:
-        return iter_corpus(source, format=self.format, encoding=self.encoding or "utf-8")
-
-    def labelled(self, source: str | Path) -> list[Sentence]:
-        from lit_exseqreg.corpora.labelled import load_labelled
-
-        return load_labelled(
-            source,
-            text_column=self.text_column,
-            label_column=self.label_column,
-            max_words=self.max_words,
-            encoding=self.encoding or "utf-8",
-        )
-
-    def refuse_unused_options(self) -> None:
-        """Raises `InputError` for an option that applied to none of the corpora opened so far."""
-        if self.tag_names:
-            raise InputError("--tag-names has no effect: no corpus has numbered tags")
-
-
-def read_source(source: str | Path, encoding: str, read: Reader[Item]) -> Iterator[Item]:
-    """Finds a file or catalogue entry, and names it in whatever `read` refuses."""
-    path = Path(os.path.expanduser(source))
-    if not os.path.exists(path):
-        # The options are meant for the user's own files, which may be named beside an entry.
-        return _read(locate(str(source)), "utf-8", read)
-    if path.is_dir():
-        raise InputError(f"{path} is a folder; name a file in it")
-    return _read(path, encoding, read)
-
-
-def _read(path: Path, encoding: str, read: Reader[Item]) -> Iterator[Item]:
-    record_input(path, "corpus or table")
-    empty = True
-    with _open(path, encoding) as stream:
-        try:
-            for item in read(numbered_lines(stream), path):
-                empty = False
-                yield item
-        except InputError as error:
-            raise InputError(f"{path}, {error}") from None
-        except UnicodeError:
-            raise InputError(f"{path} is not {encoding} text; check --encoding") from None
-    if empty:
-        raise InputError(f"{path} holds no sentences")
-
-
-def _open(path: Path, encoding: str) -> TextIO:
-    try:
-        return path.open(encoding=encoding, errors="surrogateescape")
-    except LookupError:
-        raise InputError(f"unknown encoding {encoding!r}") from None
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    path = Source(source, ReadOptions()).path
+    return [file.resolve() for file in standoff.brat_files(path) or [path]]

@@ -1,71 +1,128 @@
-"""Tables with a header row, separated by tabs, commas or semicolons."""
+"""Delimited rows and their header, for column corpora and for tables of texts."""
 
 import csv
+import io
+import itertools
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import NamedTuple
 
-from lit_exseqreg.corpora.lines import LINE_CHARACTERS, Line, LineError
+from lit_exseqreg.core.errors import InputError
+from lit_exseqreg.corpora.lines import LINE_CHARACTERS, Line, LineError, composed, split_fields
+
+# Spaces come last, or `Ali, B-PER` would give the word `Ali,`.
+SEPARATORS = {"\t": "tabs", ",": "commas", ";": "semicolons", "|": "bars", " ": "spaces"}
 
 _HEAD_ROWS = 50
-
-Record = tuple[int, dict[str, str]]
-"""A row's first line number, and its values by lower-cased column name."""
+_QUOTED = re.compile(r'"((?:[^"]|"")+)"')
 
 
-def read_table(lines: Sequence[Line], usual: Collection[str]) -> list[Record]:
-    """The header is the first row with one of the `usual` names, or else with any two.
+class Table(NamedTuple):
+    """The column names as written, and each row's first line number and cells by those names."""
 
-    What comes before it is a title.
+    separator: str
+    names: list[str]
+    rows: Iterator[tuple[int, dict[str, str]]]
+
+
+def column_key(name: str) -> str:
+    """What column and field names are compared by."""
+    return composed(name).strip().lower()
+
+
+def split_row(text: str, separator: str) -> list[str]:
+    """The cells of one line, with a spreadsheet's quoting undone."""
+    if separator == " ":
+        return split_fields(text)
+    if '"' not in text:
+        return text.split(separator)
+    if separator in "\t|":
+        # In most such files a quotation mark is just that. A spreadsheet quotes for a reason.
+        cells = text.split(separator)
+        quotes_all = all(_QUOTED.fullmatch(cell) for cell in (cells[0], cells[-1]))
+        return [_unquoted(cell, quotes_all) for cell in cells]
+    try:
+        return next(csv.reader([text], delimiter=separator, skipinitialspace=True))
+    except csv.Error as error:
+        raise InputError(f"the line is not valid CSV: {error}") from None
+
+
+def _unquoted(cell: str, quotes_all: bool) -> str:
+    quoted = _QUOTED.fullmatch(cell)
+    is_quoted = quoted and (quotes_all or re.search('[ ,;"]', quoted[1]))
+    return quoted[1].replace('""', '"') if quoted and is_quoted else cell
+
+
+def join_row(cells: Iterable[object], separator: str, *, is_literal: bool = False) -> str:
+    """The reverse of `split_row`. With `is_literal`, nothing is quoted."""
+    if is_literal:
+        return separator.join(map(str, cells))
+    stream = io.StringIO()
+    csv.writer(stream, delimiter=separator).writerow(cells)
+    return stream.getvalue().removesuffix("\r\n")
+
+
+def read_table(lines: Sequence[Line], usual: Collection[str]) -> Table:
+    """A table whose cells may run over several lines.
+
+    The header is the first row with one of the `usual` names, or else with any two. What comes
+    before it is a title.
     """
     csv.field_size_limit(max(csv.field_size_limit(), LINE_CHARACTERS))
-    head = [line for line in lines if line[1].strip()][:_HEAD_ROWS]
+    head = list(itertools.islice((line for line in lines if line[1].strip()), _HEAD_ROWS))
     if not head:
-        return []
-    delimiter = max("\t,;", key=lambda candidate: _regularity(head, candidate))
-    rows = [(at, cells) for at, cells in _rows(lines, delimiter) if "".join(cells).strip()]
-    filled = [sum(bool(cell.strip()) for cell in cells) for _, cells in rows]
-    starts = [index for index, count in enumerate(filled[:_HEAD_ROWS]) if count > 1]
-    if not starts:
+        return Table(",", [], iter(()))
+    separator = max("\t,;|", key=lambda candidate: _regularity(head, candidate))
+    rows = (row for row in _rows(lines, separator) if "".join(row[1]).strip())
+    seen: list[tuple[int, list[str]]] = []
+    for number, cells in itertools.islice(rows, _HEAD_ROWS):
+        keys = [key for key in map(column_key, cells) if key]
+        if len(keys) > 1 and any(key in usual for key in keys):
+            seen = [(number, cells)]
+            break
+        if seen or len(keys) > 1:
+            seen.append((number, cells))
+    if not seen:
         raise LineError(head[0][0], "expected a header row with two or more column names")
-    named = (i for i in starts if any(cell.strip().lower() in usual for cell in rows[i][1]))
-    start = next(named, starts[0])
-    names = [cell.strip().lower() for cell in rows[start][1]]
-    if repeated := [name for name, count in Counter(names).items() if name and count > 1]:
-        raise LineError(rows[start][0], f"two columns are named {repeated[0]!r}")
-    records = []
-    for number, cells in rows[start + 1 :]:
-        if any(cells[len(names) :]):
+    names = [cell.strip() for cell in seen[0][1]]
+    if repeated := [key for key, n in Counter(map(column_key, names)).items() if key and n > 1]:
+        raise LineError(seen[0][0], f"two columns are named {repeated[0]!r}")
+    return Table(separator, names, _named(itertools.chain(seen[1:], rows), names, separator))
+
+
+def _named(
+    rows: Iterable[tuple[int, list[str]]], names: list[str], separator: str
+) -> Iterator[tuple[int, dict[str, str]]]:
+    for number, cells in rows:
+        if any(cell.strip() for cell in cells[len(names) :]):
             raise LineError(
                 number,
                 f"{len(cells)} fields where the header has {len(names)}; "
-                f"put quotes around a text with {delimiter!r} in it",
+                f"put quotes around a text with {separator!r} in it",
             )
-        records.append((number, dict(zip(names, cells, strict=False))))
-    return records
+        yield number, dict(itertools.zip_longest(names, cells[: len(names)], fillvalue=""))
 
 
-def _regularity(head: Sequence[Line], delimiter: str) -> int:
+def _regularity(head: Sequence[Line], separator: str) -> int:
     """How many rows have the commonest number of fields, where that is two or more."""
-    rows = csv.reader((text + "\n" for _, text in head), delimiter=delimiter)
+    rows = csv.reader((text + "\n" for _, text in head), delimiter=separator)
     return max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
 
 
-def _rows(lines: Sequence[Line], delimiter: str) -> Iterator[tuple[int, list[str]]]:
-    if delimiter == "\t" and len({text.count("\t") for _, text in lines if text.strip()}) == 1:
-        # Each line is a whole row, and a quotation mark in it may be just that.
-        yield from ((at, [*map(_unquoted, text.split("\t"))]) for at, text in lines)
+def _rows(lines: Sequence[Line], separator: str) -> Iterator[tuple[int, list[str]]]:
+    if separator == "\t" and len({text.count("\t") for _, text in lines if text.strip()}) == 1:
+        # Each line is a whole row, so a quotation mark opens no cell that runs on.
+        yield from ((number, split_row(text, separator)) for number, text in lines)
         return
-    reader = csv.reader((text + "\n" for _, text in lines), delimiter=delimiter, strict=True)
-    number = 1
+    texts = (text + "\n" for _, text in lines)
+    # After `a, ` a quotation mark opens a cell only if the space is skipped.
+    is_padded = all(f"{separator} " in text for _, text in lines[:2])
+    reader = csv.reader(texts, delimiter=separator, strict=True, skipinitialspace=is_padded)
+    number = first = lines[0][0]
     try:
         for cells in reader:
             yield number, cells
-            number = reader.line_num + 1
+            number = first + reader.line_num
     except csv.Error as error:
         raise LineError(number, f"the row's quotation marks do not pair up ({error})") from None
-
-
-def _unquoted(cell: str) -> str:
-    quoted = re.fullmatch(r'"((?:[^"]|"")*)"', cell)
-    return quoted[1].replace('""', '"') if quoted else cell

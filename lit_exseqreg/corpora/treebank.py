@@ -1,28 +1,51 @@
-"""CoNLL-U, the format of Universal Dependencies."""
+"""CoNLL-U, the format of Universal Dependencies, and CoNLL-U Plus, which names its columns."""
 
 import functools
-from collections.abc import Iterable, Iterator
+import itertools
+import json
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 from conllu.exceptions import ParseException
-from conllu.parser import parse_id_value
+from conllu.parser import parse_dict_value, parse_id_value
 
 from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.core.sentence import Analysis, Sentence
-from lit_exseqreg.core.spans import OUTSIDE, entities_from_tags
-from lit_exseqreg.corpora.annotations import (
+from lit_exseqreg.core.sentence import Analysis, Region, Sentence
+from lit_exseqreg.core.spans import NO_ENTITY, Tag
+from lit_exseqreg.corpora.analysed import (
     UNKNOWN,
+    analyses_at,
     candidate_set,
     checked_analysis,
-    checked_word,
+    is_analysis,
     parse_analysis,
 )
-from lit_exseqreg.corpora.lines import Line, at_line, peek, sentence_blocks, shown
-from lit_exseqreg.corpora.misc_column import Misc, parse_misc
+from lit_exseqreg.corpora.documents import DISCONTINUOUS, Span, text_if_spelled, word_entities
+from lit_exseqreg.corpora.format import Format, on_one_line
+from lit_exseqreg.corpora.lines import (
+    Line,
+    LineError,
+    checked_string,
+    checked_word,
+    sentence_blocks,
+    shown,
+)
+from lit_exseqreg.corpora.source import HEAD_LINES
+from lit_exseqreg.corpora.tags import holds_tags, is_tag
 
-COLUMNS = 10
+COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
+
 _EMPTY = "_"
+_DECLARATION = re.compile(r"#\s*global\.columns\s*=(.*)", re.IGNORECASE)
+_ENTITY_COLUMN = re.compile(r"(.*:)?(NER?|NER?[_-].*|NAMEDENTITY|ENTITY|CLASS)")
+_TAG_KEYS = ("NER_TAG", "NER")
+# Treebanks also use these for other things, so they count only when they hold an entity tag.
+_SHARED_KEYS = ("NE", "NAME")
+# `1:PER` opens entity 1 of the sentence, `1` goes on with it, and `;` parts nested entities.
+_NUMBERED_ENTITIES = re.compile(r"[1-9]\d{0,8}(:[^;]+)?(;[1-9]\d{0,8}(:[^;]+)?)*")
 
 
 class Contraction(NamedTuple):
@@ -40,38 +63,181 @@ class ContractedSentence(Sentence):
     contractions: tuple[Contraction, ...] = ()
 
 
+class _Misc(NamedTuple):
+    """What the MISC column holds. `key` is what the tag stood under: `{` for JSON."""
+
+    key: str
+    tag: str | None
+    gold: Analysis | None
+    candidates: tuple[Analysis, ...]
+
+
 class _Row(NamedTuple):
-    id: int | tuple[int, str, int]
+    id: int | tuple[int, str, int] | None
     form: str
     gold: Analysis | None
-    misc: Misc
+    candidates: tuple[Analysis, ...]
+    tag: Tag | None
+    numbered: str
 
 
-def read_conllu(lines: Iterable[Line]) -> Iterator[Sentence]:
-    head, lines = peek(line for line in lines if not line[1].startswith("#"))
-    seen = {row.misc.tag for _, rows in sentence_blocks(head, _row) for row in rows} - {None}
-    for start, rows in sentence_blocks(lines, _row):
-        tags = {row.misc.tag for row in rows} - {None}
-        seen |= tags
-        # In a file that never writes `O`, a sentence without tags is one without entities.
-        tagged = bool(tags or (seen and OUTSIDE not in seen))
-        with at_line(start):
-            sentence = _sentence(rows, tagged)
-        yield sentence
+def declared_columns(head: Sequence[Line]) -> tuple[str, ...] | None:
+    """The names on the `# global.columns` line of CoNLL-U Plus."""
+    found = next(filter(None, (_DECLARATION.match(text) for _, text in head[:10])), None)
+    return tuple(found[1].upper().split()) if found else None
 
 
-def _row(text: str) -> _Row | None:
-    if not text.strip():
-        return None
-    fields = text.strip().split("\t")
-    if len(fields) != COLUMNS:
-        raise InputError(
-            f"CoNLL-U has {COLUMNS} columns split by tabs, found {len(fields)} in {shown(text)}"
+class Treebank(Format):
+    """Words with a gold analysis each, and entity tags in MISC or in a column of their own."""
+
+    def read(self) -> Iterator[Sentence]:
+        source = self.source
+        self._columns = declared_columns(source.head) or COLUMNS
+        if "FORM" not in self._columns:
+            raise LineError(source.head[0][0], "global.columns names no FORM column")
+        rows = (line for line in source.lines() if not line[1].startswith("#"))
+        head = list(itertools.islice(rows, HEAD_LINES))
+        self._tag_column = self._find_tag_column(head)
+        self._tag_key = "NER"
+        self._is_numbered = self._writes_outside = False
+        has_tags = any(row.tag for _, block, _ in sentence_blocks(head, self._row) for row in block)
+        for start, block, written in sentence_blocks(source.lines(), self._row, lambda _: True):
+            is_tagged = any(row.tag for row in block)
+            has_tags |= is_tagged
+            # In a file that never writes `O`, a sentence without tags is one without entities.
+            is_tagged |= has_tags and not self._writes_outside
+            with source.at(start):
+                sentence = self._sentence(block, is_tagged, written)
+            yield sentence
+
+    def _find_tag_column(self, head: Sequence[Line]) -> str | None:
+        extra = [name for name in self._columns if name not in COLUMNS]
+        if extra and (given := self.source.options.use("label_column")):
+            if given.upper() not in self._columns:
+                raise InputError(f"there is no column {given!r}; choose from {', '.join(extra)}")
+            return given.upper()
+        rows = [dict(zip(self._columns, text.split("\t"), strict=False)) for _, text in head]
+        tagged = (n for n in extra if holds_tags([row[n].strip() for row in rows if n in row]))
+        return next(itertools.chain(filter(_ENTITY_COLUMN.fullmatch, extra), tagged), None)
+
+    def _row(self, text: str) -> _Row | None:
+        if not text.strip():
+            return None
+        cells = text.strip().split("\t")
+        if len(cells) != len(self._columns):
+            raise InputError(
+                f"CoNLL-U has {len(self._columns)} columns split by tabs, "
+                f"found {len(cells)} in {shown(text)}"
+            )
+        cell = dict(zip(self._columns, cells, strict=True)).get
+        form, misc = checked_word(cell("FORM", "")), _misc(cell("MISC", _EMPTY))
+        if not form.strip():
+            raise InputError("the word is empty")
+        gold = misc.gold or _analysis(
+            form, cell("LEMMA", _EMPTY), cell("UPOS", _EMPTY), cell("FEATS", _EMPTY)
         )
-    misc = parse_misc(fields[9])
-    form = checked_word(fields[1])
-    gold = misc.gold or _analysis(form, fields[2], fields[3], fields[5])
-    return _Row(_id(fields[0]), form, gold, misc)
+        name, numbered = cell(self._tag_column, _EMPTY) if self._tag_column else misc.tag, ""
+        tag = None
+        if self._tag_column and _NUMBERED_ENTITIES.fullmatch(name or ""):
+            self._is_numbered, tag, numbered = True, NO_ENTITY, name or ""
+        elif name and name != _EMPTY:
+            tag, self._tag_key = self.tags.read(name), misc.key
+            self._writes_outside |= tag == NO_ENTITY
+        number = _id(cell("ID", "")) if "ID" in self._columns else None
+        return _Row(number, form, gold, misc.candidates, tag, numbered)
+
+    def _sentence(self, rows: list[_Row], is_tagged: bool, written: str | None) -> Sentence:
+        words, contractions = _words(rows)
+        forms = tuple(word.form for word in words)
+        gold = tuple(word.gold for word in words)
+        has_candidates = any(word.candidates for word in words)
+        sentence = functools.partial(ContractedSentence, contractions=contractions)
+        return (sentence if contractions else Sentence)(
+            words=forms,
+            candidates=tuple(map(_candidates, words)) if has_candidates else None,
+            gold_analyses=gold if any(gold) else None,
+            entities=self._entities(words) if is_tagged else None,
+            written=text_if_spelled(written, forms),
+        )
+
+    def _entities(self, words: Sequence[_Row]) -> tuple[Region, ...]:
+        if not self._is_numbered:
+            return self.tags.entities([word.tag or NO_ENTITY for word in words])
+        labels: dict[str, str] = {}
+        positions: dict[str, list[int]] = {}
+        for position, word in enumerate(words):
+            for number, _, label in (
+                part.partition(":") for part in word.numbered.split(";") if part
+            ):
+                if not labels.setdefault(number, label):
+                    raise InputError(f"entity {number} of this sentence has no type")
+                positions.setdefault(number, []).append(position)
+        whole = {key: at for key, at in positions.items() if not Region(tuple(at)).has_gaps}
+        self.source.note(DISCONTINUOUS, len(positions) - len(whole))
+        spans = (Span(at[0], at[-1] + 1, labels[key]) for key, at in whole.items())
+        return word_entities(spans, len(words), self.source)
+
+    def render(self, sentences: Sequence[Sentence], out: Path) -> dict[Path, bytes]:
+        if not self._tag_column and "MISC" not in self._columns:
+            return super().render(sentences, out)
+        is_plus = declared_columns(self.source.head) is not None
+        lines = [f"# global.columns = {' '.join(self._columns)}"] * is_plus
+        for number, sentence in enumerate(sentences, 1):
+            lines += [f"# sent_id = {number}", f"# text = {on_one_line(sentence.text)}"]
+            tags = _numbered_tags(sentence) if self._is_numbered else self.tags.write(sentence)
+            for position, tag in enumerate(tags):
+                cells = self._rendered_cells(sentence, position, str(tag))
+                lines.append("\t".join(cells.get(name) or _EMPTY for name in self._columns))
+            lines.append("")
+        return {out: self.source.encode("".join(line + "\n" for line in lines))}
+
+    def _rendered_cells(self, sentence: Sentence, position: int, tag: str) -> dict[str, str]:
+        gold, candidates = analyses_at(sentence, position)
+        cells = {"ID": str(position + 1), "FORM": sentence.words[position]}
+        if self._tag_key == "{":
+            known = {"ALL_ANALYSES": list(map(str, candidates)), "NER_TAG": tag}
+            known |= {"CORRECT_ANALYSIS": str(gold)} if gold else {}
+            return cells | {"MISC": json.dumps(known, ensure_ascii=False)}
+        if gold and gold.tags and gold != UNKNOWN:
+            cells |= {"LEMMA": gold.root, "UPOS": gold.tags[0], "FEATS": "|".join(gold.tags[1:])}
+        offsets = sentence.offsets[position : position + 2]
+        misc = ["SpaceAfter=No"] if offsets[0][1] == offsets[-1][0] else []
+        if self._tag_column:
+            cells[self._tag_column] = tag
+        elif not self._tag_key:
+            misc = [tag]
+        else:
+            misc.insert(0, f"{self._tag_key}={tag}")
+        return cells | {"MISC": "|".join(misc)}
+
+
+def _numbered_tags(sentence: Sentence) -> list[str | int]:
+    tags: list[str | int] = ["*"] * len(sentence.words)
+    for number, (positions, label) in enumerate(sentence.entities or (), 1):
+        for position in positions:
+            tags[position] = f"{number}:{label}" if position == positions[0] else number
+    return tags
+
+
+def _words(rows: list[_Row]) -> tuple[list[_Row], tuple[Contraction, ...]]:
+    """The rows of syntactic words, and the written tokens that stand for several of them."""
+    words: list[_Row] = []
+    contractions = []
+    for row in rows:
+        if not isinstance(row.id, tuple):
+            # The tagger authors' converters count from 0.
+            if row.id not in (None, len(words) + (0 if rows[0].id == 0 else 1)):
+                raise InputError(
+                    f"word {len(words) + 1} of this sentence is numbered {row.id}; "
+                    "a row, or the blank line between two sentences, is missing"
+                )
+            words.append(row)
+        elif row.id[1] == "-":
+            first, _, last = row.id
+            contractions.append(Contraction(row.form, len(words), len(words) + last - first + 1))
+    if not words or any(contraction.end > len(words) for contraction in contractions):
+        raise InputError("the sentence ends before its words do")
+    return words, tuple(contractions)
 
 
 @functools.lru_cache(maxsize=1 << 10)
@@ -91,39 +257,41 @@ def _analysis(form: str, lemma: str, part_of_speech: str, features: str) -> Anal
     return checked_analysis(form if lemma == _EMPTY else lemma, tags) if tags else None
 
 
-def _sentence(rows: list[_Row], tagged: bool) -> Sentence:
-    words: list[_Row] = []
-    contractions = []
-    for row in rows:
-        if isinstance(row.id, int):
-            # The tagger authors' converters count from 0.
-            if row.id != len(words) + (0 if rows[0].id == 0 else 1):
-                raise InputError(
-                    f"word {len(words) + 1} of this sentence is numbered {row.id}; "
-                    "a row, or the blank line between two sentences, is missing"
-                )
-            words.append(row)
-        elif row.id[1] == "-":
-            first, _, last = row.id
-            contractions.append(Contraction(row.form, len(words), len(words) + last - first + 1))
-    if not words or any(contraction.end > len(words) for contraction in contractions):
-        raise InputError("the sentence ends before its words do")
-
-    candidates = None
-    if any(word.misc.candidates for word in words):
-        candidates = tuple(_candidates(word) for word in words)
-    gold = tuple(word.gold for word in words)
-    annotations = (
-        tuple(word.form for word in words),
-        candidates,
-        gold if any(gold) else None,
-        entities_from_tags(word.misc.tag or OUTSIDE for word in words) if tagged else None,
-    )
-    if contractions:
-        return ContractedSentence(*annotations, tuple(contractions))
-    return Sentence(*annotations)
-
-
 def _candidates(word: _Row) -> tuple[Analysis, ...]:
-    known = (*word.misc.candidates, word.gold) if word.gold else word.misc.candidates
-    return candidate_set(known or [parse_analysis(UNKNOWN)])
+    return candidate_set([*word.candidates, *filter(None, [word.gold])] or [UNKNOWN])
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def _misc(text: str) -> _Misc:
+    """Reads `NER=B-PER|SpaceAfter=No`, or the JSON object that the tagger's authors write."""
+    if "=" not in text and is_tag(text):
+        return _Misc("", text, None, ())
+    is_json = text.startswith("{")
+    try:
+        fields = json.loads(text) if is_json else parse_dict_value(text) or {}
+    except (ValueError, RecursionError):
+        raise InputError(f"{shown(text)} is not one whole JSON object") from None
+    written = {key.upper(): key for key, value in fields.items() if value}
+    fields = {key: fields[spelling] for key, spelling in written.items()}
+    keys = (*_TAG_KEYS, *(key for key in _SHARED_KEYS if is_tag(str(fields.get(key)))))
+    key = next((key for key in keys if key in fields), None)
+    gold = fields.get("CORRECT_ANALYSIS")
+    candidates: object = fields.get("ALL_ANALYSES", [])
+    if not isinstance(candidates, list):
+        raise InputError('"ALL_ANALYSES" must be a list')
+    return _Misc(
+        key="{" if is_json else written.get(key, "NER"),
+        tag=key and checked_string(fields[key], key),
+        gold=_misc_analysis(checked_string(gold, "CORRECT_ANALYSIS")) if gold else None,
+        candidates=tuple(_misc_analysis(checked_string(one, "ALL_ANALYSES")) for one in candidates),
+    )
+
+
+def _misc_analysis(text: str) -> Analysis:
+    """Reads `root+Tag+Tag` or `root|Tag|Tag`; the authors' loader starts the tags after any `~`."""
+    if "|" in text[1:] and not is_analysis(text):
+        end = text.index("|", 1)
+        root, tags = text[:end], tuple(text[end + 1 :].split("|"))
+    else:
+        root, tags = parse_analysis(text)
+    return checked_analysis(root, (tags[0].rpartition("~")[2], *tags[1:]) if tags else ())

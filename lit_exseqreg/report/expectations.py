@@ -1,14 +1,12 @@
 """Agreement with a list of the features that each label should depend on."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import pandas as pd
 
 from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.corpora.lines import Line, LineError
-from lit_exseqreg.corpora.loading import read_source
-from lit_exseqreg.corpora.tables import read_table
+from lit_exseqreg.corpora import load_table
 from lit_exseqreg.report.ranking import TOP
 
 Expected = Mapping[str, Iterable[str]]
@@ -17,17 +15,9 @@ _COUNTS = ["true_positives", "true_negatives", "false_positives", "false_negativ
 
 def load_expected(path: str | Path, encoding: str = "utf-8") -> Expected:
     """Reads a table with the columns `label` and `feature`."""
-
-    def read(lines: Iterable[Line], _: Path) -> Iterator[tuple[str, str]]:
-        for number, values in read_table([*lines], ["label"]):
-            label, feature = (values.get(name, "").strip() for name in ("label", "feature"))
-            if not label or not feature:
-                raise LineError(number, "expected values in columns named label and feature")
-            yield label, feature
-
     expected: dict[str, list[str]] = {}
-    for label, feature in read_source(path, encoding, read):
-        expected.setdefault(label, []).append(feature)
+    for row in load_table(path, ["label", "feature"], encoding=encoding):
+        expected.setdefault(row["label"], []).append(row["feature"])
     return expected
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from lit_exseqreg.core.sentence import Analysis, Region
-from lit_exseqreg.corpora.annotations import parse_analysis
+from lit_exseqreg.corpora.analysed import parse_analysis
 
 NOUN, VERB = Analysis("yaz", ("Noun", "Nom")), Analysis("yaz", ("Verb", "Imp"))
 GUNGOR = (

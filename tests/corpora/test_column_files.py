@@ -1,6 +1,7 @@
 import pytest
 
 from lit_exseqreg.core.sentence import Region, Sentence
+from lit_exseqreg.corpora import CorpusReader
 
 PLAIN = "Ayşe\tB-PER\nKaya\tI-PER\ngeldi\tO\n\nİzmir\tB-LOC\ngüzel\tO\n"
 EXPECTED = [
@@ -109,10 +110,73 @@ def test_a_broken_row_is_refused_by_line(refusal, row, cause):
     assert cause in message
 
 
-def test_empty_cells_are_refused(refusal):
-    assert "line 7: the word is empty" in refusal(PLAIN + "\tO\n")
+def test_an_empty_tag_is_refused(refusal):
     assert "line 1: 'My corpus\\t' has no entity tag" in refusal("My corpus\t\n" + PLAIN)
 
 
-def test_a_file_without_sentence_breaks_is_refused(refusal):
+def test_a_file_without_sentence_breaks_is_split_at_full_stops(read, refusal):
+    assert len(read("ve\tO\n.\tO\nAli\tB-PER\n" * 2000)) == 2001
     assert "line 1: the sentence is past the limit of 5,000" in refusal("ve\tO\n" * 5001)
+
+
+def test_a_blank_word_is_left_out_and_its_entity_stays_whole(read):
+    [sentence] = read("Ali\tB-PER\n\tI-PER\n\u00a0\tI-PER\nKaya\tI-PER\n")
+    assert sentence == Sentence(("Ali", "Kaya"), entities=(Region((0, 1), "PER"),))
+
+
+def test_hipe_marks_give_the_text_and_end_no_sentence_inside_an_entity(read, caplog):
+    content = (
+        "TOKEN\tNE-COARSE-LIT\tNE-COARSE-METO\tNE-NESTED\tMISC\n# hipe2022:document_id = a\n"
+        "St\tB-loc\tB-org\t_\tNoSpaceAfter\n.\tI-loc\tI-org\t_\tEndOfLine|EndOfSentence\n"
+        "Olaf\tI-loc\tI-org\t_\tNoSpaceAfter\n!\tO\tO\t_\tEndOfSentence\n#\tO\tO\t_\t_\n"
+    )
+    first, second = read(content)
+    assert (first.written, first.entities) == ("St. Olaf!", (Region((0, 1, 2), "loc"),))
+    assert (second.words, second.document_start) == (("#",), 10)
+    assert "set aside 1 span of further tag columns" in caplog.text
+    assert read(content, label_column="ne-coarse-meto")[0].entities[0].label == "org"
+    assert read(content, label_column="NE-NESTED")[0].entities is None
+
+
+def test_a_row_for_each_character_keeps_the_spaces(read, tmp_path):
+    content = "## columns : CHAR\tNE_TAG\n## id-1\t<김 민:PS>이 왔\n"
+    content += "김\tB-PS\n \tI-PS\n민\tI-PS\n이\tO\n \tO\n왔\tO\n\n"
+    [sentence] = read(content)
+    assert (sentence.written, sentence.text_at(sentence.entities[0].positions)) == (
+        "김 민이 왔",
+        "김 민",
+    )
+    (like := tmp_path / "klue.tsv").write_text(content)
+    assert content.endswith(CorpusReader().render([sentence], like, like)[like].decode())
+
+
+def test_of_several_tags_in_a_cell_the_first_is_read(read, caplog):
+    assert read("Oslo\tB-LOC,B-ORG\nwon\tO\n")[0].entities == (Region((0,), "LOC"),)
+    assert "set aside 1 nested or alternative span" in caplog.text
+
+
+@pytest.mark.parametrize("content", [PLAIN, PLAIN.replace("B-", "").replace("I-", "")])
+def test_a_header_in_other_words_needs_its_columns_named(read, refusal, content):
+    content = "kelime\tetiket\n" + content
+    assert "line 1: 'etiket' is not an entity tag" in refusal(content)
+    assert read(content, text_column="Kelime", label_column="etiket") == EXPECTED
+    assert "under 'söz'" in refusal(content, text_column="söz")
+
+
+def test_columns_may_be_chosen_by_number(read):
+    assert read(rows("x\t{word}\tO\t{tag}"), text_column="2", label_column="4") == EXPECTED
+
+
+def test_spare_tags_are_no_entities_and_a_typo_is_refused(read, refusal):
+    assert (
+        read(PLAIN.replace("geldi\tO", "geldi\tX").replace("güzel\tO", "güzel\t[PAD]")) == EXPECTED
+    )
+    assert "line 3: 'OE' is not an entity tag" in refusal(PLAIN.replace("geldi\tO", "geldi\tOE"))
+
+
+def test_a_text_comment_counts_only_if_it_spells_the_words(read):
+    first, second = read(
+        "# text = Ays\u0327e Kaya  geldi\n"
+        + PLAIN.replace("\n\n", "\n\n# text = İzmir çok güzel\n")
+    )
+    assert (first.offsets, second.written) == (((0, 5), (6, 10), (12, 17)), None)

@@ -1,11 +1,21 @@
+import os
 import subprocess
 import sys
 
+import pandas
 import pytest
 
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Sentence
-from lit_exseqreg.corpora import iter_corpus, load_corpus, tokenize
+from lit_exseqreg.corpora import (
+    CorpusReader,
+    as_sentences,
+    iter_corpus,
+    load_corpus,
+    load_labelled,
+    source_files,
+    tokenize,
+)
 
 
 @pytest.mark.parametrize(
@@ -19,10 +29,13 @@ from lit_exseqreg.corpora import iter_corpus, load_corpus, tokenize
         "The word has a tag",
         "1 kişi geldi , 2 kişi gitti ve 3 kişi kaldı",
         "Ankara\nİzmir",
+        "  Ays\u0327e geldi. \nIt is 1/2 and/or 3/4",
+        "Text, as we know, is hard\nWell, it may be, I think",
+        "Eu vi o gato\nEla tem um cão\nNós temos uma casa\nEle come o pão\nTu és meu amigo",
     ],
 )
 def test_prose_is_one_sentence_a_line(read, text):
-    assert read(text) == [Sentence(tokenize(line)) for line in text.splitlines() if line]
+    assert read(text) == [Sentence(tokenize(one), written=one) for one in text.splitlines() if one]
 
 
 @pytest.mark.parametrize(
@@ -33,7 +46,7 @@ def test_prose_is_one_sentence_a_line(read, text):
         "Ali 1\nKaya 2\ndün 0\ngeldi 0\n",
         "Ali,NOUN\nKaya,NOUN\n\ndün,ADV\ngeldi,VERB\n",
         "Ali B-PER\n" + "geldi\n" * 30 + "\nbitti\n",
-        "Ali/B-PER geldi/O\n",
+        "Ali/B-PER geldi dün\n",
         "B-PER\nO\n\nO\nB-LOC\n",
         "Ali NNP B-NP\ngeldi VBD B-VP\nve CC O\ngitti VBD B-VP\nsonra RB B-ADVP\n" * 2,
     ],
@@ -91,6 +104,56 @@ def test_sentences_stream_before_the_file_is_read_to_its_end(tmp_path):
 
 
 def test_importing_stays_light():
-    heavy = {"tensorflow", "lit_nlp", "pooch"}
+    heavy = {"tensorflow", "lit_nlp", "pooch", "pandas", "pyarrow", "spacy"}
     code = f"import sys, lit_exseqreg.corpora; print({heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+@pytest.mark.parametrize(
+    "option",
+    [{"format": "text"}, {"encoding": "cp1254"}, {"tag_names": ["O", "B-PER"]}],
+)
+def test_an_option_that_cannot_act_is_refused(option):
+    with pytest.raises(InputError, match=f"--{next(iter(option))} has no effect".replace("_", "-")):
+        load_corpus("samples:turkish", **option)
+
+
+def test_an_option_need_act_on_only_one_of_several_corpora(tmp_path):
+    (path := tmp_path / "own.txt").write_bytes("Işık geldi\n".encode("cp1254"))
+    reader = CorpusReader(format="text", encoding="cp1254")
+    assert next(reader.sentences("samples:turkish")).entities
+    assert next(reader.sentences(path)).words == ("Işık", "geldi")
+    reader.refuse_unused_options()
+    with pytest.raises(InputError, match="--label-column has no effect"):
+        load_corpus(path, format="text", encoding="cp1254", label_column="tag")
+
+
+@pytest.mark.parametrize(
+    "corpus", [None, 3, b"a", {"a": 1}, [["a"]], pandas.DataFrame({"a": ["b"]})]
+)
+def test_other_objects_are_refused_with_what_is_accepted(corpus):
+    for load in (as_sentences, load_corpus, load_labelled):
+        with pytest.raises(InputError, match="a corpus is a path, a catalogue name"):
+            load(corpus)
+
+
+def test_texts_and_sentences_are_a_corpus():
+    known = Sentence(("a",))
+    assert as_sentences(iter([" b c", known])) == [Sentence(("b", "c"), written=" b c"), known]
+
+
+def test_source_files_are_the_real_files(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (tmp_path / "real.txt").write_text("a")
+    (tmp_path / "link.txt").symlink_to("real.txt")
+    assert source_files("~/link.txt") == [tmp_path / "real.txt"]
+    assert [path.name for path in source_files("samples:turkish")] == ["turkish.conll"]
+    assert source_files(["a text"]) == []
+
+
+def test_a_pipe_is_read():
+    reading, writing = os.pipe()
+    os.write(writing, b"Ali\tB-PER\n")
+    os.close(writing)
+    assert load_corpus(f"/dev/fd/{reading}")[0].words == ("Ali",)
+    os.close(reading)

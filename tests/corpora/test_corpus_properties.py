@@ -10,9 +10,11 @@ from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Region, Sentence
 from lit_exseqreg.corpora import FORMATS
 
-WORDS = st.text(st.characters(categories=["L", "N", "P", "S"]), min_size=1, max_size=6).map(
-    lambda word: unicodedata.normalize("NFC", word)
-)
+WORDS = (
+    st.text(st.characters(categories=["L", "N", "P", "S"]), min_size=1, max_size=6)
+    .map(lambda word: unicodedata.normalize("NFC", word))
+    .filter(lambda word: word[-1] not in ",;|")
+)  # `a, O` may be split by commas or by spaces.
 TAGS = st.sampled_from(["O", *(f"{prefix}-{kind}" for prefix in "BIES" for kind in ("PER", "LOC"))])
 CORPORA = st.lists(st.lists(st.tuples(WORDS, TAGS), min_size=1, max_size=8), min_size=1, max_size=4)
 
@@ -25,7 +27,17 @@ ROWS = {
 FRAGMENTS = [
     *'\t\t\n\n\r ,;"#_+|{}[]:=\ufeff\u00a0\x1cO01',
     *["B-PER", "Ali", "ev+Noun", "1-2", "1.1", "-DOCSTART-", "<S>", "word", "tag", "NER="],
-    *['{"tokens":', '"ner_tags":', '["a"]', "1\ta\t_\t_\t_\t_\t_\t_\t_\t", "Ali\tO\n"],
+    *[
+        '{"tokens":',
+        '{"text":"a b","spans":',
+        "1|t|a",
+        "[0,1,",
+        "/O",
+        '"ner_tags":',
+        '["a"]',
+        "1\ta\t_\t_\t_\t_\t_\t_\t_\t",
+        "Ali\tO\n",
+    ],
 ]
 
 

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from lit_exseqreg.core.sentence import Region, Sentence
@@ -13,7 +15,8 @@ def test_tags_are_optional_and_escapes_are_normalised(read):
 
 def test_numbered_tags_need_their_names(read, refusal):
     record = '{"id": 7, "tokens": ["Ayşe", "geldi"], "ner_tags": [1, 0]}'
-    assert "ner_tag_names" in refusal(record)
+    assert "--tag-names" in refusal(record)
+    assert read(record, tag_names=["O", "B-PER"]) == [TAGGED]
     assert read(NAMES + record) == [TAGGED]
 
 
@@ -21,18 +24,34 @@ def test_numbered_tags_need_their_names(read, refusal):
     ("record", "cause"),
     [
         ('{"tokens": ["a"], "ner_tags": [-1]}', "tag -1 is not among the 2"),
-        ('{"tokens": ["a"], "ner_tags": [true]}', '"ner_tags" must be a list of strings'),
+        ('{"tokens": ["a"], "ner_tags": [true]}', "must hold text, not True"),
         ('{"tokens": ["a"], "ner_tags": []}', "1 tokens came with 0 ner_tags"),
-        ('{"tokens": ["a"], "labels": ["O"]}', 'rename or remove "labels"'),
-        ('{"tokens": "a b"}', '"tokens" must be a list of strings'),
-        ('{"tokens": [""]}', "the word is empty"),
+        ('{"text": "a", "entities": ["a"]}', "holds no spans with offsets"),
+        ('{"text": "a", "spans": [{"from": 0}]}', "expected a span with a start"),
+        ('{"text": "a", "label": {"PER": {"a": [0, 1]}}}', "neither tags nor spans"),
+        ('{"tokens": "a b"}', 'no list of "tokens"'),
         ('{"tokens": ["\\ud800"]}', "stands for no character"),
-        ('{"tokens": ["a"', "is not one whole JSON object"),
-        ('[{"tokens": ["a"]}]', "expected one JSON object on each line"),
-        pytest.param("[" * 100_000, "is not one whole JSON object", id="deep"),
+        ('{"tokens": ["a"', "is not valid JSON"),
+        ('[{"tokens": ["a"]}]', "expected an object"),
+        pytest.param("[" * 100_000, "is not valid JSON", id="deep"),
     ],
 )
 def test_a_broken_record_is_refused_by_line(refusal, record, cause):
     message = refusal(NAMES + record)
     assert "line 2:" in message
     assert cause in message
+
+
+@pytest.mark.parametrize("spans", [[[[0, 2]], [[1, 3]]], [[[0, 5]], [[3, 11]]]])
+def test_spans_beside_text_and_tokens_count_words_or_characters_throughout(read, spans):
+    records = [
+        {"text": text, "tokens": text.split(), "entities": [[*one, "X"] for one in offsets]}
+        for text, offsets in zip(["Al Li left", "To New Hope"], spans, strict=True)
+    ]
+    sentences = read(json.dumps(records))
+    assert [one.entities[0].positions for one in sentences] == [(0, 1), (1, 2)]
+
+
+def test_fields_may_be_named(read):
+    record = {"mots": ["Ayşe", "geldi"], "coarse": ["B-X", "O"], "fine": ["B-PER", "O"]}
+    assert read(json.dumps(record), text_column="mots", label_column="fine") == [TAGGED]

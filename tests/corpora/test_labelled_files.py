@@ -91,3 +91,12 @@ def test_any_content_is_read_or_refused(read, content):
         assert "data.txt" in str(error)
     else:
         assert all(words and label for words, label in found)
+
+
+def test_the_written_text_is_kept_and_cut_with_the_words(tmp_path):
+    (path := tmp_path / "data.csv").write_text(
+        'text,label\n" I don\'t  like Cafe\u0301s, really",0\n'
+    )
+    assert load_labelled(path)[0].written == " I don't  like Cafe\u0301s, really"
+    [cut] = load_labelled(path, max_words=5, tag_names=["bad", "good"])
+    assert (cut.written, cut.entities[0].label) == (" I don't  like Cafe\u0301s", "bad")

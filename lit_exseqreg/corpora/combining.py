@@ -1,15 +1,18 @@
-"""Joining an entity corpus with a morphology corpus over the same text."""
+"""Combining corpora: joining entities with morphology, and renaming entity types."""
 
 import bisect
 import dataclasses
 import itertools
 from collections import defaultdict, deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from lit_exseqreg.core.sentence import Analysis, Sentence
-from lit_exseqreg.corpora.annotations import candidate_set
+from lit_exseqreg.core.sentence import Analysis, Region, Sentence
+from lit_exseqreg.core.spans import OUTSIDE
+from lit_exseqreg.corpora.analysed import candidate_set
 from lit_exseqreg.corpora.treebank import ContractedSentence
+
+_ALL_OTHERS = "*"
 
 
 class _Token(NamedTuple):
@@ -41,7 +44,7 @@ def align(
     aligned = []
     used = set()
     for sentence in entity_sentences:
-        if matches := by_text.get(_unspaced(sentence.text)):
+        if matches := by_text.get(_unspaced("".join(sentence.words))):
             # Repeats pair off in order, as their analyses may differ; the last serves any more.
             index, tokens = matches.popleft() if len(matches) > 1 else matches[0]
             used.add(index)
@@ -100,3 +103,19 @@ def _fitted(analysis: Analysis, word: str, whole: str, tail: tuple[str, ...]) ->
     if len(forms) == len(roots) > 1 and word in forms:
         return Analysis(roots[forms.index(word)], analysis.tags + tail)
     return Analysis(analysis.root, analysis.tags + tail) if tail else analysis
+
+
+def map_types(sentences: Iterable[Sentence], mapping: Mapping[str, str]) -> list[Sentence]:
+    """Renames types. One mapped to `O` is dropped, and the key `*` covers all that are unnamed."""
+    return [_mapped(sentence, mapping) for sentence in sentences]
+
+
+def _mapped(sentence: Sentence, mapping: Mapping[str, str]) -> Sentence:
+    if not sentence.entities:
+        return sentence
+    renamed = (
+        Region(positions, mapping.get(label or _ALL_OTHERS, mapping.get(_ALL_OTHERS, label)))
+        for positions, label in sentence.entities
+    )
+    entities = tuple(entity for entity in renamed if entity.label != OUTSIDE)
+    return dataclasses.replace(sentence, entities=entities)

@@ -1,0 +1,203 @@
+"""A corpus that is being read: its file, the user's options, and what had to be set aside."""
+
+import codecs
+import contextlib
+import io
+import itertools
+import logging
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, fields
+from functools import cached_property
+from pathlib import Path
+from typing import Any, BinaryIO, TextIO, TypeVar
+
+from lit_exseqreg.core.errors import InputError
+from lit_exseqreg.core.inputs import record_input
+from lit_exseqreg.corpora import catalogue
+from lit_exseqreg.corpora.lines import (
+    LINE_CHARACTERS,
+    UNDECODED,
+    Line,
+    LineError,
+    numbered_lines,
+    place_name,
+    wrong_encoding,
+)
+
+HEAD_LINES = 500
+"""How many lines or records a file's format and layout are told from."""
+
+_START_BYTES = 4096
+LOGGER = logging.getLogger("lit_exseqreg")
+_WHY_UNUSED = {
+    "format": "it applies to your own files of sentences, and not to catalogue names, data in "
+    "memory or labelled texts",
+    "encoding": "it applies only to your own text files",
+    "tag_names": "the data has no numbered tags or labels",
+    "text_column": "the data's format has no columns to choose from",
+    "label_column": "the data's format has no columns to choose from",
+    "max_words": "it applies only to labelled texts for classification",
+}
+
+Item = TypeVar("Item")
+
+
+@dataclass
+class ReadOptions:
+    """The options of `load_corpus` and `load_labelled`. `None` means "not given"."""
+
+    format: str | None = None
+    encoding: str | None = None
+    tag_names: Sequence[str] | None = None
+    text_column: str | None = None
+    label_column: str | None = None
+    max_words: int | None = None
+    _used: set[str] = field(default_factory=set, init=False, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        names = self.tag_names.split(",") if isinstance(self.tag_names, str) else self.tag_names
+        if names and not all(isinstance(name, str) and name.strip() for name in names):
+            raise InputError(f"--tag-names takes names such as O,B-PER,I-PER, not {names}")
+        self.tag_names = [name.strip() for name in names] if names else None
+        if self.max_words is not None and self.max_words < 1:
+            raise InputError(f"--max-words must be 1 or more, not {self.max_words}")
+        try:
+            "".encode(self.encoding or "utf-8")
+        except LookupError:
+            raise InputError(f"unknown encoding {self.encoding!r}") from None
+        if codecs.lookup(self.encoding or "utf-8").name == "utf-8":
+            self._used.add("encoding")  # It is true of every corpus.
+
+    def use(self, name: str) -> Any:
+        """An option's value, for a reader that will act on it."""
+        self._used.add(name)
+        return getattr(self, name)
+
+    def refuse_unused_options(self) -> None:
+        """Raises `InputError` for an option that applied to none of the corpora opened so far."""
+        for name in (option.name for option in fields(self) if option.init):
+            if getattr(self, name) is not None and name not in self._used:
+                raise InputError(f"--{name.replace('_', '-')} has no effect: {_WHY_UNUSED[name]}")
+
+
+class Source:
+    """One file or folder, or one corpus in memory.
+
+    Attributes:
+        is_own: Whether the user gave a path, as opposed to a catalogue name.
+        dataset: The object that was given in place of a path, if any.
+        place: Where reading has got to, for messages.
+    """
+
+    def __init__(self, given: object, options: ReadOptions) -> None:
+        self.options = options
+        self.place: int | str = 1
+        self._notes: Counter[str] = Counter()
+        self._first_places: dict[str, int | str] = {}
+        if isinstance(given, str | os.PathLike):
+            path = Path(os.path.expanduser(given))
+            self.dataset, self.is_own = None, os.path.exists(path)
+            self.path = path if self.is_own else catalogue.locate(str(given))
+            self.name = str(self.path)
+        else:
+            self.dataset, self.is_own, self.path, self.name = given, False, Path(), "the dataset"
+
+    @property
+    def encoding(self) -> str:
+        return (self.is_own and self.options.use("encoding")) or "utf-8"
+
+    def record(self, path: Path) -> None:
+        """Keeps any output from replacing a file of this corpus."""
+        record_input(path, "corpus or table")
+
+    def open_bytes(self) -> BinaryIO:
+        self.record(self.path)
+        return self.path.open("rb") if self.path.is_file() else io.BytesIO(self._piped)
+
+    @cached_property
+    def _piped(self) -> bytes:
+        """A pipe can be read only once."""
+        return self.path.read_bytes()
+
+    @cached_property
+    def first_bytes(self) -> bytes:
+        with self.open_bytes() as stream:
+            return stream.read(_START_BYTES)
+
+    def open_text(self) -> TextIO:
+        return io.TextIOWrapper(self.open_bytes(), self.encoding, "surrogateescape", newline="")
+
+    def text(self) -> str:
+        """The whole file, with its line ends and any byte order mark."""
+        with self.open_text() as stream:
+            text = stream.read()
+        if UNDECODED.search(text):
+            raise InputError(wrong_encoding(self.encoding))
+        return text
+
+    def lines(self, limit: int = LINE_CHARACTERS) -> Iterator[Line]:
+        with self.open_text() as stream:
+            yield from numbered_lines(stream, limit)
+
+    @cached_property
+    def head(self) -> list[Line]:
+        """The first lines, from the first that is not blank."""
+        from_text = itertools.dropwhile(lambda line: not line[1].strip(), self.lines())
+        return list(itertools.islice(from_text, HEAD_LINES))
+
+    def encode(self, text: str) -> bytes:
+        try:
+            return text.encode(self.encoding)
+        except UnicodeEncodeError as error:
+            raise InputError(
+                f"{error.object[error.start]!r} cannot be written in {self.encoding}, "
+                f"the encoding of {self.name}; convert that file to UTF-8"
+            ) from None
+
+    @contextlib.contextmanager
+    def at(self, place: int | str) -> Iterator[None]:
+        """Pins any refusal or note within the block to a line or record."""
+        self.place = place
+        try:
+            yield
+        except InputError as error:
+            raise error if isinstance(error, LineError) else LineError(place, error) from None
+
+    @contextlib.contextmanager
+    def named_in_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            comma = "," if isinstance(error, LineError) else ":"
+            raise InputError(f"{self.name}{comma} {error}") from None
+        except UnicodeError:
+            raise InputError(f"{self.name}: {wrong_encoding(self.encoding)}") from None
+        except RecursionError:
+            raise InputError(f"{self.name}: its values are nested too deeply") from None
+        except OSError as error:
+            cause = error.strerror or error
+            raise InputError(f"cannot read {error.filename or self.name}: {cause}") from None
+
+    def note(self, message: str, count: int = 1) -> None:
+        """Counts towards a warning, such as `set aside {} nested span{s}`, given at the end."""
+        if count:
+            self._notes[message] += count
+            self._first_places.setdefault(message, self.place)
+
+    def checked(self, items: Iterable[Item]) -> Iterator[Item]:
+        """Names the source in what a reader refuses, refuses an empty one, and logs the notes."""
+        is_empty = True
+        try:
+            with self.named_in_errors():
+                for item in items:
+                    is_empty = False
+                    yield item
+        finally:
+            for message, count in self._notes.items():
+                text = message.format(f"{count:,}", s="s" * (count > 1))
+                first = place_name(self._first_places[message])
+                LOGGER.warning("%s: %s (first at %s)", self.name, text, first)
+        if is_empty:
+            raise InputError(f"{self.name} holds no sentences")
