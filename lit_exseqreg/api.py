@@ -11,7 +11,7 @@ from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.corpora import as_sentences, load_labelled
 from lit_exseqreg.corpora.catalogue import names_a_corpus
-from lit_exseqreg.evaluation import Evaluation, score
+from lit_exseqreg.evaluation import Evaluation, score_model
 from lit_exseqreg.explaining.explanation import Explanation, Explanations
 from lit_exseqreg.explaining.pipeline import explain_sentences
 from lit_exseqreg.explaining.request import Options, Request
@@ -19,7 +19,7 @@ from lit_exseqreg.features import FeatureKind, Tags
 from lit_exseqreg.model_loading import ModelLike, as_model
 from lit_exseqreg.morphology import Analyzer
 from lit_exseqreg.scoring.classifier import Classifier
-from lit_exseqreg.scoring.model import Model, selects_analyses, tag
+from lit_exseqreg.scoring.model import Model, selects_analyses
 from lit_exseqreg.tagger import import_tensorflow
 from lit_exseqreg.tagger.settings import Settings
 from lit_exseqreg.text.tokenizer import typed_sentence
@@ -154,7 +154,7 @@ def evaluate(model: ModelLike, corpus: Corpus, *, without_tags: bool = False) ->
         if not selects_analyses(model):
             raise InputError("this model reads no morphological tags")
         prepared = [_without_tags(model, sentence) for sentence in prepared]
-    return score(prepared, tag(model, prepared))
+    return score_model(model, prepared)
 
 
 def _without_tags(model: Model, sentence: Sentence) -> Sentence:

@@ -2,25 +2,33 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
+from itertools import chain, zip_longest
 from typing import Any
 
+from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.morphology.entries import plain_root
-from lit_exseqreg.scoring.model import Tagging
+from lit_exseqreg.scoring.classifier import Classifier
+from lit_exseqreg.scoring.model import Model, Tagging, tag
+from lit_exseqreg.scoring.type_matching import TypeMatch, gold_types, match_types
 
 
 @dataclass(frozen=True)
 class EntityScores:
-    precision: float
-    recall: float
-    f1: float
+    """With no gold and no predicted entities there is nothing to score, and the three are None."""
+
+    precision: float | None
+    recall: float | None
+    f1: float | None
     gold_entities: int
     predicted_entities: int
 
     @classmethod
     def from_counts(cls, right: int, gold: int, predicted: int) -> "EntityScores":
-        f1 = 2 * right / max(gold + predicted, 1)
+        if not gold and not predicted:
+            return cls(None, None, None, 0, 0)
+        f1 = 2 * right / (gold + predicted)
         return cls(right / max(predicted, 1), right / max(gold, 1), f1, gold, predicted)
 
 
@@ -28,29 +36,129 @@ class EntityScores:
 class Evaluation:
     """Scores from 0 to 1. Each is `None` when the data has no annotation for it.
 
+    Printing it gives the table of the `evaluate` command.
+
     Attributes:
+        entities: Over every type.
+        per_label: For each type that is in the gold or the predictions, by the model's name for it.
         disambiguation_accuracy: The share of words whose selected root and tags are the gold ones.
         tag_accuracy: The same, whatever the root.
+        shared: Over the types that both the model and the corpus have, if either has others too.
+        types: How the corpus's types were matched with the model's.
+        accuracy: For a classifier, the share of texts that get their gold label.
     """
 
     entities: EntityScores | None
     per_label: dict[str, EntityScores]
     disambiguation_accuracy: float | None
     tag_accuracy: float | None
+    shared: EntityScores | None = None
+    types: TypeMatch | None = None
+    accuracy: float | None = None
 
     def to_dict(self) -> dict[str, Any]:
-        """The scores that exist, as `evaluate --json` prints them."""
+        """Returns the scores that exist, as `evaluate --json` prints them."""
         fields = asdict(self)
+        types = fields.pop("types")
         flat = {**(fields.pop("entities") or {}), **fields}
+        if self.types and self.types.notes():
+            flat["types"] = {k: one if k == "renamed" else list(one) for k, one in types.items()}
         return {name: value for name, value in flat.items() if value is not None}
 
+    def __str__(self) -> str:
+        lines = self._entity_lines(self.entities) if self.entities else []
+        if self.accuracy is not None:
+            lines.append(f"accuracy {self.accuracy:.4f}")
+        if self.disambiguation_accuracy is not None:
+            lines.append(
+                f"disambiguation accuracy {self.disambiguation_accuracy:.4f} "
+                f"({self.tag_accuracy:.4f} whatever the root)"
+            )
+        return "\n".join(lines)
 
-def score(sentences: Sequence[Sentence], taggings: Iterable[Tagging]) -> Evaluation:
-    """Compares `taggings` with whatever gold annotation each sentence has."""
+    def _entity_lines(self, overall: EntityScores) -> list[str]:
+        if overall.f1 is None:
+            return ["No score: there are no gold entities, and none was predicted."]
+        types = self.types or match_types((), ())
+        rows = [row for row in self.per_label.items() if not self.shared or row[0] in types.shared]
+        if self.shared:
+            rows.append(("shared types", self.shared))
+        rows.append(("all", overall))
+        width = max(len(name) for name, _ in rows)
+        lines = [f"{'':{width}}  precision  recall      F1     gold"]
+        lines += [
+            f"{name:{width}}  {s.precision:9.4f}  {s.recall:6.4f}  {s.f1:6.4f}{s.gold_entities:9,}"
+            for name, s in rows
+        ]
+        counts = {
+            name: f"{name} ({scores.gold_entities or scores.predicted_entities:,})"
+            for name, scores in self.per_label.items()
+        }
+        counted = replace(
+            types,
+            corpus_only=tuple(counts[name] for name in types.corpus_only if name in counts),
+            model_only=tuple(counts.get(name, f"{name} (0)") for name in types.model_only),
+        )
+        lines += counted.notes()
+        if self.shared and self.shared != overall:
+            lines.append('Those count as errors in "all". --types renames or drops a corpus type.')
+        return lines
+
+
+def score_model(model: Model, sentences: Sequence[Sentence]) -> Evaluation:
+    """Tags sentences that `model.prepare` returned, and scores them with matched types.
+
+    Raises:
+        InputError: If the model and the corpus have no type in common.
+    """
+    evaluation = _score_matched(sentences, tag(model, sentences), model.labels)
+    if isinstance(model, Classifier) and evaluation.entities:
+        return replace(evaluation, accuracy=evaluation.entities.recall)
+    return evaluation
+
+
+def score_predictions(gold: Sequence[Sentence], predicted: Sequence[Sentence]) -> Evaluation:
+    """Scores another system's entities for the same sentences.
+
+    Raises:
+        InputError: If the two differ in any word, or have no type in common.
+    """
+    if len(gold) != len(predicted):
+        raise InputError(f"the data has {len(gold)} sentences and the predictions {len(predicted)}")
+    truths, taggings = [], []
+    for number, (truth, guess) in enumerate(zip(gold, predicted, strict=True), 1):
+        if truth.entities is None or guess.entities is None:
+            raise InputError(f"sentence {number} has no entity tags in one of the two files")
+        if truth.words != guess.words and truth.written and truth.written == guess.written:
+            # Spans given as offsets may have cut the same text's words in different places.
+            cuts = list(chain(*truth.offsets, *guess.offsets))
+            truth, guess = truth.split_at(cuts), guess.split_at(cuts)
+        for word, other in zip_longest(truth.words, guess.words, fillvalue=""):
+            if word != other:
+                raise InputError(
+                    f"sentence {number} has other words in the predictions: "
+                    f"{other!r} where the data has {word!r}"
+                )
+        truths.append(truth)
+        taggings.append(Tagging(guess.entities or (), None))
+    return _score_matched(truths, taggings, ())
+
+
+def score(
+    sentences: Sequence[Sentence], taggings: Iterable[Tagging], types: TypeMatch | None = None
+) -> Evaluation:
+    """Compares `taggings` with whatever gold annotation each sentence has.
+
+    Args:
+        sentences: Those that were tagged, after `model.prepare`, which may cut words.
+        taggings: One for each sentence.
+        types: From `match_types`, for the whole corpus. Without it, types must be spelled alike.
+    """
     right: Counter[str] = Counter()
     gold: Counter[str] = Counter()
     predicted: Counter[str] = Counter()
     words = right_tags = right_analyses = 0
+    sentences = types.rename(sentences) if types else sentences
     for sentence, tagging in zip(sentences, taggings, strict=True):
         if sentence.entities is not None:
             gold.update(str(entity.label) for entity in sentence.entities)
@@ -66,14 +174,39 @@ def score(sentences: Sequence[Sentence], taggings: Iterable[Tagging]) -> Evaluat
                     roots = {plain_root(one.root, word, None) for one in (truth, selected)}
                     right_analyses += len(roots) == 1
 
-    labelled = any(sentence.entities is not None for sentence in sentences)
-    overall = EntityScores.from_counts(right.total(), gold.total(), predicted.total())
+    def over(labels: Sequence[str]) -> EntityScores:
+        return EntityScores.from_counts(
+            right=sum(right[label] for label in labels),
+            gold=sum(gold[label] for label in labels),
+            predicted=sum(predicted[label] for label in labels),
+        )
+
+    labels = sorted(gold | predicted)
+    is_labelled = any(sentence.entities is not None for sentence in sentences)
+    has_others = types and types.shared and (types.corpus_only or types.model_only)
     return Evaluation(
-        entities=overall if labelled else None,
-        per_label={
-            label: EntityScores.from_counts(right[label], gold[label], predicted[label])
-            for label in sorted(gold | predicted)
-        },
+        entities=over(labels) if is_labelled else None,
+        per_label={label: over([label]) for label in labels},
         disambiguation_accuracy=right_analyses / words if words else None,
         tag_accuracy=right_tags / words if words else None,
+        shared=over(types.shared) if types and has_others else None,
+        types=types,
     )
+
+
+def _score_matched(
+    sentences: Sequence[Sentence], taggings: Sequence[Tagging], model_types: Sequence[str]
+) -> Evaluation:
+    """Some models, and files of predictions, show their types only in what they find."""
+    found = sorted({str(entity.label) for tagging in taggings for entity in tagging.entities})
+    types = match_types([*model_types, *found], gold_types(sentences))
+    if not types.shared:
+        same_spans = Counter(
+            (str(truth.label), str(guess.label))
+            for sentence, tagging in zip(sentences, taggings, strict=True)
+            for truth in sentence.entities or ()
+            for guess in tagging.entities
+            if truth.positions == guess.positions
+        )
+        types.check(dict(pair for pair, _ in reversed(same_spans.most_common())))
+    return score(sentences, taggings, types if types.shared else None)

@@ -3,10 +3,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 from seqeval.metrics import classification_report
 
-from lit_exseqreg import Analysis, InputError, Sentence, evaluate
+from lit_exseqreg import (
+    Analysis,
+    FunctionClassifier,
+    InputError,
+    Region,
+    Sentence,
+    evaluate,
+    map_types,
+)
 from lit_exseqreg.core.spans import entities_from_tags
-from lit_exseqreg.evaluation import score
+from lit_exseqreg.evaluation import score, score_predictions
 from lit_exseqreg.scoring.model import Tagging
+from lit_exseqreg.scoring.type_matching import match_types
 from tests.toys import IOB2, rule_tagger
 
 TAG = st.sampled_from(IOB2)
@@ -43,3 +52,64 @@ def test_disambiguation_needs_the_root_and_skips_words_without_gold():
 def test_data_without_gold_is_refused():
     with pytest.raises(InputError, match="no gold"):
         evaluate(rule_tagger(), [Sentence(("Ada",))])
+
+
+def tagged(text, **types):
+    """A sentence in which the words named by `types` are entities."""
+    words = tuple(text.split())
+    found = (Region((at,), types[word]) for at, word in enumerate(words) if word in types)
+    return Sentence(words, entities=tuple(found))
+
+
+def test_obvious_types_are_matched_and_the_others_shown_apart():
+    corpus = [tagged("Ann lives in Rome since May", Ann="Person", Rome="LOCATION", May="DATE")]
+    found = evaluate(rule_tagger(), corpus)
+    by_hand = map_types(corpus, {"Person": "PER", "LOCATION": "LOC", "DATE": "O"})
+    assert found.shared == evaluate(rule_tagger(), by_hand).entities
+    assert (found.shared.f1, found.entities.f1) == pytest.approx((4 / 5, 4 / 6))
+    assert found.to_dict()["types"] == {
+        "renamed": {"LOCATION": "LOC", "Person": "PER"},
+        "shared": ["PER", "LOC"],
+        "corpus_only": ["DATE"],
+        "model_only": [],
+    }
+    assert "LOCATION as LOC, Person as PER" in str(found) and "has DATE (1)" in str(found)
+
+
+def test_an_ambiguous_name_is_not_matched_and_an_exact_one_wins():
+    assert match_types(["PER", "PERSON"], ["PERS", "person", "PER"]).renamed == {"person": "PERSON"}
+
+
+def test_with_no_type_in_common_the_suggestion_follows_the_models_answers():
+    with pytest.raises(InputError, match=r"--types kisi=PER,yer=LOC$"):
+        evaluate(rule_tagger(), [tagged("Ann lives in Rome", Ann="kisi", Rome="yer")])
+
+
+def test_nothing_to_find_and_nothing_found_has_no_score():
+    found = evaluate(rule_tagger(), [tagged("it rains")])
+    assert found.entities.f1 is None and "f1" not in found.to_dict() and "No score" in str(found)
+    assert evaluate(rule_tagger(), [tagged("It rains")]).entities.f1 == 0
+
+
+def test_predictions_need_the_same_words_or_the_same_written_text():
+    with pytest.raises(InputError, match="'Bob' where the data has 'Ann'"):
+        score_predictions([tagged("Ann left", Ann="PER")], [tagged("Bob left", Bob="PER")])
+    text = Sentence(("ex-Google", "Ann"), written="ex-Google Ann")
+    gold, guess = (text.with_spans([(start, 9, "ORG"), (10, 13, "PER")]) for start in (3, 0))
+    assert score_predictions([gold], [guess]).entities.f1 == 0.5
+
+
+def test_a_model_that_cuts_words_is_scored_on_its_own_words(monkeypatch):
+    model = rule_tagger()
+    monkeypatch.setattr(model, "prepare", lambda batch: [one.split_at([1]) for one in batch])
+    assert evaluate(model, [tagged("we met Ann", Ann="PER")]).entities.f1 == 1
+
+
+def test_a_classifier_is_scored_on_its_labelled_file(tmp_path):
+    path = tmp_path / "reviews.csv"
+    path.write_text("text,label\na fine film,Good\na dull film,Bad\nnot fine at all,Bad\n")
+
+    def predict(texts):
+        return [[0.1, 0.9] if "fine" in text else [0.9, 0.1] for text in texts]
+
+    assert evaluate(FunctionClassifier(predict, ["bad", "good"]), path).accuracy == 2 / 3

@@ -2,44 +2,37 @@
 
 import sys
 
-from absl import flags
-
 from lit_exseqreg.cli import shared, train
+from lit_exseqreg.cli.parsing import Flags, Parser, positive_number
 
 _COUNTS = {
-    "related": (2, "How many top-ranked tags to remove, each by itself."),
-    "unrelated": (8, "How many tags to draw from outside the top and bottom ten."),
-    "seeds": (2, "How many times to train each tagger."),
+    "related": "How many top-ranked tags to remove, each by itself. By default 2.",
+    "unrelated": "How many tags to draw from outside the top and bottom ten. By default 8.",
+    "seeds": "How many times to train each tagger. By default 2.",
 }
 
 
-def define(values: flags.FlagValues) -> None:
-    train.define_training(values)
-    flags.DEFINE_string("test", None, "The corpus on which the taggers are scored.", values)
-    flags.DEFINE_string("label", None, "The entity type, such as LOC.", values)
-    flags.DEFINE_string(
-        "model", None, "The tagger that ranks the tags. By default a new one.", values
-    )
-    flags.DEFINE_string("out", None, "The folder for the results and checkpoints.", values)
-    flags.DEFINE_bool("overwrite", False, "Replace another experiment's results.", values)
-    for name, (default, text) in _COUNTS.items():
-        flags.DEFINE_integer(name, default, text, 1, flag_values=values)
-    shared.define_reading(values)
+def define(parser: Parser) -> None:
+    parser.value("label", "The entity type, such as LOC.")
+    parser.value("test", "The corpus on which the taggers are scored.", metavar="CORPUS")
+    parser.value("model", "The tagger that ranks the tags. By default a new one.")
+    parser.value("out", "The folder for the results and checkpoints.", metavar="FOLDER")
+    parser.switch("overwrite", "Replace another experiment's results.")
+    for name, text in _COUNTS.items():
+        parser.value(name, text, type=positive_number, metavar="N")
+    train.define_training(parser)
+    shared.define_reading(parser, labelled=False)
 
 
-def run(values: flags.FlagValues) -> None:
-    test, label, out = (shared.required(values, name) for name in ("test", "label", "out"))
-    arguments = train.training_arguments(values)
+def run(flags: Flags) -> None:
+    label, out = flags.required("label"), flags.required("out")
+    test = list(shared.read_corpus(flags, flags.required("test")))
+    arguments = train.training_arguments(flags) | flags.given([*_COUNTS, "model"])
+    shared.refuse_unused(flags)
 
     from lit_exseqreg.report import ablate
 
-    result = ablate(
-        test=list(shared.read_corpus(values, test)),
-        label=label,
-        out=out,
-        **arguments,
-        **shared.named_values(values, [*_COUNTS, "model"]),
-    )
+    result = ablate(test=test, label=label, out=out, **arguments)
     means = result.scores.drop(columns="seed").groupby(["role", "tag"], sort=False).mean()
     print(means.round(3).to_string(na_rep=""), end="\n\n")
     print("Unrelated less related; positive means that the related tag was missed more.")

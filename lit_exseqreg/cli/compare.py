@@ -2,30 +2,34 @@
 
 import json
 
-from absl import flags
-
 from lit_exseqreg import faithfulness
 from lit_exseqreg.cli import options, shared
+from lit_exseqreg.cli.parsing import Flags, Parser, comma_list, positive_number
 
 _OPTIONS = ["features", "regions", "context", "samples", "steps", "budget", "seed"]
 
 
-def define(values: flags.FlagValues) -> None:
-    flags.DEFINE_string("model", None, shared.MODEL_HELP, values)
-    flags.DEFINE_multi_string("data", [], f"{shared.DATA_HELP} Repeatable.", values)
-    flags.DEFINE_list("methods", None, "Names or module:function. By default the panel's.", values)
-    flags.DEFINE_integer("examples", faithfulness.EXAMPLES, "How many regions.", 1, None, values)
-    flags.DEFINE_integer("limit", None, "Read only this many sentences.", 1, flag_values=values)
-    flags.DEFINE_bool("json", False, "Print JSON.", values)
-    options.define(values, _OPTIONS, features="By default tags, if the model reads any.")
-    shared.define_labelled_reading(values)
-    shared.define_reading(values)
+def define(parser: Parser) -> None:
+    parser.value("model", shared.MODEL_HELP)
+    parser.values("data", shared.DATA_HELP, "CORPUS")
+    text = "Names or module:function. By default those of the LIT page."
+    parser.value("methods", text, type=comma_list, metavar="A,B")
+    text = f"How many regions to explain. By default {faithfulness.EXAMPLES}."
+    parser.value("examples", text, type=positive_number, metavar="N")
+    shared.define_limit(parser)
+    parser.switch("json", "Print JSON, and not a table.")
+    options.define(parser, _OPTIONS, features="By default tags, if the model reads any.")
+    shared.define_loading(parser)
+    shared.define_reading(parser)
 
 
-def run(values: flags.FlagValues) -> None:
-    chosen = shared.named_values(values, [*_OPTIONS, "methods", "examples"])
-    table = faithfulness.compare(*shared.model_and_corpus(values), **chosen)
-    if values.json:
+def run(flags: Flags) -> None:
+    chosen, as_json = flags.given([*_OPTIONS, "methods", "examples"]), flags.json
+    shared.refuse_types_without_gold(flags)
+    model, corpus = shared.model_and_corpus(flags)
+    shared.refuse_unused(flags)
+    table = faithfulness.compare(model, corpus, **chosen)
+    if as_json:
         print(json.dumps(table.to_dict("index"), indent=1))
     else:
         print("Higher comprehensiveness and lower sufficiency are better.")

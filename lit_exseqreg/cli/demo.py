@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from absl import flags
-
 from lit_exseqreg.cli import shared
+from lit_exseqreg.cli.parsing import Flags, Parser
 from lit_exseqreg.core.errors import InputError
+from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.model_loading import SHIPPED_MODELS
 from lit_exseqreg.morphology import guess_language
 from lit_exseqreg.scoring.model import Model
@@ -14,45 +14,54 @@ from lit_exseqreg.scoring.model import Model
 _SAMPLES = {"tr": "samples:turkish", "fi": "samples:finnish"}
 
 
-def define(values: flags.FlagValues) -> None:
-    flags.DEFINE_multi_string("model", [], f"{shared.MODEL_HELP} Repeatable.", values)
-    flags.DEFINE_multi_string("data", [], f"{shared.DATA_HELP} Repeatable.", values)
-    flags.DEFINE_string("run", None, "A folder of `shortcuts`, for its models and data.", values)
-    flags.DEFINE_string("learner", None, "With --run: module:Class, if it was your own.", values)
-    flags.DEFINE_integer("port", 5432, "The port on 127.0.0.1; 0 takes any.", 0, 65535, values)
-    shared.define_reading(values)
+def define(parser: Parser) -> None:
+    parser.values("model", f"{shared.MODEL_HELP} By default both shipped taggers.", "MODEL")
+    parser.values("data", f"{shared.DATA_HELP} By default sample sentences.", "CORPUS")
+    shared.define_run(parser, "A folder of `shortcuts`, in place of --model and --data.")
+    text = "The port on 127.0.0.1, by default 5432. 0 takes any free one."
+    parser.value("port", text, type=int, metavar="N")
+    shared.define_loading(parser)
+    shared.define_reading(parser)
 
 
-def run(values: flags.FlagValues) -> None:
-    if values.run:
-        if values.model or values.data:
-            raise InputError("--run brings its own models and data")
+def run(flags: Flags) -> None:
+    port = flags.given(["port"])
+    if not 0 <= port.get("port", 0) < 2**16:
+        raise InputError("--port must be from 0 to 65535")
+    if "run" in flags:
+        folder, learner = flags.run, flags.learner
+        shared.refuse_unused(flags, "with --run, which brings its own models and data")
         from lit_exseqreg.lit import serve_run
 
-        return serve_run(values.run, learner=values.learner, port=values.port)
-    corpora = {name: list(shared.read_corpus(values, name)) for name in values.data}
-    sources = values.model or list(SHIPPED_MODELS)
-    if corpora and not values.model:
-        # The page opens with the first model.
-        words = (word for sentence in corpora[values.data[0]] for word in sentence.words)
-        if guess_language(words) != "tr":
-            sources.reverse()
-    models = {source: shared.load_model(values, source) for source in sources}
-    if not corpora:
-        samples = map(_samples_for, models.values())
-        corpora = {name: list(shared.read_corpus(values, name)) for name in samples}
-
+        return serve_run(folder, learner=learner, **port)
+    models, corpora = _models_and_corpora(flags)
+    shared.refuse_unused(flags, "without --run")
     from lit_exseqreg.lit import serve
 
     serve(
         dict(zip(_short_names(models), models.values(), strict=True)),
         dict(zip(_short_names(corpora), corpora.values(), strict=True)),
-        port=values.port,
+        **port,
     )
 
 
-def _samples_for(model: Model) -> str:
-    return _SAMPLES.get(model.language or "", "samples:english")
+def _models_and_corpora(flags: Flags) -> tuple[dict[str, Model], dict[str, list[Sentence]]]:
+    if flags.model:
+        models = dict(zip(flags.model, shared.load_models(flags, flags.model), strict=True))
+        first = models[flags.model[0]]
+        corpora = {name: list(shared.read_for(first, flags, name)) for name in flags.data or ()}
+    else:
+        corpora = {name: list(shared.read_corpus(flags, name)) for name in flags.data or ()}
+        names = list(SHIPPED_MODELS)
+        # The page opens with the first model.
+        if corpora and guess_language(w for s in corpora[flags.data[0]] for w in s.words) != "tr":
+            names.reverse()
+        shipped = shared.load_models(flags, [f"shipped:{name}" for name in names])
+        models = dict(zip(names, shipped, strict=True))
+    if not corpora:
+        samples = (_SAMPLES.get(one.language or "", "samples:english") for one in models.values())
+        corpora = {name: list(shared.read_corpus(flags, name)) for name in samples}
+    return models, corpora
 
 
 def _short_names(sources: Iterable[str]) -> Sequence[str]:

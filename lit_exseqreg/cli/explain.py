@@ -2,75 +2,80 @@
 
 import sys
 from collections.abc import Iterable
-from itertools import chain, islice
-
-from absl import flags
+from itertools import islice
 
 from lit_exseqreg.cli import options, shared
+from lit_exseqreg.cli.parsing import Flags, Parser
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.inputs import recorded_inputs
 from lit_exseqreg.core.progress import progress_bar
 from lit_exseqreg.core.sentence import Sentence
-from lit_exseqreg.explaining import files as writers
+from lit_exseqreg.explaining import files
 from lit_exseqreg.explaining.pipeline import explain_batches
 from lit_exseqreg.explaining.request import Request
+from lit_exseqreg.scoring.model import Model
 from lit_exseqreg.storage import hash_file
 from lit_exseqreg.text.tokenizer import typed_sentence
 
 
-def define(values: flags.FlagValues) -> None:
-    flags.DEFINE_string("model", None, shared.MODEL_HELP, values)
-    flags.DEFINE_string("data", None, shared.DATA_HELP, values)
-    flags.DEFINE_string("text", None, "A sentence to explain, in place of --data.", values)
-    flags.DEFINE_integer("limit", None, "Read only this many sentences.", 1, flag_values=values)
-    flags.DEFINE_string("out", None, "A .jsonl, .csv or .html file to write.", values)
-    flags.DEFINE_bool("overwrite", False, "Replace a file that is not ours.", values)
-    options.define(values, options.ALL)
-    shared.define_reading(values)
+def define(parser: Parser) -> None:
+    parser.value("model", shared.MODEL_HELP)
+    parser.value("text", "A sentence to explain.")
+    parser.value("data", f"In place of --text. {shared.DATA_HELP}")
+    shared.define_limit(parser)
+    parser.value("out", "A .jsonl, .csv or .html file to write.", metavar="FILE")
+    parser.switch("overwrite", "Replace --out even if it does not hold earlier explanations.")
+    options.define(parser, options.ALL)
+    shared.define_loading(parser)
+    shared.define_reading(parser)
 
 
-def run(values: flags.FlagValues) -> None:
-    checked = Request(**shared.named_values(values, options.ALL))
-    if values.out:
-        writers.check_writable(values.out)
-    sentences = _sentences(values)
-    model = shared.load_model(values, shared.required(values, "model"))
+def run(flags: Flags) -> None:
+    request = Request(**flags.given(options.ALL))
+    if flags.out:
+        files.check_writable(flags.out)
+    elif "overwrite" in flags:
+        raise InputError("--overwrite has no effect without --out")
+    overwrite = bool(flags.overwrite)
+    model, sentences = _model_and_sentences(flags)
+    shared.refuse_unused(flags, "with --text")
 
     # On a terminal, the results themselves show the progress.
-    shown = values.data is not None and (bool(values.out) or not sys.stdout.isatty())
+    shows_bar = "data" in flags and ("out" in flags or not sys.stdout.isatty())
 
-    def batches_after(skip: int) -> writers.Batches:
+    def batches_after(skip: int) -> files.Batches:
         if skip:
             print(f"Resuming after sentence {skip:,}", file=sys.stderr)
         regions = 0
-        with progress_bar(None, "regions", shown) as bar:
-            for done, explanations in explain_batches(model, sentences, checked, skip):
+        with progress_bar(None, "regions", shows_bar) as bar:
+            for done, explanations in explain_batches(model, sentences, request, skip):
                 yield done, explanations
                 regions += len(explanations)
                 bar.update(len(explanations))
         if not regions and not skip:
-            print(f"Nothing to explain: no {checked.regions} region.", file=sys.stderr)
+            print(f"Nothing to explain: no {request.selection.regions} region.", file=sys.stderr)
 
-    if values.out:
-        writers.save_resumably(batches_after, values.out, _key(values), overwrite=values.overwrite)
+    if flags.out:
+        files.save_resumably(batches_after, flags.out, _resume_key(flags), overwrite=overwrite)
     else:
         for _, explanations in batches_after(0):
-            sys.stdout.writelines(map(writers.json_line, explanations))
+            sys.stdout.writelines(map(files.json_line, explanations))
 
 
-def _key(values: flags.FlagValues) -> object:
-    """Changes with the flags, and with the content of every file that was read."""
-    return values.flag_values_dict(), sorted(map(hash_file, recorded_inputs()))
-
-
-def _sentences(values: flags.FlagValues) -> Iterable[Sentence]:
-    """Reads the first sentence at once, so that a bad file is refused before the model loads."""
-    if (values.text is None) == (values.data is None):
+def _model_and_sentences(flags: Flags) -> tuple[Model, Iterable[Sentence]]:
+    if ("text" in flags) == ("data" in flags):
         raise InputError("give either --text or --data")
-    if values.data is not None:
-        sentences = islice(shared.read_corpus(values, values.data), values.limit)
-        return chain([next(sentences)], sentences)
-    sentence = typed_sentence(values.text)
-    if not sentence.words:
-        raise InputError("--text is empty")
-    return [sentence]
+    if "text" in flags:
+        sentence = typed_sentence(flags.text)
+        if not sentence.words:
+            raise InputError("--text is empty")
+        return shared.load_model(flags, flags.required("model")), [sentence]
+    shared.refuse_types_without_gold(flags)
+    model, sentences = shared.model_and_sentences(flags, flags.data)
+    return model, islice(sentences, flags.limit)
+
+
+def _resume_key(flags: Flags) -> object:
+    """Changes with the flags, and with the content of the corpus, the model and any user's code."""
+    settings = [item for item in flags.peek().items() if item[0] not in ("out", "overwrite")]
+    return sorted(settings), [hash_file(path) for path in recorded_inputs()]

@@ -8,95 +8,89 @@ import sys
 from collections.abc import Sequence
 from types import ModuleType
 
-from absl import flags
+from absl.flags import Error as FlagError
 
 from lit_exseqreg.cli import ablate, compare, demo, evaluate, explain, report, shortcuts, train
+from lit_exseqreg.cli.parsing import Flags, Parser, flag_name
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.inputs import forget_inputs
 
-_COMMANDS = {
+COMMANDS: dict[str, ModuleType] = {
     "demo": demo,
     "explain": explain,
-    "train": train,
     "evaluate": evaluate,
     "report": report,
-    "ablate": ablate,
     "compare": compare,
+    "train": train,
+    "ablate": ablate,
     "shortcuts": shortcuts,
 }
-_HELP = {"-h", "--help", "help"}
-_INTERRUPTED = 130
+_MISTAKE, _INTERRUPTED = 1, 130
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """Runs a command line, by default this process's, and returns its exit status."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         # JSON is UTF-8, whatever the locale.
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        _dispatch(list(sys.argv[1:] if arguments is None else arguments))
+        return _dispatch(list(sys.argv[1:] if arguments is None else arguments))
     except BrokenPipeError:
         # The reader, such as `head`, has seen enough. Python would complain while flushing.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    except (InputError, OSError, flags.Error) as error:
+        return 0
+    except (InputError, OSError, FlagError) as error:
         print(f"lit-exseqreg: {error}", file=sys.stderr)
-        return 1
+        return _MISTAKE
     except KeyboardInterrupt:
         print("lit-exseqreg: interrupted", file=sys.stderr)
         return _INTERRUPTED
-    return 0
 
 
-def _dispatch(arguments: list[str]) -> None:
-    if not arguments or arguments[0] in _HELP:
-        print("Usage: lit-exseqreg COMMAND [FLAGS]\n\nCommands (each takes --help):")
-        for name, command in _COMMANDS.items():
-            print(f"  {name:11}{command.__doc__}")
-        return
-    name, *rest = arguments
-    if name not in _COMMANDS:
-        raise InputError(f"there is no command {name!r}; choose from {', '.join(_COMMANDS)}")
-    command = _COMMANDS[name]
-    values = flags.FlagValues()
-    command.define(values)
-    if {"-h", "--help"} & set(rest):
-        _print_help(name, command, values)
-        return
+def build_parsers() -> tuple[Parser, dict[str, Parser]]:
+    """Returns the program's parser, and each command's by name."""
+    program = Parser(
+        prog="lit-exseqreg", description="Explains why a tagger gave a span its label."
+    )
+    group = program.add_subparsers(title="commands (each takes --help)", metavar="COMMAND")
+    parsers = {}
+    for name, command in COMMANDS.items():
+        parsers[name] = group.add_parser(
+            name, help=command.__doc__, description=command.__doc__, usage="%(prog)s [FLAGS]"
+        )
+        command.define(parsers[name])
+    return program, parsers
+
+
+def _dispatch(arguments: list[str]) -> int:
+    if not arguments or arguments[0] == "help":
+        arguments = [*arguments[1:2], "--help"]
+    name = arguments[0]
+    if name not in (*COMMANDS, "-h", "--help"):
+        raise InputError(f"there is no command {name!r}; choose from {', '.join(COMMANDS)}")
+    program, parsers = build_parsers()
     try:
-        _, *left_over = values([name, *_absl_spelling(rest, values)])
-    except flags.UnrecognizedFlagError as error:
-        near = difflib.get_close_matches(error.flagname, list(values), n=1)
-        hint = f"did you mean --{near[0]}?" if near else "see --help"
-        raise InputError(f"{name} has no flag --{error.flagname}; {hint}") from None
+        values, left_over = program.parse_known_args(arguments)
+    except SystemExit:  # The help has been printed.
+        return 0
     if left_over:
-        raise InputError(f"unexpected {left_over[0]!r}; put quotes around a text with spaces")
+        raise InputError(_unexpected(left_over[0], name, parsers[name]))
     _log_to_standard_error()
     forget_inputs()
-    command.run(values)
+    return COMMANDS[name].run(Flags(vars(values))) or 0
 
 
-def _absl_spelling(arguments: list[str], values: flags.FlagValues) -> list[str]:
-    """Lets a repeatable flag take several values at once, as in `--ner a b`."""
-    spelled: list[str] = []
-    repeatable = None
-    for argument in arguments:
-        if argument.startswith("--"):
-            name = argument[2:].partition("=")[0]
-            is_repeatable = name in values and isinstance(values[name], flags.MultiFlag)
-            repeatable = f"--{name}" if is_repeatable else None
-        elif repeatable and spelled[-1] != repeatable:
-            spelled.append(repeatable)
-        spelled.append(argument)
-    return spelled
-
-
-def _print_help(name: str, command: ModuleType, values: flags.FlagValues) -> None:
-    print(f"Usage: lit-exseqreg {name} [FLAGS]\n\n{command.__doc__}\n")
-    for flag_name in values:
-        flag = values[flag_name]
-        text = flag.help.partition(";\n    repeat this option")[0]
-        shown_default = flag.default is not None and flag.default != [] and not flag.boolean
-        text += f" (default: {flag.default})" if shown_default else ""
-        print(f"  --{flag_name}\n{flags.text_wrap(text, 100, indent=' ' * 6)}")
+def _unexpected(argument: str, command: str, parser: Parser) -> str:
+    if not argument.startswith("-"):
+        return (
+            f"unexpected {argument!r}: each value follows its own flag, and a text with spaces "
+            "needs quotes"
+        )
+    flag = argument.partition("=")[0]
+    near = difflib.get_close_matches(flag, list(map(flag_name, parser.flags)), n=1, cutoff=0.75)
+    return f"{command} has no flag {flag}; " + (
+        f"did you mean {near[0]}?" if near else "see --help"
+    )
 
 
 def _log_to_standard_error() -> None:

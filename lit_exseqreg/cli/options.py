@@ -1,56 +1,60 @@
-"""The fields of `Request` as flags, for the commands that explain."""
+"""The options of `lit_exseqreg.explain` as flags, for the commands that explain."""
 
 from collections.abc import Iterable
-from dataclasses import fields
+from typing import Any
 
-from absl import flags
+from lit_exseqreg.cli.parsing import Parser, number_list
+from lit_exseqreg.methods import METHODS
 
-from lit_exseqreg.cli import shared
-from lit_exseqreg.core.features import STAND_INS, TAGS, WORDS
-from lit_exseqreg.explain.methods import METHODS
-from lit_exseqreg.explaining import request
-from lit_exseqreg.explaining.request import Request
-from lit_exseqreg.scoring.model import BASELINES, OUTPUTS
-
-ALL = [field.name for field in fields(Request)]
-
-_CHOICES = {
-    "method": (list(METHODS), "How to explain."),
-    "features": ([TAGS, WORDS, request.BOTH], "By default tags, or both for exseqreg-plus."),
-    "regions": ([request.PREDICTED, request.GOLD], "Whose entities to explain."),
-    "task": ([request.ENTITIES, request.DISAMBIGUATION], "Which of the tagger's decisions."),
-    "baseline": (BASELINES, "Where Integrated Gradients starts."),
-    "output": (OUTPUTS, "What gradients are taken of, and what KernelSHAP shares out."),
-    "stand_in": (STAND_INS, "What takes a removed feature's place. By default the model's own."),
+_NUMBER = {"type": int, "metavar": "N"}
+_FLAGS: dict[str, tuple[str, dict[str, Any]]] = {
+    "method": (
+        f"One of {', '.join(METHODS)}. By default exseqreg.",
+        {"choices": list(METHODS), "metavar": "NAME"},
+    ),
+    "features": (
+        "The kind of feature, such as words, tags or both. By default tags, if the model reads "
+        "any, and both for exseqreg-plus.",
+        {"metavar": "KIND"},
+    ),
+    "regions": ("Whose entities. By default predicted.", {"choices": ["predicted", "gold"]}),
+    "label": ("A label, or all. By default the region's own.", {}),
+    "span": ("Words to explain as a region, wherever they occur.", {"metavar": "WORDS"}),
+    "positions": (
+        "Word positions to explain as a region, counted from 0.",
+        {"type": number_list, "metavar": "1,2,5"},
+    ),
+    "task": (
+        "Which of our tagger's decisions. By default entities.",
+        {"choices": ["entities", "disambiguation"]},
+    ),
+    "context": ("Only words this near the region are features; 0 keeps to its own.", _NUMBER),
+    "max_features": ("A region with more features is explained by a sample of them.", _NUMBER),
+    "contrast": ("type asks why this type. With exseqreg-plus also entity, or a rival label.", {}),
+    "stand_in": (
+        "What takes a removed feature's place. By default the model's own.",
+        {"choices": ["mask", "unknown", "erase"]},
+    ),
+    "samples": ("The number of perturbations of lime.", _NUMBER),
+    "steps": ("The number of points of integrated-gradients.", _NUMBER),
+    "baseline": ("Where integrated-gradients starts.", {"choices": ["zero", "unknown", "mask"]}),
+    "output": (
+        "What gradients are taken of, and what kernel-shap shares out.",
+        {"choices": ["probability", "logit"]},
+    ),
+    "budget": ("The most queries for a region, of exseqreg-plus and kernel-shap.", _NUMBER),
+    "seed": ("Fixes the random perturbations and samples.", _NUMBER),
 }
-_TEXTS = {
-    "label": "A label, or all. By default the region's own.",
-    "span": "Words to explain as a region, wherever they occur.",
-    "contrast": "type asks why this type. With exseqreg-plus also entity, or a rival label.",
-}
-_NUMBERS = {
-    "context": "Only words this near the region are features; 0 keeps to its own.",
-    "max_features": "A region with more features is explained by a uniform sample of this many.",
-    "samples": "LIME's number of perturbations.",
-    "steps": "Integrated Gradients' number of points.",
-    "budget": "The most queries for a region, of exseqreg-plus and kernel-shap.",
-    "seed": "Fixes the random perturbations and the sample of features.",
-}
+_SWITCHES = {"as_published": "Compute exactly what the EXSEQREG paper does, shifted signs and all."}
+
+ALL = [*_FLAGS, *_SWITCHES]
 
 
-def define(values: flags.FlagValues, names: Iterable[str], **without_default: str) -> None:
-    """`without_default` gives the help of choices whose default the command decides."""
+def define(parser: Parser, names: Iterable[str], **help_texts: str) -> None:
+    """Defines some of `ALL`. `help_texts` replace the help of those whose default differs."""
     for name in names:
-        flag, default = shared.flag_name(name), getattr(Request, name)
-        if name in without_default:
-            flags.DEFINE_enum(flag, None, _CHOICES[name][0], without_default[name], values)
-        elif name in _CHOICES:
-            flags.DEFINE_enum(flag, default, *_CHOICES[name], values)
-        elif name in _TEXTS:
-            flags.DEFINE_string(flag, default, _TEXTS[name], values)
-        elif name in _NUMBERS:
-            flags.DEFINE_integer(flag, default, _NUMBERS[name], flag_values=values)
+        if name in _SWITCHES:
+            parser.switch(name, help_texts.get(name, _SWITCHES[name]))
         else:
-            shared.define_numbers(
-                flag, None, "Word positions to explain as a region: 1,2,5.", values
-            )
+            text, details = _FLAGS[name]
+            parser.value(name, help_texts.get(name, text), **details)

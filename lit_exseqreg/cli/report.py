@@ -3,49 +3,59 @@
 import sys
 from pathlib import Path
 
-from absl import flags
-
 from lit_exseqreg.cli import options, shared
+from lit_exseqreg.cli.parsing import Flags, Parser
+from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.explaining.request import Request
+from lit_exseqreg.scoring.model import Model
 from lit_exseqreg.storage import Output
 
 _OPTIONS = [name for name in options.ALL if name not in ("label", "span", "positions", "task")]
 
 
-def define(values: flags.FlagValues) -> None:
-    flags.DEFINE_string("model", None, shared.MODEL_HELP, values)
-    flags.DEFINE_multi_string("data", [], f"{shared.DATA_HELP} Repeatable.", values)
-    flags.DEFINE_string(
-        "run", None, "A folder of `shortcuts`, for its model and test sets.", values
-    )
-    flags.DEFINE_string("expected", None, "A table of each label's expected features.", values)
-    flags.DEFINE_string("out", None, "The folder for index.html and the other files.", values)
-    flags.DEFINE_bool("overwrite", False, "Replace a report that is already there.", values)
-    flags.DEFINE_integer("limit", None, "Read only this many sentences.", 1, flag_values=values)
-    options.define(values, _OPTIONS, regions="Whose entities. By default gold, if there are any.")
-    shared.define_labelled_reading(values)
-    shared.define_reading(values)
+def define(parser: Parser) -> None:
+    parser.value("model", shared.MODEL_HELP)
+    parser.values("data", shared.DATA_HELP, "CORPUS")
+    shared.define_run(parser, "A folder of `shortcuts`, in place of --model and --data.")
+    parser.value("expected", "A table of each label's expected features.", metavar="FILE")
+    parser.value("out", "The folder for index.html and the other files.", metavar="FOLDER")
+    parser.switch("overwrite", "Replace a report that is already there.")
+    shared.define_limit(parser)
+    options.define(parser, _OPTIONS, regions="Whose entities. By default gold, if there are any.")
+    shared.define_loading(parser)
+    shared.define_reading(parser)
 
 
-def run(values: flags.FlagValues) -> None:
+def run(flags: Flags) -> None:
     from lit_exseqreg.report import build_report, building, expectations, saving
 
-    out, chosen = Path(shared.required(values, "out")), shared.named_values(values, _OPTIONS)
+    chosen = flags.given(_OPTIONS)
     Request(**chosen)
-    expected = values.expected and expectations.load_expected(values.expected, values.encoding)
-    if values.run:
-        from lit_exseqreg.shortcuts import open_run
-
-        opened = open_run(values.run)
-        model, corpus = opened.mixed, [one.sentence for one in opened.synthetic] + opened.ordinary
-        title = f"the mixed model of {Path(values.run).resolve().name}"
-    else:
-        model, corpus = shared.model_and_corpus(values)
-        title = f"{Path(values.model).name} on {', '.join(Path(one).name for one in values.data)}"
-    with Output.folder(out, overwrite=values.overwrite) as output:
-        output.claim(name for name in building.FILES if expected or name != "expected.csv")
-        report = build_report(
-            model, corpus[: values.limit], expected=expected, title=title, **chosen
-        )
+    expected = flags.expected and expectations.load_expected(
+        flags.expected, **flags.given(["encoding"])
+    )
+    with Output.folder(flags.required("out"), overwrite=bool(flags.overwrite)) as output:
+        names = [name for name in building.FILES if expected or name != "expected.csv"]
+        output.claim(names)
+        model, corpus, title = _open_run(flags) if "run" in flags else _load(flags)
+        output.claim(names)  # Again, now that the inputs are known.
+        report = build_report(model, corpus, expected=expected, title=title, **chosen)
         saving.write_report(output, report.files())
     print(f"Open {output.path / saving.PAGE}", file=sys.stderr)
+
+
+def _load(flags: Flags) -> tuple[Model, list[Sentence], str]:
+    model, corpus = shared.model_and_corpus(flags)
+    shared.refuse_unused(flags, "without --run")
+    title = f"{Path(flags.model).name} on {', '.join(Path(one).name for one in flags.data)}"
+    return model, corpus, title
+
+
+def _open_run(flags: Flags) -> tuple[Model, list[Sentence], str]:
+    from lit_exseqreg.shortcuts import open_run
+
+    folder, learner, limit = flags.run, flags.learner, flags.limit
+    shared.refuse_unused(flags, "with --run, which brings its own model and data")
+    opened = open_run(folder, learner)
+    corpus = [one.sentence for one in opened.synthetic] + opened.ordinary
+    return opened.mixed, corpus[:limit], f"the mixed model of {Path(folder).resolve().name}"

@@ -1,110 +1,174 @@
-"""Flags that several commands have, and what they lead to."""
+"""The flags that name models and corpora, and loading what they name."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import fields
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
-
-from absl import flags
+from weakref import WeakKeyDictionary
 
 from lit_exseqreg import model_loading
+from lit_exseqreg.cli.parsing import Flags, Parser, comma_list, flag_name, positive_number
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Sentence
-from lit_exseqreg.corpora import FORMATS, iter_corpus, load_labelled, map_types
+from lit_exseqreg.corpora import FORMATS, CorpusReader, map_types
+from lit_exseqreg.model_loading import HUGGING_FACE, MODEL_NAMES, PYTHON, SHIPPED_MODELS, SPACY
 from lit_exseqreg.scoring.classifier import Classifier
 from lit_exseqreg.scoring.model import Model
 from lit_exseqreg.tagger import import_tensorflow
 
-MODEL_HELP = "turkish, finnish, a saved tagger's path, or hf:NAME for a Hugging Face model."
+MODEL_HELP = f"{MODEL_NAMES}."
 DATA_HELP = "A corpus file, or a catalogue entry such as tr-gungor:test or samples:turkish."
 
+_READER_OPTIONS = {field.name for field in fields(CorpusReader) if field.init}
+# One reader for all of a command's corpora, since it notes which options applied.
+_readers: WeakKeyDictionary[Flags, CorpusReader] = WeakKeyDictionary()
 
-def define_reading(values: flags.FlagValues, *, analyzer: bool = True) -> None:
-    flags.DEFINE_enum("format", None, FORMATS, "The files' format, if unclear from them.", values)
-    flags.DEFINE_string("encoding", "utf-8", "The files' text encoding.", values)
-    flags.DEFINE_list(
+
+def define_analyzer(parser: Parser) -> None:
+    text = "For our tagger, what analyses words: starlang, omorfi or module:function."
+    parser.value("analyzer", text, metavar="NAME")
+
+
+def define_loading(parser: Parser) -> None:
+    """Defines the options of `load_model`."""
+    define_analyzer(parser)
+    text = "For a Hugging Face model, its outputs' names in order, in place of LABEL_0 and so on."
+    parser.value("labels", text, type=comma_list, metavar="A,B")
+    parser.value("device", "Where a Hugging Face model runs, such as cuda or mps.")
+
+
+def define_reading(parser: Parser, *, labelled: bool = True) -> None:
+    """Defines the options of `read_corpus` and, if `labelled`, of `read_labelled`."""
+    parser.value("format", "The files' format, if it is unclear from them.", choices=FORMATS)
+    parser.value("encoding", "The files' text encoding. By default utf-8.")
+    parser.value(
         "types",
-        [],
-        "Renames the corpora's entity types, as in PERSON=PER,GPE=LOC. O drops a type, and * "
-        "stands for all that are not named.",
-        values,
+        "Renames the corpora's entity types or labels, as in PERSON=PER,GPE=LOC. O drops one, and "
+        "* stands for all that are not named.",
+        type=comma_list,
+        metavar="OLD=NEW,...",
     )
-    if analyzer:
-        text = "starlang, omorfi or module:function: what analyses words for our tagger, in place "
-        flags.DEFINE_string("analyzer", None, text + "of its built-in analyzer.", values)
+    text = "The names of numbered tags or labels, in order, as in O,B-PER,I-PER."
+    parser.value("tag_names", text, type=comma_list, metavar="A,B")
+    parser.value("text_column", "The column of words or texts, if unclear.", metavar="NAME")
+    parser.value("label_column", "The column of tags or labels, if unclear.", metavar="NAME")
+    if labelled:
+        text = "Texts to classify are cut to this many words."
+        parser.value("max_words", text, type=positive_number, metavar="N")
 
 
-def define_labelled_reading(values: flags.FlagValues, max_words: int | None = None) -> None:
-    for role in ("text", "label"):
-        text = f"For classification, the {role} column, if it is not evident."
-        flags.DEFINE_string(f"{role}-column", None, text, values)
-    text = "For classification, longer texts are cut to this many words."
-    flags.DEFINE_integer("max-words", max_words, text, 1, flag_values=values)
+def define_limit(parser: Parser) -> None:
+    parser.value("limit", "Read only this many sentences.", type=positive_number, metavar="N")
 
 
-def read_labelled(values: flags.FlagValues, source: str) -> list[Sentence]:
-    names = ("text_column", "label_column", "max_words", "encoding")
-    return load_labelled(source, **named_values(values, names))
+def define_run(parser: Parser, help: str) -> None:
+    parser.value("run", help, metavar="FOLDER")
+    parser.value("learner", "With --run: module:Class, if the learner was your own.")
 
 
-def named_values(values: flags.FlagValues, names: Iterable[str]) -> dict[str, Any]:
-    """The flags that have values, under Python's names, which have `_` where a flag has `-`."""
-    given = {name: values[flag_name(name)].value for name in names}
-    return {name: value for name, value in given.items() if value is not None}
+def load_model(flags: Flags, source: str) -> Model:
+    return load_models(flags, [source])[0]
 
 
-def flag_name(name: str) -> str:
-    return name.replace("_", "-")
+def load_models(flags: Flags, sources: Sequence[str]) -> list[Model]:
+    """Each option goes to the models that it is for. One that is for none of them is refused."""
+    ours = [source for source in sources if _is_our_tagger(source)]
+    hugging_face = [source for source in sources if source.startswith(HUGGING_FACE)]
+    if any(Path(one).exists() or one.removeprefix("shipped:") in SHIPPED_MODELS for one in ours):
+        import_tensorflow(lean=True)
+    return [
+        model_loading.load_model(
+            source,
+            analyzer=flags.analyzer if source in (ours or sources) else None,
+            labels=flags.labels if source in (hugging_face or sources) else None,
+            device=flags.device if source in (hugging_face or sources) else None,
+        )
+        for source in sources
+    ]
 
 
-class _NumbersParser(flags.ListParser):
-    def parse(self, argument: Any) -> Any:
-        return tuple(map(int, super().parse(argument)))
-
-
-def define_numbers(name: str, default: Any, text: str, flag_values: flags.FlagValues) -> None:
-    """A flag that takes whole numbers separated by commas."""
-    flags.DEFINE(
-        _NumbersParser(), name, default or None, text, flag_values, flags.ListSerializer(",")
-    )
-
-
-def required(values: flags.FlagValues, name: str) -> Any:
-    if not values[name].value:
-        raise InputError(f"--{name} is required")
-    return values[name].value
-
-
-def read_corpus(
-    values: flags.FlagValues, source: str, types_flag: str = "types"
-) -> Iterator[Sentence]:
-    mapping = _type_mapping(values, types_flag)
-    sentences = iter_corpus(source, format=values.format, encoding=values.encoding)
+def read_corpus(flags: Flags, source: str, types_flag: str = "types") -> Iterator[Sentence]:
+    """Streams a corpus. Its first sentence is read at once, so that a bad file fails early."""
+    mapping = _type_mapping(flags, types_flag)
+    sentences = _reader(flags).sentences(source)
+    sentences = chain([next(sentences)], sentences)
     return (map_types([one], mapping)[0] for one in sentences) if mapping else sentences
 
 
-def _type_mapping(values: flags.FlagValues, types_flag: str = "types") -> dict[str, str]:
-    mapping = {}
-    for pair in getattr(values, types_flag):
-        old, _, new = pair.partition("=")
+def read_labelled(flags: Flags, source: str, max_words: int | None = None) -> list[Sentence]:
+    """Reads texts to classify, without those whose label `--types` drops.
+
+    Args:
+        max_words: The command's default for `--max-words`.
+    """
+    reader = _reader(flags)
+    reader.max_words = reader.max_words or max_words
+    texts = map_types(reader.labelled(source), _type_mapping(flags, "types"))
+    return [text for text in texts if text.entities != ()]
+
+
+def read_for(model: Model, flags: Flags, source: str) -> Iterator[Sentence]:
+    """A classifier's corpus holds labelled texts, unless `--format` or its name says otherwise."""
+    is_table = flags.peek().get("format") in (None, "csv", "tsv", "parquet")
+    if isinstance(model, Classifier) and is_table and not source.startswith("samples:"):
+        return iter(read_labelled(flags, source))
+    return read_corpus(flags, source)
+
+
+def model_and_sentences(flags: Flags, *sources: str) -> tuple[Model, Iterator[Sentence]]:
+    """Loads `--model`, and streams corpora one after another."""
+    if _is_our_tagger(name := flags.required("model")):
+        # The corpora first, so that a bad file is refused before TensorFlow starts.
+        corpora = [read_corpus(flags, source) for source in sources]
+        return load_model(flags, name), chain.from_iterable(corpora)
+    model = load_model(flags, name)
+    return model, chain.from_iterable([read_for(model, flags, source) for source in sources])
+
+
+def model_and_corpus(flags: Flags) -> tuple[Model, list[Sentence]]:
+    """Loads `--model`, and the first `--limit` sentences of all of `--data`."""
+    model, sentences = model_and_sentences(flags, *flags.required("data"))
+    return model, list(islice(sentences, flags.limit))
+
+
+def refuse_unused(flags: Flags, situation: str = "with the other flags") -> None:
+    """Refuses a flag that the command has not read, or that applied to none of its corpora.
+
+    Args:
+        situation: Ends the message "--limit has no effect ...", as in `with --text`.
+    """
+    unread = flags.unread()
+    if (reader := _readers.get(flags)) is not None:
+        for name in (_READER_OPTIONS & flags.peek().keys()) - {*unread}:
+            setattr(reader, name, None)  # The command has used it for another file.
+        reader.refuse_unused_options()
+        unread = [name for name in unread if name not in _READER_OPTIONS]
+    if unread:
+        raise InputError(f"{flag_name(unread[0])} has no effect {situation}")
+
+
+def refuse_types_without_gold(flags: Flags) -> None:
+    if "types" in flags and flags.peek().get("regions") != "gold":
+        raise InputError("--types renames gold labels, so it has no effect without --regions gold")
+
+
+def _is_our_tagger(source: str) -> bool:
+    return not source.startswith((HUGGING_FACE, SPACY, PYTHON))
+
+
+def _reader(flags: Flags) -> CorpusReader:
+    if flags not in _readers:
+        options = {name: one for name, one in flags.peek().items() if name in _READER_OPTIONS}
+        _readers[flags] = CorpusReader(**options)
+    return _readers[flags]
+
+
+def _type_mapping(flags: Flags, types_flag: str) -> dict[str, str]:
+    mapping: dict[str, str] = {}
+    for pair in getattr(flags, types_flag) or ():
+        old, _, new = (part.strip() for part in pair.partition("="))
         if not old or not new:
-            raise InputError(f"--{types_flag} takes pairs such as PERSON=PER, not {pair!r}")
-        mapping[old] = new
+            raise InputError(f"{flag_name(types_flag)} takes pairs like PERSON=PER, not {pair!r}")
+        if mapping.setdefault(old, new) != new:
+            raise InputError(f"{flag_name(types_flag)} renames {old} twice")
     return mapping
-
-
-def load_model(values: flags.FlagValues, source: str) -> Model:
-    if source in model_loading.SHIPPED_MODELS or Path(source).exists():
-        import_tensorflow(lean=True)
-    return model_loading.load_model(source, analyzer=values.analyzer)
-
-
-def model_and_corpus(values: flags.FlagValues) -> tuple[Model, list[Sentence]]:
-    """A classifier's `--data` holds labelled texts, unless `--format` says otherwise."""
-    sources, model = required(values, "data"), load_model(values, required(values, "model"))
-    is_labelled = isinstance(model, Classifier) and values.format is None
-    read = read_labelled if is_labelled else read_corpus
-    sentences = list(
-        islice(chain.from_iterable(read(values, one) for one in sources), values.limit)
-    )
-    return model, map_types(sentences, _type_mapping(values)) if is_labelled else sentences

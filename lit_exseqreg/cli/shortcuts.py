@@ -3,9 +3,9 @@
 import sys
 from pathlib import Path
 
-from absl import flags
-
 from lit_exseqreg.cli import shared
+from lit_exseqreg.cli.parsing import Flags, Parser, comma_list, positive_number
+from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.features import TAGS, WORDS
 from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.shortcuts import Results, benchmark, injection
@@ -23,50 +23,49 @@ _PASSED_ON = (
 )
 
 
-def define(values: flags.FlagValues) -> None:
-    flags.DEFINE_enum("task", injection.TAGGING, injection.TASKS, "What is trained.", values)
-    flags.DEFINE_multi_string("data", [], "Training corpora: files or catalogue entries.", values)
-    flags.DEFINE_string("test", None, "The test corpus. By default a fifth of --data.", values)
-    flags.DEFINE_multi_string("morph", [], "Corpora with analyses, if --data has none.", values)
-    flags.DEFINE_enum("shortcut", injection.PAIR, injection.KINDS, "The rule to plant.", values)
-    flags.DEFINE_enum("features", None, [TAGS, WORDS], "Tags by default, if there are any.", values)
-    flags.DEFINE_string(
-        "learner", None, "tagger, bilstm, hf:NAME or module:Class. By default ours.", values
-    )
-    flags.DEFINE_list(
+def define(parser: Parser) -> None:
+    number = {"type": positive_number, "metavar": "N"}
+    parser.value("task", "What is trained. By default tagging.", choices=injection.TASKS)
+    parser.values("data", "Training corpora: files or catalogue entries.", "CORPUS")
+    parser.value("test", "The test corpus. By default a fifth of --data.", metavar="CORPUS")
+    parser.values("morph", "Corpora with analyses, if --data has none.", "CORPUS")
+    parser.value("shortcut", "The rule to plant. By default pair.", choices=injection.KINDS)
+    parser.value("features", "By default tags, if there are any.", choices=[TAGS, WORDS])
+    parser.value("learner", "tagger, bilstm, hf:NAME or module:Class. By default ours.")
+    parser.value(
         "methods",
-        None,
         "panel, standard (the default), all, names such as lime-1000-erase, or module:function.",
-        values,
+        type=comma_list,
+        metavar="A,B",
     )
-    flags.DEFINE_integer("examples", benchmark.EXAMPLES, "How many to explain.", flag_values=values)
-    flags.DEFINE_integer("limit", benchmark.LIMIT, "The most training texts.", flag_values=values)
-    flags.DEFINE_integer(
-        "texts", None, "Texts that the mixed model sees, with repeats.", 1, None, values
-    )
-    flags.DEFINE_integer("seed", 0, "Fixes the planting, training and samples.", flag_values=values)
-    flags.DEFINE_bool("quick", False, "Less training, and only the panel's methods.", values)
-    flags.DEFINE_string("out", None, "The folder for results.json and index.html.", values)
-    flags.DEFINE_string("models", None, "A folder of trained models that runs share.", values)
-    flags.DEFINE_bool("overwrite", False, "Replace the results of another run.", values)
-    shared.define_labelled_reading(values, benchmark.MAX_WORDS)
-    shared.define_reading(values, analyzer=False)
+    parser.value("examples", f"How many to explain. By default {benchmark.EXAMPLES}.", **number)
+    parser.value("limit", f"The most training texts. By default {benchmark.LIMIT:,}.", **number)
+    parser.value("texts", "Texts that the mixed model sees, with repeats.", **number)
+    parser.value("seed", "Fixes the planting, training and samples.", type=int, metavar="N")
+    parser.switch("quick", "Less training, and only the panel's methods.")
+    parser.value("out", "The folder for results.json and index.html.", metavar="FOLDER")
+    parser.value("models", "A folder of trained models that runs share.", metavar="FOLDER")
+    parser.switch("overwrite", "Replace the results that are there, and do not add to them.")
+    shared.define_reading(parser)
 
 
-def run(values: flags.FlagValues) -> None:
+def run(flags: Flags) -> None:
+    is_tagging = flags.task in (None, injection.TAGGING)
+    if is_tagging and "max_words" in flags:
+        raise InputError("--max-words has no effect without --task classification")
+
     def read(source: str) -> list[Sentence]:
-        if values.task == injection.TAGGING:
-            return list(shared.read_corpus(values, source))
-        return shared.read_labelled(values, source)
+        if is_tagging:
+            return list(shared.read_corpus(flags, source))
+        return shared.read_labelled(flags, source, benchmark.MAX_WORDS)
 
-    out = shared.required(values, "out")
-    results = benchmark.run_shortcuts(
-        [read(source) for source in shared.required(values, "data")],
-        out,
-        test=values.test and read(values.test),
-        morph=[list(shared.read_corpus(values, source)) for source in values.morph],
-        **shared.named_values(values, [*_PASSED_ON, "methods", "models", "overwrite"]),
-    )
+    out = flags.required("out")
+    data = [read(source) for source in flags.required("data")]
+    test = flags.test and read(flags.test)
+    morph = [list(shared.read_corpus(flags, source)) for source in flags.morph or ()]
+    passed_on = flags.given([*_PASSED_ON, "methods", "models", "overwrite"])
+    shared.refuse_unused(flags)
+    results = benchmark.run_shortcuts(data, out, test=test, morph=morph, **passed_on)
     _print_table(results)
     print(
         f"Open {Path(out) / 'index.html'}, or run: lit-exseqreg demo --run {out}", file=sys.stderr

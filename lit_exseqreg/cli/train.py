@@ -1,70 +1,60 @@
 """Trains the joint tagger. Repeating the command resumes an interrupted run."""
 
 import sys
-from collections.abc import Callable
 from dataclasses import fields
 from typing import Any
 
-from absl import flags
-
 from lit_exseqreg import api
 from lit_exseqreg.cli import shared
+from lit_exseqreg.cli.parsing import Flags, Parser, comma_list, number_list
 from lit_exseqreg.tagger.settings import Settings
 
-_DEFINERS: dict[type, Callable[..., object]] = {
-    str: flags.DEFINE_string,
-    int: flags.DEFINE_integer,
-    float: flags.DEFINE_float,
-    tuple: shared.define_numbers,
-}
+_SETTINGS = [field.name for field in fields(Settings)]
 
 
-def define(values: flags.FlagValues) -> None:
-    define_training(values)
-    flags.DEFINE_multi_string("names", [], "Corpora with more names for --swap-names.", values)
-    flags.DEFINE_list("name-types", [], "As --types, for the corpora of --names.", values)
-    flags.DEFINE_string("out", None, "The folder for the tagger.", values)
-    flags.DEFINE_bool("overwrite", False, "Replace a tagger that is already there.", values)
-    flags.DEFINE_string("language", None, "A code such as tr or fi; tr is recognised.", values)
-    flags.DEFINE_string("vectors", None, "Pretrained word vectors, as a text file.", values)
-    shared.define_reading(values)
+def define(parser: Parser) -> None:
+    parser.value("out", "The folder for the tagger.", metavar="FOLDER")
+    parser.switch("overwrite", "Replace a tagger, or another unfinished run, in that folder.")
+    define_training(parser)
+    parser.values("names", "Corpora with more names for --swap-names.", "CORPUS")
+    text = "As --types, for the corpora of --names."
+    parser.value("name_types", text, type=comma_list, metavar="OLD=NEW,...")
+    parser.value("language", "A code such as tr or fi; tr is recognised.", metavar="CODE")
+    parser.value("vectors", "Pretrained word vectors, as a text file.", metavar="FILE")
+    shared.define_reading(parser, labelled=False)
 
 
-def run(values: flags.FlagValues) -> None:
-    out = shared.required(values, "out")
-    api.train(
-        **training_arguments(values),
-        names=[list(shared.read_corpus(values, one, "name-types")) for one in values.names],
-        out=out,
-        language=values.language,
-        vectors=values.vectors,
-    )
+def run(flags: Flags) -> None:
+    out = flags.required("out")
+    arguments = training_arguments(flags) | flags.given(["language", "vectors"])
+    names = [list(shared.read_corpus(flags, one, "name_types")) for one in flags.names or ()]
+    shared.refuse_unused(flags, "without --names")
+    api.train(out=out, names=names, **arguments)
     print(f"Saved the tagger in {out}", file=sys.stderr)
 
 
-def define_training(values: flags.FlagValues) -> None:
-    """The flags that `ablate` has too."""
-    flags.DEFINE_multi_string(
-        "ner", [], "Corpora with entities. One named twice counts twice.", values
-    )
-    flags.DEFINE_multi_string("morph", [], "Corpora with morphological analyses.", values)
-    flags.DEFINE_string("dev", None, "The corpus that picks the best epoch.", values)
+def define_training(parser: Parser) -> None:
+    """Defines the flags that `ablate` has too."""
+    parser.values("ner", "Corpora with entities. One named twice counts twice.", "CORPUS")
+    parser.values("morph", "Corpora with morphological analyses.", "CORPUS")
+    parser.value("dev", "The corpus that picks the best epoch.", metavar="CORPUS")
+    shared.define_analyzer(parser)
     for field in fields(Settings):
-        default = getattr(Settings, field.name)
-        define_flag = _DEFINERS[type(default)]
-        define_flag(
-            shared.flag_name(field.name), default, field.metadata["help"], flag_values=values
-        )
+        text, default = field.metadata["help"], field.default
+        if isinstance(default, tuple):
+            parser.value(field.name, text, type=number_list, metavar="4,6")
+        else:
+            text += f" By default {default}."
+            parser.value(field.name, text, type=type(default), metavar="N")
 
 
-def training_arguments(values: flags.FlagValues) -> dict[str, Any]:
-    ner = shared.required(values, "ner")
-    sources = dict.fromkeys(filter(None, [*ner, *values.morph, values.dev]))
-    corpora = {source: list(shared.read_corpus(values, source)) for source in sources}
-    names = ["analyzer", "overwrite", *(field.name for field in fields(Settings))]
+def training_arguments(flags: Flags) -> dict[str, Any]:
+    ner, morph = flags.required("ner"), flags.morph or []
+    sources = dict.fromkeys(filter(None, [*ner, *morph, flags.dev]))
+    corpora = {source: list(shared.read_corpus(flags, source)) for source in sources}
     return {
         "ner": [corpora[source] for source in ner],
-        "morph": [corpora[source] for source in values.morph],
-        "dev": corpora.get(values.dev),
-        **shared.named_values(values, names),
+        "morph": [corpora[source] for source in morph],
+        "dev": corpora.get(flags.dev),
+        **flags.given(["analyzer", "overwrite", *_SETTINGS]),
     }
