@@ -145,10 +145,10 @@ def evaluate(model: ModelLike, corpus: Corpus, *, without_tags: bool = False) ->
     Args:
         without_tags: Removes every morphological tag first, to show how much the model uses them.
     """
-    sentences = as_sentences(corpus)
+    model = as_model(model)
+    sentences = sentences_for(model, corpus)
     if all(s.entities is None and s.gold_analyses is None for s in sentences):
         raise InputError("the data has no gold entities or analyses to score against")
-    model = as_model(model)
     prepared = model.prepare(sentences)
     if without_tags:
         if not selects_analyses(model):

@@ -53,7 +53,7 @@ def run(flags: Flags) -> None:
                 regions += len(explanations)
                 bar.update(len(explanations))
         if not regions and not skip:
-            print(f"Nothing to explain: no {request.selection.regions} region.", file=sys.stderr)
+            print(f"Nothing to explain: no {flags.regions or 'predicted'} region.", file=sys.stderr)
 
     if flags.out:
         files.save_resumably(batches_after, flags.out, _resume_key(flags), overwrite=overwrite)

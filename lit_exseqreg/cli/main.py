@@ -1,6 +1,7 @@
 """Choosing a command, parsing its flags, and turning mistakes into one line."""
 
 import difflib
+import importlib
 import io
 import logging
 import os
@@ -10,21 +11,21 @@ from types import ModuleType
 
 from absl.flags import Error as FlagError
 
-from lit_exseqreg.cli import ablate, compare, demo, evaluate, explain, report, shortcuts, train
 from lit_exseqreg.cli.parsing import Flags, Parser, flag_name
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.inputs import forget_inputs
 
-COMMANDS: dict[str, ModuleType] = {
-    "demo": demo,
-    "explain": explain,
-    "evaluate": evaluate,
-    "report": report,
-    "compare": compare,
-    "train": train,
-    "ablate": ablate,
-    "shortcuts": shortcuts,
-}
+COMMANDS = (
+    "demo",
+    "explain",
+    "evaluate",
+    "report",
+    "compare",
+    "train",
+    "ablate",
+    "shortcuts",
+)
+"""Each is a module of this package, which is imported only when it is needed."""
 _MISTAKE, _INTERRUPTED = 1, 130
 
 
@@ -47,14 +48,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _INTERRUPTED
 
 
-def build_parsers() -> tuple[Parser, dict[str, Parser]]:
-    """Returns the program's parser, and each command's by name."""
+def build_parsers(names: Sequence[str]) -> tuple[Parser, dict[str, Parser]]:
+    """Returns the program's parser, and that of each named command."""
     program = Parser(
         prog="lit-exseqreg", description="Explains why a tagger gave a span its label."
     )
     group = program.add_subparsers(title="commands (each takes --help)", metavar="COMMAND")
     parsers = {}
-    for name, command in COMMANDS.items():
+    for name in names:
+        command = _module(name)
         parsers[name] = group.add_parser(
             name, help=command.__doc__, description=command.__doc__, usage="%(prog)s [FLAGS]"
         )
@@ -68,7 +70,7 @@ def _dispatch(arguments: list[str]) -> int:
     name = arguments[0]
     if name not in (*COMMANDS, "-h", "--help"):
         raise InputError(f"there is no command {name!r}; choose from {', '.join(COMMANDS)}")
-    program, parsers = build_parsers()
+    program, parsers = build_parsers([name] if name in COMMANDS else COMMANDS)
     try:
         values, left_over = program.parse_known_args(arguments)
     except SystemExit:  # The help has been printed.
@@ -77,7 +79,11 @@ def _dispatch(arguments: list[str]) -> int:
         raise InputError(_unexpected(left_over[0], name, parsers[name]))
     _log_to_standard_error()
     forget_inputs()
-    return COMMANDS[name].run(Flags(vars(values))) or 0
+    return _module(name).run(Flags(vars(values))) or 0
+
+
+def _module(command: str) -> ModuleType:
+    return importlib.import_module(f"lit_exseqreg.cli.{command}")
 
 
 def _unexpected(argument: str, command: str, parser: Parser) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from lit_exseqreg.cli.parsing import Parser, number_list
+from lit_exseqreg.features import STAND_INS
 from lit_exseqreg.methods import METHODS
 
 _NUMBER = {"type": int, "metavar": "N"}
@@ -13,8 +14,8 @@ _FLAGS: dict[str, tuple[str, dict[str, Any]]] = {
         {"choices": list(METHODS), "metavar": "NAME"},
     ),
     "features": (
-        "The kind of feature, such as words, tags or both. By default tags, if the model reads "
-        "any, and both for exseqreg-plus.",
+        "Kinds of feature, such as words, tags, both or words,casing. By default tags, if the "
+        "model reads any, and both for exseqreg-plus.",
         {"metavar": "KIND"},
     ),
     "regions": ("Whose entities. By default predicted.", {"choices": ["predicted", "gold"]}),
@@ -33,7 +34,7 @@ _FLAGS: dict[str, tuple[str, dict[str, Any]]] = {
     "contrast": ("type asks why this type. With exseqreg-plus also entity, or a rival label.", {}),
     "stand_in": (
         "What takes a removed feature's place. By default the model's own.",
-        {"choices": ["mask", "unknown", "erase"]},
+        {"choices": STAND_INS},
     ),
     "samples": ("The number of perturbations of lime.", _NUMBER),
     "steps": ("The number of points of integrated-gradients.", _NUMBER),

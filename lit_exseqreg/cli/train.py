@@ -45,7 +45,12 @@ def define_training(parser: Parser) -> None:
             parser.value(field.name, text, type=number_list, metavar="4,6")
         else:
             text += f" By default {default}."
-            parser.value(field.name, text, type=type(default), metavar="N")
+            parser.value(
+                field.name,
+                text,
+                type=type(default),
+                metavar="NAME" if isinstance(default, str) else "N",
+            )
 
 
 def training_arguments(flags: Flags) -> dict[str, Any]:
