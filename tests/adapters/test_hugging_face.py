@@ -106,7 +106,7 @@ def test_lime_and_evaluation_work(bert):
 
 
 def test_odd_words_keep_their_places(bert):
-    words = ("[SEP]", "\u200b", "🙂", "in", "Lisbon")
+    words = ("[SEP]", "\u200b", "🙂\ud83d", "in", "Lisbon")
     assert bert.predict([Sentence(words), Sentence(())])[0][-1] == ((4,), "LOC")
 
 

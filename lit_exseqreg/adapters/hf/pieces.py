@@ -4,6 +4,7 @@ A *piece* is an entry of the tokenizer's vocabulary. A *token* is a run of piece
 """
 
 import copy
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from functools import lru_cache
@@ -14,6 +15,9 @@ import numpy as np
 
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Sentence
+
+# Half an emoji, as in a truncated tweet. The tokenizers library refuses it.
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Pieces(NamedTuple):
@@ -127,8 +131,10 @@ class PieceTokenizer:
         return self._types[:first] + inner + self._types[len(self._types) - closing :]
 
     def _encode(self, text: str | list[str]) -> Any:
-        is_split = not isinstance(text, str)
-        return self._backend.encode(text, is_pretokenized=is_split, add_special_tokens=False)
+        if isinstance(text, str):
+            return self._backend.encode(_SURROGATE.sub("\ufffd", text), add_special_tokens=False)
+        words = [_SURROGATE.sub("\ufffd", word) for word in text]
+        return self._backend.encode(words, is_pretokenized=True, add_special_tokens=False)
 
     def _pieces(self, text: str | tuple[str, ...]) -> Pieces:
         if isinstance(text, str):
