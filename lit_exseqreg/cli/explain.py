@@ -1,4 +1,4 @@
-"""Explains each region of a text or corpus, as JSON Lines, CSV or HTML."""
+"""Explains each region of a text or corpus, on the terminal or as JSON Lines, CSV or HTML."""
 
 import sys
 from collections.abc import Iterable
@@ -57,6 +57,10 @@ def run(flags: Flags) -> None:
 
     if flags.out:
         files.save_resumably(batches_after, flags.out, _resume_key(flags), overwrite=overwrite)
+    elif sys.stdout.isatty():
+        from lit_exseqreg.display.terminal import print_views
+
+        print_views(one.view() for _, explanations in batches_after(0) for one in explanations)
     else:
         for _, explanations in batches_after(0):
             sys.stdout.writelines(map(files.json_line, explanations))

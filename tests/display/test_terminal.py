@@ -1,9 +1,13 @@
 import io
+import json
+import sys
+from types import SimpleNamespace
 
 from rich.console import Console
 from rich.text import Text
 
 from lit_exseqreg import SpanFunction, explain
+from lit_exseqreg.cli.main import main
 from lit_exseqreg.display.terminal import print_views
 
 
@@ -52,3 +56,13 @@ def test_users_text_stays_text():
 def test_a_long_text_is_shown_around_the_region():
     _, shown = printed("word " * 200 + "in Rio")
     assert shown.plain.startswith("…") and len(shown.plain.splitlines()[0]) < 400
+
+
+def test_the_command_prints_lines_on_a_terminal_and_json_to_a_pipe(monkeypatch, capsys):
+    monkeypatch.setitem(sys.modules, "mine", SimpleNamespace(model=SpanFunction(find)))
+    command = ["explain", "--model", "py:mine:model", "--text", "We are in Rio"]
+    main(command)
+    assert json.loads(capsys.readouterr().out)["text"] == "Rio"
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    main(command)
+    assert "“Rio” is LOC (0.900)." in capsys.readouterr().out
