@@ -17,6 +17,7 @@ def define(parser: Parser) -> None:
     parser.value("test", "The corpus on which the taggers are scored.", metavar="CORPUS")
     parser.value("model", "The tagger that ranks the tags. By default a new one.")
     parser.value("out", "The folder for the results and checkpoints.", metavar="FOLDER")
+    parser.switch("as_published", "Choose the tags by the paper's ranking, and not by effect.")
     parser.switch("overwrite", "Replace another experiment's results.")
     for name, text in _COUNTS.items():
         parser.value(name, text, type=positive_number, metavar="N")
@@ -27,7 +28,7 @@ def define(parser: Parser) -> None:
 def run(flags: Flags) -> None:
     label, out = flags.required("label"), flags.required("out")
     test = list(shared.read_corpus(flags, flags.required("test")))
-    arguments = train.training_arguments(flags) | flags.given([*_COUNTS, "model"])
+    arguments = train.training_arguments(flags) | flags.given([*_COUNTS, "model", "as_published"])
     shared.refuse_unused(flags)
 
     from lit_exseqreg.report import ablate

@@ -7,14 +7,12 @@ from itertools import islice
 from lit_exseqreg.cli import options, shared
 from lit_exseqreg.cli.parsing import Flags, Parser
 from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.core.inputs import recorded_inputs
 from lit_exseqreg.core.progress import progress_bar
 from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.explaining import files
 from lit_exseqreg.explaining.pipeline import explain_batches
 from lit_exseqreg.explaining.request import Request
 from lit_exseqreg.scoring.model import Model
-from lit_exseqreg.storage import hash_file
 from lit_exseqreg.text.tokenizer import typed_sentence
 
 
@@ -56,7 +54,9 @@ def run(flags: Flags) -> None:
             print(f"Nothing to explain: no {flags.regions or 'predicted'} region.", file=sys.stderr)
 
     if flags.out:
-        files.save_resumably(batches_after, flags.out, _resume_key(flags), overwrite=overwrite)
+        files.save_resumably(
+            batches_after, flags.out, shared.resume_key(flags), overwrite=overwrite
+        )
     elif sys.stdout.isatty():
         from lit_exseqreg.display.terminal import print_views
 
@@ -77,9 +77,3 @@ def _model_and_sentences(flags: Flags) -> tuple[Model, Iterable[Sentence]]:
     shared.refuse_types_without_gold(flags)
     model, sentences = shared.model_and_sentences(flags, flags.data)
     return model, islice(sentences, flags.limit)
-
-
-def _resume_key(flags: Flags) -> object:
-    """Changes with the flags, and with the content of the corpus, the model and any user's code."""
-    settings = [item for item in flags.peek().items() if item[0] not in ("out", "overwrite")]
-    return sorted(settings), [hash_file(path) for path in recorded_inputs()]

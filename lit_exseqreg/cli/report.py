@@ -1,4 +1,4 @@
-"""Sums up what a model has learned from a corpus, as a page, CSV files and figures."""
+"""Finds why a model fails on a corpus and what it has learned, as a page and CSV files."""
 
 import sys
 from pathlib import Path
@@ -39,15 +39,26 @@ def run(flags: Flags) -> None:
         output.claim(names)
         model, corpus, title = _open_run(flags) if "run" in flags else _load(flags)
         output.claim(names)  # Again, now that the inputs are known.
-        report = build_report(model, corpus, expected=expected, title=title, **chosen)
+        report = build_report(
+            model,
+            corpus,
+            expected=expected,
+            title=title,
+            checkpoint=output.checkpoint(shared.resume_key(flags), corpus),
+            **chosen,
+        )
         saving.write_report(output, report.files())
+    for row in report.findings.itertuples():
+        print(f"{row.Index + 1}. {row.title} {row.size:.0%} {row.measure}.")
     print(f"Open {output.path / saving.PAGE}", file=sys.stderr)
 
 
 def _load(flags: Flags) -> tuple[Model, list[Sentence], str]:
+    from lit_exseqreg.report.building import source_name
+
     model, corpus = shared.model_and_corpus(flags)
     shared.refuse_unused(flags, "without --run")
-    title = f"{Path(flags.model).name} on {', '.join(Path(one).name for one in flags.data)}"
+    title = f"{source_name(flags.model)} on {', '.join(map(source_name, flags.data))}"
     return model, corpus, title
 
 

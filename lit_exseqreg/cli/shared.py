@@ -9,11 +9,13 @@ from weakref import WeakKeyDictionary
 from lit_exseqreg import model_loading
 from lit_exseqreg.cli.parsing import Flags, Parser, comma_list, flag_name, positive_number
 from lit_exseqreg.core.errors import InputError
+from lit_exseqreg.core.inputs import recorded_inputs
 from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.corpora import FORMATS, CorpusReader, map_types
 from lit_exseqreg.model_loading import HUGGING_FACE, MODEL_NAMES, PYTHON, SHIPPED_MODELS, SPACY
 from lit_exseqreg.scoring.classifier import Classifier
 from lit_exseqreg.scoring.model import Model
+from lit_exseqreg.storage import hash_file
 from lit_exseqreg.tagger import import_tensorflow
 
 MODEL_HELP = f"{MODEL_NAMES}."
@@ -172,3 +174,9 @@ def _type_mapping(flags: Flags, types_flag: str) -> dict[str, str]:
         if mapping.setdefault(old, new) != new:
             raise InputError(f"{flag_name(types_flag)} renames {old} twice")
     return mapping
+
+
+def resume_key(flags: Flags) -> object:
+    """Changes with the flags, and with the content of the corpus, the model and any user's code."""
+    settings = [item for item in flags.peek().items() if item[0] not in ("out", "overwrite")]
+    return sorted(settings), [hash_file(path) for path in recorded_inputs()]

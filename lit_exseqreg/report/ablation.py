@@ -13,18 +13,19 @@ import pandas as pd
 
 from lit_exseqreg.api import Corpus, as_model, as_sentences, evaluate, several_corpora
 from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.core.features import TAGS, without_tags
 from lit_exseqreg.core.sentence import Sentence
+from lit_exseqreg.diagnosis.tagged import tag_corpus
 from lit_exseqreg.explaining.request import GOLD, Request
 from lit_exseqreg.morphology import Analyzer, analyse, guess_language
-from lit_exseqreg.report.evidence import gather
+from lit_exseqreg.report.evidence import gather, rows_with_regions
 from lit_exseqreg.report.ranking import TOP, rank_features
-from lit_exseqreg.scoring.model import Model
+from lit_exseqreg.scoring.model import TAGS, Model
 from lit_exseqreg.storage import Checkpoint, Output, fingerprint
 from lit_exseqreg.storage.spreadsheets import frame_csv
 from lit_exseqreg.tagger import import_tensorflow
 from lit_exseqreg.tagger.examples import Examples, gather_examples
 from lit_exseqreg.tagger.settings import Settings
+from lit_exseqreg.text.edits import without_tags
 
 if TYPE_CHECKING:
     from lit_exseqreg.tagger.model import Tagger
@@ -63,6 +64,7 @@ def ablate(
     seeds: int = 2,
     dev: Corpus | None = None,
     analyzer: Analyzer | str | None = None,
+    as_published: bool = False,
     overwrite: bool = False,
     **settings: Any,
 ) -> Ablation:
@@ -73,6 +75,7 @@ def ablate(
         model: Whose ranking, on the training data, chooses the tags. By default the first tagger.
         related: How many of the label's top-ranked tags to remove, each by itself.
         unrelated: How many to draw from outside the top and bottom ten.
+        as_published: Whether the ranking is the paper's, and not by measured effect.
         overwrite: Whether another experiment in `out` may be replaced.
     """
     checked = Settings(**settings)
@@ -111,7 +114,8 @@ def ablate(
         output.claim(_FILES, lambda path: checkpoint.is_resumed and output.wrote(path))
         experiment = _Experiment(checkpoint, examples, test, label, checked, language)
         ranker = ranker or experiment.first_tagger()
-        tags = _choose_tags(ranker, examples.training, label, related, unrelated, checked.seed)
+        request = Request(features=TAGS, regions=GOLD, as_published=as_published, seed=checked.seed)
+        tags = _choose_tags(ranker, examples.training, request, label, related, unrelated)
         scores = pd.DataFrame(
             {"tag": tag, "role": role, "rank": rank, "seed": seed} | experiment.scores(tag, seed)
             for seed in range(checked.seed, checked.seed + seeds)
@@ -137,7 +141,7 @@ def differences(scores: pd.DataFrame) -> pd.DataFrame:
 
 
 def without_tag(sentence: Sentence, tag: str) -> Sentence:
-    strip = partial(without_tags, lost={tag})
+    strip = partial(without_tags, tags={tag})
     candidates, golds = sentence.candidates, sentence.gold_analyses
     return replace(
         sentence,
@@ -147,21 +151,23 @@ def without_tag(sentence: Sentence, tag: str) -> Sentence:
 
 
 def _choose_tags(
-    model: Model, sentences: Sequence[Sentence], label: str, related: int, unrelated: int, seed: int
+    model: Model,
+    sentences: Sequence[Sentence],
+    request: Request,
+    label: str,
+    related: int,
+    unrelated: int,
 ) -> list[tuple[str, str, float]]:
     """Each tag with its role and rank. One that the label never has is not drawn."""
-    known = [
-        replace(s, entities=tuple(one for one in s.entities if one.label in model.labels))
-        for s in sentences
-        if s.entities
-    ]
-    evidence = gather(model, known, [Request(features=TAGS, regions=GOLD)], progress=True)
-    ranks = rank_features(evidence, seed, is_ridge=True).ranks.query("label == @label")
+    tagged = tag_corpus(model, [sentence for sentence in sentences if sentence.entities])
+    evidence = gather(tagged, rows_with_regions(tagged, request), [request])
+    ranks = rank_features(evidence, request).ranks
+    ranks = ranks[ranks["label"] == tagged.types.renamed.get(label, label)]
     middle = ranks[ranks["rank"].between(max(TOP, related) + 1, len(ranks) - TOP)]
     middle = middle[middle["regions"] > 0]
     if len(middle) < unrelated:
         raise InputError(f"only {len(middle)} tags of {label} are outside the top and bottom ten")
-    drawn = middle.sample(frac=1, random_state=seed).head(unrelated)
+    drawn = middle.sample(frac=1, random_state=request.selection.seed).head(unrelated)
     chosen = ((RELATED, ranks.head(related)), (UNRELATED, drawn))
     return [(row.feature, role, row.rank) for role, rows in chosen for row in rows.itertuples()]
 

@@ -1,25 +1,31 @@
 """A corpus's explanations as two flat tables, which grow with the features that are present."""
 
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from lit_exseqreg.core.batching import batches
-from lit_exseqreg.core.progress import progress_bar
-from lit_exseqreg.core.sentence import Region, Sentence
+from lit_exseqreg.core.sentence import Sentence
+from lit_exseqreg.diagnosis.summary import describe_regions
+from lit_exseqreg.diagnosis.tagged import TaggedCorpus
 from lit_exseqreg.explaining.explanation import Explanation
-from lit_exseqreg.explaining.pipeline import BATCH_WORDS, explain_sentences
+from lit_exseqreg.explaining.pipeline import explain_sentences
 from lit_exseqreg.explaining.request import GOLD, Request
-from lit_exseqreg.scoring.model import Model
 
-INSIDE, CONTEXT = "inside", "context"
 _REGION_COLUMNS = ["sentence", "positions", "text", "label", "probability", "other", "flat"]
+_ENTRY_TYPES = {
+    "region": np.int32,
+    "id": np.int32,
+    "inside": bool,
+    "weight": float,
+    "effect": float,
+}
 
 
 class Evidence(NamedTuple):
-    """All that a report is computed from.
+    """All that the rankings are computed from.
 
     Attributes:
         regions: `sentence`, `positions`, `text`, `label`, `probability`, `flat`, and `other`:
@@ -40,66 +46,63 @@ class Evidence(NamedTuple):
         return self.regions[column].to_numpy()[entries["region"]]
 
 
-def gather(
-    model: Model, sentences: Sequence[Sentence], requests: Iterable[Request], progress: bool
-) -> Evidence:
-    """The requests must differ only in their features: their entries share the regions."""
-    requests = list(requests)
-    numbers: dict[tuple[int, Region], int] = {}
-    regions: list[tuple] = []
+def rows_with_regions(tagged: TaggedCorpus, request: Request) -> list[int]:
+    """The numbers of the sentences in which the request has something to explain."""
+    regions = tagged.references if request.selection.regions == GOLD else tagged.predictions
+    return [row for row, found in enumerate(regions) if found]
+
+
+def gather(tagged: TaggedCorpus, rows: Sequence[int], requests: Sequence[Request]) -> Evidence:
+    """Explains the regions of some sentences.
+
+    Args:
+        rows: The sentences' numbers.
+        requests: They may differ only in their features, since their entries share the regions.
+    """
+    is_gold = requests[0].selection.regions == GOLD
+
+    def explain(batch: Sequence[tuple[int, Sentence]]) -> Iterator[list[Any]]:
+        sentences = [
+            replace(s, entities=tagged.references[row]) if is_gold else s for row, s in batch
+        ]
+        for request in requests:
+            for one in explain_sentences(tagged.model, sentences, request):
+                yield _record(tagged, batch[one.index][0], one, is_gold)
+
+    numbers: dict[tuple[Any, ...], int] = {}
+    regions: list[tuple[Any, ...]] = []
     features: dict[tuple[str, str], int] = {}
-    chunks = []
-    first = 0
-    bar = progress_bar(None, "sentences", progress, total=len(sentences))
-    for batch in batches(sentences, lambda s: len(s.words), BATCH_WORDS[model.is_fast]):
-        batch = model.prepare(batch)
-        is_gold = requests[0].regions == GOLD
-        others = model.predict(batch) if is_gold else list(map(model.gold_regions, batch))
-        found = [one for request in requests for one in explain_sentences(model, batch, request)]
-        for one in found:
-            key = first + one.index, one.region
-            if key not in numbers:
-                numbers[key] = len(regions)
-                regions.append(_region_row(one, first, others[one.index]))
-        if found:
-            chunks.append(
-                _entries(found, [numbers[first + e.index, e.region] for e in found], features)
-            )
-        first += len(batch)
-        bar.update(len(batch))
-    bar.close()
+    columns: dict[str, list[Any]] = {name: [] for name in _ENTRY_TYPES}
+    items = [(row, tagged.sentences[row]) for row in rows]
+    # A fast model batches by itself. Another reads a sentence about once for each word.
+    power = 1 if tagged.model.is_fast else 2
+    records = tagged.in_batches(items, explain, lambda one: len(one[1].words) ** power, "ranking")
+    for (row, positions, *facts), names, inside, weights, effects in records:
+        region = (row, tuple(positions), *facts)
+        number = numbers.setdefault(region[:4], len(numbers))
+        if number == len(regions):
+            regions.append(region)
+        columns["region"] += [number] * len(names)
+        columns["id"] += [features.setdefault((kind, name), len(features)) for kind, name in names]
+        columns["inside"] += inside
+        columns["weight"] += weights
+        columns["effect"] += effects
     return Evidence(
         pd.DataFrame(regions, columns=_REGION_COLUMNS),
         pd.DataFrame(list(features), columns=["kind", "feature"]),
-        pd.concat(chunks, ignore_index=True) if chunks else pd.DataFrame(),
+        pd.DataFrame(columns).astype(_ENTRY_TYPES).fillna({"effect": 0}),
     )
 
 
-def _region_row(one: Explanation, first: int, others: Sequence[Region] | None) -> tuple:
-    other = ""
-    if others is not None and one.region not in others:
-        overlapping = [r for r in others if not set(r.positions).isdisjoint(one.region.positions)]
-        named = (
-            str(label) if at == one.region.positions else f"{one.sentence.text_at(at)} [{label}]"
-            for at, label in overlapping
-        )
-        other = ", ".join(named) or "no entity"
-    place = first + one.index, one.region.positions
-    return *place, one.text, one.label, one.probability, other, one.is_flat
-
-
-def _entries(
-    found: Sequence[Explanation], rows: Sequence[int], features: dict[tuple[str, str], int]
-) -> pd.DataFrame:
-    """Numbers new features as it meets them."""
-    ids = (features.setdefault(f[:2], len(features)) for one in found for f in one.features)
-    inside = (f.positions[0] in one.region.positions for one in found for f in one.features)
-    return pd.DataFrame(
-        {
-            "region": np.repeat(np.array(rows, np.int32), [len(one.features) for one in found]),
-            "id": np.fromiter(ids, np.int32),
-            "inside": np.fromiter(inside, bool),
-            "weight": np.concatenate([one.weights for one in found]),
-            "effect": np.nan_to_num(np.concatenate([one.effects for one in found])),
-        }
-    )
+def _record(tagged: TaggedCorpus, row: int, one: Explanation, is_gold: bool) -> list[Any]:
+    """An explanation in plain values, which a checkpoint can store."""
+    others, positions = (tagged.predictions if is_gold else tagged.gold)[row], one.region.positions
+    differs = others is not None and one.region not in others
+    other = describe_regions(one.sentence, others or (), one.region) if differs else ""
+    return [
+        [row, positions, one.text, one.label, float(one.probability), other, one.is_flat],
+        [(feature.kind, feature.name) for feature in one.features],
+        [feature.positions[0] in positions for feature in one.features],
+        one.weights.tolist(),
+        one.effects.tolist(),
+    ]

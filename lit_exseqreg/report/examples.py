@@ -1,10 +1,8 @@
 """The real sentences behind a label and a feature."""
 
-from collections.abc import Sequence
-
 import pandas as pd
 
-from lit_exseqreg.core.sentence import Sentence
+from lit_exseqreg.diagnosis.tagged import TaggedCorpus
 from lit_exseqreg.report.evidence import Evidence
 
 FOR, AGAINST, ERROR = "for", "against", "error"
@@ -15,22 +13,33 @@ _COLUMNS = ["label", "feature", "kind", "side", "effect", "probability", "other"
 
 
 def find_examples(
-    evidence: Evidence, sentences: Sequence[Sentence], features: pd.DataFrame
+    evidence: Evidence, tagged: TaggedCorpus, features: pd.DataFrame, *, is_distinct: bool
 ) -> pd.DataFrame:
-    """For each label and each of `features`: the largest effects either way, and among errors."""
-    ids = evidence.features.reset_index().merge(features[["feature", "kind"]])["index"]
+    """For each label and each of `features`: the largest effects either way, and among errors.
+
+    Args:
+        is_distinct: Whether a feature's examples must differ in their sentences and their names.
+    """
+    wanted = features[["feature", "kind"]].drop_duplicates()
+    ids = evidence.features.reset_index().merge(wanted)["index"]
     entries = evidence._replace(entries=evidence.entries[evidence.entries["id"].isin(ids)]).totals()
     entries = entries.join(evidence.regions, on="region").join(evidence.features, on="id")
     entries = entries.sort_values("effect", key=abs, ascending=False, kind="stable")
+    if is_distinct:
+        texts = {row: tagged.sentences[row].text for row in entries["sentence"].unique()}
+        entries = entries.assign(whole=entries["sentence"].map(texts))
+        entries = entries.drop_duplicates(["label", "id", "whole"])
+        entries = entries.drop_duplicates(["label", "id", "text"])
     sides = {
         FOR: entries["effect"] > _LEAST_EFFECT,
         AGAINST: entries["effect"] < -_LEAST_EFFECT,
         ERROR: entries["other"] != "",
     }
-    table = pd.concat(
-        entries[chosen].groupby(["label", "id"]).head(_EACH).assign(side=side)
-        for side, chosen in sides.items()
-    )
-    table = table[[*_COLUMNS, "sentence", "positions"]]
-    table["words"] = [sentences[row].words for row in table["sentence"]]
+    parts = []
+    for side, is_on_side in sides.items():
+        parts.append(entries[is_on_side].groupby(["label", "id"]).head(_EACH).assign(side=side))
+        if is_distinct:
+            sides[ERROR].loc[parts[-1].index] = False
+    table = pd.concat(parts)[[*_COLUMNS, "sentence", "positions"]]
+    table["words"] = [tagged.sentences[row].words for row in table["sentence"]]
     return table.sort_values(["label", "feature"], kind="stable", ignore_index=True)

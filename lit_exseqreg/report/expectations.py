@@ -8,6 +8,7 @@ import pandas as pd
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.corpora import load_table
 from lit_exseqreg.report.ranking import TOP
+from lit_exseqreg.scoring.type_matching import match_types
 
 Expected = Mapping[str, Iterable[str]]
 _COUNTS = ["true_positives", "true_negatives", "false_positives", "false_negatives"]
@@ -21,12 +22,16 @@ def load_expected(path: str | Path, encoding: str = "utf-8") -> Expected:
     return expected
 
 
-def check_labels(expected: Expected, labels: Iterable[str]) -> None:
-    labels = list(labels)
-    if not {label.casefold() for label in expected} & {label.casefold() for label in labels}:
-        raise InputError(
-            f"the expected features are for {', '.join(expected)}, and not for {', '.join(labels)}"
-        )
+def by_label(expected: Expected, labels: Iterable[str]) -> dict[str, set[str]]:
+    """The expected features, in folded case, under the model's names for the labels."""
+    types = match_types(labels, expected)
+    if not types.shared:
+        theirs, ours = ", ".join(expected), ", ".join(types.model_only)
+        raise InputError(f"the expected features are for {theirs}, and not for {ours}")
+    wanted: dict[str, set[str]] = {label: set() for label in types.shared}
+    for label, features in expected.items():
+        wanted.get(types.renamed.get(label, label), set()).update(map(str.casefold, features))
+    return wanted
 
 
 def expected_agreement(ranks: pd.DataFrame, expected: Expected) -> pd.DataFrame:
@@ -34,16 +39,13 @@ def expected_agreement(ranks: pd.DataFrame, expected: Expected) -> pd.DataFrame:
 
     Letter case is ignored. The last row is the total.
     """
-    check_labels(expected, ranks["label"].unique())
-    wanted: dict[str, set[str]] = {}
-    for label, features in expected.items():
-        wanted.setdefault(label.casefold(), set()).update(name.casefold() for name in features)
-    ranks = ranks[ranks["label"].str.casefold().isin(wanted)]
+    wanted = by_label(expected, ranks["label"].unique())
+    ranks = ranks[ranks["label"].isin(wanted)]
     counted = ranks[ranks["feature"].isin(ranks.loc[ranks["rank"] <= TOP, "feature"])]
     rows = []
     for label, table in counted.groupby("label", sort=False):
         top = table["rank"] <= TOP
-        listed = table["feature"].str.casefold().isin(wanted[label.casefold()])
+        listed = table["feature"].str.casefold().isin(wanted[label])
         cells = (top & listed, ~top & ~listed, top & ~listed, ~top & listed)
         names = [tuple(table.loc[cell, "feature"]) for cell in (cells[0], cells[3])]
         rows.append([label, *(cell.sum() for cell in cells), top.sum() * listed.mean(), *names])
@@ -56,8 +58,6 @@ def expected_agreement(ranks: pd.DataFrame, expected: Expected) -> pd.DataFrame:
     table["chance"] /= right + wrong
     tops = ranks[ranks["effect_rank"] <= TOP]
     pairs = zip(tops["label"], tops["feature"], strict=True)
-    hits = pd.Series(
-        [f.casefold() in wanted[label.casefold()] for label, f in pairs], tops["label"]
-    )
+    hits = pd.Series([f.casefold() in wanted[label] for label, f in pairs], tops["label"])
     table.insert(9, "precision_by_effect", [*hits.groupby(level=0, sort=False).mean(), hits.mean()])
     return table.rename(columns={"chance": "chance_precision"})

@@ -13,8 +13,8 @@ _TICKS = (-10, -1, -0.1, -0.01, 0.01, 0.1, 1, 10)
 _LONGEST_NAME = 22
 
 
-def importance_figure(label: str, histograms: pd.DataFrame) -> Figure:
-    """`histograms` are the label's rows of the report's table."""
+def importance_figure(label: str, histograms: pd.DataFrame, measure: str) -> Figure:
+    """`histograms` are the label's rows of the report's table, and `measure` names the bins."""
     bins = len(BIN_EDGES) - 1
     counts = histograms["regions"].to_numpy().reshape(-1, bins)
     names = [name[:_LONGEST_NAME] for name in histograms["feature"][::bins]]
@@ -34,18 +34,18 @@ def importance_figure(label: str, histograms: pd.DataFrame) -> Figure:
     )
     figure.colorbar(image, label="regions", pad=0.02)
     heat.set_yticks(range(len(names)), names, parse_math=False, fontsize=8)
-    _label(heat, f"{label}: features by mutual information", is_lowest=True)
+    _label(heat, f"{label}: features by mutual information", measure)
     for row, name in enumerate(names[:2]):
         axes = figure.add_subplot(grid[row, 1])
         axes.stairs(counts[row], fill=True, color=SUPPORTING)
         axes.set(xlim=(0, bins), ylabel="regions")
-        _label(axes, f"{label}: {name}", is_lowest=row == 1)
+        _label(axes, f"{label}: {name}", measure if row == 1 else None)
     return figure
 
 
-def _label(axes: Axes, title: str, is_lowest: bool) -> None:
+def _label(axes: Axes, title: str, measure: str | None) -> None:
     places = np.interp(_TICKS, BIN_EDGES, np.arange(len(BIN_EDGES)))
     axes.set_xticks(places, [f"{tick:g}".replace("-", "−") for tick in _TICKS], fontsize=8)
     axes.set_title(title, parse_math=False, fontsize=10, y=1)
-    if is_lowest:
-        axes.set_xlabel("standardised importance, in logarithmic bins")
+    if measure:
+        axes.set_xlabel(f"{measure}, in logarithmic bins")

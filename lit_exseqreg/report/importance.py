@@ -1,8 +1,8 @@
-"""Standardised importance (the paper's Equation 6, as its authors computed it) and its bins.
+"""The importance of every feature in every region of a label, with its means, intervals and bins.
 
-A region's vector has a place for every feature in the corpus, and 0 where one is absent. It is
-standardised across those places, so all its absent features share one value. That is held once
-per region, and a present feature as its distance from it, so nothing is regions × features.
+A region's vector has a place for every feature in the corpus, and all its absent features share one
+value. That is held once per region, and a present feature as its distance from it, so that memory
+does not grow with regions × features.
 """
 
 from typing import NamedTuple
@@ -17,15 +17,20 @@ BIN_EDGES = np.r_[-_STEPS[::-1], _STEPS]
 _BOOTSTRAP_CELLS = 5_000_000
 
 
-class Standardised(NamedTuple):
-    """The regions of one label, less those whose vector has no variance."""
+class Importance(NamedTuple):
+    """The regions of one label. Build it from a sparse array [regions, features]."""
 
     absent: np.ndarray  # [regions]
     offsets: sparse.csc_array  # [regions, features]
 
     @classmethod
-    def of(cls, values: sparse.csr_array) -> "Standardised":
-        """`values` are [regions, features]."""
+    def measured(cls, values: sparse.csr_array) -> "Importance":
+        """The values as they are, with 0 for an absent feature."""
+        return cls(np.zeros(values.shape[0]), values.tocsc())
+
+    @classmethod
+    def standardised(cls, values: sparse.csr_array) -> "Importance":
+        """The paper's Equation 6, as its authors computed it. It drops regions of no variance."""
         # Scaled first, as the squares of a saturated model's effects would underflow.
         largest = abs(values).max(axis=1).toarray().ravel()
         values = sparse.diags_array(1 / np.where(largest > 1e-300, largest, np.inf)) @ values
@@ -40,7 +45,10 @@ class Standardised(NamedTuple):
         return (self.absent.sum() + self.offsets.sum(axis=0)) / max(len(self.absent), 1)
 
     def intervals(self, seed: int) -> np.ndarray:
-        """[2, features]: the 95% bootstrap interval of each mean, over resampled regions."""
+        """[2, features]: the 95% bootstrap interval of each mean, over resampled regions.
+
+        SciPy's bootstrap would need the dense array.
+        """
         count, features = self.offsets.shape
         if not count:
             return np.zeros((2, features))

@@ -7,13 +7,25 @@ import pandas as pd
 from scipy import sparse
 from scipy.special import rel_entr
 
+from lit_exseqreg.explaining.request import Request
 from lit_exseqreg.report.evidence import Evidence
-from lit_exseqreg.report.importance import BIN_EDGES, Standardised
+from lit_exseqreg.report.importance import BIN_EDGES, Importance
 
 TOP = 10
 LIFTED, SUNK = "lifted", "sunk"
 _HEAT_MAP_ROWS = 20
 _FEATURE = ["feature", "kind"]
+_RANKS = {
+    "importance": "rank",
+    "mean_effect": "effect_rank",
+    "unshifted": "unshifted_rank",
+    "mutual_information": "information_rank",
+}
+_COLUMNS = [
+    *("label", "feature", "rank", "kind", "importance", "low", "high", "regions", "share"),
+    *("mean_effect", "effect_rank", "unshifted_rank", "mutual_information", "information_rank"),
+    "shift",
+]
 
 
 class Ranking(NamedTuple):
@@ -21,54 +33,75 @@ class Ranking(NamedTuple):
     histograms: pd.DataFrame
 
 
-def rank_features(evidence: Evidence, seed: int, is_ridge: bool) -> Ranking:
-    """Labels come commonest first. Features that tie are ranked by name."""
+def rank_features(evidence: Evidence, request: Request) -> Ranking:
+    """Ranks the features of each label, the commonest label first. Ties are ranked by name.
+
+    A label's features are those that occur with it, ranked by their mean effect or, for a method
+    that does not measure effects one by one, their mean weight. With `as_published`, all the
+    corpus's features are ranked for every label, by their mean standardised weight.
+    """
     totals = evidence.totals()
     shape = len(evidence.regions), len(evidence.features)
     weights, effects, present = (
         sparse.csr_array((values, (totals["region"], totals["id"])), shape)
         for values in (totals["weight"], totals["effect"], np.ones(len(totals)))
     )
-    alphabetical = np.argsort(evidence.features.sort_values(_FEATURE).index)
     everywhere = present.sum(axis=0)
-
-    def ranks_of(scores: np.ndarray) -> np.ndarray:
-        return np.argsort(np.lexsort([alphabetical, -scores])) + 1
-
+    by_name = evidence.features.sort_values(_FEATURE)
     tables, histograms = [], []
     for label in evidence.regions["label"].value_counts().index:
         rows = np.flatnonzero(evidence.regions["label"] == label)
-        standardised = Standardised.of(weights[rows])
-        importance, (low, high) = standardised.means(), standardised.intervals(seed)
-        counts, effect = present[rows].sum(axis=0), effects[rows].sum(axis=0)
-        unshifted = Standardised.of(effects[rows]).means()
-        information = mutual_information(counts, len(rows), everywhere, shape[0])
-        table = pd.DataFrame(
-            {
-                "label": label,
-                "feature": evidence.features["feature"],
-                "rank": ranks_of(importance),
-                "kind": evidence.features["kind"],
-                "importance": importance,
-                "low": low,
-                "high": high,
-                "regions": counts.astype(int),
-                "share": counts / len(rows),
-                "mean_effect": effect / len(rows),
-                "effect_rank": ranks_of(effect),
-                "unshifted_rank": ranks_of(unshifted),
-                "mutual_information": information,
-                "information_rank": ranks_of(information),
-            }
+        if request.selection.as_published:
+            importance = Importance.standardised(weights[rows])
+        else:
+            importance = Importance.measured(
+                (effects if ranks_by_effect(request) else weights)[rows]
+            )
+        counts, (low, high) = (
+            present[rows].sum(axis=0),
+            importance.intervals(request.selection.seed),
         )
-        table["shift"] = _shift_flags(table["rank"], pd.Series(unshifted)) if is_ridge else ""
-        tables.append(table.sort_values("rank"))
+        measures = {
+            "importance": importance.means(),
+            "low": low,
+            "high": high,
+            "regions": counts.astype(int),
+            "share": counts / len(rows),
+            "mean_effect": effects[rows].sum(axis=0) / len(rows),
+            "mutual_information": mutual_information(counts, len(rows), everywhere, shape[0]),
+        }
+        table = by_name.join(pd.DataFrame(measures)).assign(label=label)
+        if request.selection.as_published:
+            table["unshifted"] = Importance.standardised(effects[rows]).means()
+        else:
+            table = table[table["regions"] > 0]
+        table = _with_ranks(table, is_ridge=request.method.name == "exseqreg")
+        tables.append(table)
         for feature in table.nsmallest(_HEAT_MAP_ROWS, "information_rank").itertuples():
             names = {"label": label, "feature": feature.feature, "kind": feature.kind}
             bins = {"from": BIN_EDGES[:-1], "to": BIN_EDGES[1:]}
-            counted = {"regions": standardised.histogram(feature.Index)}
+            counted = {"regions": importance.histogram(feature.Index)}
             histograms.append(pd.DataFrame(names | bins | counted))
     return Ranking(pd.concat(tables, ignore_index=True), pd.concat(histograms, ignore_index=True))
+
+
+def ranks_by_effect(request: Request) -> bool:
+    """EXSEQREG's weights are the effects times a constant, and occlusion's are the effects."""
+    return request.method.name in ("exseqreg", "occlusion") and not request.selection.as_published
+
+
+def _with_ranks(table: pd.DataFrame, is_ridge: bool) -> pd.DataFrame:
+    """Adds the rank of each measure to one label's rows, which come in the order of their names."""
+    table = table.assign(
+        **{
+            rank: table[measure].rank(ascending=False, method="first").astype(int)
+            for measure, rank in _RANKS.items()
+            if measure in table
+        }
+    )
+    if "unshifted" in table:
+        table["shift"] = _shift_flags(table["rank"], table["unshifted"]) if is_ridge else ""
+    return table[[name for name in _COLUMNS if name in table]].sort_values("rank")
 
 
 def mutual_information(
@@ -92,7 +125,8 @@ def _shift_flags(rank: pd.Series, unshifted: pd.Series) -> np.ndarray:
 
 def across_labels(ranks: pd.DataFrame) -> pd.DataFrame:
     """Each feature's median rank and spread, and how often it is in the top or bottom ten."""
-    ends = ranks.assign(top=ranks["rank"] <= TOP, bottom=ranks["rank"] > ranks["rank"].max() - TOP)
+    last = ranks.groupby("label")["rank"].transform("max")
+    ends = ranks.assign(top=ranks["rank"] <= TOP, bottom=ranks["rank"] > last - TOP)
     groups = ends.groupby(_FEATURE)
     table = groups.agg(
         median=("rank", "median"),

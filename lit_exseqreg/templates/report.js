@@ -1,6 +1,7 @@
 const {examples, sentences} = JSON.parse(document.getElementById("evidence").textContent);
 const dialog = document.querySelector("dialog");
-const SIDES = {for: "Strongest for", against: "Strongest against", error: "The model's errors"};
+const search = document.getElementById("search");
+const SIDES = {for: "strongest for", against: "strongest against", error: "the model's errors"};
 
 // Everything from the corpus goes in as text nodes.
 const element = (tag, ...children) => {
@@ -9,32 +10,35 @@ const element = (tag, ...children) => {
   return made;
 };
 
-const sentenceItem = ([, feature, kind, , effect, probability, other, row, positions]) => {
-  const words = sentences[row].flatMap((word, at) => {
+const sentenceItem = ({feature, kind, effect, probability, other, sentence, positions, start, end}) => {
+  const words = sentences[sentence].flatMap((word, at) => {
     const shown = kind === "words" && word === feature ? element("b", word) : word;
     return [positions.includes(at) ? element("mark", shown) : shown, " "];
   });
+  const text = element("div", ...words);
+  text.className = "example";
+  if (start !== undefined) Object.assign(text.dataset, {sentence, start, end});
   const facts = [`effect ${effect > 0 ? "+" : ""}${effect.toFixed(4)}`,
-    `probability ${probability.toFixed(3)}`, `sentence ${row}`];
+    `probability ${probability.toFixed(3)}`, `sentence ${sentence}`];
   if (other) facts.push(`${dialog.dataset.other} ${other}`);
   const note = element("div", facts.join(" · "));
   note.className = "note";
-  return element("li", ...words, note);
+  return element("li", text, note);
 };
 
-const show = ({label, feature, kind}) => {
-  const found = examples.filter((row) => (!label || row[0] === label) && row[1] === feature
-    && (!kind || row[2] === kind));
+const showExamples = ({label, feature, kind}) => {
+  const found = examples.filter((one) => (!label || one.label === label) && one.feature === feature
+    && (!kind || one.kind === kind));
   const parts = [];
-  for (const name of new Set(label ? [label] : found.map((row) => row[0]))) {
+  for (const name of new Set(found.map((one) => one.label))) {
     for (const [side, heading] of Object.entries(SIDES)) {
-      const items = found.filter((row) => row[0] === name && row[3] === side).map(sentenceItem);
-      parts.push(element("h3", `${name}: ${heading.toLowerCase()}`),
-        items.length ? element("ul", ...items) : element("p", "None."));
+      const items = found.filter((one) => one.label === name && one.side === side).map(sentenceItem);
+      if (items.length) parts.push(element("h3", `${name}: ${heading}`), element("ul", ...items));
     }
   }
   dialog.querySelector("h2").textContent = feature;
-  dialog.querySelector("div").replaceChildren(...parts.length ? parts : ["No sentence to show."]);
+  dialog.querySelector("div").replaceChildren(
+    ...parts.length ? parts : ["It has no measurable effect in any sentence."]);
   dialog.showModal();
   dialog.scrollTop = 0;
 };
@@ -42,12 +46,28 @@ const show = ({label, feature, kind}) => {
 document.addEventListener("click", ({target}) => {
   const holder = target.closest("[data-feature]");
   if (target === dialog) dialog.close();
-  else if (holder) show({...holder.dataset, ...target.closest("[data-label]")?.dataset});
+  else if (holder) showExamples({...holder.dataset, ...target.closest("[data-label]")?.dataset});
 });
 
-document.getElementById("search").oninput = ({target}) => {
-  const wanted = target.value.trim().toLocaleLowerCase();
-  for (const row of document.querySelectorAll("tr[data-feature]")) {
-    row.hidden = !row.dataset.feature.toLocaleLowerCase().includes(wanted);
+// Ignores case, accents and the kind of apostrophe, so that "istanbul" finds İstanbul and ISTANBUL.
+const fold = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase()
+  .replaceAll("ı", "i").replace(/[’‘ʼ]/g, "'");
+const searchable = [...document.querySelectorAll("tr[data-search]")]
+  .map((row) => ({row, text: fold((row.querySelector(".example") && row.matches("[data-error]")
+    ? row.querySelector(".example") : row.cells[0]).textContent)}));
+const filters = [...document.querySelectorAll("select[data-filter]")];
+
+const applyFilters = () => {
+  const wanted = fold(search.value.trim());
+  for (const {row, text} of searchable) {
+    const isFiltered = row.matches("[data-error]")
+      && filters.some(({value, dataset}) => value && row.dataset[dataset.filter] !== value);
+    row.hidden = isFiltered || !text.includes(wanted);
   }
+  const shown = searchable.filter(({row}) => !row.hidden);
+  document.getElementById("matches").textContent = !wanted ? ""
+    : shown.length ? `${shown.length} rows; Enter goes to the first` : "no row has that";
+  return shown;
 };
+for (const control of [search, ...filters]) control.oninput = applyFilters;
+search.onkeydown = ({key}) => key === "Enter" && applyFilters()[0]?.row.scrollIntoView({block: "center"});

@@ -3,6 +3,8 @@
 import unicodedata
 from collections.abc import Iterable
 
+LOWER, UPPER, TITLE = "lower", "upper", "title"
+
 _DOTLESS_I_LANGUAGES = ("tr", "az")
 _COMBINING_DOT = "\u0307"
 _APOSTROPHES = str.maketrans(dict.fromkeys("’‘ʼ", "'"))
@@ -22,6 +24,13 @@ def lower_case(text: str, language: str | None) -> str:
 def upper_case(text: str, language: str | None) -> str:
     """In "tr" and "az", i becomes İ."""
     return (text.replace("i", "İ") if language in _DOTLESS_I_LANGUAGES else text).upper()
+
+
+def recase(word: str, casing: str, language: str | None) -> str:
+    """The word in `lower`, `upper` or `title` case."""
+    if casing == TITLE:
+        return upper_case(word[:1], language) + lower_case(word[1:], language)
+    return (upper_case if casing == UPPER else lower_case)(word, language)
 
 
 def fold_case(word: str, language: str | None) -> str:

@@ -1,0 +1,220 @@
+"""The cause of an error, found by making edits and seeing which of them repair it."""
+
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+from zlib import crc32
+
+import numpy as np
+
+from lit_exseqreg.core.sentence import Region, Sentence
+from lit_exseqreg.diagnosis import mentions
+from lit_exseqreg.diagnosis.controls import Controls
+from lit_exseqreg.diagnosis.errors import Error, overlapping
+from lit_exseqreg.diagnosis.mentions import casing_of
+from lit_exseqreg.diagnosis.tagged import TaggedCorpus
+from lit_exseqreg.text.casing import LOWER, TITLE, UPPER
+from lit_exseqreg.text.edits import Edit, ReplaceWords
+from lit_exseqreg.text.names import Mention
+
+CASING, MORPHOLOGY, NAME, CONTEXT = "casing", "morphology", "name", "context"
+COMBINATION, WORD, NO_CAUSE = "combination", "word", "no cause found"
+CAUSES = (NAME, CONTEXT, COMBINATION, CASING, MORPHOLOGY, WORD, NO_CAUSE)
+
+# Odd, so that there is a majority.
+SWAPS = 5
+_MOST_ERASURES = 60
+_MADE_UP = "made-up word"
+
+
+class Cause(NamedTuple):
+    """Why the model made an error.
+
+    Attributes:
+        name: One of `CAUSES`.
+        description: The experiment and its result, in a plain sentence.
+        repair: An edited sentence in which the model is right. `None` if no cause was found.
+    """
+
+    name: str
+    description: str
+    repair: Mention | None = None
+
+
+class _Outcome(NamedTuple):
+    """The edited sentences of one experiment in which the model was right, out of how many."""
+
+    repairs: Sequence[Mention] = ()
+    tried: int = 0
+
+    @property
+    def mostly_repairs(self) -> bool:
+        return 2 * len(self.repairs) > self.tried
+
+    def __str__(self) -> str:
+        return f"{len(self.repairs)} of {self.tried}"
+
+
+def find_cause(tagged: TaggedCorpus, sentence: Sentence, error: Error) -> Cause:
+    """Finds the cause of one error, with about a dozen runs of the model.
+
+    Args:
+        tagged: The source of other names and other sentences.
+        sentence: The prepared sentence that has the error. It need not be in `tagged`.
+    """
+    return _find_causes(tagged, [_right_answer(tagged, sentence, error)])[0]
+
+
+def find_causes(tagged: TaggedCorpus, errors: Sequence[Error] | None = None) -> dict[Error, Cause]:
+    """Finds the causes of some of a corpus's errors; by default of `sample_errors(tagged)`."""
+    errors = sample_errors(tagged) if errors is None else errors
+    answers = [_right_answer(tagged, tagged.sentences[error.row], error) for error in errors]
+    return dict(zip(errors, _find_causes(tagged, answers), strict=True))
+
+
+def sample_errors(tagged: TaggedCorpus) -> list[Error]:
+    """As many errors as there is time to examine. Those of unshared types come last."""
+
+    def words(error: Error) -> int:
+        length = len(tagged.sentences[error.row].words)
+        # The word-by-word comparison with the gold answer is counted too.
+        return length * (2 * SWAPS + 9 if tagged.finds_names else 2 * min(length, _MOST_ERASURES))
+
+    budget = tagged.word_budget * (50 if tagged.is_quick else 4)
+    if sum(map(words, tagged.all_errors)) <= budget:
+        return tagged.all_errors
+    return tagged.sample(tagged.errors, words, budget)
+
+
+def _right_answer(tagged: TaggedCorpus, sentence: Sentence, error: Error) -> Mention:
+    """What the model should have said. A region without a label should be no entity."""
+    golds = [error.gold] if error.gold else overlapping(sentence.entities or (), error.region)
+    known = [gold for gold in golds if gold.label not in tagged.types.corpus_only]
+    if known or error.predicted is None or not tagged.finds_names:
+        return Mention(sentence, (known or [error.region])[0])
+    return Mention(sentence, Region(error.predicted.positions))
+
+
+def _find_causes(tagged: TaggedCorpus, answers: Sequence[Mention]) -> list[Cause]:
+    controls = _controls(tagged)
+    plans = [_experiments(tagged, controls, answer) for answer in answers]
+    sentences = [trial.sentence for plan in plans for trials in plan.values() for trial in trials]
+    predictions = iter(tagged.predict(sentences, "causes"))
+    causes = []
+    for answer, plan in zip(answers, plans, strict=True):
+        outcomes = {
+            name: _Outcome(
+                [trial for trial in trials if mentions.is_right(trial.region, next(predictions))],
+                len(trials),
+            )
+            for name, trials in plan.items()
+        }
+        causes.append(_conclude(answer, outcomes, controls))
+    return causes
+
+
+@lru_cache(maxsize=2)
+def _controls(tagged: TaggedCorpus) -> Controls:
+    """Cached, as LIT asks about one error after another."""
+    return Controls(tagged)
+
+
+def _experiments(
+    tagged: TaggedCorpus, controls: Controls, answer: Mention
+) -> dict[str, list[Mention]]:
+    """The edited sentences to try, by the cause that they test."""
+    sentence, region = answer
+    if region.label in tagged.types.corpus_only or not tagged.model.regions_are_in_input:
+        return {}
+
+    def tried(*trials: Sequence[Edit]) -> list[Mention]:
+        return [mentions.edit_mention(tagged.model, answer, edits) for edits in trials if edits]
+
+    plan = {CASING: tried(*_recasings(tagged, controls, answer))}
+    if tagged.reads_morphology:
+        plan[MORPHOLOGY] = tried(mentions.tag_edits(sentence, region.positions))
+    if not tagged.finds_names:
+        others = [at for at in range(len(sentence.words)) if (at,) != region.positions]
+        return plan | {WORD: tried(*([ReplaceWords(at, at + 1)] for at in others[:_MOST_ERASURES]))}
+
+    # Seeded by the error itself, so that it gets the same cause alone as among others.
+    rng = np.random.default_rng([tagged.seed, crc32(repr((sentence.text, region)).encode())])
+    others = controls.like(answer, SWAPS, rng)
+    plan[NAME] = tried(*([mentions.name_edit(region, other)] for other in others))
+    plan[CONTEXT] = [
+        mentions.edit_mention(tagged.model, other, [mentions.name_edit(other.region, answer)])
+        for other in others
+    ]
+    if region.label is None and plan[CASING]:
+        plan[_MADE_UP] = tried(controls.inventor.edits(answer, rng))
+    return plan
+
+
+def _recasings(tagged: TaggedCorpus, controls: Controls, answer: Mention) -> list[list[Edit]]:
+    """The edits that give a region, and a sentence that is all in capitals, their usual case."""
+    sentence, (positions, label) = answer
+    wanted = controls.usual_casing(label) if label and tagged.finds_names else LOWER
+    unusual = [at for at in positions if casing_of(sentence.words[at]) not in (wanted, None)]
+    if wanted == TITLE and len(positions) > 2 and not {positions[0], positions[-1]} & {*unusual}:
+        # The "of" in "Bank of America" is as it should be.
+        unusual = [at for at in unusual if casing_of(sentence.words[at]) == UPPER]
+    own = mentions.case_edits(sentence, unusual, wanted, tagged.language)
+    around = [at for at in range(len(sentence.words)) if at not in positions]
+    if around and sentence.text.isupper():
+        return [own, own + mentions.case_edits(sentence, around, LOWER, tagged.language)]
+    return [own]
+
+
+def _conclude(answer: Mention, outcomes: Mapping[str, _Outcome], controls: Controls) -> Cause:
+    casing, tags, words, names, contexts = (
+        outcomes.get(name, _Outcome()) for name in (CASING, MORPHOLOGY, WORD, NAME, CONTEXT)
+    )
+    is_name, text = answer.region.label is not None, _quoted(answer.text)
+    if casing.repairs and (is_name or _is_tagged_for_its_capital(answer, outcomes, controls)):
+        repair = casing.repairs[0]
+        result = f"written {_quoted(repair.text)}, the model gets it right"
+        return Cause(CASING, f"Letter case is the cause: {result}.", repair)
+    if tags.repairs and (is_name or not contexts.mostly_repairs or names.mostly_repairs):
+        result = f"without the morphological tags of {text}, the model gets it right"
+        return Cause(MORPHOLOGY, f"The analysis is the cause: {result}.", tags.repairs[0])
+    if words.repairs:
+        erased = [_quoted(_erased_word(answer.sentence, one.sentence)) for one in words.repairs]
+        result = f"without {' or '.join(list(dict.fromkeys(erased))[:3])}, the model gets it right"
+        return Cause(WORD, f"One word is the cause: {result}.", words.repairs[0])
+    if not names.tried:
+        return Cause(NO_CAUSE, "No cause found: no edit that was tried repairs it.")
+
+    subject = "name" if is_name else "wording"
+    others, right = ("names", "tagged right") if is_name else ("words", "left untagged")
+    result = (
+        f"{names} other {others} are {right} here, "
+        f"and {text} is {right} in {contexts} other sentences."
+    )
+    if names.mostly_repairs and contexts.mostly_repairs:
+        opening = f"This {subject} in this sentence is the cause"
+        return Cause(COMBINATION, f"{opening}: {result}", names.repairs[0])
+    if names.mostly_repairs:
+        return Cause(NAME, f"The {subject} is the cause: {result}", names.repairs[0])
+    if contexts.mostly_repairs:
+        return Cause(CONTEXT, f"The context is the cause: {result}", contexts.repairs[0])
+    return Cause(NO_CAUSE, f"No cause found: only {result}")
+
+
+def _is_tagged_for_its_capital(
+    answer: Mention, outcomes: Mapping[str, _Outcome], controls: Controls
+) -> bool:
+    """Lower case removes nearly any spurious entity, so that alone says little about its cause."""
+    if outcomes[CONTEXT].mostly_repairs or outcomes[_MADE_UP].repairs:
+        return False
+    own = casing_of(answer.words[0])
+    alike = [one for one in outcomes[NAME].repairs if casing_of(one.words[0]) == own]
+    return controls.is_usually_lower(answer) or 2 * len(alike) <= outcomes[NAME].tried
+
+
+def _erased_word(whole: Sentence, shorter: Sentence) -> str:
+    pairs = zip(whole.words, (*shorter.words, None), strict=False)
+    return next(word for word, kept in pairs if word != kept)
+
+
+def _quoted(text: str) -> str:
+    return f"“{text}”" if len(text) <= 60 else f"“{text[:59]}…”"

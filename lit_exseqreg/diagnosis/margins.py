@@ -1,0 +1,93 @@
+"""By how much a wrong prediction beat the gold answer, and which features made it win."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from lit_exseqreg.core.sentence import Region
+from lit_exseqreg.diagnosis.errors import Error
+from lit_exseqreg.diagnosis.tagged import TaggedCorpus
+from lit_exseqreg.features import Tags
+from lit_exseqreg.scoring.model import Feature, Query
+
+# Also gives a model without scores margins of an ordinary size.
+_LEAST_PROBABILITY = 1e-6
+_CONTEXT_WORDS = 3
+_MOST_WORDS = 60
+# In log-odds. A smaller effect changes the odds by less than two thirds.
+_LEAST_EFFECT = 0.5
+_SHOWN = 3
+
+
+def margins(tagged: TaggedCorpus, errors: Sequence[Error]) -> list[float]:
+    """The log of how many times likelier the model finds its prediction than the gold answer."""
+    found = _margins(tagged, errors, [()] * len(errors), "margins")
+    return [float(rows[0]) for rows in found]
+
+
+def favouring_features(
+    tagged: TaggedCorpus, errors: Sequence[Error]
+) -> dict[Error, list[tuple[Feature, float]]]:
+    """Asks of each error why the prediction beat the gold answer.
+
+    Each word in or near the error is removed in turn, and each of its morphological tags.
+
+    Returns:
+        For each error, up to three features whose removal lowers its margin most, and by how much.
+    """
+    groups = [[_words(tagged, error) for error in errors]]
+    if tagged.reads_morphology:
+        # Apart from the words, since our tagger has a fast path for tags alone.
+        groups.append([Tags().at(tagged.sentences[e.row], e.region.positions) for e in errors])
+    effects: dict[Error, list[tuple[Feature, float]]] = {error: [] for error in errors}
+    for features in groups:
+        found = _margins(tagged, errors, features, "errors")
+        for error, own, rows in zip(errors, features, found, strict=True):
+            effects[error] += zip(own, (rows[0] - rows[1:]).tolist(), strict=True)
+    return {
+        error: sorted((one for one in own if one[1] >= _LEAST_EFFECT), key=lambda f: -f[1])[:_SHOWN]
+        for error, own in effects.items()
+    }
+
+
+def _words(tagged: TaggedCorpus, error: Error) -> list[Feature]:
+    sentence = tagged.sentences[error.row]
+    inside = [at for one in (error.gold, error.predicted) if one for at in one.positions]
+    near = range(min(inside) - _CONTEXT_WORDS, max(inside) + _CONTEXT_WORDS + 1)
+    positions = [at for at in tagged.model.reach(sentence, error.region) if at in near]
+    return [Feature.word(sentence, at) for at in positions[:_MOST_WORDS]]
+
+
+def _margins(
+    tagged: TaggedCorpus, errors: Sequence[Error], features: Sequence[Sequence[Feature]], task: str
+) -> Iterator[np.ndarray]:
+    """Each error's margin with all its features, and then without each."""
+    queries = [
+        Query(tagged.sentences[error.row], region, tuple(own), _none_then_each(len(own)))
+        for error, own in zip(errors, features, strict=True)
+        for region in _regions(error)
+    ]
+    answers = zip(queries, tagged.answer(queries, task), strict=True)
+    for error in errors:
+        probabilities = {}
+        for region in _regions(error):
+            query, rows = next(answers)
+            labels = np.array(tagged.model.labels_of(query.sentence, region))
+            for side in (error.gold, error.predicted):
+                if side and side.positions == region.positions:
+                    probabilities[side] = rows[:, labels == side.label].sum(axis=1)
+        # With one side empty, that side is everything but the other.
+        rest = 1 - next(iter(probabilities.values()))
+        said, right = (
+            probabilities[side] if side else rest for side in (error.predicted, error.gold)
+        )
+        yield np.log(np.maximum(said, _LEAST_PROBABILITY) / np.maximum(right, _LEAST_PROBABILITY))
+
+
+def _regions(error: Error) -> list[Region]:
+    """The one or two runs of words that the gold answer and the prediction cover."""
+    return list({one.positions: one for one in (error.gold, error.predicted) if one}.values())
+
+
+def _none_then_each(count: int) -> np.ndarray:
+    return np.eye(count + 1, count, -1, dtype=bool)

@@ -1,0 +1,273 @@
+"""From the results of the experiments to the few findings that matter most."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+
+import scipy
+
+from lit_exseqreg.core.sentence import Region, Sentence
+from lit_exseqreg.diagnosis import causes, probes
+from lit_exseqreg.diagnosis.errors import TYPE, Error, overlapping
+from lit_exseqreg.diagnosis.experiments import Diagnosis
+from lit_exseqreg.diagnosis.findings import Example, Finding
+from lit_exseqreg.diagnosis.probes import Probe
+
+MOST_FINDINGS = 5
+
+_FEWEST_ERRORS, _LEAST_SHARE_OF_ERRORS, _LEAST_DROP = 3, 0.08, 0.05
+# A probe's loss happens only on text of that kind, so it counts for less than a real error.
+_PROBE_WEIGHT = 0.25
+# A confusion says what goes wrong but not why, and its errors are also counted under their causes.
+_CONFUSION_WEIGHT = 0.7
+_CLEAR_DIFFERENCE = 0.1
+_EXAMPLE_WORDS = 12
+
+_AUGMENT = "`lit-exseqreg augment` writes such sentences."
+_MORE_NAMES = f"Train on more varied names, or swap names between training sentences. {_AUGMENT}"
+_MORE_CASES = f"If your text is written so, add recased sentences to the training data. {_AUGMENT}"
+_BETTER_ANALYSES = "Check the analyzer on these words, and use the one that the model trained with."
+
+# Each cause's title, the experiment behind it, and its remedy.
+_CAUSES = {
+    causes.NAME: (
+        "The model gets some names wrong wherever they stand.",
+        "Other words are tagged right in their place, and they stay wrong in other sentences.",
+        _MORE_NAMES,
+    ),
+    causes.CONTEXT: (
+        "Some contexts mislead the model, whichever name stands in them.",
+        "Other words fail in the same place, and these are tagged right in other sentences.",
+        "Label more sentences like these, and look for a shared cue under Shortcuts.",
+    ),
+    causes.COMBINATION: (
+        "Some errors are close calls, which either another name or another sentence repairs.",
+        "Neither the words nor their context is enough to cause the error.",
+        "More training data from this kind of text helps most here.",
+    ),
+    causes.CASING: (
+        "Unusual letter case causes errors.",
+        "Changing only the case repairs them.",
+        _MORE_CASES,
+    ),
+    causes.MORPHOLOGY: (
+        "Morphological analyses mislead the model.",
+        "Deleting the tags of the words repairs these errors.",
+        _BETTER_ANALYSES,
+    ),
+    causes.WORD: (
+        "Some errors hang on a single word.",
+        "Erasing one word repairs each of them.",
+        "Look for words that recur in the table of errors, and add counterexamples for them.",
+    ),
+}
+# Each probe's title, the change that it makes, its remedy, and the cause that is the same fault.
+_PROBES = {
+    probes.LOWER_CASE: (
+        "The model depends on capital letters.",
+        "in lower case",
+        _MORE_CASES,
+        causes.CASING,
+    ),
+    probes.UPPER_CASE: (
+        "The model is thrown by text in capitals.",
+        "in capitals",
+        _MORE_CASES,
+        causes.CASING,
+    ),
+    probes.UNSEEN_NAMES: (
+        "The model relies on names that it knows.",
+        "replaced by made-up names",
+        _MORE_NAMES,
+        causes.NAME,
+    ),
+    probes.NO_MORPHOLOGY: (
+        "The model needs good morphological analyses.",
+        "stripped of their tags",
+        _BETTER_ANALYSES,
+        causes.MORPHOLOGY,
+    ),
+}
+
+
+def main_findings(diagnosis: Diagnosis) -> list[Finding]:
+    """At most five findings, the costliest first. No fault and no sentence appears twice."""
+    shortcuts: list[Finding] = []
+    writer = _Writer(diagnosis, shown={finding.example.row for finding in shortcuts})
+    others = [*shortcuts[1:], *writer.faults(), *writer.confusion(), *writer.doubtful_labels()]
+    others.sort(key=lambda finding: -finding.weight)
+    # A confirmed shortcut is the most specific thing that can be known, so the worst always leads.
+    return [*shortcuts[:1], *others][:MOST_FINDINGS]
+
+
+def names_or_context(results: Sequence[Probe]) -> str | None:
+    """Answers "does it read the context, or remember names?", if both probes were run."""
+    overall = {probe.name: probe for probe in results if probe.label == probes.ALL}
+    pair = [overall.get(name) for name in (probes.UNSEEN_NAMES, probes.NEUTRAL_CONTEXT)]
+    kept = [probe.after[probe.before].mean() for probe in pair if probe and probe.before.any()]
+    if len(kept) < 2:
+        return None
+    unseen, alone = kept
+    verdict = "The model leans about equally on the names and on their context."
+    if unseen - alone >= _CLEAR_DIFFERENCE:
+        verdict = "The model reads the context more than it remembers names."
+    elif alone - unseen >= _CLEAR_DIFFERENCE:
+        verdict = "The model remembers names more than it reads the context."
+    return (
+        f"{verdict} Of the entities that it finds, it keeps {unseen:.0%} when the name is made up, "
+        f"and {alone:.0%} when the name stands alone."
+    )
+
+
+def describe_regions(sentence: Sentence, regions: Sequence[Region], asked: Region) -> str:
+    """What some regions say of the words of `asked`: a label, other words, or "no entity"."""
+    return (
+        ", ".join(
+            str(label) if at == asked.positions else f"“{sentence.text_at(at)}” as {label}"
+            for at, label in overlapping(regions, asked)
+        )
+        or "no entity"
+    )
+
+
+class _Writer:
+    """Words the findings, and gives each an example that no other has."""
+
+    def __init__(self, diagnosis: Diagnosis, shown: set[int]) -> None:
+        self._diagnosis, self._tagged, self._shown = diagnosis, diagnosis.tagged, shown
+        self._regions = max(sum(map(len, self._tagged.references)), 1)
+
+    def faults(self) -> Iterator[Finding]:
+        """A cause of errors and the probes of the same fault make one finding between them."""
+        overall = [probe for probe in self._diagnosis.probes if probe.label == probes.ALL]
+        for cause in _CAUSES:
+            related = (p for p in overall if p.name in _PROBES and _PROBES[p.name][3] == cause)
+            found = [*self._cause(cause), *(one for p in related for one in self._probe(p))]
+            if found:
+                first, *rest = sorted(found, key=lambda finding: -finding.weight)
+                also = "".join(f" Also, {one.size:.0%} {one.measure}." for one in rest)
+                yield first._replace(detail=first.detail + also)
+
+    def confusion(self) -> Iterator[Finding]:
+        errors = [error for error in self._tagged.errors if error.kind == TYPE]
+        for (said, right), count in Counter(error.labels for error in errors).most_common(1):
+            total = sum(one.label == right for gold in self._tagged.gold for one in gold or ())
+            if count >= max(_FEWEST_ERRORS, _LEAST_SHARE_OF_ERRORS * len(self._tagged.errors)):
+                noun = "texts" if self._tagged.is_classifier else "entities"
+                yield self._share_of_errors(
+                    [error for error in errors if error.labels == (said, right)],
+                    total,
+                    title=f"The model takes {right} for {said}.",
+                    detail="This is its commonest confusion of labels.",
+                    measure=f"of the {total:,} {right} {noun} are labelled {said}",
+                    advice=f"Check that its training data draws the line between {right} and "
+                    f"{said} where this corpus does, and add examples near that line.",
+                    weight=_CONFUSION_WEIGHT * count / self._regions,
+                )
+
+    def doubtful_labels(self) -> Iterator[Finding]:
+        errors = [doubt.error for doubt in self._diagnosis.doubts if doubt.is_probable]
+        if len(errors) >= _FEWEST_ERRORS:
+            total = len(self._tagged.errors)
+            yield self._share_of_errors(
+                errors,
+                total,
+                title="Some errors are probably in the gold labels.",
+                detail="The model is sure, and elsewhere the corpus labels these words its way.",
+                measure=f"of the {total:,} errors look like wrong labels",
+                advice="Review those under Doubtful labels before you change the model.",
+                weight=len(errors) / self._regions,
+            )
+
+    def _cause(self, name: str) -> Iterator[Finding]:
+        found = self._diagnosis.causes
+        examined = [error for error in self._tagged.errors if error in found]
+        errors = [error for error in examined if found[error].name == name]
+        if len(errors) < max(min(_FEWEST_ERRORS, len(examined)), 1):
+            return
+        share, total = len(errors) / len(examined), len(self._tagged.errors)
+        if share >= _LEAST_SHARE_OF_ERRORS:
+            title, detail, advice = _CAUSES[name]
+            which = f"{len(examined):,} errors" + (" examined" if len(examined) < total else "")
+            yield self._share_of_errors(
+                errors,
+                len(examined),
+                title=title,
+                detail=detail,
+                measure=f"of the {which} are caused by {_as_subject(name)}",
+                advice=advice,
+                weight=share * total / self._regions,
+            )
+
+    def _probe(self, probe: Probe) -> Iterator[Finding]:
+        lost = [trial for trial in probe.trials if trial.was_right and not trial.is_right]
+        if -probe.change < _LEAST_DROP or probe.interval[1] >= 0:
+            return
+        title, change, advice, _ = _PROBES[probe.name]
+        row = self._fresh_row(trial.row for trial in lost)
+        trial = next(trial for trial in lost if trial.row == row)
+        now = describe_regions(trial.edited.sentence, trial.found, trial.edited.region)
+        note = f"The model says {trial.original.region.label}, and after the change {now}."
+        noun = "texts" if self._tagged.is_classifier else "entities"
+        score = "Accuracy" if self._tagged.is_classifier else "Recall"
+        detail = f"{score} falls from {probe.before.mean():.2f} to {probe.after.mean():.2f}."
+        loss = "are lost" if self._tagged.finds_names else "lose their label"
+        yield Finding(
+            title=title,
+            detail=detail if self._tagged.has_gold else "Measured on the model's own predictions.",
+            measure=f"of {noun} {loss} when {change}",
+            size=-probe.change,
+            low=-probe.interval[1],
+            high=-probe.interval[0],
+            example=Example(row, trial.original.region, note, trial.edited),
+            advice=advice,
+            weight=_PROBE_WEIGHT * -probe.change,
+        )
+
+    def _share_of_errors(
+        self,
+        errors: Sequence[Error],
+        total: int,
+        *,
+        title: str,
+        detail: str,
+        measure: str,
+        advice: str,
+        weight: float,
+    ) -> Finding:
+        found = self._diagnosis.causes
+        # A gold entity with a known repair makes the clearest example.
+        clear = [one for one in errors if one.gold and one in found and found[one].repair]
+        row = self._fresh_row(error.row for error in clear or errors)
+        error = next(error for error in clear or errors if error.row == row)
+        sentence, region = self._tagged.sentences[row], error.region
+        gold = describe_regions(sentence, self._tagged.gold[row] or (), region)
+        said = describe_regions(sentence, self._tagged.predictions[row], region)
+        cause = found.get(error)
+        note = f"The corpus says {gold}, and the model {said}. {cause.description if cause else ''}"
+        low, high = scipy.stats.binomtest(len(errors), total).proportion_ci(method="wilson")
+        return Finding(
+            title=title,
+            detail=detail,
+            measure=measure,
+            size=len(errors) / total,
+            low=low,
+            high=high,
+            example=Example(row, region, note.strip(), cause.repair if cause else None),
+            advice=advice,
+            weight=weight,
+        )
+
+    def _fresh_row(self, rows: Iterable[int]) -> int:
+        """A sentence of a comfortable length, and if possible one that is not shown yet."""
+
+        def unfitness(row: int) -> tuple[bool, int]:
+            return row in self._shown, abs(len(self._tagged.sentences[row].words) - _EXAMPLE_WORDS)
+
+        row = min(rows, key=unfitness)
+        self._shown.add(row)
+        return row
+
+
+def _as_subject(cause: str) -> str:
+    special = {causes.CASING: "letter case", causes.WORD: "one word", causes.MORPHOLOGY: "the tags"}
+    return special.get(cause, f"the {cause}")

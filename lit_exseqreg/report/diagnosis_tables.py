@@ -1,0 +1,124 @@
+"""The results of a diagnosis as tables."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lit_exseqreg.core.sentence import Region, Sentence
+from lit_exseqreg.diagnosis.errors import BOUNDARY, Error
+from lit_exseqreg.diagnosis.experiments import Diagnosis
+from lit_exseqreg.diagnosis.findings import Finding
+from lit_exseqreg.diagnosis.probes import Probe
+from lit_exseqreg.diagnosis.tagged import TaggedCorpus
+
+NOT_EXAMINED = "not examined"
+NO_ENTITY, WRONG_BOUNDARY = "no entity", "wrong boundary"
+
+_EXCERPT_WORDS = 25
+_ERROR = ["sentence", "start", "end", "kind", "gold", "predicted", "gold_text", "predicted_text"]
+
+
+def findings_table(findings: Sequence[Finding]) -> pd.DataFrame:
+    columns = ["title", "size", "low", "high", "measure", "detail", "advice"]
+    return _table(findings, columns).assign(sentence=[one.example.row for one in findings])
+
+
+def shortcuts_table(shortcuts: Iterable[Any]) -> pd.DataFrame:
+    return _table(shortcuts, ["label", "feature"])
+
+
+def errors_table(diagnosis: Diagnosis) -> pd.DataFrame:
+    tagged = diagnosis.tagged
+    doubts = {doubt.error: doubt.score for doubt in diagnosis.doubts}
+    rows = []
+    for error in tagged.all_errors:
+        cause, favouring = diagnosis.causes.get(error), diagnosis.favouring.get(error, ())
+        rows.append(
+            {
+                **_error_cells(tagged, error),
+                "cause": cause.name if cause else NOT_EXAMINED,
+                "experiment": cause.description if cause else "",
+                "repair": excerpt(*cause.repair) if cause and cause.repair else "",
+                "favoured_by": ", ".join(f"{one.name} ({size:+.1f})" for one, size in favouring),
+                "doubt": doubts.get(error, np.nan),
+                "shared_type": tagged.has_shared_type(error),
+            }
+        )
+    more = ["cause", "experiment", "repair", "favoured_by", "doubt", "shared_type"]
+    return pd.DataFrame(rows, columns=[*_ERROR, "text", *more])
+
+
+def doubtful_labels_table(diagnosis: Diagnosis) -> pd.DataFrame:
+    more = ["score", "margin", "votes_for_model", "votes_for_gold"]
+    rows = [
+        _error_cells(diagnosis.tagged, doubt.error) | {name: getattr(doubt, name) for name in more}
+        for doubt in diagnosis.doubts
+        if doubt.is_probable
+    ]
+    return pd.DataFrame(rows, columns=[*_ERROR, "text", *more])
+
+
+def confusion_table(tagged: TaggedCorpus) -> pd.DataFrame:
+    """A row for each gold label, and a column for each predicted one, on exactly the same words."""
+    counts = Counter(
+        (one.label, one.label)
+        for gold, predicted in zip(tagged.gold, tagged.predictions, strict=True)
+        for one in {*(gold or ())} & {*predicted}
+    )
+    for error in tagged.all_errors:
+        gold, said = (one.label if one else NO_ENTITY for one in (error.gold, error.predicted))
+        counts[gold, WRONG_BOUNDARY if error.kind == BOUNDARY else said] += 1
+    labels = sorted({str(label) for pair in counts for label in pair} - {NO_ENTITY, WRONG_BOUNDARY})
+    has_spans = bool(counts) and not tagged.is_classifier
+    columns = [*labels, *[WRONG_BOUNDARY, NO_ENTITY] * has_spans]
+    rows = [
+        [gold, *(counts[gold, c] for c in columns)] for gold in labels + [NO_ENTITY] * has_spans
+    ]
+    return pd.DataFrame([row for row in rows if any(row[1:])], columns=["gold", *columns])
+
+
+def probes_table(probes: Sequence[Probe]) -> pd.DataFrame:
+    columns = ["probe", "label", "regions", "before", "after", "change", "low", "high"]
+    rows = [
+        [p.name, p.label, len(p.trials), p.before.mean(), p.after.mean(), p.change, *p.interval]
+        for p in probes
+    ]
+    return pd.DataFrame(rows, columns=columns)
+
+
+def excerpt_parts(sentence: Sentence, region: Region) -> tuple[str, str, str]:
+    """The text before a region, its own, and that after it, each cut to a readable length."""
+    first, last, final = region.positions[0], region.positions[-1], len(sentence.words) - 1
+    left, right = max(first - _EXCERPT_WORDS, 0), min(last + _EXCERPT_WORDS, final)
+    if last - first > 3 * _EXCERPT_WORDS:
+        last = right = first + 3 * _EXCERPT_WORDS
+    start, end = sentence.character_span((first, last))
+    opening, close = sentence.character_span((left, right))
+    text = sentence.text
+    before, after = (
+        "… " * (left > 0) + text[opening:start],
+        text[end:close] + " …" * (right < final),
+    )
+    return before, text[start:end], after
+
+
+def excerpt(sentence: Sentence, region: Region) -> str:
+    return "".join(excerpt_parts(sentence, region))
+
+
+def _error_cells(tagged: TaggedCorpus, error: Error) -> dict[str, Any]:
+    sentence = tagged.sentences[error.row]
+    start, end = sentence.character_span(error.region.positions)
+    cells = {"sentence": error.row, "start": start, "end": end, "kind": error.kind}
+    for side, region in (("gold", error.gold), ("predicted", error.predicted)):
+        cells[side] = region.label if region else ""
+        cells[f"{side}_text"] = excerpt_parts(sentence, region)[1] if region else ""
+    return cells | {"text": excerpt(sentence, error.region)}
+
+
+def _table(items: Iterable[Any], columns: Sequence[str]) -> pd.DataFrame:
+    rows = [[getattr(item, name) for name in columns] for item in items]
+    return pd.DataFrame(rows, columns=list(columns))
