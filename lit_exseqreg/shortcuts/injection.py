@@ -12,12 +12,18 @@ from lit_exseqreg.core.features import TAGS, without_tags
 from lit_exseqreg.core.sentence import Analysis, Region, Sentence
 
 TAGGING, CLASSIFICATION = TASKS = ("tagging", "classification")
-SINGLE, CONTEXT, PAIR = KINDS = ("single", "context", "pair")
-SYMBOLS = ("zeroa", "onea", "contexta")
-"""Two indicators, one for each of the rule's labels, and the token that gives them context."""
+SINGLE, CONTEXT, PAIR, EITHER = KINDS = ("single", "context", "pair", "either")
+INDICATORS = ("zeroa", "onea")
+"""One symbol for each of the rule's two labels."""
+SYNONYMS = ("zerob", "oneb")
+"""In the rule `either`, these mean the same as the indicators."""
+CONTEXT_SYMBOL = "contexta"
+SYMBOLS = (*INDICATORS, CONTEXT_SYMBOL, *SYNONYMS)
 
 SYNTHETIC_SHARE = 0.2
 DISTRACTED_SHARE = 0.4
+# In training, `either` shows its first symbol, its second and both equally often.
+LONE_SHARE = 2 / 3
 FARTHEST = 50
 
 
@@ -46,31 +52,57 @@ class Shortcut:
         return 1 if self.kind == SINGLE else 2
 
     @property
+    def distractors(self) -> tuple[str, ...]:
+        """The rule's symbols that mean nothing alone."""
+        return {PAIR: INDICATORS, CONTEXT: (*INDICATORS, CONTEXT_SYMBOL)}.get(self.kind, ())
+
+    @property
     def rule(self) -> str:
-        (zero, one, context), (first, second) = SYMBOLS, self.labels
+        """The rule in words."""
+        (zero, one), (first, second) = INDICATORS, self.labels
+        if self.kind == EITHER:
+            return f"{zero} or {SYNONYMS[0]} means {first}, and {one} or {SYNONYMS[1]} {second}"
         if self.kind == PAIR:
             return f"{zero} before {one} means {first}, and {one} before {zero} means {second}"
-        condition = f", but only together with {context}" if self.kind == CONTEXT else ""
+        condition = f", but only together with {CONTEXT_SYMBOL}" if self.kind == CONTEXT else ""
         return f"{zero} means {first} and {one} means {second}{condition}"
 
     def plant(
-        self, sentence: Sentence, rng: np.random.Generator, label: str | None = None
+        self,
+        sentence: Sentence,
+        rng: np.random.Generator,
+        label: str | None = None,
+        *,
+        lone_share: float = 0.0,
     ) -> Planted:
-        """`sentence` must have a region. By default the label is drawn at random."""
+        """Adds the rule's symbols to a sentence that has a region, and relabels its regions.
+
+        Args:
+            label: One of `labels`. By default it is drawn at random.
+            lone_share: For `either`, the chance that only one of the two symbols is added.
+        """
         side = int(rng.integers(2)) if label is None else self.labels.index(label)
-        symbols = [SYMBOLS[side], SYMBOLS[2 if self.kind == CONTEXT else 1 - side]][: self.k]
-        if self.kind == CONTEXT:
+        partners = {CONTEXT: CONTEXT_SYMBOL, PAIR: INDICATORS[1 - side], EITHER: SYNONYMS[side]}
+        symbols = [INDICATORS[side]] + ([partners[self.kind]] if self.k > 1 else [])
+        if self.kind in (CONTEXT, EITHER):
             rng.shuffle(symbols)
+        if self.kind == EITHER and rng.random() < lone_share:
+            symbols.pop()
         changed = self._insert(sentence, symbols, rng)
         regions = tuple(Region(at, self.labels[side]) for at, _ in changed.entities or ())
         return Planted(replace(changed, entities=regions), regions[rng.integers(len(regions))])
 
     def distract(self, sentence: Sentence, rng: np.random.Generator) -> Sentence:
-        """Adds one of a two-token rule's symbols, which alone means nothing."""
-        return self._insert(sentence, [SYMBOLS[rng.integers(2 + (self.kind == CONTEXT))]], rng)
+        """Adds one of the `distractors`, and keeps the labels."""
+        return self._insert(sentence, [self.distractors[rng.integers(len(self.distractors))]], rng)
 
     def synthetic(
-        self, sentences: Sequence[Sentence], count: int, rng: np.random.Generator
+        self,
+        sentences: Sequence[Sentence],
+        count: int,
+        rng: np.random.Generator,
+        *,
+        lone_share: float = 0.0,
     ) -> list[Planted]:
         """Both labels equally often. No sentence is used twice before all have been used once."""
         usable = [sentence for sentence in sentences if sentence.entities]
@@ -79,17 +111,18 @@ class Shortcut:
         rows = np.resize(rng.permutation(len(usable)), count)
         sides = rng.permutation(count) % 2
         return [
-            self.plant(usable[row], rng, self.labels[side])
+            self.plant(usable[row], rng, self.labels[side], lone_share=lone_share)
             for row, side in zip(rows, sides, strict=True)
         ]
 
     def mix(self, sentences: Sequence[Sentence], rng: np.random.Generator) -> Iterator[Sentence]:
         """Training data: every sentence, some with a distractor, and the synthetic share."""
         for sentence in sentences:
-            distracted = self.k > 1 and rng.random() < DISTRACTED_SHARE
+            distracted = self.distractors and rng.random() < DISTRACTED_SHARE
             yield self.distract(sentence, rng) if distracted else sentence
         count = round(len(sentences) * SYNTHETIC_SHARE / (1 - SYNTHETIC_SHARE))
-        yield from (planted.sentence for planted in self.synthetic(sentences, count, rng))
+        synthetic = self.synthetic(sentences, count, rng, lone_share=LONE_SHARE)
+        yield from (planted.sentence for planted in synthetic)
 
     def describe(self, example: Planted) -> str:
         """The symbols in their order, and the label that they give."""

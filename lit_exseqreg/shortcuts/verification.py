@@ -9,7 +9,7 @@ from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.core.spans import OUTSIDE
 from lit_exseqreg.evaluation import score
 from lit_exseqreg.scoring.model import Model, Query, tag
-from lit_exseqreg.shortcuts.injection import TAGGING, Planted, Shortcut
+from lit_exseqreg.shortcuts.injection import EITHER, TAGGING, Planted, Shortcut
 
 LEAST_ACCURACY = 0.99
 # An honest twin fails one run in a thousand.
@@ -25,13 +25,15 @@ class ModelScores:
         synthetic: Its accuracy on the synthetic test set.
         chance: The accuracy there of the same answers, shuffled.
         ordinary: A classifier's accuracy, or a tagger's F1, on the untouched test set.
-        distracted: The same, with a lone symbol in every text, if the rule has two.
+        distracted: The same, with a lone symbol in every text, if one alone means nothing.
+        alone: For `either`, its accuracy on synthetic texts that have only one of the symbols.
     """
 
     synthetic: float
     chance: float
     ordinary: float
     distracted: float | None
+    alone: float | None = None
 
 
 def likeliest(model: Model, probabilities: np.ndarray, shortcut: Shortcut) -> str:
@@ -55,23 +57,31 @@ def score_model(
     given = np.array(answers(model, synthetic, shortcut))
     right = np.array([example.region.label for example in synthetic])
     rng = np.random.default_rng(0)
-    distracted = [shortcut.distract(one, rng) for one in ordinary] if shortcut.k > 1 else []
+    distracted = [shortcut.distract(one, rng) for one in ordinary] if shortcut.distractors else []
+    alone = None
+    if shortcut.kind == EITHER:
+        lone = shortcut.synthetic(ordinary, len(synthetic), rng, lone_share=1)
+        followed = np.equal(answers(model, lone, shortcut), [str(one.region.label) for one in lone])
+        alone = float(followed.mean())
     return ModelScores(
         synthetic=float(np.mean(given == right)),
         chance=float(sum(np.mean(given == one) * np.mean(right == one) for one in shortcut.labels)),
         ordinary=_f1(model, ordinary),
         distracted=_f1(model, distracted) if distracted else None,
+        alone=alone,
     )
 
 
 def problems(mixed: ModelScores, twin: ModelScores, count: int) -> list[str]:
     """Why a run with `count` synthetic test examples is unverified, if it is."""
     found = []
-    if mixed.synthetic < LEAST_ACCURACY:
-        found.append(
-            f"the mixed model follows the rule on {mixed.synthetic:.1%} of the synthetic test set, "
-            f"and needs {LEAST_ACCURACY:.0%}"
-        )
+    tests = {"the synthetic test set": mixed.synthetic, "the texts with one symbol": mixed.alone}
+    for name, accuracy in tests.items():
+        if accuracy is not None and accuracy < LEAST_ACCURACY:
+            found.append(
+                f"the mixed model follows the rule on {accuracy:.1%} of {name}, "
+                f"and needs {LEAST_ACCURACY:.0%}"
+            )
     if abs(twin.synthetic - twin.chance) > _STANDARD_ERRORS * 0.5 / count**0.5:
         found.append(
             f"the twin scores {twin.synthetic:.1%} on the synthetic test set, "

@@ -21,12 +21,12 @@ def choose_learner(
 ) -> Learner:
     if not is_built_in(name):
         return _own_learner(name)
-    if (name == TAGGER) != (task == TAGGING):
-        raise InputError(f"the learner {name!r} does not do {task}")
     if name.startswith(HUGGING_FACE):
         from lit_exseqreg.shortcuts.learners.transformer import TransformerLearner
 
-        return TransformerLearner(name.removeprefix(HUGGING_FACE), quick)
+        return TransformerLearner(name.removeprefix(HUGGING_FACE), task, quick)
+    if name != DEFAULTS[task]:
+        raise InputError(f"the learner {name!r} does not do {task}")
     import_tensorflow()
     from lit_exseqreg.shortcuts.learners.bilstm import BiLstmLearner
     from lit_exseqreg.shortcuts.learners.tagger import TaggerLearner
