@@ -132,7 +132,7 @@ class Explanation:
     @property
     def notes(self) -> list[str]:
         """The findings, as sentences."""
-        return self.findings.notes(self.names) if self.findings else []
+        return list(self.findings.statements) if self.findings else []
 
     @property
     def is_flat(self) -> bool:

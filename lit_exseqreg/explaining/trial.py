@@ -8,12 +8,14 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 
 from lit_exseqreg.core.errors import InputError
+from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.explaining.request import SELECTION_OPTIONS, Request, Selection
 from lit_exseqreg.explaining.targets import TargetFinder
 from lit_exseqreg.methods import Target
 from lit_exseqreg.scoring.gradients import Differentiable, GradientQuery, Gradients
 from lit_exseqreg.scoring.model import Model, Query
 from lit_exseqreg.scoring.question import Question
+from lit_exseqreg.text.edits import Edited
 
 OwnMethod = Callable[[Model, Target], Any]
 """A user's method, which returns a weight for each of the target's features."""
@@ -99,6 +101,10 @@ class _QueryCounter:
         return self._model.answer(queries)
 
     probabilities = answer
+
+    def predict_edited(self, sentences: Sequence[Edited]) -> list[Sentence | None]:
+        self.queries += len(sentences)
+        return self._model.predict_edited(sentences)
 
     def gradients(self, queries: Sequence[GradientQuery]) -> list[Gradients]:
         self.queries += sum(len(query.scales) for query in queries)

@@ -41,8 +41,9 @@ class Effects(NamedTuple):
 class Findings(Protocol):
     """What a method has found beyond a weight for each feature."""
 
-    def notes(self, names: Sequence[str]) -> list[str]:
-        """The findings as sentences, given the features' names."""
+    @property
+    def statements(self) -> Sequence[str]:
+        """The findings as sentences."""
 
     def to_dict(self) -> dict[str, Any]:
         """The keys that they add to an explanation's JSON."""

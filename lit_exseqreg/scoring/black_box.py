@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -84,6 +85,16 @@ class BlackBox(Model, Generic[Output]):
         worded = [sentence for sentence in sentences if sentence.words]
         found = iter(self.decode(worded, [outputs[one] for one in worded]) if worded else ())
         return [next(found) if sentence.words else () for sentence in sentences]
+
+    def predict_edited(self, sentences: Sequence[Edited]) -> list[Sentence | None]:
+        found: list[Sentence | None] = []
+        for batch in batches(sentences, lambda one: len(one.sentence.words), self.batch_words):
+            outputs, cut = self.run(batch), [edited.sentence for edited in batch]
+            if self.reads_text:
+                cut = [s.split_at(self.boundaries(o)) for s, o in zip(cut, outputs, strict=True)]
+            regions = self.decode(cut, outputs)
+            found += (replace(s, entities=r) for s, r in zip(cut, regions, strict=True))
+        return found
 
     def edit(self, sentence: Sentence, edits: Iterable[Edit]) -> Edited:
         return apply_edits(sentence, edits, mask=self.mask)

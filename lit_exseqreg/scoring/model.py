@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain, compress
 from typing import Any, NamedTuple, Protocol, runtime_checkable
 
@@ -145,6 +145,15 @@ class Model(ABC):
     def obstacle(self, sentence: Sentence, region: Region) -> str | None:
         """Why the model can never label exactly this region, if it cannot."""
         return None
+
+    def predict_edited(self, sentences: Sequence[Edited]) -> list[Sentence | None]:
+        """Each edited sentence with the regions that the model finds as its `entities`.
+
+        It is `None` for one with masked words, unless the model can predict with those hidden.
+        """
+        plain = [edited.sentence for edited in sentences if not edited.masked]
+        found = (replace(s, entities=r) for s, r in zip(plain, self.predict(plain), strict=True))
+        return [None if edited.masked else next(found) for edited in sentences]
 
     def as_published(self) -> "Model":
         """The model as the EXSEQREG paper questions it. Only token taggers answer differently."""

@@ -1,0 +1,31 @@
+"""Pairs of features whose four queries show that they do not simply add up."""
+
+from lit_exseqreg.methods.exseqreg_plus.findings import STAND_IN, TOGETHER, Interaction
+from lit_exseqreg.methods.exseqreg_plus.query_log import QueryLog
+from lit_exseqreg.methods.exseqreg_plus.weights import LEAST_INTERACTION
+
+# A sure model's log-odds can swing widely while its answer stays the same.
+_LEAST_PROBABILITY = 0.1
+
+
+def find_interactions(log: QueryLog) -> tuple[Interaction, ...]:
+    """Among the pairs that the search measured, alone and jointly. The strongest comes first."""
+    found = []
+    for first, second in (sorted(removed) for removed in log.removals if len(removed) == 2):
+        if [first] not in log or [second] not in log:
+            continue
+        removals = (), [first], [second], [first, second]
+        losses = log.loss([first]), log.loss([second])
+        strength = sum(losses) - log.loss([first, second])
+        if abs(strength) < LEAST_INTERACTION:
+            continue
+        probabilities = log.probabilities(removals)
+        *alone, joint = probabilities[0] - probabilities[1:]
+        if strength < 0 and joint >= max(_LEAST_PROBABILITY, 3 * max(map(abs, alone))):
+            kind = STAND_IN
+        elif strength >= min(losses) / 2 > 0 and min(*alone, joint) >= _LEAST_PROBABILITY:
+            kind = TOGETHER
+        else:
+            continue
+        found.append(Interaction(first, second, kind, strength, tuple(probabilities.tolist())))
+    return tuple(sorted(found, key=lambda one: -abs(one.strength)))

@@ -1,0 +1,123 @@
+"""The steps of EXSEQREG+ for one target, and the loop that runs many targets side by side."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from lit_exseqreg.core import limits
+from lit_exseqreg.core.batching import batches
+from lit_exseqreg.core.errors import check_at_least
+from lit_exseqreg.methods.base import Attribution, Effects, Method, Target
+from lit_exseqreg.methods.exseqreg_plus.decision import Decision
+from lit_exseqreg.methods.exseqreg_plus.findings import Findings
+from lit_exseqreg.methods.exseqreg_plus.interactions import find_interactions
+from lit_exseqreg.methods.exseqreg_plus.query_log import QueryLog, Search
+from lit_exseqreg.methods.exseqreg_plus.screening import screen
+from lit_exseqreg.methods.exseqreg_plus.weights import Weigher
+from lit_exseqreg.scoring.model import Model, Query
+from lit_exseqreg.text.edits import Edited
+
+EXTRA_QUERIES = 60
+"""The most queries by default, beyond one for each feature. Most searches stop far sooner."""
+
+# Bounds the memory of the searches that are under way together.
+_BATCH_FEATURES = 40_000
+_MOST_STATED_INTERACTIONS = 2
+
+
+@dataclass(frozen=True)
+class ExseqregPlus(Method):
+    """Weighs features in log-odds, and finds what is enough for a label and what changes it.
+
+    Attributes:
+        budget: The most queries for a region. By default one for each feature, and up to 60 more.
+    """
+
+    name = "exseqreg-plus"
+    title = "EXSEQREG+"
+    summary = (
+        "Weighs words and tags in log-odds, and finds what is enough for the label and what "
+        "changes it. Each sentence that it prints was tested on the model."
+    )
+    default_features = "both"
+    budget: int | None = None
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        check_at_least("budget", self.budget, 12)
+        limits.check_limit(self.budget or 0, limits.BUDGET, "queries in a budget")
+
+    def attribute(self, model: Model, targets: Sequence[Target]) -> list[Attribution]:
+        in_batches = batches(targets, lambda t: len(t.features) + EXTRA_QUERIES, _BATCH_FEATURES)
+        return [
+            result
+            for batch in in_batches
+            for result in _run_together(model, [self._explain(model, one) for one in batch])
+        ]
+
+    def _explain(self, model: Model, target: Target) -> Search[Attribution]:
+        count = len(target.features)
+        log = QueryLog(target, self.budget or count + EXTRA_QUERIES)
+        weigher = Weigher(log, (yield from screen(log)), self.seed)
+        with log.spending(0.6):
+            yield from weigher.search()
+        weights = weigher.weights()
+        findings = yield from _find(Decision(model, log, weights), log)
+        original, without = log.probabilities([()])[0], log.probabilities([i] for i in range(count))
+        return Attribution(weights, Effects(float(original), original - without), findings)
+
+
+def _find(decision: Decision, log: QueryLog) -> Search[Findings]:
+    wording, statements = decision.wording, []
+    with log.spending(1):
+        yield from decision.start()
+    sufficient = log.everything if decision.is_given else None
+    if decision.is_given:
+        with log.spending(0.5):
+            sufficient = yield from decision.sufficient()
+    if sufficient is not None and (removed := log.everything - sufficient):
+        statements.append(wording.sufficient(sufficient, log.probabilities([removed])[0]))
+
+    counterfactual = yield from decision.counterfactual()
+    rewrite = yield from decision.rewrite(counterfactual)
+    changes = {one.features: one for one in (counterfactual, rewrite) if one}
+    statements += (f"{one.change}, {one.outcome}." for one in changes.values())
+
+    interactions = find_interactions(log)
+    statements += map(wording.interaction, interactions[:_MOST_STATED_INTERACTIONS])
+    return Findings(
+        question=log.target.question.wording,
+        log_odds=log.log_odds(),
+        sufficient=None if sufficient is None else tuple(sorted(sufficient)),
+        counterfactual=counterfactual,
+        rewrite=rewrite,
+        interactions=interactions,
+        queries=log.count,
+        statements=tuple(statements),
+    )
+
+
+def _run_together(model: Model, searches: Sequence[Search[Attribution]]) -> list[Attribution]:
+    """Advances all the searches a step at a time, so that each step is one batch for the model."""
+    results: dict[int, Attribution] = {}
+    answers: dict[int, Any] = dict.fromkeys(range(len(searches)))
+    to_predict: dict[int, Edited] = {}
+    while answers:
+        queries: dict[int, Query] = {}
+        for index, answer in answers.items():
+            try:
+                request = searches[index].send(answer)
+            except StopIteration as end:
+                results[index] = end.value
+                continue
+            if isinstance(request, Query):
+                queries[index] = request
+            else:
+                to_predict[index] = request
+        # Predictions wait until no search has a query, which makes for fewer and fuller calls.
+        if queries:
+            answers = dict(zip(queries, model.answer([*queries.values()]), strict=True))
+        else:
+            found = model.predict_edited([*to_predict.values()]) if to_predict else []
+            answers, to_predict = dict(zip(to_predict, found, strict=True)), {}
+    return [results[index] for index in range(len(searches))]

@@ -1,0 +1,130 @@
+"""Weights: single removals in log-odds, corrected where they leave the answer unexplained.
+
+A feature that has a stand-in loses nothing when it is removed alone. Its worth shows once the
+stand-in is gone too, so it is measured a second time, in the sentence without its leading features.
+A model without scores ranks no feature above another, and its stand-ins are found by bisection.
+"""
+
+from collections.abc import Iterable, Sequence
+from itertools import combinations
+
+import numpy as np
+
+from lit_exseqreg.methods.exseqreg_plus.query_log import QueryLog, Removal, Search
+from lit_exseqreg.methods.exseqreg_plus.screening import nearest_first
+from lit_exseqreg.methods.exseqreg_plus.smallest_sets import by_weight, prefixes, shrink
+
+LEAST_INTERACTION = 1.0
+"""The log-odds by which a joint removal must differ from the sum of its parts to count."""
+
+# The second measurement is made where this share of the largest loss has been lost.
+_LOST_SHARE = 0.9
+_MOST_REMEASURED = 18
+_MOST_PAIRED = 4
+_ADDITIVE_TOLERANCE = 0.05
+# Single removals with this few distinct answers come from a model that answers in steps.
+_MOST_STEPS = 3
+_RANDOM_ROUNDS, _RANDOM_DRAWS, _RANDOM_SHARE = 3, 4, 0.7
+# A removal that changes the probability this much alone keeps its sign, whatever else is measured.
+_CLEAR_EFFECT = 0.01
+GATE = 0
+
+
+class Weigher:
+    """Attributes:
+    groups: The partition that screening measured.
+    """
+
+    def __init__(self, log: QueryLog, groups: Sequence[Sequence[int]], seed: int) -> None:
+        self._log, self._groups, self._seed = log, groups, seed
+        self._second_effects: dict[int, list[Removal]] = {}
+        self._stand_ins: list[Removal] = []
+
+    def single_effects(self) -> np.ndarray:
+        """In log-odds. Features that were only removed as a group share its loss."""
+        effects = np.zeros(len(self._log.everything))
+        for group in self._groups:
+            effects[group] = self._log.loss(group) / len(group)
+        return effects
+
+    def weights(self) -> np.ndarray:
+        log, singles = self._log, self.single_effects()
+        weights = singles.copy()
+        for index, contexts in self._second_effects.items():
+            second = max(log.loss(one | {index}) - log.loss(one) for one in contexts)
+            weights[index] = (singles[index] + second) / 2
+        for group in self._stand_ins:
+            members = list(group)
+            shared = singles[members] + self._excess(group, singles) / len(group)
+            weights[members] = np.maximum(weights[members], shared)
+        original, *without = log.probabilities([(), *([i] for i in range(len(singles)))])
+        is_clear = np.abs(original - np.array(without)) >= _CLEAR_EFFECT
+        return np.where(is_clear & (weights * singles <= 0), singles / 2, weights)
+
+    def search(self) -> Search[None]:
+        log, singles = self._log, self.single_effects()
+        ranking = by_weight(singles, nearest_first(log.target))
+        is_stepwise = len(set(singles.tolist())) <= min(_MOST_STEPS, len(singles) - 1)
+        if is_stepwise:
+            yield from self._measure_pairs(ranking, singles)
+            yield from self._find_stand_ins([i for i in ranking if not singles[i]], singles)
+            return
+        yield from log.measure(ladder := prefixes(ranking))
+        largest = max(map(log.loss, log.removals))
+        if all(abs(self._excess(one, singles)) <= _ADDITIVE_TOLERANCE * largest for one in ladder):
+            return
+        removed = next((one for one in ladder if log.loss(one) >= _LOST_SHARE * largest), None)
+        if removed is None:
+            return
+        pairs = yield from self._measure_pairs(ranking, singles)
+        if GATE and self._excess(removed, singles) < GATE * largest:
+            return
+        yield from self._remeasure(frozenset(removed), pairs, singles)
+
+    def _excess(self, removed: Iterable[int], singles: np.ndarray) -> float:
+        """What a removal loses beyond the sum of its features' single effects."""
+        return self._log.loss(removed) - singles[list(removed)].sum()
+
+    def _measure_pairs(self, ranking: Sequence[int], singles: np.ndarray) -> Search[list[Removal]]:
+        """Returns the pairs of leading features that act together: one is as bad a loss as both."""
+        leading = [index for index in ranking[:_MOST_PAIRED] if singles[index] > 0]
+        pairs = list(map(frozenset, combinations(leading, 2)))
+        yield from self._log.measure(pairs)
+        return [p for p in pairs if self._excess(p, singles) <= -singles[list(p)].min() / 2]
+
+    def _remeasure(
+        self, removed: Removal, pairs: Sequence[Removal], singles: np.ndarray
+    ) -> Search[None]:
+        """Measures features with `removed` gone, and each of a pair also with the other there."""
+        log = self._log
+        contexts = [(index, removed - pair) for pair in pairs for index in pair]
+        room = log.remaining - 3 * len(pairs)
+        chosen = by_weight(np.abs(singles), range(len(singles)))[: min(_MOST_REMEASURED, max(room, 0))]
+        contexts += [(index, removed - {index}) for index in chosen]
+        yield from log.measure(one for i, rest in contexts for one in (rest, rest | {i}))
+        for index, rest in contexts:
+            self._second_effects.setdefault(index, []).append(rest)
+
+    def _find_stand_ins(self, idle: list[int], singles: np.ndarray) -> Search[None]:
+        """Finds smallest groups of `idle` features, which do nothing alone, that matter jointly."""
+        log, rng = self._log, np.random.default_rng(self._seed)
+
+        def matters(removed: Iterable[int]) -> bool:
+            return log.loss(removed) >= LEAST_INTERACTION
+
+        while len(idle) > 1:
+            tried = [idle]
+            yield from log.measure(tried)
+            # With nothing left a model may fall back on this very label, so try leaving a little.
+            for _ in range(0 if self._stand_ins else _RANDOM_ROUNDS):
+                if not any(map(matters, tried)):
+                    draws = rng.random((_RANDOM_DRAWS, len(idle))) < _RANDOM_SHARE
+                    tried = [np.compress(draw, idle).tolist() for draw in draws]
+                    yield from log.measure(tried)
+            if (start := min(filter(matters, tried), key=len, default=None)) is None:
+                return
+            with log.spending(1):
+                yield from shrink(log, start, matters, ranked=False)
+            group = min((one for one in log.removals if one <= {*idle} and matters(one)), key=len)
+            self._stand_ins.append(group)
+            idle = [index for index in idle if index not in group]

@@ -1,0 +1,81 @@
+"""The findings as sentences. Each names an edit, and quotes what the model answered to it."""
+
+from collections.abc import Collection, Iterable, Sequence
+
+from lit_exseqreg.methods.base import Target
+from lit_exseqreg.methods.exseqreg_plus.findings import TOGETHER, Entity, Interaction
+from lit_exseqreg.scoring.model import TAGS, WORDS
+
+
+class Wording:
+    """Puts one target's findings into words.
+
+    Args:
+        labels: The names of the region's labels.
+    """
+
+    def __init__(self, target: Target, labels: Sequence[str]) -> None:
+        self._target, question = target, target.question
+        self._subject = question.wording if question.contrast else labels[question.label]
+        kinds = {feature.kind for feature in target.features}
+        self._noun = kinds.pop()[:-1] if kinds in ({WORDS}, {TAGS}) else "feature"
+
+    def sufficient(self, kept: Collection[int], probability: float) -> str:
+        others = len(self._target.features) - len(kept)
+        counted = f"{others} {self._noun}s" if others > 1 else self._noun
+        if kept:
+            change = f"With {self.features(kept)} kept and the other {counted} removed"
+        else:
+            change = f"With {'all' if others > 1 else 'the'} {counted} removed"
+        return f"{change}, it is still {self._subject} ({_number(probability)})."
+
+    def outcome(
+        self, before: float, after: float, label: str, entities: Sequence[Entity] | None
+    ) -> str:
+        """How the question's probability moves, and what the model says in the end."""
+        verb = "falls" if after < before else "rises"
+        moved = f"{self._subject} {verb} to {_number(after)}"
+        if entities is None:
+            return f"{moved} and the model says {label}"
+        found = _listed(f"“{one.text}” as {one.label}" for one in entities) or "no entity there"
+        return f"{moved} and the model finds {found}"
+
+    def interaction(self, pair: Interaction) -> str:
+        relation = "act together" if pair.kind == TOGETHER else "stand in for each other"
+        _, first, second, both = map(_number, pair.probabilities)
+        names = self.features([pair.first, pair.second])
+        return (
+            f"{names[0].upper()}{names[1:]} {relation}: {self._subject} is {first} without the "
+            f"first, {second} without the second and {both} without both."
+        )
+
+    def features(self, indices: Iterable[int]) -> str:
+        return _listed(map(self._name, sorted(indices)))
+
+    def words(self, positions: Sequence[int]) -> str:
+        """Some words in quotes, with their place if the sentence has them more than once."""
+        sentence, first, count = self._target.sentence, positions[0], len(positions)
+        own = sentence.words[first : first + count]
+        copies = sum(sentence.words[at : at + count] == own for at in range(len(sentence.words)))
+        place = f"word {first + 1}" if count == 1 else f"words {first + 1}–{positions[-1] + 1}"
+        return f"“{sentence.text_at(positions)}”" + (f" ({place})" if copies > 1 else "")
+
+    def _name(self, index: int) -> str:
+        feature, region = self._target.features[index], self._target.region.positions
+        first = feature.positions[0]
+        if feature.kind == WORDS:
+            return self.words(feature.positions)
+        if feature.is_tag:
+            side = "" if first in region else " to its left" if first < region[0] else " to its right"
+            return f"the tag {feature.name}{side}"
+        is_repeated = sum(other.name == feature.name for other in self._target.features) > 1
+        return f"“{feature.name}”" + (f" (word {first + 1})" if is_repeated else "")
+
+
+def _listed(items: Iterable[str]) -> str:
+    *others, last = [*items] or [""]
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def _number(probability: float) -> str:
+    return f"{probability:.2f}"
