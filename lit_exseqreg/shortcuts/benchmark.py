@@ -2,26 +2,26 @@
 
 import contextlib
 import logging
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 
 from lit_exseqreg.api import Corpus, several_corpora
-from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.core.features import TAGS, WORDS
+from lit_exseqreg.core.errors import InputError, check_choice
 from lit_exseqreg.core.inputs import MODEL, forget_inputs
 from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.corpora import load_corpus, load_labelled
-from lit_exseqreg.explain.methods import METHODS
-from lit_exseqreg.explain.trial import Entrant, Trial, run_trial
-from lit_exseqreg.explain.types_only import TypesOnly
-from lit_exseqreg.explaining.request import Request, check_choice
-from lit_exseqreg.scoring.model import Differentiable, Model
+from lit_exseqreg.explaining.request import Request, Selection
+from lit_exseqreg.explaining.targets import TargetFinder
+from lit_exseqreg.explaining.trial import MethodConfig, Trial, run_trial
+from lit_exseqreg.scoring.model import TAGS, WORDS, Model
+from lit_exseqreg.scoring.question import TYPE, Question
 from lit_exseqreg.shortcuts import method_configs, store, verification
 from lit_exseqreg.shortcuts.cases import Case, choose_cases
 from lit_exseqreg.shortcuts.data import prepare_data
 from lit_exseqreg.shortcuts.injection import KINDS, PAIR, TAGGING, TASKS, Shortcut
+from lit_exseqreg.shortcuts.labels_only import LabelsOnly
 from lit_exseqreg.shortcuts.learners import Learner
 from lit_exseqreg.shortcuts.learners.choice import DEFAULTS, choose_learner
 from lit_exseqreg.shortcuts.results import FILE_NAME, MethodScores, Results
@@ -49,12 +49,13 @@ def run_shortcuts(
     test: Corpus | None = None,
     morph: Corpus | Sequence[Corpus] = (),
     learner: Learner | str | None = None,
-    methods: Iterable[str] | Mapping[str, Entrant] | None = None,
+    methods: Iterable[str] | Mapping[str, MethodConfig] | None = None,
     examples: int = EXAMPLES,
     limit: int = LIMIT,
     texts: int | None = None,
     seed: int = 0,
     quick: bool = False,
+    labels_only: bool = False,
     models: str | Path | None = None,
     overwrite: bool = False,
 ) -> Results:
@@ -66,18 +67,20 @@ def run_shortcuts(
         data: One or more training corpora. Files to classify are cut to `MAX_WORDS` words.
         out: The folder for `results.json` and `index.html`.
         task: `tagging` or `classification`.
-        shortcut: `single`, `context` or `pair`.
+        shortcut: `single`, `context`, `pair` or `either`.
         features: `tags` or `words`. By default tags, if the data has analyses.
         test: By default a fifth of `data` is held out.
         morph: Corpora with analyses, from which those of `data` are learned if it has none.
         learner: `tagger`, `bilstm`, `hf:NAME`, `module:Class` or a `Learner`.
         methods: Names of configurations or of the sets `panel`, `standard` and `all`. Or, by
-            name, `Request`s and functions from a model and a `Subject` to weights.
+            name, `Request`s and functions from a model and a `Target` to weights. A set leaves
+            out the gradient methods if the model has no gradients.
         examples: How many are explained.
         limit: A larger corpus is cut to a sample of this many training texts.
         texts: About how many ordinary texts the mixed model sees, repeats included. More may verify
             a run that was not. By default the learner decides.
         quick: Less training, and only the panel's methods.
+        labels_only: Whether the methods see only the model's labels, and none of its scores.
         models: Where trained models are kept; runs that share it share their twin.
         overwrite: Whether to replace the results in `out`, whichever run they are from.
     """
@@ -97,8 +100,9 @@ def run_shortcuts(
     if features == TAGS and corpus.lexicon is None:
         raise InputError("the data has no analyses to plant tags in: add a corpus with --morph")
     rule = Shortcut(task, shortcut, features, corpus.labels)
-    wanted = methods or [method_configs.PANEL if quick else method_configs.STANDARD]
-    chosen = method_configs.choose_entrants(wanted, rule, seed)
+    wanted = methods if isinstance(methods, Mapping) else list(methods or ())
+    wanted = wanted or [method_configs.PANEL if quick else method_configs.STANDARD]
+    chosen = method_configs.choose_methods(wanted, rule, seed)
     source = "" if isinstance(learner, Learner) else learner or DEFAULTS[task]
     if not isinstance(learner, Learner):
         learner = choose_learner(source, task, quick=quick, lexicon=corpus.lexicon)
@@ -106,7 +110,8 @@ def run_shortcuts(
     training_rng, test_rng = np.random.default_rng(seed).spawn(2)
     ordinary = _repeated(corpus.training, min(texts or learner.texts, learner.texts))
     mixture = list(rule.mix(_repeated(corpus.training, texts or learner.texts), training_rng))
-    key = fingerprint((rule, learner.name, examples, seed), corpus.training + corpus.test)
+    settings = (rule, learner.name, examples, seed, *["labels only"] * labels_only)
+    key = fingerprint(settings, corpus.training + corpus.test)
     learner_class = type(learner).__qualname__
 
     with Output.folder(out, overwrite=overwrite) as output:
@@ -115,18 +120,19 @@ def run_shortcuts(
         folder = output.path / "models" if models is None else Path(models).expanduser()
         mixed, mixed_folder = store.trained(learner, mixture, seed, folder, "mixed model")
         twin, twin_folder = store.trained(learner, ordinary, seed, folder, "clean twin")
+        explained_model = LabelsOnly(mixed) if labels_only else mixed
 
         synthetic = rule.synthetic(corpus.test, _SYNTHETIC_TEST, test_rng)
         scores = [verification.score_model(m, rule, synthetic, corpus.test) for m in (mixed, twin)]
         problems = verification.problems(scores[0], scores[1], len(synthetic))
-        cases = [] if problems else choose_cases(mixed, rule, synthetic, examples)
+        cases = [] if problems else choose_cases(explained_model, rule, synthetic, examples)
         if not problems and not cases:
             problems.append("no synthetic example has both the planted features and others")
         explained = [case.row for case in cases]
 
         # A model that is trained anew in every run is known only by what it does.
         is_reused = learner.name and mixed_folder
-        behaviour = None if is_reused else _behaviour(mixed, scores, cases)
+        behaviour = None if is_reused else _behaviour(explained_model, rule, scores, cases)
         is_same_model = earlier is not None and earlier.run.get("behaviour") == behaviour
         is_retry = earlier is not None and earlier.run["mixed_texts"] != len(mixture)
         if not (is_same_model or is_retry or learner.name):
@@ -139,7 +145,8 @@ def run_shortcuts(
             chosen = _outdated_methods(earlier.methods, kept, rule, seed) | chosen
             found = earlier.methods if is_same_model and earlier.explained == explained else {}
         trials = {name: trial for name in found if (trial := kept.load(name))}
-        trials.update(_run_trials(mixed, task, cases, chosen, kept))
+        chosen = _fitting_methods(explained_model, rule, chosen, named=wanted)
+        trials.update(_run_trials(explained_model, rule, cases, chosen, kept))
 
         results = Results(
             rule,
@@ -156,6 +163,7 @@ def run_shortcuts(
                 "model": learner.name or type(learner).__name__,
                 "behaviour": behaviour,
                 "seed": seed,
+                "labels_only": labels_only,
                 "training_texts": len(corpus.training),
                 "mixed_texts": len(mixture),
                 "ordinary_test_texts": len(corpus.test),
@@ -200,51 +208,65 @@ def _earlier_results(out: Path, key: str, learner_class: str, mixed_texts: int) 
 
 
 def _behaviour(
-    model: Model, scores: Sequence[verification.ModelScores], cases: Sequence[Case]
+    model: Model, rule: Shortcut, scores: Sequence[verification.ModelScores], cases: Sequence[Case]
 ) -> str:
     """Returns a hash of a model's scores, and of how removals change a few of its answers."""
-    subjects = [case.subject for case in cases[:10]]
-    effects = run_trial(model, subjects, Request("occlusion")).weights if subjects else []
+    effects = _trial(model, rule, cases[:10], Request("occlusion")).weights if cases else []
     return fingerprint((scores, [f"{effect:.4g}" for row in effects for effect in row]))
 
 
 def _outdated_methods(
     names: Iterable[str], kept: store.Trials, rule: Shortcut, seed: int
-) -> dict[str, Entrant]:
+) -> dict[str, MethodConfig]:
     """Returns our own methods among earlier results that were of another release or model."""
-    outdated: dict[str, Entrant] = {}
+    outdated: dict[str, MethodConfig] = {}
     for name in names:
         # A name from the run's files is never imported.
         if ":" not in name and kept.load(name) is None:
             with contextlib.suppress(InputError):
-                outdated |= method_configs.choose_entrants([name], rule, seed)
+                outdated |= method_configs.choose_methods([name], rule, seed)
     return outdated
+
+
+def _fitting_methods(
+    model: Model, rule: Shortcut, chosen: Mapping[str, MethodConfig], named: Container[str]
+) -> dict[str, MethodConfig]:
+    """Leaves out a set's methods that the model cannot run, and refuses those that were named."""
+    finder, fitting = TargetFinder(model, Selection(features=rule.features)), {}
+    for name, config in chosen.items():
+        refusal = isinstance(config, Request) and finder.refusal(config.method)
+        if refusal and name in named:
+            raise InputError(refusal)
+        if not refusal:
+            fitting[name] = config
+    return fitting
 
 
 def _run_trials(
     model: Model,
-    task: str,
+    rule: Shortcut,
     cases: Sequence[Case],
-    chosen: Mapping[str, Entrant],
+    chosen: Mapping[str, MethodConfig],
     kept: store.Trials,
 ) -> Iterator[tuple[str, Trial]]:
     """Yields each method's weights for the features that are ranked."""
-    subjects = [case.subject for case in cases]
-    for number, (name, entrant) in enumerate(chosen.items() if cases else (), 1):
+    for number, (name, config) in enumerate(chosen.items() if cases else (), 1):
         _logger.info("Method %d of %d: %s", number, len(chosen), name)
-        if earlier := kept.load(name, entrant):
-            yield name, earlier
-            continue
-        if not isinstance(entrant, Request):
-            trial = run_trial(TypesOnly(model) if task == TAGGING else model, subjects, entrant)
-        elif METHODS[entrant.method].needs_gradients and not isinstance(model, Differentiable):
-            continue
-        else:
-            trial = run_trial(model, subjects, entrant)
-        ranked = [row[case.competing] for row, case in zip(trial.weights, cases, strict=True)]
-        trial = trial._replace(weights=ranked)
-        kept.save(name, entrant, trial)
+        if not (trial := kept.load(name, config)):
+            trial = _trial(model, rule, cases, config)
+            ranked = [row[case.competing] for row, case in zip(trial.weights, cases, strict=True)]
+            trial = trial._replace(weights=ranked)
+            kept.save(name, config, trial)
         yield name, trial
+
+
+def _trial(model: Model, rule: Shortcut, cases: Sequence[Case], config: MethodConfig) -> Trial:
+    targets = [case.target for case in cases]
+    # A request has its own contrast, and a user's function finds it in the target.
+    if rule.task == TAGGING and not isinstance(config, Request):
+        questions = (Question.of(model.labels, one.question.label, TYPE) for one in targets)
+        targets = [one._replace(question=q) for one, q in zip(targets, questions, strict=True)]
+    return run_trial(model, Selection(features=rule.features), targets, config)
 
 
 def _chance(cases: Sequence[Case]) -> dict[str, float]:

@@ -1,17 +1,16 @@
-"""The synthetic examples that are explained, and which of their features compete."""
+"""The synthetic examples that are explained, and which of their features are ranked."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from lit_exseqreg.core.features import WORDS
-from lit_exseqreg.explain.target import Subject
-from lit_exseqreg.explaining.pipeline import features_of
-from lit_exseqreg.explaining.request import Request
-from lit_exseqreg.scoring.model import Model, Query
+from lit_exseqreg.explaining.request import Selection
+from lit_exseqreg.explaining.targets import TargetFinder
+from lit_exseqreg.methods import Target
+from lit_exseqreg.scoring.model import WORDS, Model
 from lit_exseqreg.shortcuts.injection import SYMBOLS, TAGGING, Planted, Shortcut
-from lit_exseqreg.shortcuts.verification import answers, likeliest
+from lit_exseqreg.shortcuts.verification import answers, likeliest, prepared
 
 
 class Case(NamedTuple):
@@ -19,13 +18,13 @@ class Case(NamedTuple):
 
     Attributes:
         row: Its place in the synthetic test set.
-        competing: A mask over the subject's features: those that are ranked.
+        competing: A mask over the target's features: those that are ranked.
         planted: A mask over the competing features.
         decisive: Whether the model's answer changes when the planted features are removed.
     """
 
     row: int
-    subject: Subject
+    target: Target
     competing: np.ndarray
     planted: np.ndarray
     decisive: bool
@@ -49,13 +48,14 @@ def choose_cases(
 
 
 def _case(model: Model, shortcut: Shortcut, row: int, example: Planted) -> Case:
-    (sentence,), region = model.prepare([example.sentence]), example.region
-    features = features_of(model, sentence, region, Request(features=shortcut.features))
+    ((sentence, region),) = prepared(model, [example])
+    finder = TargetFinder(model, Selection(features=shortcut.features))
+    features = finder.features(sentence, region)
+    target = Target(sentence, region, features, *finder.questions(sentence, region))
     # An entity's own words make it an entity at all, so they would be right answers too.
     own = region.positions if (shortcut.task, shortcut.features) == (TAGGING, WORDS) else ()
     competing = np.array([feature.positions[0] not in own for feature in features], bool)
     planted = np.array([feature.name in SYMBOLS for feature in features], bool)
-    subject = Subject(sentence, region, features, [model.labels.index(str(region.label))])
-    (without,) = model.probabilities([Query(sentence, region, features, planted[None])])
+    (without,) = model.answer([target.query(planted[None])])
     decisive = likeliest(model, without[0], shortcut) != region.label
-    return Case(row, subject, competing, planted[competing], decisive)
+    return Case(row, target, competing, planted[competing], decisive)

@@ -68,7 +68,9 @@ def prepare_data(
 
 
 def _distinct(sentences: Sequence[Sentence]) -> list[Sentence]:
-    return list({s.words: s for s in sentences if s.words and s.entities is not None}.values())
+    """Only the words are kept. In written text, the spacing would betray where a symbol went."""
+    usable = {s.words: s for s in sentences if s.words and s.entities is not None}
+    return [replace(sentence, written=None, document_start=0) for sentence in usable.values()]
 
 
 def _sample(sentences: list[Sentence], limit: int | None) -> list[Sentence]:

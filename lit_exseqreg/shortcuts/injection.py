@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
 from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.core.features import TAGS, without_tags
 from lit_exseqreg.core.sentence import Analysis, Region, Sentence
+from lit_exseqreg.scoring.model import TAGS
+from lit_exseqreg.text.edits import ReplaceTag, ReplaceWords, apply_edits
 
 TAGGING, CLASSIFICATION = TASKS = ("tagging", "classification")
 SINGLE, CONTEXT, PAIR, EITHER = KINDS = ("single", "context", "pair", "either")
@@ -131,14 +131,14 @@ class Shortcut:
         return f"{' '.join(one for one in names or sentence.words if one in SYMBOLS)} → {label}"
 
     def without_symbols(self, sentence: Sentence) -> Sentence:
-        """The sentence with no gold labels and nothing planted, if anything was."""
-        kept = [word not in SYMBOLS for word in sentence.words]
-        candidates = sentence.candidates and tuple(
-            tuple(without_tags(one, SYMBOLS) for one in of)
-            for of in compress(sentence.candidates, kept)
-        )
-        clean = Sentence(tuple(compress(sentence.words, kept)), candidates)
-        return sentence if all(kept) and candidates == sentence.candidates else clean
+        """Takes out what was planted, and with it the labels that the rule gave."""
+        planted = [at for at, word in enumerate(sentence.words) if word in SYMBOLS]
+        edits = [
+            *(ReplaceWords(at, at + 1) for at in planted),
+            *(ReplaceTag(symbol, tuple(range(len(sentence.words)))) for symbol in SYMBOLS),
+        ]
+        clean = apply_edits(sentence, edits).sentence
+        return clean if planted or clean.candidates != sentence.candidates else sentence
 
     def _insert(self, sentence: Sentence, symbols: list[str], rng: np.random.Generator) -> Sentence:
         if self.features == TAGS:
@@ -157,24 +157,16 @@ class Shortcut:
 
 def _with_words(sentence: Sentence, symbols: Sequence[str], gaps: Sequence[int]) -> Sentence:
     """Each symbol goes before the word at its gap. `gaps` ascend."""
-
-    def inserted(column: Sequence[object], values: Sequence[object]) -> tuple:
-        items = list(column)
-        for gap, value in zip(gaps[::-1], values[::-1], strict=True):
-            items.insert(gap, value)
-        return tuple(items)
-
-    analyses = [Analysis(symbol, ()) for symbol in symbols]
-    return Sentence(
-        inserted(sentence.words, symbols),
-        sentence.candidates and inserted(sentence.candidates, [(one,) for one in analyses]),
-        sentence.gold_analyses and inserted(sentence.gold_analyses, analyses),
-        sentence.entities
-        and tuple(
-            Region(tuple(at + sum(int(gap <= at) for gap in gaps) for at in positions), label)
-            for positions, label in sentence.entities
-        ),
+    insertions = (
+        ReplaceWords(gap, gap, (symbol,), candidates=((Analysis(symbol, ()),),))
+        for symbol, gap in zip(symbols, map(int, gaps), strict=True)
     )
+    changed = apply_edits(sentence, insertions).with_gold(sentence)
+    golds = changed.gold_analyses and tuple(
+        Analysis(word, ()) if word in SYMBOLS else gold
+        for word, gold in zip(changed.words, changed.gold_analyses, strict=True)
+    )
+    return replace(changed, gold_analyses=golds)
 
 
 def _with_tags(sentence: Sentence, symbols: Sequence[str], places: np.ndarray) -> Sentence:

@@ -9,8 +9,8 @@ from matplotlib.figure import Figure
 
 from lit_exseqreg.display import pages
 from lit_exseqreg.display.weights import SUPPORTING, shade
-from lit_exseqreg.explain.methods import METHODS
-from lit_exseqreg.explain.trial import RANDOM, Trial
+from lit_exseqreg.explaining.trial import RANDOM, Trial
+from lit_exseqreg.methods import METHODS
 from lit_exseqreg.shortcuts.cases import Case
 from lit_exseqreg.shortcuts.results import Results
 
@@ -61,7 +61,7 @@ def _disagreements(
         for name in shown:
             weights = trials[name].weights[index]
             colours = [shade(weight, np.abs(weights).max()) for weight in weights]
-            features = compress(case.subject.features, case.competing)
+            features = compress(case.target.features, case.competing)
             chips = zip(features, weights, colours, case.planted, strict=True)
             rows[name] = results.methods[name].precisions[index], list(chips)
-        yield {"sentence": case.subject.sentence, "region": case.subject.region, "rows": rows}
+        yield {"sentence": case.target.sentence, "region": case.target.region, "rows": rows}

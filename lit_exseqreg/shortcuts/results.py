@@ -10,7 +10,7 @@ import numpy as np
 
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.statistics import mean_interval
-from lit_exseqreg.explain.trial import Trial
+from lit_exseqreg.explaining.trial import Trial
 from lit_exseqreg.shortcuts.cases import Case
 from lit_exseqreg.shortcuts.injection import Shortcut
 from lit_exseqreg.shortcuts.scoring import find_planted

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from lit_exseqreg.core.sentence import Region, Sentence
-from lit_exseqreg.explain.trial import Entrant, Trial
 from lit_exseqreg.explaining.request import Request
+from lit_exseqreg.explaining.trial import MethodConfig, Trial
 from lit_exseqreg.scoring.model import Model
 from lit_exseqreg.shortcuts.injection import Planted
 from lit_exseqreg.shortcuts.learners import Learner
@@ -64,14 +64,14 @@ class Trials:
     def __init__(self, checkpoint: Checkpoint) -> None:
         self._checkpoint = checkpoint
 
-    def load(self, name: str, method: Entrant | None = None) -> Trial | None:
+    def load(self, name: str, method: MethodConfig | None = None) -> Trial | None:
         """Given the `method`, only its own weights are returned, and never a user's function's."""
         stored = self._checkpoint.load_json(f"{fingerprint(name)}.json")
         if stored is None or (method is not None and stored["method"] != repr(method)):
             return None
         return Trial(list(map(np.array, stored["weights"])), stored["queries"], stored["seconds"])
 
-    def save(self, name: str, method: Entrant, trial: Trial) -> None:
+    def save(self, name: str, method: MethodConfig, trial: Trial) -> None:
         stored = trial._asdict() | {
             "weights": [weights.tolist() for weights in trial.weights],
             # A function's code may change under the same name.

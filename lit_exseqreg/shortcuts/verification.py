@@ -14,7 +14,6 @@ from lit_exseqreg.shortcuts.injection import EITHER, TAGGING, Planted, Shortcut
 LEAST_ACCURACY = 0.99
 # An honest twin fails one run in a thousand.
 _STANDARD_ERRORS = 3.3
-_NOTHING_REMOVED = np.zeros((1, 0), bool)
 
 
 @dataclass(frozen=True)
@@ -38,17 +37,25 @@ class ModelScores:
 
 def likeliest(model: Model, probabilities: np.ndarray, shortcut: Shortcut) -> str:
     """The likeliest class or, since a tagger's region is given, its likeliest entity type."""
-    possible = [label != OUTSIDE or shortcut.task != TAGGING for label in model.labels]
-    return model.labels[np.argmax(probabilities * possible)]
+    possible = probabilities * [
+        name != OUTSIDE or shortcut.task != TAGGING for name in model.labels
+    ]
+    return model.labels[possible.argmax()] if possible.any() else OUTSIDE
+
+
+def prepared(model: Model, examples: Sequence[Planted]) -> list[Planted]:
+    """The examples as the model takes them. It may cut words, which moves their regions."""
+    sentences = model.prepare([example.sentence for example in examples])
+    return [
+        Planted(new, (new.entities or ())[(old.entities or ()).index(region)])
+        for new, (old, region) in zip(sentences, examples, strict=True)
+    ]
 
 
 def answers(model: Model, examples: Sequence[Planted], shortcut: Shortcut) -> list[str]:
-    prepared = model.prepare([example.sentence for example in examples])
-    queries = [
-        Query(sentence, example.region, (), _NOTHING_REMOVED)
-        for sentence, example in zip(prepared, examples, strict=True)
-    ]
-    return [likeliest(model, rows[0], shortcut) for rows in model.probabilities(queries)]
+    """The label that the model gives each example's region, as by `likeliest`."""
+    queries = [Query.after(one.sentence, one.region) for one in prepared(model, examples)]
+    return [likeliest(model, rows[0], shortcut) for rows in model.answer(queries)]
 
 
 def score_model(
@@ -92,4 +99,5 @@ def problems(mixed: ModelScores, twin: ModelScores, count: int) -> list[str]:
 
 def _f1(model: Model, sentences: Sequence[Sentence]) -> float:
     """With one region per text, F1 is the accuracy."""
-    return float(score(sentences, tag(model, model.prepare(sentences))).to_dict()["f1"])
+    sentences = model.prepare(sentences)
+    return float(score(sentences, tag(model, sentences)).to_dict()["f1"])

@@ -31,6 +31,7 @@ class Decision:
 
     Attributes:
         is_given: Whether the model gives the label. If not, a counterfactual is what makes it.
+        name: The features that are an entity's own words.
     """
 
     def __init__(self, model: Model, log: QueryLog, weights: np.ndarray) -> None:
@@ -44,6 +45,7 @@ class Decision:
         )
         # Only then does tagging answer the very question that is asked.
         self._is_checked = self._has_entities and not question.contrast and self._label != OUTSIDE
+        self.name = frozenset(self._words_at(region.positions) if self._has_entities else ())
         self.wording = Wording(log.target, self._labels)
         self.is_given = self._wins(log.row())
 
@@ -79,8 +81,7 @@ class Decision:
             if changes := self._changes():
                 members = [index for index in ranking if index in changes[0]]
                 yield from shrink(log, members, lambda removed: not self._keeps_answer(removed))
-        name = frozenset(self._words_at(self._target.region.positions))
-        moved_boundary = None
+        name, moved_boundary = self.name, None
         with log.spending(1):
             for removed in dict.fromkeys([*self._changes()[:_MOST_CHECKED], name]):
                 if removed == name and not moved_boundary and name not in log:
@@ -108,7 +109,7 @@ class Decision:
                 if found and not self._only_moves_boundary(found):
                     return found
                 moved_boundary = moved_boundary or found
-        return moved_boundary
+        return moved_boundary if not removal or self._only_moves_boundary(removal) else None
 
     def _rewrites(
         self, removal: Counterfactual | None
@@ -177,7 +178,9 @@ class Decision:
             if own.isdisjoint(positions):
                 continue
             if not edited.masked.isdisjoint(positions):
-                text = " ".join("_" if at in edited.masked else sentence.words[at] for at in positions)
+                text = " ".join(
+                    "_" if at in edited.masked else sentence.words[at] for at in positions
+                )
             sources = [at for at, now in enumerate(edited.moves or ()) if {*now} & {*positions}]
             start, end = original.character_span(sources or positions)
             shift = original.document_start

@@ -9,13 +9,13 @@ from lit_exseqreg.core.batching import batches
 from lit_exseqreg.core.errors import check_at_least
 from lit_exseqreg.methods.base import Attribution, Effects, Method, Target
 from lit_exseqreg.methods.exseqreg_plus.decision import Decision
-from lit_exseqreg.methods.exseqreg_plus.findings import Findings
+from lit_exseqreg.methods.exseqreg_plus.findings import STAND_IN, Findings
 from lit_exseqreg.methods.exseqreg_plus.interactions import find_interactions
 from lit_exseqreg.methods.exseqreg_plus.query_log import QueryLog, Search
 from lit_exseqreg.methods.exseqreg_plus.screening import screen
 from lit_exseqreg.methods.exseqreg_plus.weights import Weigher
 from lit_exseqreg.scoring.model import Model, Query
-from lit_exseqreg.text.edits import Edited
+from lit_exseqreg.text.edits import Edited, ReplaceWords
 
 EXTRA_QUERIES = 60
 """The most queries by default, beyond one for each feature. Most searches stop far sooner."""
@@ -80,11 +80,19 @@ def _find(decision: Decision, log: QueryLog) -> Search[Findings]:
 
     counterfactual = yield from decision.counterfactual()
     rewrite = yield from decision.rewrite(counterfactual)
-    changes = {one.features: one for one in (counterfactual, rewrite) if one}
-    statements += (f"{one.change}, {one.outcome}." for one in changes.values())
+    # Deleting the counterfactual's words says the same as masking them, and can be typed.
+    is_deletion = rewrite and all(
+        isinstance(e, ReplaceWords) and not e.words for e in rewrite.edits
+    )
+    changes = (rewrite,) if is_deletion else (counterfactual, rewrite)
+    statements += (f"{one.change}, {one.outcome}." for one in changes if one)
 
     interactions = find_interactions(log)
-    statements += map(wording.interaction, interactions[:_MOST_STATED_INTERACTIONS])
+    # That a name needs each of its words goes without saying.
+    news = [
+        p for p in interactions if p.kind == STAND_IN or not {p.first, p.second} <= decision.name
+    ]
+    statements += map(wording.interaction, news[:_MOST_STATED_INTERACTIONS])
     return Findings(
         question=log.target.question.wording,
         log_odds=log.log_odds(),

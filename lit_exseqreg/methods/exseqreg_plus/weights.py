@@ -99,7 +99,9 @@ class Weigher:
         log = self._log
         contexts = [(index, removed - pair) for pair in pairs for index in pair]
         room = log.remaining - 3 * len(pairs)
-        chosen = by_weight(np.abs(singles), range(len(singles)))[: min(_MOST_REMEASURED, max(room, 0))]
+        chosen = by_weight(np.abs(singles), range(len(singles)))[
+            : min(_MOST_REMEASURED, max(room, 0))
+        ]
         contexts += [(index, removed - {index}) for index in chosen]
         yield from log.measure(one for i, rest in contexts for one in (rest, rest | {i}))
         for index, rest in contexts:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import cache
 from itertools import chain
 from pathlib import Path
 from typing import Any, cast
@@ -11,19 +12,27 @@ import numpy as np
 import tensorflow as tf
 
 from lit_exseqreg.core.batching import by_length
-from lit_exseqreg.core.features import MASK, UNKNOWN, removed_positions
 from lit_exseqreg.core.progress import progress_bar
 from lit_exseqreg.core.sentence import Sentence
-from lit_exseqreg.scoring.black_box import Perturbation
 from lit_exseqreg.scoring.classifier import Classifier
-from lit_exseqreg.scoring.gradient_path import NO_FEATURE, Line, along_path
-from lit_exseqreg.scoring.model import LOGIT, ZERO, GradientQuery, Gradients, Model
+from lit_exseqreg.scoring.gradients import (
+    MASK,
+    NO_FEATURE,
+    UNKNOWN,
+    ZERO,
+    GradientQuery,
+    Gradients,
+    Line,
+    along_path,
+)
+from lit_exseqreg.scoring.model import Model
 from lit_exseqreg.shortcuts.learners import Learner
 from lit_exseqreg.storage import write_file
 from lit_exseqreg.tagger import network as nn
 from lit_exseqreg.tagger.archive import archive_bytes, read_archive
 from lit_exseqreg.tagger.forest import Forests, chains
 from lit_exseqreg.tagger.lstm import INDICES, MATRIX
+from lit_exseqreg.text.edits import Edited
 
 _ROWS = {MASK: 0, UNKNOWN: 1}
 _SIZE = 64
@@ -49,7 +58,7 @@ class BiLstmClassifier(Classifier):
         self._output = nn.Affine("output", [2 * _SIZE], np.zeros(len(labels)), rng)
         self.weights = [self.table, *self._lstm.weights, *self._output.weights]
         self._infer = tf.function(self.logits, input_signature=_TEXTS, autograph=False)
-        signature = [*_TEXTS, tf.TensorSpec([], tf.int32), tf.TensorSpec([], tf.bool)]
+        signature = [*_TEXTS, MATRIX]
         self._gradient = tf.function(self._gradient_at, input_signature=signature, autograph=False)
 
     def encode(self, words: Iterable[str]) -> np.ndarray:
@@ -62,12 +71,11 @@ class BiLstmClassifier(Classifier):
         states = self._lstm.read(layout, training, (vectors, rows))
         return self._output.project((tf.math.segment_max(states, texts), None))
 
-    def run(self, perturbations: Sequence[Perturbation]) -> list[np.ndarray]:
-        sentences = {id(sentence): sentence for sentence, _ in perturbations}
-        encoded = {key: self.encode(sentence.words) for key, sentence in sentences.items()}
-        texts = [encoded[id(sentence)].copy() for sentence, _ in perturbations]
-        for text, (_, removed) in zip(texts, perturbations, strict=True):
-            text[list(removed_positions(removed))] = _ROWS[MASK]
+    def run(self, sentences: Sequence[Edited]) -> list[np.ndarray]:
+        encode = cache(self.encode)
+        texts = [encode(edited.sentence.words).copy() for edited in sentences]
+        for text, edited in zip(texts, sentences, strict=True):
+            text[list(edited.masked)] = _ROWS[MASK]
         distinct, rows = np.unique(np.concatenate(texts), return_inverse=True)
         vectors = tf.gather(self.table, distinct)
         return list(self._infer(vectors, rows.astype(np.int32), *_layout(texts)).numpy())
@@ -80,9 +88,9 @@ class BiLstmClassifier(Classifier):
         def gradient_at(line: Line) -> np.ndarray:
             points = line.points
             vectors = points.reshape(-1, _SIZE)
-            rows = np.arange(len(vectors), dtype=np.int32)
-            target = np.int32(query.label), np.bool_(query.output == LOGIT)
-            gradient = self._gradient(vectors, rows, *_layout(points), *target)
+            texts = vectors, np.arange(len(vectors), dtype=np.int32), *_layout(points)
+            slopes = self.score_gradient(query, self._infer(*texts).numpy())
+            gradient = self._gradient(*texts, slopes.astype(np.float32))
             return gradient.numpy().reshape(points.shape).sum(axis=0)
 
         inputs = table[self.encode(query.sentence.words)]
@@ -91,11 +99,12 @@ class BiLstmClassifier(Classifier):
         baseline = np.zeros(1) if query.baseline == ZERO else table[_ROWS[query.baseline]]
         return along_path(query.scales, owners, inputs, baseline, gradient_at, _GRADIENT_WORDS)
 
-    def _gradient_at(self, *arguments: Any) -> tf.Tensor:
-        *texts, label, of_logit = arguments
-        logits = tf.cast(self.logits(*texts, training=True), tf.float64)  # type: ignore[misc]
-        outputs = tf.where(of_logit, logits, tf.nn.softmax(logits))[:, label]
-        return tf.convert_to_tensor(tf.gradients(outputs, texts[0])[0])
+    def _gradient_at(
+        self, vectors: Any, rows: Any, layout: Forests, texts: Any, slopes: Any
+    ) -> tf.Tensor:
+        """Carries `slopes`, a gradient at the logits, back to the vectors."""
+        logits = self.logits(vectors, rows, layout, texts, training=True)
+        return tf.convert_to_tensor(tf.gradients(logits, vectors, slopes)[0])
 
 
 class BiLstmLearner(Learner):
