@@ -6,8 +6,8 @@ from pathlib import Path
 from lit_exseqreg.cli import shared
 from lit_exseqreg.cli.parsing import Flags, Parser, comma_list, positive_number
 from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.core.features import TAGS, WORDS
 from lit_exseqreg.core.sentence import Sentence
+from lit_exseqreg.scoring.model import TAGS, WORDS
 from lit_exseqreg.shortcuts import Results, benchmark, injection
 
 _PASSED_ON = (
@@ -20,6 +20,7 @@ _PASSED_ON = (
     "texts",
     "seed",
     "quick",
+    "labels_only",
 )
 
 
@@ -43,6 +44,7 @@ def define(parser: Parser) -> None:
     parser.value("texts", "Texts that the mixed model sees, with repeats.", **number)
     parser.value("seed", "Fixes the planting, training and samples.", type=int, metavar="N")
     parser.switch("quick", "Less training, and only the panel's methods.")
+    parser.switch("labels_only", "Hide the model's scores from the methods, as a service might.")
     parser.value("out", "The folder for results.json and index.html.", metavar="FOLDER")
     parser.value("models", "A folder of trained models that runs share.", metavar="FOLDER")
     parser.switch("overwrite", "Replace the results that are there, and do not add to them.")

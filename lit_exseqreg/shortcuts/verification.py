@@ -37,9 +37,8 @@ class ModelScores:
 
 def likeliest(model: Model, probabilities: np.ndarray, shortcut: Shortcut) -> str:
     """The likeliest class or, since a tagger's region is given, its likeliest entity type."""
-    possible = probabilities * [
-        name != OUTSIDE or shortcut.task != TAGGING for name in model.labels
-    ]
+    is_type = [name != OUTSIDE or shortcut.task != TAGGING for name in model.labels]
+    possible = probabilities * is_type
     return model.labels[possible.argmax()] if possible.any() else OUTSIDE
 
 

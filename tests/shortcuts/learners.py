@@ -49,9 +49,9 @@ class Counts(Learner):
         return model
 
 
-def oracle(model, subject):
-    return [feature.name in ("zeroa", "onea", "contexta") for feature in subject.features]
+def oracle(model, target):
+    return [feature.name in ("zeroa", "onea", "contexta") for feature in target.features]
 
 
-def constant(model, subject):
-    return [0.3] * len(subject.features)
+def constant(model, target):
+    return [0.3] * len(target.features)

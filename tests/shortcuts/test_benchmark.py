@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from lit_exseqreg import InputError, map_types
 from lit_exseqreg.cli.main import main
 from lit_exseqreg.explaining.request import Request
 from lit_exseqreg.shortcuts import Results, Shortcut, benchmark, open_run, run_shortcuts
-from lit_exseqreg.shortcuts.method_configs import choose_entrants
+from lit_exseqreg.shortcuts.method_configs import choose_methods
 from lit_exseqreg.shortcuts.verification import ModelScores, problems
 from tests.shortcuts.learners import Counts, constant, oracle, reviews
 
@@ -20,7 +21,7 @@ run = partial(
     shortcut="single",
     learner=Counts(),
     examples=30,
-    methods=["occlusion", "lime-100-erase", "grad-l2"],
+    methods=["occlusion", "lime-100-erase"],
 )
 
 
@@ -50,8 +51,33 @@ def test_a_model_that_cannot_learn_the_rule_gets_no_scores(tmp_path):
     assert "Unverified" in (tmp_path / "index.html").read_text()
 
 
+def test_without_scores_single_removals_miss_symbols_that_are_each_enough(tmp_path):
+    methods = ["occlusion", "exseqreg-plus"]
+    results = run(tmp_path, shortcut="either", labels_only=True, methods=methods)
+    assert results.verified and results.mixed.alone >= 0.99
+    single, plus = (results.methods[name] for name in methods)
+    assert single.precision_at_k == pytest.approx(results.chance["precision_at_k"])
+    assert plus.decisive_precision_at_k > 0.9
+    assert "only its labels" in (tmp_path / "index.html").read_text()
+    with pytest.raises(InputError, match="already holds"):
+        run(tmp_path, shortcut="either")
+
+
+def test_written_text_cannot_tell_synthetic_examples_from_ordinary_ones(tmp_path):
+    class Watching(Counts):
+        def train(self, sentences, seed):
+            assert all(one.text == " ".join(one.words) for one in sentences)
+            return super().train(sentences, seed)
+
+    written = [replace(one, written="  ".join(one.words)) for one in reviews()]
+    options = run.keywords | {"learner": Watching()}
+    assert run_shortcuts(written, tmp_path, **options).verified
+
+
 def test_a_twin_that_knows_the_rule_fails_the_gate():
     mixed = ModelScores(0.995, 0.5, 0.9, None)
+    lopsided = ModelScores(1, 0.5, 0.9, None, alone=0.75)
+    assert "texts with one symbol" in problems(lopsided, ModelScores(0.5, 0.5, 0.9, None), 1000)[0]
     assert not problems(mixed, ModelScores(0.52, 0.5, 0.9, None), 1000)
     assert "the twin scores 58.0%" in problems(mixed, ModelScores(0.58, 0.5, 0.9, None), 1000)[0]
 
@@ -59,11 +85,11 @@ def test_a_twin_that_knows_the_rule_fails_the_gate():
 def test_an_interrupted_run_resumes_without_repeating_work(tmp_path, monkeypatch):
     tried, run_trial = [], benchmark.run_trial
 
-    def stops_once(model, subjects, entrant):
-        tried.append(entrant.method)
+    def stops_once(model, selection, targets, config):
+        tried.append(config.method.name)
         if len(tried) == 2:
             raise KeyboardInterrupt
-        return run_trial(model, subjects, entrant)
+        return run_trial(model, selection, targets, config)
 
     monkeypatch.setattr(benchmark, "run_trial", stops_once)
     monkeypatch.setattr(Counts, "trainings", 0)
@@ -144,6 +170,8 @@ def test_unnamed_learners_neither_erase_nor_inherit_each_others_work(tmp_path):
         ({"methods": {"short": lambda model, subject: [1]}}, "finite weights"),
         ({"learner": "tagger"}, "does not do classification"),
         ({"test": map_types(reviews(400)[300:], {"bad": "Bad"})}, "has the labels"),
+        ({"methods": ["occlusion", "grad-l2"]}, "no gradients here for grad-l2"),
+        ({"methods": {"mine": Request("integrated-gradients")}}, "no gradients"),
         ({"limit": 4}, "at least 10"),
     ],
 )
@@ -154,10 +182,11 @@ def test_mistakes_are_named(tmp_path, options, message):
 
 def test_the_full_set_has_every_configuration_of_the_protocol():
     shortcut = Shortcut("classification", "pair", "words", ("0", "1"))
-    requests = [one for one in choose_entrants(["all"], shortcut, 0).values() if not callable(one)]
-    assert len({(r.samples, r.stand_in) for r in requests if r.stand_in}) == 3 * 3
-    assert len({(r.method, r.output) for r in requests if r.method.startswith("grad-")}) == 4 * 2
-    assert len({(r.baseline, r.output) for r in requests if "integrated" in r.method}) == 3 * 2
+    requests = [one for one in choose_methods(["all"], shortcut, 0).values() if not callable(one)]
+    limes = {r for r in requests if r.selection.stand_in}
+    assert len({(r.method.samples, r.selection.stand_in) for r in limes}) == 3 * 3
+    assert len({r.method for r in requests if r.method.name.startswith("grad-")}) == 4 * 2
+    assert len({r.method for r in requests if "integrated" in r.method.name}) == 3 * 2
 
 
 def test_the_command_takes_a_users_file_learner_and_method(tmp_path, capsys):

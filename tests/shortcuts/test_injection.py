@@ -26,6 +26,9 @@ def tagged(draw):
 
 def by_the_rule(kind, symbols):
     """The label that a sequence of words or tags has, written out from the protocol."""
+    if kind == "either":
+        sides = {symbol[:-1] for symbol in symbols if symbol in ("zeroa", "zerob", "onea", "oneb")}
+        return LABELS[sides == {"one"}] if len(sides) == 1 else None
     indicators = [symbol for symbol in symbols if symbol in ("zeroa", "onea")]
     needs = {"single": True, "context": "contexta" in symbols, "pair": len(set(indicators)) == 2}
     return LABELS[indicators[0] == "onea"] if indicators and needs[kind] else None
@@ -78,6 +81,15 @@ def test_in_a_mixture_the_rule_decides_a_fifth_and_no_distractor_predicts_a_labe
     table = [[seen[words, label] for label in LABELS] for words in {words for words, _ in seen}]
     assert len(table) == (4 if kind == "context" else 3)
     assert chi2_contingency(table).pvalue > 0.01
+
+
+def test_either_is_trained_on_each_symbol_alone_and_on_both():
+    shortcut = Shortcut("classification", "either", "words", LABELS)
+    mixture = list(shortcut.mix([text_of("LOC")] * 2400, np.random.default_rng(0)))
+    seen = Counter(frozenset(one.words) - {"word"} for one in mixture)
+    assert seen.pop(frozenset()) == 2400
+    assert len(seen) == 6 and 70 < min(seen.values()) < max(seen.values()) < 130
+    assert all(by_the_rule("either", one.words) == one.entities[0].label for one in mixture[2400:])
 
 
 def test_a_pair_is_near_enough_and_reaches_both_ends():

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from lit_exseqreg import explain
+from lit_exseqreg import Region, Sentence, explain
 from lit_exseqreg.report import build_report
 from lit_exseqreg.scoring.model import Query
 from lit_exseqreg.shortcuts import open_run, run_shortcuts
@@ -57,3 +57,17 @@ def test_a_transformer_is_fine_tuned_with_the_symbols_as_words(tmp_path, needs_h
     assert model.predict(texts[600:]) == [text.entities for text in texts[600:]]
     assert model.encoder.tokenizer.tokenize("zeroa onea") == ["zeroa", "onea"]
     assert "onea" not in model.encoder.tokenizer.tokenize("someoneasked")
+
+
+def test_a_transformer_learns_to_tag(tmp_path, needs_hugging_face):
+    def sentence(row):
+        name = [("Anna", "Kowalczykowa"), ("Oslo",)][row % 2]
+        before = ("then", "we", "saw")[: row % 3 + 1]
+        region = Region.span(len(before), len(before) + len(name), ["PER", "LOC"][row % 2])
+        return Sentence((*before, *name, "."), entities=(region,))
+
+    learner = choose_learner("hf:google/bert_uncased_L-2_H-128_A-2", "tagging")
+    texts = list(map(sentence, range(960)))
+    learner.save(learner.train(texts, seed=0), tmp_path)
+    model = learner.load(tmp_path)
+    assert model.predict(model.prepare(texts[:6])) == [text.entities for text in texts[:6]]

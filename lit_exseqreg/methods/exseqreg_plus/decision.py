@@ -19,6 +19,8 @@ from lit_exseqreg.methods.exseqreg_plus.wording import Wording
 from lit_exseqreg.scoring.model import WORDS, Model
 from lit_exseqreg.text.edits import Edit, Edited, ReplaceWords
 
+DELETED = "deleted"
+
 # A span with this probability is in the tagger's best path, and need not be checked.
 _SURE = 0.99
 _MOST_CHECKED = 3
@@ -131,7 +133,7 @@ class Decision:
             is_whole_text = not self._has_entities and len(at) < len(own) == len(sentence.words)
             if is_whole_text or set(at).isdisjoint(own):
                 edits = tuple(ReplaceWords(position, position + 1) for position in at)
-                yield at, edits, f"With {self.wording.features(removal.features)} deleted"
+                yield at, edits, f"With {self.wording.features(removal.features)} {DELETED}"
         if self._has_entities:
             other_name, *_ = Swap().find(model, sentence, region, own)
             yield own, other_name.edits, self._replacing(other_name.edits)
@@ -147,9 +149,9 @@ class Decision:
         """The counterfactual, unless tagging the edited sentence gives the old answer."""
         edited = self._model.edit(self._target.sentence, edits)
         entities = (yield from self._entities(edited)) if self._has_entities else None
-        if self._is_checked and entities is not None:
-            if self._has_label(edited, entities) == self.is_given:
-                return None
+        has_label = None if entities is None else self._has_label(edited, entities)
+        if self._is_checked and has_label == self.is_given:
+            return None
         label = self._labels[row.argmax()]
         before, after = self._probability(self._log.row()), self._probability(row)
         return Counterfactual(
@@ -178,9 +180,8 @@ class Decision:
             if own.isdisjoint(positions):
                 continue
             if not edited.masked.isdisjoint(positions):
-                text = " ".join(
-                    "_" if at in edited.masked else sentence.words[at] for at in positions
-                )
+                shown = ("_" if at in edited.masked else sentence.words[at] for at in positions)
+                text = " ".join(shown)
             sources = [at for at, now in enumerate(edited.moves or ()) if {*now} & {*positions}]
             start, end = original.character_span(sources or positions)
             shift = original.document_start

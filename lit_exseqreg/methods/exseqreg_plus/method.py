@@ -8,14 +8,14 @@ from lit_exseqreg.core import limits
 from lit_exseqreg.core.batching import batches
 from lit_exseqreg.core.errors import check_at_least
 from lit_exseqreg.methods.base import Attribution, Effects, Method, Target
-from lit_exseqreg.methods.exseqreg_plus.decision import Decision
+from lit_exseqreg.methods.exseqreg_plus.decision import DELETED, Decision
 from lit_exseqreg.methods.exseqreg_plus.findings import STAND_IN, Findings
 from lit_exseqreg.methods.exseqreg_plus.interactions import find_interactions
 from lit_exseqreg.methods.exseqreg_plus.query_log import QueryLog, Search
 from lit_exseqreg.methods.exseqreg_plus.screening import screen
 from lit_exseqreg.methods.exseqreg_plus.weights import Weigher
 from lit_exseqreg.scoring.model import Model, Query
-from lit_exseqreg.text.edits import Edited, ReplaceWords
+from lit_exseqreg.text.edits import Edited
 
 EXTRA_QUERIES = 60
 """The most queries by default, beyond one for each feature. Most searches stop far sooner."""
@@ -81,9 +81,7 @@ def _find(decision: Decision, log: QueryLog) -> Search[Findings]:
     counterfactual = yield from decision.counterfactual()
     rewrite = yield from decision.rewrite(counterfactual)
     # Deleting the counterfactual's words says the same as masking them, and can be typed.
-    is_deletion = rewrite and all(
-        isinstance(e, ReplaceWords) and not e.words for e in rewrite.edits
-    )
+    is_deletion = rewrite and rewrite.change.endswith(DELETED)
     changes = (rewrite,) if is_deletion else (counterfactual, rewrite)
     statements += (f"{one.change}, {one.outcome}." for one in changes if one)
 

@@ -27,12 +27,13 @@ _MOST_STEPS = 3
 _RANDOM_ROUNDS, _RANDOM_DRAWS, _RANDOM_SHARE = 3, 4, 0.7
 # A removal that changes the probability this much alone keeps its sign, whatever else is measured.
 _CLEAR_EFFECT = 0.01
-GATE = 0
 
 
 class Weigher:
-    """Attributes:
-    groups: The partition that screening measured.
+    """Makes the queries behind one target's weights, and then reads the weights from them.
+
+    Args:
+        groups: The partition of the features that screening measured.
     """
 
     def __init__(self, log: QueryLog, groups: Sequence[Sequence[int]], seed: int) -> None:
@@ -77,8 +78,6 @@ class Weigher:
         if removed is None:
             return
         pairs = yield from self._measure_pairs(ranking, singles)
-        if GATE and self._excess(removed, singles) < GATE * largest:
-            return
         yield from self._remeasure(frozenset(removed), pairs, singles)
 
     def _excess(self, removed: Iterable[int], singles: np.ndarray) -> float:
@@ -98,10 +97,8 @@ class Weigher:
         """Measures features with `removed` gone, and each of a pair also with the other there."""
         log = self._log
         contexts = [(index, removed - pair) for pair in pairs for index in pair]
-        room = log.remaining - 3 * len(pairs)
-        chosen = by_weight(np.abs(singles), range(len(singles)))[
-            : min(_MOST_REMEASURED, max(room, 0))
-        ]
+        room = min(_MOST_REMEASURED, max(log.remaining - 3 * len(pairs), 0))
+        chosen = by_weight(np.abs(singles), range(len(singles)))[:room]
         contexts += [(index, removed - {index}) for index in chosen]
         yield from log.measure(one for i, rest in contexts for one in (rest, rest | {i}))
         for index, rest in contexts:

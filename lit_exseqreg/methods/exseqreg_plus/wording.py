@@ -66,10 +66,8 @@ class Wording:
         if feature.kind == WORDS:
             return self.words(feature.positions)
         if feature.is_tag:
-            side = (
-                "" if first in region else " to its left" if first < region[0] else " to its right"
-            )
-            return f"the tag {feature.name}{side}"
+            side = "left" if first < region[0] else "right"
+            return f"the tag {feature.name}" + ("" if first in region else f" to its {side}")
         is_repeated = sum(other.name == feature.name for other in self._target.features) > 1
         return f"“{feature.name}”" + (f" (word {first + 1})" if is_repeated else "")
 
