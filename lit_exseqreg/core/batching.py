@@ -1,6 +1,9 @@
 """Cutting a stream of work into pieces of bounded size."""
 
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import TypeVar
 
 import numpy as np
@@ -8,16 +11,35 @@ import numpy as np
 Item = TypeVar("Item")
 
 _LENGTH_JITTER = 4.0
+_slicing: ContextVar[tuple[int, Callable[[], None]]] = ContextVar(
+    "slicing", default=(sys.maxsize, lambda: None)
+)
+
+
+@contextmanager
+def in_slices(most: int, pause: Callable[[], None]) -> Iterator[None]:
+    """Within this block no batch is larger than `most`, and `pause` is called between batches.
+
+    A server uses it to share a model among requests, and to end work by raising from `pause`.
+    """
+    token = _slicing.set((most, pause))
+    try:
+        yield
+    finally:
+        _slicing.reset(token)
 
 
 def batches(items: Iterable[Item], size: Callable[[Item], int], most: int) -> Iterator[list[Item]]:
     """Runs of consecutive items whose sizes add up to `most` or less. A larger item goes alone."""
+    cap, pause = _slicing.get()
+    most = min(most, cap)
     batch: list[Item] = []
     total = 0
     for item in items:
         item_size = size(item)
         if batch and total + item_size > most:
             yield batch
+            pause()
             batch, total = [], 0
         batch.append(item)
         total += item_size
