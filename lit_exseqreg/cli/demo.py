@@ -8,7 +8,6 @@ from lit_exseqreg.cli.parsing import Flags, Parser
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.model_loading import SHIPPED_MODELS
-from lit_exseqreg.morphology import guess_language
 from lit_exseqreg.scoring.model import Model
 
 _SAMPLES = {"tr": "samples:turkish", "fi": "samples:finnish"}
@@ -53,9 +52,6 @@ def _models_and_corpora(flags: Flags) -> tuple[dict[str, Model], dict[str, list[
     else:
         corpora = {name: list(shared.read_corpus(flags, name)) for name in flags.data or ()}
         names = list(SHIPPED_MODELS)
-        # The page opens with the first model.
-        if corpora and guess_language(w for s in corpora[flags.data[0]] for w in s.words) != "tr":
-            names.reverse()
         shipped = shared.load_models(flags, [f"shipped:{name}" for name in names])
         models = dict(zip(names, shipped, strict=True))
     if not corpora:

@@ -7,12 +7,12 @@ import numpy as np
 from lit_nlp.api import components, dataset, types
 from lit_nlp.api import model as lit_model
 
-from lit_exseqreg.explaining.request import TYPE
-from lit_exseqreg.lit.datapoints import GOLD, CorpusDataset, Datapoint, stored_sentence
+from lit_exseqreg.lit.action_call import Defaults
+from lit_exseqreg.lit.datapoints import GOLD, CorpusDataset, Datapoint, corpus_row, stored_sentence
 from lit_exseqreg.lit.generators import PlantShortcut
-from lit_exseqreg.lit.interpreters import interpreters
-from lit_exseqreg.lit.model import PREDICTED, unwrap
-from lit_exseqreg.lit.page import page_options
+from lit_exseqreg.lit.model import PREDICTED, taking_turns, whole_model
+from lit_exseqreg.lit.page import assemble_page
+from lit_exseqreg.scoring.question import TYPE
 from lit_exseqreg.shortcuts import Run
 from lit_exseqreg.shortcuts.injection import TAGGING
 from lit_exseqreg.shortcuts.verification import answers
@@ -24,19 +24,14 @@ def run_options(run: Run) -> dict[str, Any]:
     synthetic = CorpusDataset(
         [one.sentence for one in run.synthetic], list(map(shortcut.describe, run.synthetic))
     )
-    options = page_options(
+    options = assemble_page(
         {"mixed": run.mixed, "twin": run.twin},
         {"synthetic": synthetic, "ordinary": CorpusDataset(run.ordinary, [""] * len(run.ordinary))},
-    )
-    # The panel starts at the question that the benchmark asked.
-    settings = {"Features": shortcut.features} | (
-        {"Contrast": TYPE} if shortcut.task == TAGGING else {}
-    )
-    options["interpreters"] = interpreters(
-        options["models"], with_defaults=False, settings=settings
+        generators={"Plant the shortcut": PlantShortcut(shortcut)},
+        # The page starts at the question that the benchmark asked.
+        defaults=Defaults(shortcut.features, TYPE if shortcut.task == TAGGING else None),
     )
     options["metrics"] = {"shortcut": ShortcutMetrics(run), **options["metrics"]}
-    options["generators"] = {"Plant the shortcut": PlantShortcut(shortcut), **options["generators"]}
     return options
 
 
@@ -45,7 +40,6 @@ class ShortcutMetrics(components.Interpreter):
 
     def __init__(self, run: Run) -> None:
         self._run = run
-        self._rows = {example.sentence: row for row, example in enumerate(run.synthetic)}
         self._precision = f"precision@{run.results.shortcut.k}"
 
     def meta_spec(self) -> types.Spec:
@@ -64,17 +58,24 @@ class ShortcutMetrics(components.Interpreter):
         model_outputs: Any = None,
         config: Any = None,
     ) -> list[dict[str, Any]]:
-        results, wrapper = self._run.results, unwrap(model)
-        rows = [self._rows[one] for one in map(stored_sentence, inputs) if one in self._rows]
+        results, inner = self._run.results, whole_model(model)
+        rows = [row for row in map(self._synthetic_row, inputs) if row is not None]
         if not rows:
             return []
         examples = [self._run.synthetic[row] for row in rows]
-        with wrapper.lock:
-            given = answers(wrapper.model, examples, results.shortcut)
+        with taking_turns(model):
+            given = answers(inner, examples, results.shortcut)
         right = np.equal(given, [str(example.region.label) for example in examples])
         found = {PREDICTED: {"accuracy": float(right.mean())}}
         explained = np.isin(results.explained, rows)
-        if wrapper.model is self._run.mixed and explained.any():
+        if inner is self._run.mixed and explained.any():
             for name, scores in results.ranked():
                 found[name] = {self._precision: float(np.mean(scores.precisions, where=explained))}
         return [{"pred_key": key, "label_key": GOLD, "metrics": row} for key, row in found.items()]
+
+    def _synthetic_row(self, datapoint: Datapoint) -> int | None:
+        """Found by its row and not its words, as the same sentence can occur twice."""
+        row, synthetic = corpus_row(datapoint), self._run.synthetic
+        if row is None or row >= len(synthetic):
+            return None
+        return row if stored_sentence(datapoint) == synthetic[row].sentence else None

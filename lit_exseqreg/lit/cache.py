@@ -1,10 +1,19 @@
 """LIT's cache of predictions, made fit for a long-running, threaded server."""
 
+from contextlib import nullcontext
 from typing import Any
 
+from lit_nlp.app import LitApp
 from lit_nlp.lib.caching import PredsCache
 
 _NEW_SENTENCES = 200
+
+
+def bound_caches(app: LitApp) -> None:
+    """Replaces the cache of each of the app's models. LIT has no public way to do so."""
+    loaded_ids = {row for data in app._datasets.values() for row in data.index}
+    for name, cached in app._models.items():
+        cached._cache = BoundedCache(name, loaded_ids)
 
 
 class BoundedCache(PredsCache):
@@ -23,15 +32,10 @@ class BoundedCache(PredsCache):
             oldest = next(iter(self._recent))
             del self._recent[oldest], self._d[oldest]
 
-    # LIT reads and changes its table of locks from every thread, with no lock.
-    def pred_lock_key(self, keys: Any) -> Any:
-        with self.lock:
-            return super().pred_lock_key(keys)
+    # LIT would make a request for one sentence wait for one for the whole dataset. Our models
+    # take turns by themselves, so they need none of its locks.
+    def pred_lock_key(self, keys: Any) -> None:
+        return None
 
     def get_pred_lock(self, keys: Any) -> Any:
-        with self.lock:
-            return super().get_pred_lock(keys)
-
-    def delete_pred_lock(self, keys: Any) -> Any:
-        with self.lock:
-            return super().delete_pred_lock(keys)
+        return nullcontext()

@@ -6,18 +6,16 @@ still spell the text.
 """
 
 import json
-import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import accumulate
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from lit_nlp.api import components, dataset, dtypes, types
 
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Region, Sentence
-from lit_exseqreg.corpora import load_corpus
-from lit_exseqreg.corpora.typed import rewrite
+from lit_exseqreg.corpora import as_sentences
 from lit_exseqreg.text.tokenizer import typed_sentence
 
 TEXT, GOLD, NOTE = "text", "gold", "note"
@@ -26,19 +24,35 @@ _ANNOTATION = "annotation"
 Datapoint = Mapping[str, Any]
 
 
+class _Annotation(NamedTuple):
+    """What a datapoint knows beyond its text.
+
+    Attributes:
+        row: Its place in its corpus. LIT merges equal datapoints, so this keeps repeats apart.
+        columns: The sentence, as `Sentence.to_json` gives it.
+    """
+
+    row: int | None
+    text: str
+    is_written: bool
+    columns: list[Any]
+
+
 class CorpusDataset(dataset.Dataset):
-    """Sentences, with their gold entities and analyses if they have any."""
+    """Sentences, with their gold entities and analyses if they have any.
+
+    Args:
+        corpus: What `load_corpus` takes, or sentences, or texts.
+        notes: A remark for each sentence, which the page shows beside it.
+    """
 
     def __init__(
         self, corpus: str | Path | Iterable[Sentence | str], notes: Sequence[str] | None = None
     ) -> None:
-        """`corpus` is what `load_corpus` takes, or sentences, or texts. `notes` go beside them."""
-        items = load_corpus(corpus) if isinstance(corpus, str | Path) else corpus
-        sentences = (typed_sentence(item) if isinstance(item, str) else item for item in items)
         self._has_notes = notes is not None
         self._examples = [
             datapoint_of(sentence, notes[row] if notes else "", row)
-            for row, sentence in enumerate(sentences)
+            for row, sentence in enumerate(as_sentences(corpus))
         ]
 
     @classmethod
@@ -51,7 +65,7 @@ class CorpusDataset(dataset.Dataset):
 
 
 class DropStaleAnnotation(components.Annotator):
-    """Clears the gold entities that LIT shows for a datapoint whose text was edited."""
+    """Clears the gold entities and the note of a datapoint whose text was edited."""
 
     def __init__(self) -> None:
         super().__init__("stale annotation", annotator_model=None)
@@ -63,19 +77,29 @@ class DropStaleAnnotation(components.Annotator):
         dataset_spec_to_annotate: types.Spec | None = None,
     ) -> None:
         for datapoint in inputs:
-            if _current_annotation(datapoint) is None:
-                datapoint.pop(_ANNOTATION, None)
-                datapoint[TEXT] = unicodedata.normalize("NFC", datapoint.get(TEXT) or "")
+            if _ANNOTATION in datapoint and _annotation(datapoint) is None:
+                del datapoint[_ANNOTATION]
                 datapoint[GOLD], datapoint[NOTE] = [], ""
 
 
+def datapoint_of(sentence: Sentence, note: str, row: int | None = None) -> dict[str, Any]:
+    """A sentence as a datapoint. `row` is its place in its corpus, if it has one."""
+    stored = _Annotation(row, sentence.text, sentence.written is not None, sentence.to_json())
+    return {
+        TEXT: sentence.text,
+        NOTE: note,
+        GOLD: highlights(sentence, sentence.entities or ()),
+        _ANNOTATION: json.dumps(stored, ensure_ascii=False, separators=(",", ":")),
+    }
+
+
 def sentence_of(datapoint: Datapoint) -> Sentence:
-    """The corpus's sentence or, if the text is new or edited, the typed one."""
+    """The stored sentence or, if the text is new or edited, the typed one."""
     return stored_sentence(datapoint) or typed_sentence(datapoint.get(TEXT) or "")
 
 
-def readable_sentence(datapoint: Datapoint) -> Sentence:
-    """Text past a limit is read as empty. The panel says why, which a failure would stop."""
+def sentence_or_empty(datapoint: Datapoint) -> Sentence:
+    """As `sentence_of`, but a text past a limit is empty, so that it does not fail a batch."""
     try:
         return sentence_of(datapoint)
     except InputError:
@@ -83,45 +107,36 @@ def readable_sentence(datapoint: Datapoint) -> Sentence:
 
 
 def stored_sentence(datapoint: Datapoint) -> Sentence | None:
-    """The corpus's sentence, unless the text is new or edited."""
-    stored = _current_annotation(datapoint)
-    return None if stored is None else Sentence.from_json(stored, datapoint[TEXT])
+    """The sentence that the datapoint was made from, unless its text is new or edited."""
+    stored = _annotation(datapoint)
+    if stored is None:
+        return None
+    return Sentence.from_json(stored.columns, stored.text if stored.is_written else None)
+
+
+def corpus_row(datapoint: Datapoint) -> int | None:
+    """The datapoint's place in its corpus. `None` for one that was added or edited."""
+    stored = _annotation(datapoint)
+    return None if stored is None else stored.row
 
 
 def highlights(
     sentence: Sentence, regions: Iterable[Region], caption: str = "{words} [{label}]"
 ) -> list[dtypes.AnnotationCluster]:
     """Regions as LIT's Annotated Text shows them."""
-    text, offsets = rewrite(sentence, (), "")
     # A browser counts UTF-16 units, of which an emoji has two.
-    units = list(accumulate((1 + (character > "\uffff") for character in text), initial=0))
-    return [
-        dtypes.AnnotationCluster(
-            caption.format(words=sentence.text_at(positions), label=label),
-            [
-                dtypes.SpanLabel(
-                    units[offsets[positions[0]][0]], units[offsets[positions[-1]][1]], "", TEXT
-                )
-            ],
-        )
-        for positions, label in regions
-    ]
+    units = list(accumulate((1 + (letter > "\uffff") for letter in sentence.text), initial=0))
+    clusters = []
+    for positions, label in regions:
+        start, end = sentence.character_span(positions)
+        title = caption.format(words=sentence.text_at(positions), label=label)
+        span = dtypes.SpanLabel(start=units[start], end=units[end], label="", align=TEXT)
+        clusters.append(dtypes.AnnotationCluster(title, [span]))
+    return clusters
 
 
-def datapoint_of(sentence: Sentence, note: str, row: int = -1) -> dict[str, Any]:
-    text, _ = rewrite(sentence, (), "")
-    columns = sentence.to_json()
-    return {
-        TEXT: text,
-        NOTE: note,
-        GOLD: highlights(sentence, sentence.entities or ()),
-        # LIT tells datapoints apart by their content, so the row keeps repeats distinct.
-        _ANNOTATION: json.dumps([row, text, *columns], ensure_ascii=False, separators=(",", ":")),
-    }
-
-
-def _current_annotation(datapoint: Datapoint) -> list[Any] | None:
+def _annotation(datapoint: Datapoint) -> _Annotation | None:
     if not datapoint.get(_ANNOTATION):
         return None
-    _, text, *columns = json.loads(datapoint[_ANNOTATION])
-    return columns if text == datapoint.get(TEXT) else None
+    stored = _Annotation._make(json.loads(datapoint[_ANNOTATION]))
+    return stored if stored.text == datapoint.get(TEXT) else None

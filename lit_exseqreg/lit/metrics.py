@@ -1,28 +1,34 @@
-"""The scores of `evaluate`, in LIT's metrics panel."""
+"""The scores of `evaluate`, as LIT's metrics."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from lit_nlp.api import components, dataset, types
 from lit_nlp.api import model as lit_model
 
-from lit_exseqreg.evaluation import score
-from lit_exseqreg.lit.datapoints import GOLD, Datapoint, stored_sentence
-from lit_exseqreg.lit.model import PREDICTED, TAGGING, LitModel, unwrap
+from lit_exseqreg.evaluation import EntityScores, Evaluation, score
+from lit_exseqreg.lit.datapoints import GOLD, Datapoint
+from lit_exseqreg.lit.gold import type_match
+from lit_exseqreg.lit.model import PREDICTED, is_explainable, tag_datapoints
+from lit_exseqreg.scoring.classifier import Classifier
 
 _DESCRIPTIONS = {
     "precision": "The share of predicted entities whose span and type are right.",
     "recall": "The share of gold entities that are found exactly.",
     "f1": "The harmonic mean of precision and recall.",
+    "accuracy": "The share of texts that get their gold label.",
     "disambiguation_accuracy": "The share of words whose selected analysis is the gold one.",
 }
 
 
 class TaggingMetrics(components.Interpreter):
-    """Entity precision, recall and F1, and disambiguation accuracy."""
+    """Entity precision, recall and F1, overall and by type, and disambiguation accuracy.
+
+    Types are matched as in `evaluate`. A row without numbers is a remark on that.
+    """
 
     def is_compatible(self, model: lit_model.Model, dataset: dataset.Dataset) -> bool:
-        return isinstance(unwrap(model), LitModel) and GOLD in dataset.spec()
+        return is_explainable(model) and GOLD in dataset.spec()
 
     def meta_spec(self) -> types.Spec:
         return {
@@ -39,13 +45,35 @@ class TaggingMetrics(components.Interpreter):
         config: Any = None,
     ) -> list[dict[str, Any]]:
         # LIT runs every metric on every model, compatible or not.
-        if not self.is_compatible(model, dataset) or model_outputs is None:
+        tagged = list(tag_datapoints(model, inputs)) if self.is_compatible(model, dataset) else []
+        if not tagged:
             return []
-        known = [
-            (sentence, output[TAGGING])
-            for sentence, output in zip(map(stored_sentence, inputs), model_outputs, strict=True)
-            if sentence
+        # Some models show their types only in what they find.
+        labels = [
+            *tagged[0].model.labels,
+            *(str(e.label) for t in tagged for e in t.tagging.entities),
         ]
-        scores = score([pair[0] for pair in known], [pair[1] for pair in known]).to_dict()
-        metrics = {name: scores[name] for name in _DESCRIPTIONS if name in scores}
-        return [{"pred_key": PREDICTED, "label_key": GOLD, "metrics": metrics}] if metrics else []
+        match = type_match(dict.fromkeys(labels), dataset)
+        evaluation = score([one.sentence for one in tagged], [one.tagging for one in tagged], match)
+        rows = dict(_rows(evaluation, is_classifier=isinstance(tagged[0].model, Classifier)))
+        if evaluation.entities and match.corpus_only and match.model_only and not match.shared:
+            rows = {"No score, as no type is on both sides: rename the corpus's with --types.": {}}
+        if rows and evaluation.entities:
+            rows |= {note: {} for note in match.notes()}
+        return [{"pred_key": key, "label_key": GOLD, "metrics": row} for key, row in rows.items()]
+
+
+def _rows(evaluation: Evaluation, *, is_classifier: bool) -> Iterator[tuple[str, dict[str, Any]]]:
+    overall = evaluation.entities
+    # With no gold and no predicted entities there is nothing to score.
+    if overall and overall.f1 is not None:
+        yield PREDICTED, {"accuracy": overall.recall} if is_classifier else _scores(overall)
+        if evaluation.shared and evaluation.shared.f1 is not None:
+            yield "shared types", _scores(evaluation.shared)
+        yield from ((label, _scores(scores)) for label, scores in evaluation.per_label.items())
+    if evaluation.disambiguation_accuracy is not None:
+        yield "analyses", {"disambiguation_accuracy": evaluation.disambiguation_accuracy}
+
+
+def _scores(scores: EntityScores) -> dict[str, float | None]:
+    return {"precision": scores.precision, "recall": scores.recall, "f1": scores.f1}

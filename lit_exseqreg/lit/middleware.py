@@ -1,51 +1,63 @@
-"""What stands before LIT: a guard against other sites, and a page with local fonts."""
+"""What stands before LIT on our server: a guard against other sites, and a watch on the client."""
 
-import importlib.util
+import selectors
+import socket
 from collections.abc import Callable, Iterable
-from pathlib import Path
+from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
 
-from werkzeug.exceptions import Forbidden, LengthRequired, RequestEntityTooLarge
-from werkzeug.middleware.shared_data import SharedDataMiddleware
 from werkzeug.wrappers import Request, Response
+
+from lit_exseqreg.lit.turns import Abandoned, client_has_left
 
 Application = Callable[[Any, Any], Iterable[bytes]]
 
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _REQUEST_BYTES = 32 * 2**20
-_INDEX = Path(__file__).with_name("index.html")
+_CLIENT_CLOSED_REQUEST = 499
 
 
-def with_front(lit_app: Application, report: Callable[[str, str], str]) -> Application:
-    """`report` gives the page for a model's name and a dataset's."""
+def guarded(lit_app: Application) -> Application:
+    """The app, for pages that this server sent and for clients that still wait."""
 
     @Request.application
-    def guarded(request: Request) -> Any:
-        # A foreign Host is a site whose name was pointed at this machine to read its answers.
-        if urlsplit(f"//{request.host}").hostname not in _LOOPBACK:
-            raise Forbidden("This server answers only to localhost.")
-        if request.origin not in (None, request.host_url.rstrip("/")):
-            raise Forbidden("Pages from other sites cannot use this server.")
-        if request.method == "POST" and request.content_length is None:
-            raise LengthRequired()
-        if (request.content_length or 0) > _REQUEST_BYTES:
-            raise RequestEntityTooLarge(f"A request may hold up to {_REQUEST_BYTES:,} bytes.")
-        is_index = request.path in ("/", "/index.html")
-        # Images and frames are fetched with no Origin. A link to the page itself does no harm.
-        if request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site") and not is_index:
-            raise Forbidden("Pages from other sites cannot use this server.")
-        if request.path == "/report":
-            page = report(request.args.get("model", ""), request.args.get("dataset", ""))
-            return Response(page, mimetype="text/html")
-        return Response(_INDEX.read_bytes(), mimetype="text/html") if is_index else lit_app
+    def application(request: Request) -> Response:
+        if refusal := _refusal(request):
+            return refusal
+        client_has_left.set(partial(_is_closed, request.environ["werkzeug.socket"]))
+        try:
+            response = Response.from_app(lit_app, request.environ)
+        except Abandoned:
+            return Response(status=_CLIENT_CLOSED_REQUEST)
+        # LIT lets a browser keep its files for an hour, but another release may take this port.
+        response.headers["Cache-Control"] = "no-cache"
+        return response
 
-    return SharedDataMiddleware(guarded, {"/fonts": str(_font_folder())})
+    return application
 
 
-def _font_folder() -> Path:
-    """Found and not imported, as the package that carries the fonts would import Tk."""
-    spec = importlib.util.find_spec("tkinter_icons_gmi")
-    if spec is None or spec.origin is None:
-        raise ModuleNotFoundError("tkinter-icons-gmi is missing: install lit-exseqreg with pip")
-    return Path(spec.origin).parent / "fonts"
+def _refusal(request: Request) -> Response | None:
+    # A foreign Host is a site whose name was pointed at this machine to read its answers.
+    if urlsplit(f"//{request.host}").hostname not in _LOOPBACK:
+        return Response("This server answers only to localhost.", 403)
+    # Images and frames are fetched with no Origin. A link to the page itself does no harm.
+    is_index = request.path in ("/", "/index.html")
+    is_embedded = request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site")
+    if request.origin not in (None, request.host_url.rstrip("/")) or (is_embedded and not is_index):
+        return Response("Pages from other sites cannot use this server.", 403)
+    if request.method == "POST" and request.content_length is None:
+        return Response("A request must state its length.", 411)
+    if (request.content_length or 0) > _REQUEST_BYTES:
+        return Response(f"A request may hold up to {_REQUEST_BYTES:,} bytes.", 413)
+    return None
+
+
+def _is_closed(connection: socket.socket) -> bool:
+    """Once its request is read, a connection has more to read only when the client closes it."""
+    with selectors.DefaultSelector() as selector:
+        selector.register(connection, selectors.EVENT_READ)
+        try:
+            return bool(selector.select(timeout=0)) and not connection.recv(1, socket.MSG_PEEK)
+        except ConnectionError:
+            return True

@@ -1,35 +1,58 @@
-"""Any of our models as a LIT model."""
+"""Any of our models as a LIT model, and any LIT model as one that can be explained."""
 
-import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from lit_nlp.api import model as lit_model
 from lit_nlp.api import types
 from lit_nlp.lib.caching import CachingModelWrapper
+from lit_nlp.lib.utils import find_spec_keys
 
+from lit_exseqreg.adapters import lit_models
 from lit_exseqreg.core.batching import batches
+from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Region, Sentence
-from lit_exseqreg.lit.datapoints import TEXT, Datapoint, highlights, readable_sentence
+from lit_exseqreg.lit.datapoints import (
+    TEXT,
+    Datapoint,
+    datapoint_of,
+    highlights,
+    sentence_of,
+    sentence_or_empty,
+    stored_sentence,
+)
+from lit_exseqreg.lit.turns import FAST_SLICE_WORDS, SLOW_SLICE_WORDS, TakingTurns, Turns
 from lit_exseqreg.model_loading import as_model
 from lit_exseqreg.scoring.model import Model, Tagging, selects_analyses, tag
 
 PREDICTED, ANALYSES = "predicted", "analyses"
-TAGGING = "tagging"
-"""An output that the page does not show, from which the metrics are computed."""
+TAGGED = "tagged"
+"""An output that LIT does not show, with a `Tagged` for the metrics and the table of sentences."""
 
-# The model is let go between batches, so that a click need not wait for a whole corpus.
-_BATCH_WORDS = {True: 4_000, False: 200}
+# By `Model.is_fast`. Removing words costs the square of the length, and someone is waiting.
+_MOST_WORDS = {True: 300, False: 150}
+
+
+class Tagged(NamedTuple):
+    """A model's prediction, whose positions are those of the sentence as it was prepared."""
+
+    model: Model
+    sentence: Sentence
+    tagging: Tagging
 
 
 class LitModel(lit_model.Model):
-    """A model whose regions the salience panel explains."""
+    """One of our models for LIT, with its regions as highlighted spans.
+
+    Args:
+        model: Anything that `lit_exseqreg.explain` takes as a model.
+    """
 
     def __init__(self, model: Model | str | Path) -> None:
-        """`model` is a model, or what `load_model` takes."""
         self.model = as_model(model)
-        self.lock = threading.Lock()
+        self._turns = Turns(FAST_SLICE_WORDS if self.model.is_fast else SLOW_SLICE_WORDS)
 
     @classmethod
     def init_spec(cls) -> None:
@@ -49,19 +72,31 @@ class LitModel(lit_model.Model):
         return spec
 
     def predict(self, inputs: Iterable[Datapoint], **unused: Any) -> list[dict[str, Any]]:
-        sentences = [readable_sentence(datapoint) for datapoint in inputs]
-        return list(map(self._output, sentences, self._tag(sentences)))
+        sentences, outputs = map(sentence_or_empty, inputs), []
+        with self.take_turn():
+            for batch in batches(sentences, lambda one: len(one.words), FAST_SLICE_WORDS):
+                prepared = self.model.prepare(batch)
+                outputs += list(map(self._output, prepared, tag(self.model, prepared)))
+        return outputs
 
-    def _tag(self, sentences: Sequence[Sentence]) -> list[Tagging]:
-        taggings = []
-        most = _BATCH_WORDS[self.model.is_fast]
-        for batch in batches(sentences, lambda sentence: len(sentence.words), most):
-            with self.lock:
-                taggings += tag(self.model, self.model.prepare(batch))
-        return taggings
+    def take_turn(self) -> AbstractContextManager[None]:
+        """Holds the model, and lets other requests have it between batches."""
+        return self._turns.take(self._keeping_labels)
+
+    @contextmanager
+    def _keeping_labels(self) -> Iterator[None]:
+        """Labels that a model learns for another request must not move this one's columns."""
+        labels = self.model.labels
+        yield
+        if not self.model.lists_all_labels:
+            self.model.labels = labels
 
     def _output(self, sentence: Sentence, tagging: Tagging) -> dict[str, Any]:
-        output = {PREDICTED: highlights(sentence, tagging.entities), TAGGING: tagging}
+        in_input = tagging.entities if self.model.regions_are_in_input else ()
+        output = {
+            PREDICTED: highlights(sentence, in_input),
+            TAGGED: Tagged(self.model, sentence, tagging),
+        }
         if selects_analyses(self.model):
             words = [Region((at,), str(one)) for at, one in enumerate(tagging.analyses or ())]
             output[ANALYSES] = highlights(sentence, words, "{words} → {label}")
@@ -69,7 +104,112 @@ class LitModel(lit_model.Model):
 
 
 def unwrap(model: lit_model.Model) -> lit_model.Model:
-    """LIT hands components a caching wrapper, which no `isinstance` sees through."""
+    """The model inside the caching wrapper that LIT hands to components."""
     while isinstance(model, CachingModelWrapper):
         model = model.wrapped
     return model
+
+
+def our_model(model: lit_model.Model) -> Model | None:
+    """The model inside a `LitModel`. `None` for any other LIT model."""
+    inner = unwrap(model)
+    return inner.model if isinstance(inner, LitModel) else None
+
+
+def is_explainable(model: lit_model.Model) -> bool:
+    return our_model(model) is not None or lit_models.is_explainable(_to_call(model))
+
+
+def whole_model(model: lit_model.Model) -> Model:
+    """Any LIT model as one for a whole corpus. Its inputs other than the text get defaults."""
+    return our_model(model) or lit_models.from_lit(_to_call(model))
+
+
+def taking_turns(model: lit_model.Model) -> AbstractContextManager[None]:
+    """Holds a model that is on our page. In someone's own app, LIT's lock guards theirs."""
+    inner = unwrap(model)
+    if isinstance(inner, LitModel):
+        return inner.take_turn()
+    return inner.turns.take() if isinstance(inner, TakingTurns) else nullcontext()
+
+
+@contextmanager
+def borrow(
+    model: lit_model.Model, datapoint: Datapoint, classes: str | None = None
+) -> Iterator[tuple[Model, Sentence]]:
+    """Waits for a turn with a LIT model, to explain one datapoint.
+
+    Args:
+        classes: Which output of a LIT classifier to explain; by default the first.
+
+    Yields:
+        The model as the methods take it, and the datapoint's sentence, not yet prepared.
+
+    Raises:
+        InputError: If the text is empty, or too long to be explained while someone waits.
+    """
+    with taking_turns(model):
+        if ours := our_model(model):
+            explained, sentence = ours, sentence_of(datapoint)
+        else:
+            explained, sentence = _adapt(model, datapoint, classes)
+        most = _MOST_WORDS[explained.is_fast]
+        if not sentence.words:
+            raise InputError("the text is empty")
+        if len(sentence.words) > most:
+            raise InputError(
+                f"this text has {len(sentence.words):,} words, and the page explains up to {most} "
+                "with this model: shorten it, or use `lit-exseqreg explain`"
+            )
+        yield explained, sentence
+
+
+def tag_datapoints(model: lit_model.Model, inputs: Sequence[Datapoint]) -> Iterator[Tagged]:
+    """Any LIT model's predictions. Those of a `LitModel` come from LIT's cache."""
+    if our_model(model):
+        yield from (output[TAGGED] for output in model.predict(inputs))
+        return
+    for datapoint in inputs:
+        with taking_turns(model):
+            try:
+                adapted, sentence = _adapt(model, datapoint)
+            except InputError:
+                # As `sentence_or_empty`: Compare gives the reason when the sentence is chosen.
+                adapted, sentence = whole_model(model), Sentence(())
+            [sentence] = adapted.prepare([sentence])
+            [tagging] = tag(adapted, [sentence])
+        yield Tagged(adapted, sentence, tagging)
+
+
+def text_field(model: lit_model.Model) -> str | None:
+    """The model's input that holds its text, if it reads exactly one."""
+    spec = model.input_spec()
+    texts = find_spec_keys(spec, types.TextSegment)
+    read = [name for name in texts if spec[name].required] or texts[:1]
+    return read[0] if len(read) == 1 else None
+
+
+def edited_datapoint(
+    model: lit_model.Model, original: Datapoint, sentence: Sentence, note: str
+) -> dict[str, Any] | None:
+    """A datapoint with another sentence. `None` if the model does not read one text."""
+    field = text_field(model)
+    kept = {name: value for name, value in original.items() if name not in ("_id", "_meta")}
+    return {**kept, **datapoint_of(sentence, note), field: sentence.text} if field else None
+
+
+def _to_call(model: lit_model.Model) -> lit_model.Model:
+    """Calls go through LIT's wrapper for its lock, unless the model takes turns by itself."""
+    return unwrap(model) if isinstance(unwrap(model), TakingTurns) else model
+
+
+def _adapt(
+    model: lit_model.Model, datapoint: Datapoint, classes: str | None = None
+) -> tuple[Model, Sentence]:
+    """Someone's LIT model as one of ours, and its sentence with the datapoint's gold entities."""
+    adapted, sentence = lit_models.adapt(_to_call(model), datapoint, classes)
+    stored = stored_sentence(datapoint)
+    if stored and stored.entities is not None and stored.text == sentence.text:
+        spans = [(*stored.character_span(at), str(label)) for at, label in stored.entities]
+        sentence = sentence.with_spans(spans)
+    return adapted, sentence

@@ -1,4 +1,4 @@
-"""The LIT page for explaining taggers: its layout and components."""
+"""The LIT page for explaining taggers: its layout and its components."""
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -8,72 +8,89 @@ from lit_nlp.api import dataset, layout
 from lit_nlp.api import model as lit_model
 
 from lit_exseqreg.core.sentence import Sentence
+from lit_exseqreg.lit.action_call import Defaults
+from lit_exseqreg.lit.assets import client_root
+from lit_exseqreg.lit.compare import Compare
 from lit_exseqreg.lit.datapoints import CorpusDataset, DropStaleAnnotation
-from lit_exseqreg.lit.generators import Counterfactuals
-from lit_exseqreg.lit.interpreters import interpreters
+from lit_exseqreg.lit.generators import Counterfactuals, SentenceGenerator
 from lit_exseqreg.lit.metrics import TaggingMetrics
 from lit_exseqreg.lit.model import LitModel
+from lit_exseqreg.lit.salience import interpreters
+from lit_exseqreg.lit.turns import TakingTurns
 from lit_exseqreg.scoring.model import Model
 
 Models = Mapping[str, lit_model.Model | Model | str | Path]
 Datasets = Mapping[str, dataset.Dataset | str | Path | Iterable[Sentence | str]]
 
-_modules = layout.LitModuleName
-
-# Seven methods with a row per entity need the page's whole height, which only the left side has.
-WIDE_LAYOUT = layout.LitCanonicalLayout(
-    left={"Explanations": [_modules.SalienceMapModule], "Corpus report": ["corpus-report-module"]},
-    upper={"Sentences": [_modules.DataTableModule, _modules.DatapointEditorModule]},
-    lower={
-        "Entities": [_modules.AnnotatedTextModule, _modules.AnnotatedTextGoldModule],
-        "Metrics": [_modules.MetricsModule],
-        "New sentences": [_modules.GeneratorModule],
+# client/page.js defines the modules that are named by strings.
+_LAYOUT = layout.LitCanonicalLayout(
+    left={
+        "Compare": ["compare-module"],
+        "Salience Maps": [layout.LitModuleName.SalienceMapModule],
+        "Corpus report": ["corpus-report-module"],
     },
-    description="Pick or type a sentence, and compare the explanations of its entities.",
-)
-# Without the proportions that our index.html sets, side-by-side modules hide the Add button.
-TABBED_LAYOUT = layout.LitCanonicalLayout(
-    left={"Explanations": [_modules.SalienceMapModule]},
     upper={
-        "Sentences": [_modules.DataTableModule],
-        "Type a sentence": [_modules.DatapointEditorModule],
+        "Sentences": ["sentences-module"],
+        "Type your own": ["type-sentence-module"],
+        "New sentences": ["new-sentences-module"],
+        "Metrics": ["scores-module"],
     },
-    lower={
-        "Predicted": [_modules.AnnotatedTextModule],
-        "Gold": [_modules.AnnotatedTextGoldModule],
-        "Metrics": [_modules.MetricsModule],
-        "New sentences": [_modules.GeneratorModule],
-    },
-    description=WIDE_LAYOUT.description,
+    layoutSettings=layout.LayoutSettings(hideToolbar=True, leftWidth=70),
+    description="Pick or type a sentence, and compare the explanations of its entities.",
 )
 
 
 def page_options(models: Models, datasets: Datasets) -> dict[str, Any]:
-    """The keyword arguments that make LIT's `Server` or `LitWidget` show this page.
+    """The keyword arguments that make LIT's `Server` or `LitWidget` show our page.
 
     Args:
-        models: By name, LIT models or what `LitModel` takes.
+        models: By name, LIT models or anything that `lit_exseqreg.explain` takes as a model.
         datasets: By name, LIT datasets or what `CorpusDataset` takes.
+
+    Example:
+        LitWidget(**page_options({"turkish": "turkish"}, {"news": "samples:turkish"})).render()
     """
-    lit_models = {
-        name: model if isinstance(model, lit_model.Model) else LitModel(model)
-        for name, model in models.items()
+    return assemble_page(models, datasets, generators={}, defaults=Defaults())
+
+
+def assemble_page(
+    models: Models,
+    datasets: Datasets,
+    *,
+    generators: Mapping[str, SentenceGenerator],
+    defaults: Defaults,
+) -> dict[str, Any]:
+    """As `page_options`, with further generators and a question to start at."""
+    lit_models = {name: _as_lit_model(model) for name, model in models.items()}
+    lit_datasets = {
+        name: data if isinstance(data, dataset.Dataset) else CorpusDataset(data)
+        for name, data in datasets.items()
     }
+    generators = {**generators, "Counterfactuals": Counterfactuals()}
+    starts = {"Features": defaults.features, "Contrast": defaults.contrast}
+    settings = {name: value for name, value in starts.items() if value}
     return {
         "models": lit_models,
-        "datasets": {
-            name: data if isinstance(data, dataset.Dataset) else CorpusDataset(data)
-            for name, data in datasets.items()
+        "datasets": lit_datasets,
+        "interpreters": {
+            **interpreters(lit_models, with_defaults=False, settings=settings),
+            "compare": Compare(lit_models, lit_datasets, generators, defaults),
         },
-        "interpreters": interpreters(lit_models, with_defaults=False),
         "metrics": {"entities": TaggingMetrics()},
         "annotators": [DropStaleAnnotation()],
-        "generators": {"Counterfactuals": Counterfactuals()},
-        "layouts": {"exseqreg": TABBED_LAYOUT},
+        "generators": generators,
+        "layouts": {"exseqreg": _LAYOUT},
         "default_layout": "exseqreg",
+        "client_root": client_root(),
         "page_title": "lit-exseqreg",
         # Together these keep the page from reading or writing any path on the server.
         "demo_mode": True,
         "model_loaders": {},
         "dataset_loaders": {},
     }
+
+
+def _as_lit_model(model: lit_model.Model | Model | str | Path) -> lit_model.Model:
+    if isinstance(model, LitModel):
+        return model
+    return TakingTurns(model) if isinstance(model, lit_model.Model) else LitModel(model)

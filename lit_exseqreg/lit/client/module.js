@@ -1,0 +1,70 @@
+// What our modules share: styles, rendering on each change of state, and adding sentences.
+
+import {LitElement, html, lit} from "./lit_internals.js";
+import {call, post} from "./server.js";
+import {listeners} from "./state.js";
+
+const styles = new CSSStyleSheet();
+addEventListener("load", () => {
+  const {cssRules} = document.getElementById("module-styles").sheet;
+  styles.replaceSync(Array.from(cssRules, (rule) => rule.cssText).join("\n"));
+});
+
+export class Module extends LitElement {
+  refresh = () => this.requestUpdate();
+
+  connectedCallback() {
+    super.connectedCallback();
+    this.shadowRoot.adoptedStyleSheets = [styles];
+    listeners.add(this.refresh);
+  }
+
+  /**
+   * Starts `load(signal)` unless it last ran for the same `key`, and abandons the earlier run.
+   * A failure is kept in `this.error`.
+   */
+  loadFor(key, load) {
+    if (this.key === JSON.stringify(key)) return;
+    this.key = JSON.stringify(key);
+    this.controller?.abort();
+    const {signal} = this.controller = new AbortController();
+    this.error = null;
+    this.loading = true;
+    // Outside the render that called this, so that what it reads does not trigger renders.
+    Promise.resolve(signal).then(load)
+      .catch((error) => { if (!signal.aborted) this.error = error.message; })
+      .finally(() => {
+        if (!signal.aborted) this.loading = false;
+        this.refresh();
+      });
+  }
+}
+
+export const problem = (message) => message && html`<p class="problem" role="alert">${message}</p>`;
+
+export const count = (number) => number.toLocaleString("en");
+
+export const textOf = ({data}) => lit.textFields
+  .map(({name, isList}) => isList ? (data[name] ?? []).join(" ") : data[name]).join(" ");
+
+/** A dropdown of `{value, title}` choices. */
+export const dropdown = (name, help, choices, chosen, onChange) => html`
+  <select aria-label=${name} title=${help} @change=${({target}) => onChange(target.value)}>
+    ${choices.map(({value, title}) => {
+      // An element of its own each time, since a reused option keeps the user's last choice.
+      return new Option(title, value, false, value === chosen);
+    })}
+  </select>`;
+
+/** Adds a sentence to the dataset and selects it. With `pin`, its parent is shown beside it. */
+export async function addSentence(data, {parent, pin = false} = {}) {
+  const empty = lit.emptyDatapoint();
+  const draft = {...empty, data: {...empty.data, ...data, _id: "", _meta: empty.meta}};
+  const [added] = await post("annotate_new_data", {}, [draft]);
+  const [model] = lit.models;
+  const language = await call("language", model, [added]) ?? parent?.meta.language;
+  added.meta = {added: true, parentId: parent?.id, language};
+  lit.add([added]);
+  if (pin && parent) lit.pin(parent.id);
+  lit.select(added.id);
+}

@@ -1,0 +1,172 @@
+// One kind of feature as a table: a row for each method and a column for each feature.
+
+import {html} from "./lit_internals.js";
+import {state, update} from "./state.js";
+
+// In pixels, as in modules.css.
+const [NAMES_WIDTH, LEAST_COLUMN, MOST_COLUMN, PADDING, GAP_COLUMN] = [136, 42, 130, 12, 20];
+/** A change of probability below this hardly matters, however strong its colour. */
+const SMALL_EFFECT = 0.01;
+const ruler = document.createElement("canvas").getContext("2d");
+
+const sum = (numbers) => numbers.reduce((total, one) => total + one, 0);
+const signed = (number, digits) => (number > 0 ? "+" : "−") + digits(Math.abs(number));
+
+/** "nominative case: no ending" is "nominative case" in a heading. */
+const brief = (meaning) => meaning?.split(/[:;,]/)[0];
+
+function columnWidth({name, meaning}) {
+  const measure = (text, font) => Object.assign(ruler, {font}).measureText(text ?? "").width;
+  const widest = Math.max(measure(name, "bold 13px Arial, sans-serif"),
+    measure(brief(meaning), "11px Arial, sans-serif"));
+  return Math.min(MOST_COLUMN, Math.max(LEAST_COLUMN, Math.ceil(widest) + PADDING));
+}
+
+/** A method's weights as shares of its strongest, with the index of that one. */
+function scaled({weights}) {
+  const sizes = weights.map((weight) => Math.abs(weight ?? 0));
+  const most = Math.max(0, ...sizes);
+  return {shares: weights.map((weight) => most ? weight / most : 0), top: most ? sizes.indexOf(most) : -1};
+}
+
+/** Which feature the methods put first, and which of them differ. */
+function agreement(rows, features) {
+  const votes = [...Map.groupBy(rows.filter(({top}) => top >= 0), ({top}) => top)]
+    .sort((one, other) => other[1].length - one[1].length);
+  const voters = sum(votes.map(([, group]) => group.length));
+  if (voters < 2) return "";
+  const [[winner, group], ...others] = votes;
+  const name = (index) => features[index].quoted;
+  if (!others.length) return `All ${voters} methods put ${name(winner)} first.`;
+  if (group.length === 1) return "Each method puts another feature first.";
+  const dissent = others.map(([index]) => name(index)).join(" or ");
+  return `${group.length} of ${voters} methods put ${name(winner)} first, the rest ${dissent}.`;
+}
+
+/** The strongest columns that fit, in their order. `null` stands for a run that is left out. */
+function strongest(columns, rows, room, marksGaps) {
+  const withGaps = (kept) => columns.flatMap((column, at) => {
+    if (kept.has(column)) return [column];
+    return marksGaps && (at === 0 || kept.has(columns[at - 1])) ? [null] : [];
+  });
+  const strength = ({index, own}) => {
+    const sizes = rows.map(({shares}) => Math.abs(shares[index]));
+    return Math.max(0, ...sizes) + sum(sizes) / (rows.length || 1) + (own ? 0.5 : 0);
+  };
+  const kept = new Set();
+  for (const column of columns.toSorted((one, other) => strength(other) - strength(one))) {
+    kept.add(column);
+    if (sum(withGaps(kept).map((one) => one?.width ?? GAP_COLUMN)) > room && kept.size > 1) {
+      kept.delete(column);
+      break;
+    }
+  }
+  return withGaps(kept);
+}
+
+/** All the columns, wrapped like lines of text. */
+function wrapped(columns, room) {
+  const bands = [[]];
+  for (const column of columns) {
+    if (sum([...bands.at(-1), column].map(({width}) => width)) > room) bands.push([]);
+    bands.at(-1).push(column);
+  }
+  return bands.filter((band) => band.length);
+}
+
+function layOut(features, rows, room, isWords) {
+  const columns = features.map((one, index) => ({...one, index, width: columnWidth(one)}));
+  const [usual, apart] = [columns.filter((one) => !one.apart), columns.filter((one) => one.apart)];
+  const all = [...usual, ...apart];
+  if (state.allColumns || sum(all.map(({width}) => width)) <= room) return wrapped(all, room);
+  // A feature that is set apart is shown only if some method puts it first.
+  const leading = apart.filter(({index}) => rows.some(({top}) => top === index));
+  return [strongest([...usual, ...leading], rows, room, isWords)];
+}
+
+/** `remove(kind, index)` is called when a column's heading is clicked. */
+export function weightsTable(pane, {kind, title, features, methods, note}, width, remove) {
+  const rows = pane.methods.filter(({name}) => methods.includes(name)).map((method) => {
+    const row = pane.rows[kind]?.[method.name];
+    return {method, ...row, ...(row?.weights && scaled(row))};
+  });
+  const ready = rows.filter(({weights}) => weights);
+  const measured = ready.find(({without}) => without);
+  const bands = layOut(features, ready, width - NAMES_WIDTH, kind === "words");
+  const shown = bands.flat().filter(Boolean);
+  const hidden = features.filter((_, index) => !shown.some((column) => column.index === index));
+  const whence = hidden.every(({apart}) => apart) ? ", from analyses that were not selected" : "";
+  const effects = measured?.without.map((after) => Math.abs(after - measured.probability));
+  const isSmall = measured && !measured.without.includes(null) && Math.max(...effects) < SMALL_EFFECT;
+
+  const heading = (column) => column ? html`
+    <th scope="col" class=${[column.own && "own", column.apart && "apart"].filter(Boolean).join(" ")}
+      style="width: ${column.width}px">
+      <button aria-pressed=${pane.isRemoved(kind, column.index)}
+        title="${column.quoted}${column.meaning ? ` (${column.meaning})` : ""}. Click to remove it."
+        @click=${() => remove(kind, column.index)}>
+        <b>${column.name}</b>${column.meaning && html`<small>${brief(column.meaning)}</small>`}
+      </button>
+    </th>` : html`<th class="gap" style="width: ${GAP_COLUMN}px" title="Weaker words">⋯</th>`;
+  const band = (columns) => {
+    const widths = sum(columns.map((column) => column?.width ?? GAP_COLUMN));
+    return html`
+      <table class="weights" style="width: ${NAMES_WIDTH + widths}px">
+        <thead><tr><td style="width: ${NAMES_WIDTH}px"></td>${columns.map(heading)}</tr></thead>
+        <tbody>${rows.map((row) => methodRow(row, columns))}</tbody>
+        <tfoot>${measuredRow(measured, columns, pane.view)}</tfoot>
+      </table>`;
+  };
+  const toggle = () => update({allColumns: !state.allColumns});
+  return html`
+    <div class="kind" data-kind=${kind}>
+      <p><b>${title}</b>
+        <span class="agreement">${agreement(ready, features)}</span>
+        <span class="hint">${features.length ? "" : "There are none here."}
+          ${isSmall ? `Removing any one moves the probability by less than ${SMALL_EFFECT}.` : ""}
+          ${shown.some(({apart}) => apart) ? "Grey tags are from analyses that were not selected." : ""}
+          ${note}</span>
+        ${hidden.length || (state.allColumns && bands.length > 1) ? html`
+          <button class="link" @click=${toggle}>${hidden.length ? `Show ${hidden.length} more${whence}` : "Show only the strongest"}</button>` : ""}
+      </p>
+      ${features.length ? bands.map(band) : ""}
+    </div>`;
+}
+
+function methodRow({method, weights, shares, error}, columns) {
+  const cell = (column) => {
+    if (!column) return html`<td></td>`;
+    const [weight, share] = [weights[column.index], shares[column.index]];
+    if (weight === null) return html`<td class="hint" title="Not measured">?</td>`;
+    const tone = !method.signed ? "unsigned" : share > 0 ? "supports" : "opposes";
+    const size = Math.abs(share);
+    const shown = method.signed ? signed(share, (one) => one.toFixed(1)) : size.toFixed(1);
+    return html`<td class="${tone} ${size > 0.75 ? "strong" : ""}" style="--size: ${size}"
+      data-weight=${weight} title="${method.title}, ${column.quoted}: ${Number(weight.toPrecision(3))}"
+      >${size < 0.05 ? "" : shown}</td>`;
+  };
+  const waiting = html`<td colspan=${columns.length} class="waiting" title=${error ?? ""}>${error ?? "…"}</td>`;
+  return html`
+    <tr data-method=${method.name}>
+      <th scope="row" title=${method.help}>${method.title}</th>${weights ? columns.map(cell) : waiting}
+    </tr>`;
+}
+
+/** Never rounds to 0 or 1 what is neither. */
+const probability = (value) => value >= 0.995 ? ">.99" : value < 0.005 ? "<.01" : value.toFixed(2);
+
+function measuredRow(row, columns, {favoured, question}) {
+  const among = question.contrast ? ", counting only the two sides of the question," : "";
+  const cell = (column) => {
+    const after = column && row?.without[column.index];
+    if (after === null || after === undefined) return html`<td></td>`;
+    return html`<td class=${Math.abs(after - row.probability) >= 0.1 ? "moved" : ""}
+      title="${after.toPrecision(4)} without ${column.quoted}, and ${row.probability.toPrecision(4)} with it"
+      >${probability(after)}</td>`;
+  };
+  return html`
+    <tr class="measured">
+      <th scope="row" title="The model's probability of ${favoured}${among} when this feature alone is removed."
+        >${row ? `Without it, ${probability(row.probability)} becomes` : html`&nbsp;`}</th>${columns.map(cell)}
+    </tr>`;
+}

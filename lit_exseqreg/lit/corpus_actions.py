@@ -1,0 +1,66 @@
+"""The page's requests about many sentences: predictions, the report, and a text's language."""
+
+from functools import lru_cache
+from itertools import islice
+
+from lit_nlp.api import dataset
+from lit_nlp.api import model as lit_model
+
+from lit_exseqreg.core.errors import InputError
+from lit_exseqreg.core.sentence import Sentence
+from lit_exseqreg.diagnosis.tagged import TaggedCorpus, tag_corpus
+from lit_exseqreg.lit.action_call import Call
+from lit_exseqreg.lit.datapoints import TEXT, sentence_or_empty, stored_sentence
+from lit_exseqreg.lit.entities import Entities, Json
+from lit_exseqreg.lit.gold import unshared_types, with_models_types
+from lit_exseqreg.lit.languages import detect_language
+from lit_exseqreg.lit.model import tag_datapoints, taking_turns, text_field, whole_model
+
+# By `Model.is_fast`: someone waits for these.
+_REPORT_SENTENCES = {True: 15_000, False: 100}
+_EXPERIMENT_SENTENCES = {True: 300, False: 40}
+
+
+def language(call: Call) -> str | None:
+    """The language of one datapoint, if it is clear."""
+    return detect_language(call.inputs[0].get(text_field(call.model) or TEXT) or "")
+
+
+def tag(call: Call) -> list[Json]:
+    """Each datapoint's predictions and mistakes, as a row of the table of sentences."""
+    rows = []
+    for model, sentence, tagging in tag_datapoints(call.model, call.inputs):
+        renamed = with_models_types(sentence, model, call.dataset)
+        unshared = unshared_types(model, call.dataset)
+        rows.append(Entities.of(model, renamed, tagging.entities, unshared).table_row())
+    return rows
+
+
+def report(call: Call) -> str:
+    """The corpus report's page. `title` names the model and the dataset."""
+    return _report_page(call.model, call.dataset, call.options["title"])
+
+
+@lru_cache(maxsize=8)
+def experiment_corpus(lit: lit_model.Model, data: dataset.Dataset) -> TaggedCorpus:
+    """The dataset's first sentences with entities, from which experiments take other names."""
+    model = whole_model(lit)
+    with_entities = (one for one in map(stored_sentence, data.examples) if one and one.entities)
+    sentences = list(islice(with_entities, _EXPERIMENT_SENTENCES[model.is_fast]))
+    return tag_corpus(model, sentences, progress=False)
+
+
+@lru_cache(maxsize=8)
+def _report_page(lit: lit_model.Model, data: dataset.Dataset, title: str) -> str:
+    from lit_exseqreg.report import build_report
+
+    field = text_field(lit)
+    if field is None:
+        raise InputError("a report needs a model that reads one text")
+    model = whole_model(lit)
+    examples = data.examples[: _REPORT_SENTENCES[model.is_fast]]
+    sentences: list[Sentence] = [sentence_or_empty({**one, TEXT: one[field]}) for one in examples]
+    if len(examples) < len(data):
+        title += f", the first {len(examples):,} of {len(data):,} sentences"
+    with taking_turns(lit):
+        return build_report(model, sentences, title=title, progress=False).to_html()

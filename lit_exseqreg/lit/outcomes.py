@@ -1,0 +1,62 @@
+"""What the model says of an edited sentence, in words, and that sentence as a datapoint."""
+
+from collections.abc import Sequence
+
+from lit_exseqreg.core.sentence import Region, Sentence
+from lit_exseqreg.core.spans import OUTSIDE
+from lit_exseqreg.diagnosis.errors import overlapping
+from lit_exseqreg.methods.exseqreg_plus.findings import Counterfactual
+from lit_exseqreg.scoring.model import Model, Query
+from lit_exseqreg.text.edits import Edit, MaskWord, ReplaceWords
+
+
+def describe_outcome(
+    model: Model, sentence: Sentence, region: Region, edits: Sequence[Edit]
+) -> str:
+    """The model's answer for a region after some edits, as in "the model finds “Sami” as PER"."""
+    labels = model.labels_of(sentence, region)
+    edited = model.edit(sentence, edits)
+    has_entities = OUTSIDE in labels and model.regions_are_in_input
+    tagged = model.predict_edited([edited])[0] if has_entities else None
+    if tagged is None:
+        [[row]] = model.answer([Query.after(sentence, region, edits)])
+        return f"the model says {label_title(labels[row.argmax()])}"
+    own, found = edited.locate(region), []
+    for positions, label in tagged.entities or ():
+        text = tagged.text_at(positions)
+        if len(tagged.words) > len(edited.sentence.words):
+            positions = edited.sentence.positions_between(*tagged.character_span(positions))
+        if edited.masked.intersection(positions):
+            words = edited.sentence.words
+            text = " ".join("_" if at in edited.masked else words[at] for at in positions)
+        if overlapping([Region(positions)], own):
+            found.append(f"“{text}” as {label}")
+    return f"the model finds {' and '.join(found) or 'no entity there'}"
+
+
+def can_be_typed(edits: Sequence[Edit]) -> bool:
+    """False if a word is masked, which each model does in its own way."""
+    return not any(isinstance(edit, MaskWord) for edit in edits)
+
+
+def with_deletions(edits: Sequence[Edit]) -> list[Edit]:
+    """The edits with each masked word deleted instead."""
+    return [
+        ReplaceWords(edit.position, edit.position + 1) if isinstance(edit, MaskWord) else edit
+        for edit in edits
+    ]
+
+
+def statement_of(counterfactual: Counterfactual) -> str:
+    return f"{counterfactual.change}, {counterfactual.outcome}."
+
+
+def label_title(label: str) -> str:
+    return "not an entity" if label == OUTSIDE else label
+
+
+def shown(probability: float) -> str:
+    """Two digits, without rounding to 0 or 1 what is neither."""
+    if 0 < probability < 0.005:
+        return "<0.01"
+    return ">0.99" if 0.995 <= probability < 1 else f"{probability:.2f}"

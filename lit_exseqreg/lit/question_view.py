@@ -1,0 +1,204 @@
+"""What Compare shows before any method has run: the sentence, the controls and the columns."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+
+from lit_exseqreg.core.sentence import Analysis, Sentence
+from lit_exseqreg.core.spans import OUTSIDE
+from lit_exseqreg.diagnosis.errors import overlapping
+from lit_exseqreg.diagnosis.glossary import describe_tag
+from lit_exseqreg.explaining.pipeline import target_finder
+from lit_exseqreg.explaining.request import DISAMBIGUATION
+from lit_exseqreg.features import Casing, FeatureKind, Swap, feature_kinds
+from lit_exseqreg.lit.entities import Entities, Json
+from lit_exseqreg.lit.outcomes import label_title, shown
+from lit_exseqreg.lit.questions import ANYTHING, Settled, contrasts
+from lit_exseqreg.methods import METHODS
+from lit_exseqreg.methods.exseqreg import Exseqreg, Occlusion
+from lit_exseqreg.methods.exseqreg_plus import ExseqregPlus
+from lit_exseqreg.scoring.model import TAGS, WORDS, Feature, Model, selects_analyses
+from lit_exseqreg.scoring.question import ENTITY, TYPE
+
+_KIND_TITLES = {
+    TAGS: "Morphological tags",
+    Casing.name: "Letter case",
+    Swap.name: "Name or context",
+}
+# The page asks for the quick and the most telling results first.
+_TURNS = {Exseqreg.name: 0, ExseqregPlus.name: 1}
+_CAUSE_TURN, _GRADIENT_TURN, _LAST_TURN = 2, 3, 4
+
+
+def sentence_view(
+    model: Model, entities: Entities, analyses: Sequence[Analysis] | None, task: str
+) -> Json:
+    """The words with the text between them and the highlights, before any words are chosen."""
+    sentence, words = entities.sentence, []
+    nexts = [start for start, _ in sentence.offsets[1:]] + [len(sentence.text)]
+    for at, (start, end) in enumerate(sentence.offsets):
+        written = {"text": sentence.text[start:end], "gap": sentence.text[end : nexts[at]]}
+        analysis = str(analyses[at]) if analyses else None
+        words.append({**written, "start": start, "end": end, "analysis": analysis})
+    marks = entities.marks(with_labels=task != DISAMBIGUATION)
+    absent = "ambiguous word" if task == DISAMBIGUATION else "entity"
+    return {
+        "text": sentence.text,
+        "words": words,
+        "marks": marks,
+        "disambiguates": selects_analyses(model),
+        "headline": f"The model finds no {absent} in this sentence.",
+        "kinds": [],
+        "tables": [],
+        "methods": [],
+    }
+
+
+def question_view(model: Model, settled: Settled, entities: Entities) -> Json:
+    """The question, the choices that the controls offer, and the model's answer in words."""
+    question, (positions, _) = settled.question, settled.region
+    label, headline = str(question.label), _headline(settled, entities)
+    if settled.region.label == OUTSIDE and (
+        obstacle := model.obstacle(entities.sentence, settled.region)
+    ):
+        headline += f" {obstacle[0].upper()}{obstacle[1:]}."
+    titles = {
+        ANYTHING: "an entity" if label == OUTSIDE else "anything else",
+        TYPE: "another type",
+        ENTITY: "no entity (any type counts)",
+    }
+    return {
+        "question": asdict(question),
+        "region": {"first": positions[0], "last": positions[-1], "whole": entities.is_whole},
+        "labels": [
+            {"value": name, "title": f"{label_title(name)} ({shown(probability)})"}
+            for name, probability in settled.probabilities.items()
+        ],
+        "contrasts": [
+            {"value": name, "title": titles.get(name) or label_title(name)}
+            for name in contrasts(label, list(settled.probabilities))
+        ],
+        "favoured": question.favoured,
+        "headline": headline,
+        "causeTurn": _CAUSE_TURN if settled.error and question.task != DISAMBIGUATION else None,
+    }
+
+
+def tables_view(
+    model: Model,
+    sentence: Sentence,
+    settled: Settled,
+    analyses: Sequence[Analysis] | None,
+    *,
+    switched: Mapping[str, bool],
+    only_kind: str | None,
+) -> Json:
+    """The methods and the kinds of feature that this model has, and a table for each kind shown.
+
+    Args:
+        switched: The kinds that the user has switched on or off.
+        only_kind: The one that starts on. By default all but casing and swap do.
+    """
+    question = settled.question
+    found = feature_kinds(question.model_to_ask(model))
+    kinds, tables = [], []
+    # A cap on queries means that they may be paid for, so the costly methods wait to be asked.
+    is_metered = getattr(model, "max_queries", None) is not None
+    for name in sorted(found, key=lambda name: name != WORDS):
+        is_usual = name == only_kind if only_kind else not isinstance(found[name], Casing | Swap)
+        title = _KIND_TITLES.get(name, name.capitalize())
+        kinds.append({"name": name, "title": title, "help": _summary(found[name]), "on": is_usual})
+        if not switched.get(name, is_usual) or len(settled.probabilities) < 2:
+            continue
+        finder = target_finder(model, question.request(sentence, name))
+        _, count, target = next(finder.find([sentence]))
+        sampled = f"A sample of {len(target.features)} of the {count} is measured."
+        tables.append(
+            {
+                "kind": name,
+                "title": title,
+                "features": _columns(target.features, settled, analyses),
+                "methods": [
+                    one.name
+                    for one in METHODS.values()
+                    if target.features and not finder.refusal(one)
+                ],
+                "note": sampled if count > len(target.features) else "",
+            }
+        )
+    methods = [
+        {
+            "name": name,
+            "title": method.title,
+            "help": method.summary,
+            "signed": method.is_signed,
+            # Occlusion's row would be EXSEQREG's, up to a factor.
+            "on": method.in_panel
+            and method is not Occlusion
+            and (name in _TURNS or not is_metered),
+            "answers": method is ExseqregPlus,
+            "turn": _TURNS.get(name, _GRADIENT_TURN if method.needs_gradients else _LAST_TURN),
+        }
+        for name, method in METHODS.items()
+        if any(name in table["methods"] for table in tables)
+    ]
+    return {"kinds": kinds, "tables": tables, "methods": methods}
+
+
+def quoted_names(features: Sequence[Feature]) -> list[str]:
+    """Each feature's name in quotation marks. A repeated name also says which one it is."""
+    counts = Counter(feature.name for feature in features)
+    return [
+        f"“{one.name}”" + (f" (word {one.positions[0] + 1})" if counts[one.name] > 1 else "")
+        for one in features
+    ]
+
+
+def _summary(kind: FeatureKind) -> str:
+    return (type(kind).__doc__ or "").strip().partition("\n")[0].replace("`", "")
+
+
+def _columns(
+    features: Sequence[Feature], settled: Settled, analyses: Sequence[Analysis] | None
+) -> list[Json]:
+    columns = []
+    for feature, quoted in zip(features, quoted_names(features), strict=True):
+        is_own = settled.question.span and set(feature.positions) <= set(settled.region.positions)
+        column = {"name": feature.name, "quoted": quoted, "own": bool(is_own)}
+        if feature.is_tag:
+            selected = (feature.name in analyses[at].tags for at in feature.positions if analyses)
+            # With disambiguation the other analyses are the rival labels, and as much in question.
+            is_apart = analyses and not any(selected) and settled.question.task != DISAMBIGUATION
+            column |= {"meaning": describe_tag(feature.name), "apart": bool(is_apart)}
+        columns.append(column)
+    return columns
+
+
+def _headline(settled: Settled, entities: Entities) -> str:
+    sentence, (positions, said), error = entities.sentence, settled.region, settled.error
+
+    def with_probability(label: str | None) -> str:
+        known = settled.probabilities.get(str(label))
+        return f"{label}" if known is None else f"{label} ({shown(known)})"
+
+    words = "" if entities.is_whole else f"“{sentence.text_at(positions)}”"
+    if entities.is_whole:
+        text = f"The model says {with_probability(said)}"
+    elif len(settled.probabilities) == 1:
+        text = f"{words} can only be {said}"
+    elif said != OUTSIDE:
+        text = f"The model says that {words} is {with_probability(said)}"
+    elif others := overlapping(entities.predicted, settled.region):
+        found = " and ".join(f"“{sentence.text_at(at)}” as {label}" for at, label in others)
+        text = f"In place of {words} the model finds {found}"
+    else:
+        text = f"The model says that {words} is not an entity"
+        text += f" ({shown(settled.probabilities[OUTSIDE])})"
+    if error is None:
+        return f"{text}."
+    if error.gold is None:
+        return f"{text}, but the gold labels have no such entity."
+    if error.gold.positions == positions and (said != OUTSIDE or error.predicted is None):
+        return f"{text}, but the gold label is {with_probability(error.gold.label)}."
+    gold_words = sentence.text_at(error.gold.positions)
+    return f"{text}, but the gold entity is “{gold_words}” as {error.gold.label}."

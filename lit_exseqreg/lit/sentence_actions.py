@@ -1,0 +1,161 @@
+"""Compare's requests about one sentence. Each carries the `question`, as `PageQuestion` has it."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from lit_exseqreg.core.errors import InputError
+from lit_exseqreg.core.sentence import Sentence
+from lit_exseqreg.diagnosis.causes import find_cause
+from lit_exseqreg.diagnosis.errors import TYPE
+from lit_exseqreg.explaining.pipeline import target_finder
+from lit_exseqreg.explaining.request import DISAMBIGUATION
+from lit_exseqreg.lit import question_view
+from lit_exseqreg.lit.action_call import Call
+from lit_exseqreg.lit.corpus_actions import experiment_corpus
+from lit_exseqreg.lit.entities import Entities, Json
+from lit_exseqreg.lit.gold import unshared_types, with_models_types
+from lit_exseqreg.lit.model import borrow, edited_datapoint
+from lit_exseqreg.lit.outcomes import (
+    can_be_typed,
+    describe_outcome,
+    shown,
+    statement_of,
+    with_deletions,
+)
+from lit_exseqreg.lit.questions import ANYTHING, PageQuestion, corresponding_span, settle
+from lit_exseqreg.methods import Target
+from lit_exseqreg.methods.exseqreg_plus.findings import Findings
+from lit_exseqreg.scoring.model import Model, Query, tag
+
+
+class _Asking(NamedTuple):
+    model: Model
+    sentence: Sentence
+    question: PageQuestion
+
+
+def ask(call: Call) -> Json:
+    """The sentence, the question with its defaults filled in, and the tables' columns.
+
+    `like` holds another pane's `text` and `span`, whose counterpart is then asked about, and
+    `kinds` the kinds of feature that the user has switched on or off.
+    """
+    with _asking(call) as (model, sentence, question):
+        [tagging] = tag(model, [sentence])
+        asked = question.model_to_ask(model)
+        if question.task == DISAMBIGUATION:
+            entities = Entities.of(asked, sentence, asked.predict([sentence])[0], ())
+            # A word whose gold analysis is not among its candidates cannot be judged.
+            entities = entities._replace(errors=[e for e in entities.errors if e.kind == TYPE])
+        else:
+            unshared = unshared_types(model, call.dataset)
+            entities = Entities.of(model, sentence, tagging.entities, unshared)
+        view = question_view.sentence_view(model, entities, tagging.analyses, question.task)
+        settled = settle(question, asked, entities, call.defaults.contrast or ANYTHING)
+        if settled is None:
+            return view | {"question": asdict(question)}
+        tables = question_view.tables_view(
+            model,
+            sentence,
+            settled,
+            tagging.analyses,
+            switched=call.options.get("kinds", {}),
+            only_kind=call.defaults.features,
+        )
+        return view | question_view.question_view(asked, settled, entities) | tables
+
+
+def weights(call: Call) -> Json:
+    """One `method`'s row for one `kind` of feature, with what else the method has found."""
+    with _asking(call) as (model, sentence, question):
+        request = question.request(sentence, call.options["kind"], call.options["method"])
+        finder = target_finder(model, request)
+        target = next(finder.find([sentence])).target
+        [result] = request.method.attribute(finder.model, [target])
+    if not np.isfinite(result.weights).all():
+        raise InputError("the model gave numbers that are not finite")
+    row: Json = {"weights": result.weights.tolist()}
+    if measured := result.measured:
+        after = (measured.probability - measured.effects).tolist()
+        row["probability"] = measured.probability
+        row["without"] = [None if np.isnan(one) else one for one in after]
+    if isinstance(result.findings, Findings):
+        row["statements"] = list(_statements(call, target, result.findings))
+    return row
+
+
+def cause(call: Call) -> Json:
+    """The cause of the mistake that the question is about."""
+    with _asking(call) as (model, sentence, question):
+        [predicted] = model.predict([sentence])
+        entities = Entities.of(model, sentence, predicted, unshared_types(model, call.dataset))
+        settled = settle(question, model, entities)
+        if settled is None or settled.error is None:
+            raise InputError("this is no mistake")
+        found = find_cause(experiment_corpus(call.model, call.dataset), sentence, settled.error)
+    note = "An experiment on the mistake's cause, in which the model is right."
+    repair = found.repair and _datapoint(call, found.repair.sentence, note)
+    return {"topic": "cause", "text": found.description, "sentence": repair, "link": "Add one"}
+
+
+def remove(call: Call) -> Json:
+    """What the model says without some features. `removed` has the kind and the index of each."""
+    with _asking(call) as (model, sentence, question):
+        targets = {
+            kind: question.target(model, sentence, kind) for kind, _ in call.options["removed"]
+        }
+        edits, names = [], []
+        for kind, index in call.options["removed"]:
+            edits += targets[kind].features[index].edits
+            names.append(question_view.quoted_names(targets[kind].features)[index])
+        asked, target = question.model_to_ask(model), next(iter(targets.values()))
+        queries = [Query.after(sentence, target.region, some) for some in ((), edits)]
+        before, after = target.question.probability(np.concatenate(asked.answer(queries)))
+        outcome = describe_outcome(asked, sentence, target.region, edits)
+        # A mask cannot be typed, so the sentence to add has a deletion, and an outcome of its own.
+        typed, listed = with_deletions(edits), " and ".join(names)
+        change = f"Without {listed}" if can_be_typed(edits) else f"With {listed} deleted"
+        note = f"{change}, {describe_outcome(asked, sentence, target.region, typed)}."
+        edited = model.edit(sentence, typed)
+    moved = f"{question.favoured} goes from {shown(before)} to {shown(after)}"
+    return {
+        "text": f"Without {listed}, {moved} and {outcome}.",
+        "sentence": None if edited.masked else _datapoint(call, edited.sentence, note),
+        "link": None if can_be_typed(edits) else "Delete it, and add that sentence",
+    }
+
+
+@contextmanager
+def _asking(call: Call) -> Iterator[_Asking]:
+    """Takes a turn with the model, and prepares the sentence for the question."""
+    question = PageQuestion(**call.options["question"])
+    with borrow(call.model, call.inputs[0]) as (model, sentence):
+        if (like := call.options.get("like")) and like["span"]:
+            span = corresponding_span(like["text"], like["span"], sentence)
+            question = replace(question, span=span or question.span)
+        prepared = question.prepare(model, sentence)
+        yield _Asking(model, with_models_types(prepared, model, call.dataset), question)
+
+
+def _statements(call: Call, target: Target, found: Findings) -> Iterator[Json]:
+    """What is enough and what changes the answer. Each is said even if the search found none."""
+    if found.sufficient is not None:
+        is_smaller = len(found.sufficient) < len(target.features)
+        nothing = "No part of them that was tried keeps the answer by itself."
+        text = found.statements[0] if is_smaller else nothing
+        yield {"topic": "enough", "text": text, "found": is_smaller}
+    changes: Sequence = [one for one in (found.counterfactual, found.rewrite) if one]
+    for change in {one.features: one for one in changes}.values():
+        text = statement_of(change)
+        sentence = _datapoint(call, change.sentence, text) if can_be_typed(change.edits) else None
+        yield {"topic": "change", "text": text, "found": True, "sentence": sentence}
+    if not changes:
+        yield {"topic": "change", "text": "No edit that was tried changes it.", "found": False}
+
+
+def _datapoint(call: Call, sentence: Sentence, note: str) -> Json | None:
+    return edited_datapoint(call.model, call.inputs[0], sentence, note)
