@@ -134,8 +134,10 @@ def _experiments(
     if tagged.reads_morphology:
         plan[MORPHOLOGY] = tried(mentions.tag_edits(sentence, region.positions))
     if not tagged.finds_names:
-        others = [at for at in range(len(sentence.words)) if (at,) != region.positions]
-        return plan | {WORD: tried(*([ReplaceWords(at, at + 1)] for at in others[:_MOST_ERASURES]))}
+        erasable = [at for at in range(len(sentence.words)) if (at,) != region.positions]
+        return plan | {
+            WORD: tried(*([ReplaceWords(at, at + 1)] for at in erasable[:_MOST_ERASURES]))
+        }
 
     # Seeded by the error itself, so that it gets the same cause alone as among others.
     rng = np.random.default_rng([tagged.seed, crc32(repr((sentence.text, region)).encode())])

@@ -118,11 +118,13 @@ def names_or_context(results: Sequence[Probe]) -> str | None:
     )
 
 
-def describe_regions(sentence: Sentence, regions: Sequence[Region], asked: Region) -> str:
+def describe_regions(
+    sentence: Sentence, regions: Sequence[Region], asked: Region, pattern: str = "“{}” as {}"
+) -> str:
     """What some regions say of the words of `asked`: a label, other words, or "no entity"."""
     return (
         ", ".join(
-            str(label) if at == asked.positions else f"“{sentence.text_at(at)}” as {label}"
+            str(label) if at == asked.positions else pattern.format(sentence.text_at(at), label)
             for at, label in overlapping(regions, asked)
         )
         or "no entity"

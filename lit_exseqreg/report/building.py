@@ -94,9 +94,7 @@ def build_report(
     if selection.label == ALL_LABELS:
         raise InputError("a report explains each region for one label")
     if selection.span or selection.positions or selection.task != ENTITIES:
-        raise InputError(
-            "a report covers a whole corpus, and takes no span, positions or task"
-        )
+        raise InputError("a report covers a whole corpus, and takes no span, positions or task")
     if isinstance(expected, str | Path):
         expected = expectations.load_expected(expected)
     title = title or f"{source_name(model)} on {source_name(corpus)}"

@@ -98,7 +98,7 @@ def _record(tagged: TaggedCorpus, row: int, one: Explanation, is_gold: bool) -> 
     """An explanation in plain values, which a checkpoint can store."""
     others, positions = (tagged.predictions if is_gold else tagged.gold)[row], one.region.positions
     differs = others is not None and one.region not in others
-    other = describe_regions(one.sentence, others or (), one.region) if differs else ""
+    other = describe_regions(one.sentence, others or (), one.region, "{} [{}]") if differs else ""
     return [
         [row, positions, one.text, one.label, float(one.probability), other, one.is_flat],
         [(feature.kind, feature.name) for feature in one.features],

@@ -47,11 +47,12 @@ def rank_features(evidence: Evidence, request: Request) -> Ranking:
         for values in (totals["weight"], totals["effect"], np.ones(len(totals)))
     )
     everywhere = present.sum(axis=0)
+    as_published = request.selection.as_published
     by_name = evidence.features.sort_values(_FEATURE)
     tables, histograms = [], []
     for label in evidence.regions["label"].value_counts().index:
         rows = np.flatnonzero(evidence.regions["label"] == label)
-        if request.selection.as_published:
+        if as_published:
             importance = Importance.standardised(weights[rows])
         else:
             importance = Importance.measured(
@@ -70,10 +71,10 @@ def rank_features(evidence: Evidence, request: Request) -> Ranking:
             "mean_effect": effects[rows].sum(axis=0) / len(rows),
             "mutual_information": mutual_information(counts, len(rows), everywhere, shape[0]),
         }
+        if as_published:
+            measures["unshifted"] = Importance.standardised(effects[rows]).means()
         table = by_name.join(pd.DataFrame(measures)).assign(label=label)
-        if request.selection.as_published:
-            table["unshifted"] = Importance.standardised(effects[rows]).means()
-        else:
+        if not as_published:
             table = table[table["regions"] > 0]
         table = _with_ranks(table, is_ridge=request.method.name == "exseqreg")
         tables.append(table)
