@@ -194,6 +194,10 @@ def train(
         settings: The fields of `Settings`: `epochs`, `seed`, `patience`…
     """
     checked = Settings(**settings)
+    if dev is not None and "holdout" in settings:
+        raise InputError("give dev or holdout, not both: each chooses what picks the best epoch")
+    if dev is None and not checked.holdout and "patience" in settings:
+        raise InputError("patience has no effect with holdout 0, as there are no dev scores")
     if names and not checked.swap_names:
         raise InputError("names are used only for swapping: set --swap-names above 0")
     entity_corpora = [as_sentences(one) for one in several_corpora(ner)]

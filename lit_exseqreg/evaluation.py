@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from itertools import chain, zip_longest
 from typing import Any
 
@@ -11,7 +11,7 @@ from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.morphology.entries import plain_root
 from lit_exseqreg.scoring.classifier import Classifier
 from lit_exseqreg.scoring.model import Model, Tagging, tag
-from lit_exseqreg.scoring.type_matching import TypeMatch, gold_types, match_types
+from lit_exseqreg.scoring.type_matching import TypeMatch, gold_types, match_types, types_flag
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,8 @@ class Evaluation:
         shared: Over the types that both the model and the corpus have, if either has others too.
         types: How the corpus's types were matched with the model's.
         accuracy: For a classifier, the share of texts that get their gold label.
+        suggested_types: For a type that only the corpus has, what the model calls most of its
+            entities.
     """
 
     entities: EntityScores | None
@@ -55,11 +57,13 @@ class Evaluation:
     shared: EntityScores | None = None
     types: TypeMatch | None = None
     accuracy: float | None = None
+    suggested_types: dict[str, str] = field(default_factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
         """Returns the scores that exist, as `evaluate --json` prints them."""
         fields = asdict(self)
         types = fields.pop("types")
+        fields["suggested_types"] = self.suggested_types or None
         flat = {**(fields.pop("entities") or {}), **fields}
         if self.types and self.types.notes():
             flat["types"] = {k: one if k == "renamed" else list(one) for k, one in types.items()}
@@ -102,6 +106,10 @@ class Evaluation:
         lines += counted.notes()
         if self.shared and self.shared != overall:
             lines.append('Those count as errors in "all". --types renames or drops a corpus type.')
+        if self.suggested_types:
+            pairs = ", ".join(f"{old} entities {new}" for old, new in self.suggested_types.items())
+            flag = types_flag(self.suggested_types)
+            lines.append(f"The model calls most {pairs}. If that is right, add {flag}")
         return lines
 
 
@@ -200,13 +208,18 @@ def _score_matched(
     """Some models, and files of predictions, show their types only in what they find."""
     found = sorted({str(entity.label) for tagging in taggings for entity in tagging.entities})
     types = match_types([*model_types, *found], gold_types(sentences))
-    if not types.shared:
-        same_spans = Counter(
-            (str(truth.label), str(guess.label))
-            for sentence, tagging in zip(sentences, taggings, strict=True)
-            for truth in sentence.entities or ()
-            for guess in tagging.entities
-            if truth.positions == guess.positions
-        )
-        types.check(dict(pair for pair, _ in reversed(same_spans.most_common())))
-    return score(sentences, taggings, types if types.shared else None)
+    same_spans = Counter(
+        (str(truth.label), str(guess.label))
+        for sentence, tagging in zip(sentences, taggings, strict=True)
+        for truth in sentence.entities or ()
+        for guess in tagging.entities
+        if truth.positions == guess.positions and truth.label in types.corpus_only
+    )
+    types.check(dict(pair for pair, _ in reversed(same_spans.most_common())))
+    evaluation = score(sentences, taggings, types if types.shared else None)
+    suggested = {
+        theirs: ours
+        for (theirs, ours), count in sorted(same_spans.items())
+        if 2 * count > evaluation.per_label[theirs].gold_entities
+    }
+    return replace(evaluation, suggested_types=suggested)

@@ -144,6 +144,7 @@ def _draw_targets(finder: TargetFinder, corpus: Sequence[Sentence], count: int) 
         targets += [one.target for one in found if one.target.features]
         if len(targets) >= count:
             break
+    finder.check_types()
     if not targets:
         regions = finder.selection.regions or PREDICTED
         raise InputError(f"the corpus has no {regions} region with features to explain")

@@ -1,3 +1,5 @@
+import logging
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -10,6 +12,7 @@ from lit_exseqreg import (
     Region,
     Sentence,
     evaluate,
+    explain,
     map_types,
 )
 from lit_exseqreg.core.spans import entities_from_tags
@@ -74,6 +77,7 @@ def test_obvious_types_are_matched_and_the_others_shown_apart():
         "model_only": [],
     }
     assert "LOCATION as LOC, Person as PER" in str(found) and "has DATE (1)" in str(found)
+    assert str(found).endswith("add --types DATE=PER")
 
 
 def test_an_ambiguous_name_is_not_matched_and_an_exact_one_wins():
@@ -83,6 +87,16 @@ def test_an_ambiguous_name_is_not_matched_and_an_exact_one_wins():
 def test_with_no_type_in_common_the_suggestion_follows_the_models_answers():
     with pytest.raises(InputError, match=r"--types kisi=PER,yer=LOC$"):
         evaluate(rule_tagger(), [tagged("Ann lives in Rome", Ann="kisi", Rome="yer")])
+
+
+def test_gold_regions_are_explained_under_the_models_types(caplog, monkeypatch):
+    monkeypatch.setattr(logging.getLogger("lit_exseqreg"), "propagate", True)
+    corpus = [tagged("since May", May="DATE"), tagged("Ann left", Ann="person")]
+    found = explain(rule_tagger(), corpus, regions="gold")
+    assert [(one.index, one.label) for one in found] == [(1, "PER")]
+    assert "person as PER" in caplog.text and "no such type: DATE" in caplog.text
+    with pytest.raises(InputError, match="--types DATE="):
+        explain(rule_tagger(), corpus[:1], regions="gold")
 
 
 def test_nothing_to_find_and_nothing_found_has_no_score():

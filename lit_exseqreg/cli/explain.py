@@ -1,8 +1,8 @@
 """Explains each region of a text or corpus, on the terminal or as JSON Lines, CSV or HTML."""
 
 import sys
-from collections.abc import Iterable
-from itertools import islice
+from collections.abc import Iterator
+from itertools import chain, islice
 
 from lit_exseqreg.cli import options, shared
 from lit_exseqreg.cli.parsing import Flags, Parser
@@ -12,8 +12,11 @@ from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.explaining import files
 from lit_exseqreg.explaining.pipeline import explain_batches
 from lit_exseqreg.explaining.request import Request
-from lit_exseqreg.scoring.model import Model
+from lit_exseqreg.model_loading import PYTHON
+from lit_exseqreg.scoring.model import Model, Query
 from lit_exseqreg.text.tokenizer import typed_sentence
+
+_PROBED_SENTENCES = 5
 
 
 def define(parser: Parser) -> None:
@@ -54,9 +57,12 @@ def run(flags: Flags) -> None:
             print(f"Nothing to explain: no {flags.regions or 'predicted'} region.", file=sys.stderr)
 
     if flags.out:
-        files.save_resumably(
-            batches_after, flags.out, shared.resume_key(flags), overwrite=overwrite
-        )
+        key = shared.resume_key(flags)
+        if flags.model.startswith(PYTHON) and "data" in flags:
+            # Its code is in the key, but not the weights that the code loads.
+            first = list(islice(sentences, _PROBED_SENTENCES))
+            key, sentences = (key, _answers(model, first)), chain(first, sentences)
+        files.save_resumably(batches_after, flags.out, key, overwrite=overwrite)
     elif sys.stdout.isatty():
         from lit_exseqreg.display.terminal import print_views
 
@@ -66,14 +72,23 @@ def run(flags: Flags) -> None:
             sys.stdout.writelines(map(files.json_line, explanations))
 
 
-def _model_and_sentences(flags: Flags) -> tuple[Model, Iterable[Sentence]]:
+def _model_and_sentences(flags: Flags) -> tuple[Model, Iterator[Sentence]]:
     if ("text" in flags) == ("data" in flags):
         raise InputError("give either --text or --data")
     if "text" in flags:
         sentence = typed_sentence(flags.text)
         if not sentence.words:
             raise InputError("--text is empty")
-        return shared.load_model(flags, flags.required("model")), [sentence]
+        return shared.load_model(flags, flags.required("model")), iter([sentence])
     shared.refuse_types_without_gold(flags)
     model, sentences = shared.model_and_sentences(flags, flags.data)
     return model, islice(sentences, flags.limit)
+
+
+def _answers(model: Model, sentences: list[Sentence]) -> object:
+    """Returns what the model finds in a few sentences, and how sure it is."""
+    prepared = model.prepare(sentences)
+    found = list(zip(prepared, model.predict(prepared), strict=True))
+    queries = [Query.after(sentence, region) for sentence, regions in found for region in regions]
+    answers = model.answer(queries) if queries else []
+    return [regions for _, regions in found], [rows.round(4).tolist() for rows in answers]

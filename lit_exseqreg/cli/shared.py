@@ -93,7 +93,6 @@ def read_corpus(flags: Flags, source: str, types_flag: str = "types") -> Iterato
     """Streams a corpus. Its first sentence is read at once, so that a bad file fails early."""
     mapping = _type_mapping(flags, types_flag)
     sentences = _reader(flags).sentences(source)
-    sentences = chain([next(sentences)], sentences)
     return (map_types([one], mapping)[0] for one in sentences) if mapping else sentences
 
 

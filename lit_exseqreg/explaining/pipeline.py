@@ -41,6 +41,8 @@ def explain_batches(
         explanations = list(_explain_batch(finder, request, finder.model.prepare(batch), done))
         done, found_any = done + len(batch), found_any or bool(explanations)
         yield done, explanations
+    if not skip:
+        finder.check_types()
     if not found_any and selection.span is not None:
         raise InputError(f"the text does not contain {selection.span!r}")
     if not found_any and selection.positions is not None:

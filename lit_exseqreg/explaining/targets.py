@@ -1,6 +1,8 @@
 """From a model and a selection to the targets that a method explains."""
 
+import logging
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -9,13 +11,23 @@ import numpy as np
 from lit_exseqreg.core.errors import InputError, check_choice
 from lit_exseqreg.core.sentence import Region, Sentence
 from lit_exseqreg.core.spans import OUTSIDE
-from lit_exseqreg.explaining.regions import find_regions
-from lit_exseqreg.explaining.request import ALL_LABELS, BOTH, DISAMBIGUATION, Selection
+from lit_exseqreg.explaining.regions import Located, find_regions
+from lit_exseqreg.explaining.request import (
+    ALL_LABELS,
+    BOTH,
+    DISAMBIGUATION,
+    ENTITIES,
+    GOLD,
+    Selection,
+)
 from lit_exseqreg.features import FeatureKind, Tags, Words, feature_kinds
 from lit_exseqreg.methods import Method, Target
 from lit_exseqreg.scoring.gradients import gives_gradients
 from lit_exseqreg.scoring.model import Disambiguator, Feature, Model
 from lit_exseqreg.scoring.question import ENTITY, TYPE, Question
+from lit_exseqreg.scoring.type_matching import match_types
+
+_logger = logging.getLogger(__name__)
 
 # The words on each side of a region whose tags `both` includes, and that sampling always keeps.
 _NEIGHBOURS = 2
@@ -52,6 +64,7 @@ class TargetFinder:
             model = model.disambiguation()
         self.model = model.as_published() if selection.as_published else model
         self.selection = selection
+        self._gold_types: set[str] = set()
         self.kinds = _kinds(model, selection, default_features)
         if model.labels and model.lists_all_labels and not model.reads_text:
             check_choice("label", selection.label or ALL_LABELS, (*model.labels, ALL_LABELS))
@@ -74,6 +87,8 @@ class TargetFinder:
     def find(self, sentences: Sequence[Sentence]) -> Iterator[Found]:
         """The targets of prepared sentences, in order."""
         located = list(find_regions(self.model, sentences, self.selection))
+        if self.selection.regions == GOLD and self.selection.task == ENTITIES and self.model.labels:
+            located = self._with_model_types(located)
         if not self.model.lists_all_labels:
             label, contrast = self.selection.label, self.selection.contrast
             own = () if label else (region.label for _, regions in located for region in regions)
@@ -85,6 +100,28 @@ class TargetFinder:
                 sample = self._sample(features, region)
                 for question in self.questions(sentence, region):
                     yield Found(index, len(features), Target(sentence, region, sample, question))
+
+    def check_types(self) -> None:
+        """Logs how the gold types so far were matched, and refuses if the model has none."""
+        types = match_types(self.model.labels, self._gold_types)
+        if self.selection.label is None:
+            types.check()
+        for note in replace(types, model_only=(), corpus_only=()).notes():
+            _logger.warning(note)
+        if types.corpus_only and self.selection.label is None:
+            left_out = ", ".join(types.corpus_only)
+            _logger.warning("Not explained, as the model has no such type: %s.", left_out)
+
+    def _with_model_types(self, located: Sequence[Located]) -> list[Located]:
+        """Gold regions under the model's names, without those that it has no label for."""
+        self._gold_types |= {str(region.label) for _, regions in located for region in regions}
+        types = match_types(self.model.labels, self._gold_types)
+        keeps_all = self.selection.label or not self.model.lists_all_labels
+        left_out = () if keeps_all else types.corpus_only
+        return [
+            (sentence, [types.rename_region(one) for one in regions if one.label not in left_out])
+            for sentence, regions in located
+        ]
 
     def questions(self, sentence: Sentence, region: Region) -> list[Question]:
         """One for the selection's label or else the region's own; for `all`, one for each label."""

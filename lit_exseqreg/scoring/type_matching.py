@@ -41,9 +41,12 @@ class TypeMatch:
         if not self.renamed:
             return list(sentences)
         return [
-            replace(one, entities=one.entities and tuple(map(self._rename, one.entities)))
+            replace(one, entities=one.entities and tuple(map(self.rename_region, one.entities)))
             for one in sentences
         ]
+
+    def rename_region(self, entity: Region) -> Region:
+        return Region(entity.positions, self.renamed.get(str(entity.label), entity.label))
 
     def notes(self) -> list[str]:
         """Returns a sentence for each way in which the two sides differ."""
@@ -64,15 +67,11 @@ class TypeMatch:
         if self.shared or not self.corpus_only or not self.model_only:
             return
         guesses = {name: self._guess(name) for name in self.corpus_only} | dict(likely or {})
-        value = ",".join(f"{theirs}={ours}" for theirs, ours in guesses.items())
         raise InputError(
             f"none of the corpus's types ({_listed(self.corpus_only)}) is one of the model's "
             f"({_listed(self.model_only)}): rename them with --types, or lx.map_types in Python, "
-            f"starting from --types {shlex.quote(value)}"
+            f"starting from {types_flag(guesses)}"
         )
-
-    def _rename(self, entity: Region) -> Region:
-        return Region(entity.positions, self.renamed.get(str(entity.label), entity.label))
 
     def _guess(self, name: str) -> str:
         if name.isdecimal() and int(name) < len(self.model_only):
@@ -111,6 +110,11 @@ def match_types(model_types: Iterable[str], corpus_types: Iterable[str]) -> Type
 
 def gold_types(sentences: Iterable[Sentence]) -> set[str]:
     return {str(entity.label) for sentence in sentences for entity in sentence.entities or ()}
+
+
+def types_flag(mapping: Mapping[str, str]) -> str:
+    """Returns the flag that renames types so, ready for a shell."""
+    return "--types " + shlex.quote(",".join(f"{old}={new}" for old, new in mapping.items()))
 
 
 def _meaning(name: str) -> str:
