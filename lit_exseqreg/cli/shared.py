@@ -1,5 +1,6 @@
 """The flags that name models and corpora, and loading what they name."""
 
+import contextlib
 from collections.abc import Iterator, Sequence
 from dataclasses import fields
 from itertools import chain, islice
@@ -109,11 +110,17 @@ def read_labelled(flags: Flags, source: str, max_words: int | None = None) -> li
 
 
 def read_for(model: Model, flags: Flags, source: str) -> Iterator[Sentence]:
-    """A classifier's corpus holds labelled texts, unless `--format` or its name says otherwise."""
-    is_table = flags.peek().get("format") in (None, "csv", "tsv", "parquet")
-    if isinstance(model, Classifier) and is_table and not source.startswith("samples:"):
+    """A classifier's corpus holds labelled texts, unless it has none or `--format` is given."""
+    if not isinstance(model, Classifier) or "format" in flags:
+        return read_corpus(flags, source)
+    try:
         return iter(read_labelled(flags, source))
-    return read_corpus(flags, source)
+    except InputError as error:
+        # A table is meant to have labels, and its fault is the one to report.
+        if Path(source).suffix.lower() not in (".csv", ".tsv"):
+            with contextlib.suppress(InputError):
+                return read_corpus(flags, source)
+        raise error
 
 
 def model_and_sentences(flags: Flags, *sources: str) -> tuple[Model, Iterator[Sentence]]:

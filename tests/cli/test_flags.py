@@ -1,0 +1,185 @@
+"""Every flag of every command acts or is refused.
+
+Each command is run in each of its modes, once plainly and once with each other flag. A flag that
+is not refused must change what is printed or written, or what the library is asked to do.
+"""
+
+import importlib
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+import pytest
+
+from lit_exseqreg import FunctionClassifier, Request
+from lit_exseqreg.cli.main import COMMANDS, build_parsers, main
+from lit_exseqreg.cli.parsing import flag_name
+from tests.toys import rule_tagger
+
+TAGGER = rule_tagger()
+CLASSIFIER = FunctionClassifier(lambda texts: [[0.2, 0.8]] * len(texts), ["PER", "LOC"])
+M, C = (f"py:tests.cli.test_flags:{name}" for name in ("TAGGER", "CLASSIFIER"))
+
+MODES = [
+    f"demo --model {M} --data a.conll",
+    f"demo --model {C} --data a.csv",
+    "demo --run run",
+    f"explain --model {M} --text Ann",
+    f"explain --model {M} --data a.conll",
+    f"explain --model {C} --data a.csv --regions gold",
+    f"evaluate --model {M} --data a.conll",
+    f"evaluate --model {C} --data a.csv",
+    "evaluate --predictions a.conll --data a.conll",
+    f"report --model {M} --data a.conll --out out",
+    "report --run run --out out",
+    f"compare --model {M} --data a.conll",
+    f"diff --old {M} --new {M} --data a.conll",
+    f"augment --model {M} --data a.conll --out out.conll",
+    "train --ner a.conll --out out",
+    "ablate --ner a.conll --test a.conll --label PER --out out",
+    "shortcuts --data a.conll --out out",
+    "shortcuts --task classification --data a.csv --out out",
+]
+# Slow work is replaced by a note of its arguments. The library's own tests cover what they do.
+SLOW = {
+    "demo": ["lit.serve", "lit.serve_run"],
+    "explain": ["cli.explain.explain_batches"],
+    "report": ["report.build_report"],
+    "compare": ["faithfulness.compare"],
+    "train": ["api.train"],
+    "ablate": ["report.ablate"],
+    "shortcuts": ["shortcuts.benchmark.run_shortcuts"],
+}
+VALUES = {
+    "model": "py:tests.cli.test_flags:OTHER",
+    "types": "PER=O",
+    "name_types": "PER=O",
+    "encoding": "cp1254",
+    "expected": "expected.csv",
+    "out": "other.jsonl",
+    "text_column": "remark",
+    "label_column": "second",
+    "format": "text",
+    "limit": "1",
+    "max_words": "1",
+    "budget": "20",
+}
+FILES = {
+    "a.conll": "Añn B-PER\nleft O\n\nin O\nRome B-LOC\nnow B-PER\n",
+    "b.conll": "Bob B-PER\n",
+    "a.csv": "text,label,remark,second\nañ b,PER,x y,LOC\nc d,LOC,z w,LOC\ne f,LOC,u v,PER\n",
+    "expected.csv": "label,feature\nPER,left\n",
+}
+OTHER = rule_tagger()
+# With these a flag reaches the model, which is too simple to answer differently.
+TOO_SUBTLE = {("evaluate", "encoding"), ("evaluate", "max_words"), ("evaluate", "text_column")}
+
+PARSERS = build_parsers(COMMANDS)[1]
+
+
+class Stopped(Exception):
+    pass
+
+
+def describe(value):
+    if isinstance(value, dict):
+        return {name: describe(one) for name, one in value.items()}
+    if isinstance(value, list | Iterator):
+        return list(map(describe, value))
+    return (value.method, value.selection) if isinstance(value, Request) else repr(value)
+
+
+@pytest.fixture
+def observe(tmp_path, monkeypatch, capsys):
+    """Runs a command line in a fresh folder, and returns its status and everything that it did."""
+    calls = []
+
+    def stop(*arguments, **options):
+        calls.append(describe([*arguments, options]))
+        raise Stopped
+
+    def open_run(*arguments):
+        from lit_exseqreg import load_corpus
+        from lit_exseqreg.shortcuts import Run
+
+        calls.append(arguments)
+        return Run(None, TAGGER, TAGGER, [], load_corpus("a.conll"))
+
+    def observe(arguments):
+        for name in SLOW.get(arguments[0], ()):
+            monkeypatch.setattr(f"lit_exseqreg.{name}", stop)
+        if "--run" in arguments:
+            monkeypatch.setattr(
+                importlib.import_module("lit_exseqreg.shortcuts"), "open_run", open_run
+            )
+        monkeypatch.chdir(tmp_path)
+        shutil.rmtree("work", ignore_errors=True)
+        Path("work").mkdir()
+        monkeypatch.chdir("work")
+        for name, text in FILES.items():
+            Path(name).write_text(text, encoding="utf-8")
+        # An earlier result, for --overwrite to act on.
+        if "report" in arguments or "augment" in arguments:
+            calls.append("--overwrite" in arguments)
+        try:
+            status = main(arguments)
+        except Stopped:
+            status = 0
+        out, error = capsys.readouterr()
+        written = {path: path.read_bytes() for path in Path().rglob("*") if path.is_file()}
+        done = (out, written, list(calls))
+        calls.clear()
+        return status, error, done
+
+    return observe
+
+
+def value_for(name, action):
+    if action.nargs == 0:
+        return []
+    if name in VALUES:
+        return [VALUES[name]]
+    if action.choices:
+        return [list(action.choices)[-1]]
+    return ["b.conll" if action.type is None else "0.5" if action.type is float else "3"]
+
+
+def test_every_command_has_a_mode():
+    assert {mode.split()[0] for mode in MODES} >= set(COMMANDS)
+
+
+@pytest.mark.parametrize("mode", [mode for mode in MODES if mode.split()[0] in COMMANDS])
+def test_every_flag_acts_or_is_refused(observe, mode):
+    command, *given = line = mode.split()
+    status, error, plain = observe(line)
+    assert status == 0, error
+    ignored = []
+    for name, action in PARSERS[command].flags.items():
+        added = [flag_name(name), *value_for(name, action)]
+        status, error, done = observe(line + added)
+        if status == 1:
+            assert error.count("\n") == 1
+        elif done == plain and (command, name) not in TOO_SUBTLE:
+            ignored.append(name)
+        if action.nargs is None:
+            status, error, _ = observe([command, *added, *added])
+            assert status == 1 and "twice" in error
+    assert not ignored
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        (f"explain --model {M} --text Ann --samples 5", "no option samples"),
+        (f"explain --model {M} --text Ann --types A=B", "--types has no effect with --text"),
+        (f"explain --model {M} --data a.conll --data b.conll", "--data takes one value"),
+        (f"explain --model {M} --data a.conll --out a.csv", "--overwrite"),
+        (f"explain --model {C} --data a.csv --out ./a.csv --overwrite", "would replace the corpus"),
+        (f"report --run run --model {M} --out out", "--model has no effect with --run"),
+        ("evaluate --predictions a.conll --data a.conll --without-tags", "with --predictions"),
+        ("evaluate --predictions b.conll --data b.conll --types A=B,A=C", "renames A twice"),
+    ],
+)
+def test_a_refusal_says_why(observe, line, message):
+    status, error, _ = observe(line.split())
+    assert status == 1 and message in error
