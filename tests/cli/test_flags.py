@@ -14,6 +14,7 @@ import pytest
 from lit_exseqreg import FunctionClassifier, Request
 from lit_exseqreg.cli.main import COMMANDS, build_parsers, main
 from lit_exseqreg.cli.parsing import flag_name
+from lit_exseqreg.storage import Output
 from tests.toys import rule_tagger
 
 TAGGER = rule_tagger()
@@ -105,6 +106,12 @@ def observe(tmp_path, monkeypatch, capsys):
         calls.append(arguments)
         return Run(None, TAGGER, TAGGER, [], load_corpus("a.conll"))
 
+    def note_overwrite(output, path, folder, private, overwrite, init=Output.__init__):
+        calls.append(overwrite)
+        init(output, path, folder, private, overwrite)
+
+    monkeypatch.setattr(Output, "__init__", note_overwrite)
+
     def observe(arguments):
         for name in SLOW.get(arguments[0], ()):
             monkeypatch.setattr(f"lit_exseqreg.{name}", stop)
@@ -118,9 +125,6 @@ def observe(tmp_path, monkeypatch, capsys):
         monkeypatch.chdir("work")
         for name, text in FILES.items():
             Path(name).write_text(text, encoding="utf-8")
-        # An earlier result, for --overwrite to act on.
-        if "report" in arguments or "augment" in arguments:
-            calls.append("--overwrite" in arguments)
         try:
             status = main(arguments)
         except Stopped:
