@@ -20,7 +20,7 @@ import lit_exseqreg as lx
 from lit_exseqreg import report, shortcuts
 from lit_exseqreg.cli.main import main
 from lit_exseqreg.corpora import CorpusReader, catalogue
-from lit_exseqreg.features import FeatureKind
+from lit_exseqreg.features import kind
 from lit_exseqreg.tagger.settings import Settings
 
 ROOT = Path(__file__).parent.parent
@@ -131,6 +131,7 @@ def run_python(code, name, namespace):
 def test_the_examples_run(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", [*sys.path, str(tmp_path)])
+    monkeypatch.setattr(kind, "_BY_NAME", dict(kind._BY_NAME))  # An example may add a kind.
     text, namespace = page.read_text(encoding="utf-8"), {"lx": lx, "__name__": "example"}
     for block in BLOCK.finditer(text):
         code = re.sub(f"(?m)^{block[1]}", "", block[3])

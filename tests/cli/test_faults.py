@@ -13,8 +13,9 @@ from filelock import FileLock
 
 from lit_exseqreg import Region, Sentence, explain
 from lit_exseqreg.cli.main import main
-from lit_exseqreg.explain.methods import METHODS
+from lit_exseqreg.corpora import catalogue
 from lit_exseqreg.explaining import pipeline
+from lit_exseqreg.methods import METHODS
 from tests.toys import rule_tagger
 
 
@@ -36,10 +37,10 @@ def command(tmp_path, monkeypatch):
     monkeypatch.setattr("lit_exseqreg.cli.shared.load_model", lambda *_: model)
     monkeypatch.setattr(pipeline, "BATCH_WORDS", {False: 1})
 
-    def run(out, *flags, stop_at=None):
+    def run(out, *flags, data=(corpus, "--format", "text"), stop_at=None):
         seen.clear()
         stops.add(stop_at)
-        line = ["explain", "--model", "m", "--data", corpus, "--format", "text", "--out", out]
+        line = ["explain", "--model", "m", "--data", *data, "--out", out]
         return main([*map(str, line), *flags]), list(seen)
 
     return run
@@ -69,6 +70,17 @@ def test_other_flags_or_an_edited_corpus_start_afresh(command, tmp_path):
     command(out, stop_at="Name3")
     (tmp_path / "in.txt").write_text("we met Other\n")
     assert command(out) == (0, ["Other"])
+
+
+def test_a_changed_catalogue_file_starts_afresh(command, tmp_path, monkeypatch):
+    monkeypatch.setenv("LIT_EXSEQREG_DATA", str(tmp_path))
+    path, out = tmp_path / catalogue.entries()["tr-wikiner:dev"].path, tmp_path / "out.csv"
+    path.parent.mkdir()
+    for first, again in (("Name0", ["Name1"]), ("Other", ["Other", "Name1"])):
+        path.write_text("we O\nmet O\nName0 B-PER\n\nwe O\nmet O\nName1 B-PER\n")
+        command(out, data=["tr-wikiner:dev"], stop_at="Name1")
+        path.write_text(path.read_text().replace("Name0", first))
+        assert command(out, data=["tr-wikiner:dev"]) == (0, again)
 
 
 def test_two_runs_do_not_write_one_file(command, tmp_path, capsys):
