@@ -1,4 +1,3 @@
-import logging
 
 import pytest
 from hypothesis import given
@@ -89,8 +88,7 @@ def test_with_no_type_in_common_the_suggestion_follows_the_models_answers():
         evaluate(rule_tagger(), [tagged("Ann lives in Rome", Ann="kisi", Rome="yer")])
 
 
-def test_gold_regions_are_explained_under_the_models_types(caplog, monkeypatch):
-    monkeypatch.setattr(logging.getLogger("lit_exseqreg"), "propagate", True)
+def test_gold_regions_are_explained_under_the_models_types(caplog):
     corpus = [tagged("since May", May="DATE"), tagged("Ann left", Ann="person")]
     found = explain(rule_tagger(), corpus, regions="gold")
     assert [(one.index, one.label) for one in found] == [(1, "PER")]

@@ -1,12 +1,13 @@
 """Choosing a command, parsing its flags, and turning mistakes into one line."""
 
+import contextlib
 import difflib
 import importlib
 import io
 import logging
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from types import ModuleType
 
 from absl.flags import Error as FlagError
@@ -77,9 +78,9 @@ def _dispatch(arguments: list[str]) -> int:
         return 0
     if left_over:
         raise InputError(_unexpected(left_over[0], name, parsers[name]))
-    _log_to_standard_error()
     forget_inputs()
-    return _module(name).run(Flags(vars(values))) or 0
+    with _logging_to_standard_error():
+        return _module(name).run(Flags(vars(values))) or 0
 
 
 def _module(command: str) -> ModuleType:
@@ -99,10 +100,16 @@ def _unexpected(argument: str, command: str, parser: Parser) -> str:
     )
 
 
-def _log_to_standard_error() -> None:
-    logger = logging.getLogger("lit_exseqreg")
-    logger.handlers = [logging.StreamHandler()]
-    logger.setLevel(logging.INFO)
-    logger.propagate = False
+@contextlib.contextmanager
+def _logging_to_standard_error() -> Iterator[None]:
     # TensorFlow takes several taggers in one process for one function that is traced too often.
     logging.getLogger("tensorflow").addFilter(lambda record: "retracing" not in record.getMessage())
+    logger = logging.getLogger("lit_exseqreg")
+    before = logger.handlers, logger.level, logger.propagate
+    logger.handlers, logger.propagate = [logging.StreamHandler()], False
+    logger.setLevel(logging.INFO)
+    try:
+        yield
+    finally:
+        logger.handlers, level, logger.propagate = before
+        logger.setLevel(level)

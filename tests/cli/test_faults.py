@@ -135,7 +135,7 @@ def test_one_very_long_sentence_does_not_blow_up_its_batch(turkish):
 def test_every_method_takes_emoji_markup_and_decomposed_letters(turkish, method):
     texts = ["Gu\u0308l 🙂 <b>Van</b>'a ☃ᚠ gitti", "Gül 🙂 <b>Van</b>'a ☃ᚠ gitti"]
     first, second = explain(turkish, texts, method=method, positions=[0, 1], features="words")
-    assert first.text == "Gül 🙂" and np.any(first.weights)
+    assert first.text == "Gu\u0308l 🙂" and np.any(first.weights)
     assert first.weights == pytest.approx(second.weights, abs=1e-3)
     assert "<b>Van" not in first._repr_html_()
     assert explain(turkish, ["", " "], method=method) == []

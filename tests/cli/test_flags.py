@@ -154,7 +154,7 @@ def test_every_command_has_a_mode():
 
 @pytest.mark.parametrize("mode", [mode for mode in MODES if mode.split()[0] in COMMANDS])
 def test_every_flag_acts_or_is_refused(observe, mode):
-    command, *given = line = mode.split()
+    command, *_ = line = mode.split()
     status, error, plain = observe(line)
     assert status == 0, error
     ignored = []
