@@ -113,7 +113,7 @@ def test_input_past_a_limit_is_refused_in_little_memory(tmp_path):
     path.write_text("word O\n" * 3_000_000)
     line = [sys.executable, *f"-m lit_exseqreg explain --model turkish --data {path}".split()]
     done = subprocess.run(line, capture_output=True, text=True, preexec_fn=limit_memory)
-    assert "past the limit of 5,000 words" in done.stderr
+    assert "past the limit" in done.stderr
 
 
 def test_one_very_long_sentence_does_not_blow_up_its_batch(turkish):

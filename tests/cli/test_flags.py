@@ -45,6 +45,7 @@ MODES = [
 SLOW = {
     "demo": ["lit.serve", "lit.serve_run"],
     "explain": ["cli.explain.explain_batches"],
+    "evaluate": ["api.evaluate", "cli.evaluate.score_predictions"],
     "report": ["report.build_report"],
     "compare": ["faithfulness.compare"],
     "train": ["api.train"],
@@ -68,12 +69,12 @@ VALUES = {
 FILES = {
     "a.conll": "Añn B-PER\nleft O\n\nin O\nRome B-LOC\nnow B-PER\n",
     "b.conll": "Bob B-PER\n",
-    "a.csv": "text,label,remark,second\nañ b,PER,x y,LOC\nc d,LOC,z w,LOC\ne f,LOC,u v,PER\n",
+    "a.csv": "text,label,remark,second\nañ b,PER,x y,LOC\nc d,LOC,z w,PER\ne f,LOC,u v,LOC\n",
     "expected.csv": "label,feature\nPER,left\n",
 }
 OTHER = rule_tagger()
-# With these a flag reaches the model, which is too simple to answer differently.
-TOO_SUBTLE = {("evaluate", "encoding"), ("evaluate", "max_words"), ("evaluate", "text_column")}
+# These act only after the slow work, and have tests of their own.
+TESTED_ELSEWHERE = {("compare", "json"), ("evaluate", "json")}
 
 PARSERS = build_parsers(COMMANDS)[1]
 
@@ -163,7 +164,7 @@ def test_every_flag_acts_or_is_refused(observe, mode):
         status, error, done = observe(line + added)
         if status == 1:
             assert error.count("\n") == 1
-        elif done == plain and (command, name) not in TOO_SUBTLE:
+        elif done == plain and (command, name) not in TESTED_ELSEWHERE:
             ignored.append(name)
         if action.nargs is None:
             status, error, _ = observe([command, *added, *added])

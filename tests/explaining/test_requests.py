@@ -126,5 +126,5 @@ def test_mistakes_are_named(options, message):
 
 def test_a_gold_type_that_the_model_lacks_is_named():
     sentence = Sentence(("Ada",), entities=(Region((0,), "HUMAN"),))
-    with pytest.raises(InputError, match="no label 'PERSON'"):
+    with pytest.raises(InputError, match="--types HUMAN="):
         explain(rule_tagger(), sentence, regions="gold")
