@@ -1,0 +1,163 @@
+"""Whether a cue that the model follows is harmful, or a real one such as `Mr.` before a person.
+
+A corpus may share the bad labels that taught the shortcut, so gold labels that agree with a cue do
+not clear it. The other mentions of the same names, and the rest of the text, are asked too.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from scipy import stats
+
+from lit_exseqreg.core.spans import OUTSIDE
+from lit_exseqreg.diagnosis.cue_candidates import Candidate, SiteIndex
+from lit_exseqreg.diagnosis.cue_experiments import Experiments, Outcome
+from lit_exseqreg.diagnosis.cue_kinds import Cue
+from lit_exseqreg.diagnosis.sites import Site
+
+HARMFUL, SUSPECT, REAL_CUE = "harmful", "suspect", "real cue"
+GOLD_LABELS, OTHER_MENTIONS, REST_OF_TEXT = "gold labels", "other mentions", "rest of the text"
+
+_REMOVALS = 48
+# Even a real cue is wrong in some of the cases that it decides, since those are the hard ones.
+_TOLERATED_ERRORS, _SIGNIFICANCE = 0.35, 0.05
+_FEWEST_CONTRADICTED, _LEAST_CONTRADICTED = 3, 0.25
+_ENOUGH_KNOWN_NAMES = 8
+_OVERRULING_EFFECT, _LEAST_BASE_RATE, _MOST_AGREEMENT = 0.7, 0.05, 0.4
+
+
+class Case(NamedTuple):
+    """A candidate, with what the rest of the corpus says about it.
+
+    Attributes:
+        elsewhere: The usual label of each site's name where the cue is absent, if it occurs so.
+        base_rate: The share of the other entities that have the label.
+    """
+
+    cue: Cue
+    label: str
+    sites: list[Site]
+    elsewhere: dict[Site, str | None]
+    base_rate: float
+
+    @classmethod
+    def of(cls, candidate: Candidate, index: SiteIndex) -> "Case":
+        cue, label, sites, _ = candidate
+        elsewhere = {site: index.label_elsewhere(site, cue) for site in sites}
+        return cls(cue, label, sites, elsewhere, index.base_rate(candidate))
+
+    def rival(self, site: Site) -> str | None:
+        """Another label that the corpus gives the site or its name."""
+        labels = (site.gold, self.elsewhere[site])
+        return next((label for label in labels if label not in (None, self.label)), None)
+
+    @property
+    def contested(self) -> list[tuple[str, Site]]:
+        return [(rival, site) for site in self.sites if (rival := self.rival(site))]
+
+
+class Removal(NamedTuple):
+    """A site without its cue. It was sampled to stand for `weight` sites of the corpus."""
+
+    site: Site
+    outcome: Outcome
+    weight: float
+
+    @property
+    def is_decided(self) -> bool:
+        """Whether the label went with the cue."""
+        return self.site.label not in self.outcome.labels
+
+
+class Judgement(NamedTuple):
+    """`decided` and `harm` count sites of the corpus. `harmed` has each one's proper label."""
+
+    verdict: str
+    evidence: str
+    decided: float
+    harm: float
+    harmed: list[tuple[str, Removal]]
+
+
+def judge(case: Case, experiments: Experiments, effect: float) -> Judgement | None:
+    """Takes the cue out of its sites, and weighs the answers that it turns out to have decided.
+
+    Returns:
+        `None` if it errs too often for a real cue, but on too few names to be sure of that.
+    """
+    label, elsewhere, removals = case.label, case.elsewhere, _remove(case, experiments)
+    decided = [one for one in removals if one.is_decided]
+    wrong = [one for one in decided if one.site.gold not in (None, label)]
+    right = [one for one in decided if one.site.gold == label]
+    known = [one for one in removals if elsewhere[one.site]]
+    contradicted = [one for one in decided if elsewhere[one.site] not in (None, label)]
+    backed = [one for one in decided if elsewhere[one.site] == label]
+    contested = [(rival, one) for one in decided if (rival := case.rival(one.site))]
+    total = _mentions(decided)
+
+    if _is_more_than_tolerated(wrong, right) and _names(backed) < _names(wrong):
+        harm = _mentions([one for _, one in contested])
+        return Judgement(HARMFUL, GOLD_LABELS, total, harm, contested)
+    least = max(_FEWEST_CONTRADICTED, _names(backed), _LEAST_CONTRADICTED * _names(known))
+    if _names(contradicted) >= least:
+        # The names that occur nowhere else are taken to fare like those that do.
+        harm = total * _mentions(contradicted) / _mentions(contradicted + backed)
+        return Judgement(SUSPECT, OTHER_MENTIONS, total, harm, contested)
+    typed = [one for one in removals if one.outcome.labels != {OUTSIDE}]
+    is_open = label != OUTSIDE and _names(known) < _ENOUGH_KNOWN_NAMES
+    if is_open and effect >= _OVERRULING_EFFECT and _is_unrelated(typed, case.base_rate):
+        overruled = [(min(one.outcome.labels), one) for one in typed if one.is_decided]
+        harm = _mentions([one for _, one in overruled])
+        return Judgement(SUSPECT, REST_OF_TEXT, total, harm, overruled)
+    if _names(wrong) > _TOLERATED_ERRORS * _names(decided):
+        return None
+    errors = [(str(one.site.gold), one) for one in wrong]
+    return Judgement(REAL_CUE, "", total, _mentions(wrong), errors)
+
+
+def _remove(case: Case, experiments: Experiments) -> list[Removal]:
+    """Contested sites are sampled apart from the others, since they may be few."""
+    groups = [
+        [site for site in case.sites if bool(case.rival(site)) == is_contested]
+        for is_contested in (True, False)
+    ]
+    samples = [[of[at] for at in experiments.rng.permutation(len(of))[:_REMOVALS]] for of in groups]
+    outcomes = experiments.run([[(site, case.cue.remove(site)) for site in of] for of in samples])
+    return [
+        Removal(site, outcome, len(group) / len(sample))
+        for group, sample, of_sample in zip(groups, samples, outcomes, strict=True)
+        for site, outcome in zip(sample, of_sample, strict=True)
+    ]
+
+
+def _mentions(removals: Sequence[Removal]) -> float:
+    return sum(one.weight for one in removals)
+
+
+def _names(removals: Sequence[Removal]) -> float:
+    """As `_mentions`, but a name counts once, however often it occurs."""
+    repeats = Counter(one.site.name for one in removals)
+    return sum(one.weight / repeats[one.site.name] for one in removals)
+
+
+def _is_more_than_tolerated(wrong: Sequence[Removal], right: Sequence[Removal]) -> bool:
+    if not wrong:
+        return False
+    observed = len({one.site.name for one in (*wrong, *right)})
+    errors = round(observed * _names(wrong) / (_names(wrong) + _names(right)))
+    return stats.binom.sf(errors - 1, observed, _TOLERATED_ERRORS) < _SIGNIFICANCE
+
+
+def _is_unrelated(removals: Sequence[Removal], base_rate: float) -> bool:
+    """Whether, without the cue, the label is hardly commoner than it is for any other entity.
+
+    Without a real cue the model still leans to its label, because the rest of the text agrees. A
+    label that never comes without the cue has no rest to agree with.
+    """
+    if not removals or base_rate < _LEAST_BASE_RATE:
+        return False
+    observed = len({one.site.name for one in removals})
+    kept = observed * _names([one for one in removals if not one.is_decided]) / _names(removals)
+    at_most = stats.beta.ppf(0.9, kept + 1, max(observed - kept, 0) + 1)
+    return at_most < base_rate + _MOST_AGREEMENT * (1 - base_rate)
