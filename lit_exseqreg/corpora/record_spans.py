@@ -42,9 +42,8 @@ def _inner(span: Any) -> list[Any]:
     """Label Studio keeps a span's fields under `value`, and Dataturks under `points`."""
     if isinstance(span, dict) and isinstance(span.get("value"), dict):
         return [span["value"]]
-    if isinstance(span, dict) and isinstance(span.get("points"), list):
-        points = (point for point in span["points"] if isinstance(point, dict))
-        return [{"label": span.get("label")} | point for point in points]
+    if isinstance(span, dict) and isinstance(points := span.get("points"), list) and points:
+        return [{"label": span.get("label")} | p if isinstance(p, dict) else p for p in points]
     return [span]
 
 
