@@ -65,8 +65,7 @@ class Columns(Format):
         marks = [] if layout.marks is None else layout.column(layout.marks)
         self._marks_spaces = any(map(NO_SPACE_MARK.search, marks))
         lines: Iterable[Line] = (line for line in source.lines() if line[0] > layout.header_line)
-        has_breaks = any(not text.strip() for _, text in source.head[layout.header_line : -1])
-        if layout.groups or (layout.counter is not None and not has_breaks):
+        if layout.groups or layout.counter is not None:
             lines = self._with_breaks(lines)
         for start, rows, written in sentence_blocks(lines, self._row, self._is_comment):
             with source.at(start):
@@ -140,9 +139,10 @@ class Columns(Format):
     def _is_comment(self, text: str) -> bool:
         """A line that starts with `#` is a word if it has the shape of the other rows."""
         layout = self._layout
-        if layout.word:
-            return True
         cells = cells_of(text, layout.separator)
+        if layout.word:
+            is_whole = layout.separator != " " and len(cells) == layout.width
+            return not (is_whole and self._is_tag(cells[layout.tag or 0]))
         if layout.tag is not None and len(cells) > layout.tag and " " not in cells[0]:
             is_whole = layout.separator != " " or len(cells) == layout.width
             if is_whole and (layout.separator == "\t" or self._is_tag(cells[layout.tag])):
@@ -152,19 +152,38 @@ class Columns(Format):
         return is_bare or text.lstrip("#").startswith(" ")
 
     def _with_breaks(self, lines: Iterable[Line]) -> Iterator[Line]:
-        """Adds a blank line where a sentence's number changes, or the words' numbers restart."""
-        layout = self._layout
+        """Puts a blank line before each newly numbered sentence.
+
+        In a file that parts its sentences by the numbers alone, other blank rows mean nothing.
+        """
+        head = [line for line in self.source.head if line[0] > self._layout.header_line]
+        marked = zip(head, self._starts(head), strict=True)
+        kinds = "".join(
+            "S" if starts else "r" if self._is_row(text) else " " for (_, text), starts in marked
+        )
+        # Where the numbers are those of documents, most sentences start after a blank row instead.
+        by_numbers_alone = len(re.findall(r"(?<=\S)S", kinds)) >= max(kinds.count(" r"), 1)
+        lines, ahead = itertools.tee(lines)
+        for (number, text), is_start in zip(lines, self._starts(ahead), strict=True):
+            if is_start:
+                yield number, ""
+            if text.strip(' \t,;"') or not by_numbers_alone:
+                yield number, text
+
+    def _is_row(self, text: str) -> bool:
+        return bool(text.strip(' \t,;"')) and not (text.startswith("#") and self._is_comment(text))
+
+    def _starts(self, lines: Iterable[Line]) -> Iterator[bool]:
+        """For each line, whether a sentence's number changes there, or the words' restart."""
+        layout, at = self._layout, self._layout.counter
         current: dict[int, str] = {}
         for number, text in lines:
             with self.source.at(number):
-                cells = [] if text.startswith("# ") else self._cells(text)
-            names = {at: cells[at] for at in layout.groups if at < len(cells) and cells[at]}
-            at = layout.counter
+                cells = self._cells(text) if self._is_row(text) else []
+            names = {i: cells[i] for i in layout.groups if i < len(cells) and cells[i]}
             restarts = at is not None and cells[at : at + 1] == [layout.rows[0][at]]
-            if restarts or not names.items() <= current.items():
-                current |= names
-                yield number, ""
-            yield number, text
+            yield restarts or not names.items() <= current.items()
+            current |= names
 
     def _row(self, text: str) -> _Row | None:
         layout, cells = self._layout, self._cells(text)
@@ -250,7 +269,7 @@ class Columns(Format):
                 for at in once:
                     cells[at] = ""
             if layout.counter is not None:
-                cells[layout.counter] = int(first[layout.counter]) + position
+                cells[layout.counter] = int(float(first[layout.counter])) + position
             if layout.marks is not None:
                 mark = "EndOfSentence" if is_last else "_" if gaps[position] else "NoSpaceAfter"
                 cells[layout.marks] = mark

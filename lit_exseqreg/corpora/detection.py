@@ -39,8 +39,11 @@ _UNREAD_TEXTS = {
     r"(?i)<!doctype|<html": "HTML; if it was downloaded, fetch the raw file",
     r"version https://git-lfs": "a Git LFS pointer; run `git lfs pull`",
     r"\{\\rtf": "RTF; save it as plain text",
-    r"(?s).*<(ENAMEX |START:\w+> |/(PER|LOC|ORG)\w*>)": "text with markup, as in MUC or OpenNLP",
-    r"(?s).*\{\s*['\"](entities|tokens|text)['\"]\s*:": "Python or damaged JSON; use json.dump",
+}
+# What would otherwise pass for prose, with its annotations as words.
+_UNREAD_PROSE = {
+    r"<(ENAMEX |START:\w+> |/(PER|LOC|ORG)\w*>)": "text with entity markup, as in MUC or OpenNLP",
+    r"\{\s*['\"](entities|tokens|text)['\"]\s*:": "Python data or damaged JSON",
 }
 _CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x19]")
 
@@ -108,6 +111,13 @@ def detect_format(source: Source) -> str:
         return found
     if suffix in (".jsonl", ".json"):
         return "json"
+    for pattern, description in _UNREAD_PROSE.items():
+        if number := next((at for at, text in lines[:20] if re.search(pattern, text)), None):
+            raise LineError(
+                number,
+                f"this format is not read: the file is {description}; save it as JSON or CoNLL or, "
+                "if it is plain text, pass --format text",
+            )
     _refuse_tables(lines)
     # A list of words, one on each line, has blank lines between its sentences.
     is_parted = any(not text.strip() for _, text in source.head[:-1])

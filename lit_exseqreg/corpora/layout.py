@@ -175,7 +175,8 @@ def _tag_column(layout: Layout, names: Sequence[str], options: ReadOptions) -> i
     named = [at for at, name in enumerate(names) if _TAG_HEADER.fullmatch(column_key(name))]
     tagged = [at for at, column in enumerate(columns) if holds_tags(column)]
     if found := [at for at in named if at in tagged]:
-        return found[0]
+        # HIPE's main column, wherever it stands.
+        return min(found, key=lambda at: column_key(names[at]) != "ne-coarse-lit")
     if tagged == [0] and layout.width == 2 and (layout.separator == "\t" or len(layout.rows) > 4):
         return 0
     if later := [at for at in tagged if at]:
@@ -215,7 +216,7 @@ def _with_other_columns(layout: Layout) -> Layout:
     return replace(
         layout,
         groups=groups,
-        counter=next((at for at in counters if at < layout.word), None),
+        counter=next((at for at in counters if at < layout.word or layout.header), None),
         other_tags=tuple(
             at for at, cells in others.items() if holds_tags(cells) and any(map(is_tag, cells))
         ),
@@ -236,7 +237,9 @@ def _holds_groups(column: Sequence[str]) -> bool:
 
 
 def _counts_words(column: Sequence[str]) -> bool:
-    if not all(map(is_number, column)) or column[0] not in ("0", "1"):
+    cells = [cell.removesuffix(".0") for cell in column]
+    if not all(map(is_number, cells)) or cells[0] not in ("0", "1"):
         return False
-    numbers = list(map(int, column))
-    return all(b in (a + 1, numbers[0]) for a, b in itertools.pairwise(numbers))
+    pairs = list(itertools.pairwise(map(int, cells)))
+    rising = sum(b == a + 1 for a, b in pairs)
+    return 2 * rising > len(pairs) and all(b in (a + 1, int(cells[0])) for a, b in pairs)

@@ -213,6 +213,8 @@ class Records(Format):
             return documents.document_sentences(one.text, one.spans, source, words=words or ())
         words, entities = words or [], None
         if one.spans is not None:
+            if one.spans and _has_token_records(one):
+                raise InputError('tokens with offsets need the "text" that the spans count in')
             spans = (span._replace(end=span.end + self._includes_end) for span in one.spans)
             entities = documents.word_entities(spans, len(words), source)
         elif one.labels is not None:
@@ -295,8 +297,15 @@ def _task_fields(task: dict[str, Any], source: Source) -> dict[str, Any]:
     done = dicts(task.get("annotations") or task.get("completions"))
     done = [one for one in done if not one.get("was_cancelled")]
     done.sort(key=lambda one: not one.get("ground_truth"))
-    # Results that have no offsets are choices and relations.
-    results = [[item for item in dicts(one.get("result")) if is_span(item)] for one in done]
+    # Results without a start are choices and relations.
+    results = [
+        [
+            item
+            for item in dicts(one.get("result"))
+            if any("start" in v for v in dicts([item.get("value")]))
+        ]
+        for one in done
+    ]
     source.note("set aside {} span{s} of further annotators", sum(map(len, results[1:])))
     texts = {key: value for key, value in task["data"].items() if isinstance(value, str)}
     return texts | {"annotations": next(iter(results), None)}

@@ -15,7 +15,7 @@ from lit_exseqreg.corpora.lines import Line, LineError, composed, shown
 from lit_exseqreg.corpora.source import Source
 
 BRAT_ENTITY = re.compile(
-    r"T\S*\s+(?P<label>[^\t]+?) (?P<ranges>\d{1,12} \d{1,12}(;\d{1,12} \d{1,12})*)"
+    r"T\S*\s+(?P<label>\S[^\t]*?) (?P<ranges>\d{1,12} \d{1,12}(;\d{1,12} \d{1,12})*)"
     r"(\t(?P<quote>.*)|\s+(?P<spaced>.*))?"
 )
 PUBTATOR_TEXT = re.compile(r"(?P<id>[^|\t ]+)\|(?P<section>[a-z]+)\|(?P<text>.*)")
@@ -111,6 +111,10 @@ class PubTator(Format):
         for _, group in documents:
             document = list(group)
             sections, spans = self._parts(document)
+            # Spaces at a line's end count towards the offsets only if the tool wrote them.
+            trimmed = [section.rstrip() for section in sections]
+            if _quoted(" ".join(trimmed), spans) > _quoted(" ".join(sections), spans):
+                sections = trimmed
             starts = list(itertools.accumulate(len(section) + 1 for section in sections))
             with self.source.at(document[0][0]):
                 text = " ".join(sections) if sections[-1] else " ".join(sections[:-1])
@@ -140,6 +144,10 @@ class PubTator(Format):
                 lines.append(f"{number}\t{start}\t{end}\t{on_one_line(quote or '')}\t{label}\t-\n")
             lines.append("\n")
         return {out: self.source.encode("".join(lines))}
+
+
+def _quoted(text: str, spans: Iterable[Span]) -> int:
+    return sum(text[span.start : span.end] == span.quote for span in spans)
 
 
 class DocBin(Format):

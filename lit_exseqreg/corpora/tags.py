@@ -65,6 +65,7 @@ class FileTags:
         self._corrections = catalogue.corrections(source.path)
         self._context: list[str] = []
         self._meanings: dict[str, Tag] = {}
+        self._types: dict[str, str] = {}
         self._openers: Counter[str] = Counter()
         self._is_numbered = False
 
@@ -84,6 +85,8 @@ class FileTags:
 
     def name(self, value: object) -> str:
         """A tag or label as text: a number is looked up in the names."""
+        if isinstance(value, float) and value.is_integer():
+            value = int(value)
         if not (type(value) is int or (self._is_numbered and is_number(value))):
             return composed(checked_string(value, "tag").strip())
         self._is_numbered, names, number = True, self._names(), int(str(value))
@@ -94,7 +97,7 @@ class FileTags:
             )
         if not 0 <= number < len(names):
             raise InputError(f"tag {number} is not among the {len(names)} tag names")
-        return names[number]
+        return composed(names[number].strip())
 
     def number(self, name: str) -> str | int:
         """The reverse of `name`."""
@@ -134,7 +137,8 @@ class FileTags:
             raise InputError(
                 f"{shown(name)} has a letter of IOB, but the other tags are bare types"
             )
-        return tag
+        # Within a file, types that differ only in case are one.
+        return Tag(tag.letter, self._types.setdefault(tag.label.casefold(), tag.label))
 
     def entities(self, tags: Sequence[Tag]) -> tuple[Region, ...]:
         entities = spans.decode(tags)

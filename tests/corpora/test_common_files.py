@@ -73,6 +73,15 @@ KINDS = {
     "kaggle-no-header.csv": columns("{first},{w},NN,{t}\n", after=""),
     "pandas.csv": columns("{s}{i},{s},{w},{t}\n", after="", top=",sentence_id,words,labels\n"),
     "word-numbers.csv": columns("{i},{w},{t}\n", after="", top="id,token,ner\n"),
+    "blank-rows.csv": columns("{s},{w},{t}\n", after="", top="sent,word,tag\n").replace(
+        "B-PER\n", "B-PER\n,,\n\n"
+    ),
+    "documents.tsv": columns("d1\t{w}\t{t}\n", top="doc\tword\ttag\n"),
+    "mixed-case.txt": columns("{w} {t}\n").replace("I-PER", "I-Per"),
+    "trailing-spaces.pubtator": (CASES / "pubtator.txt").read_text().replace("\n", " \n"),
+    "python-cells.csv": table(
+        "text,annotation", offsets(lambda t, s: (t, {"entities": s}), triple)
+    ),
     "named-sentences.tsv": columns("s{s}\t{w}\t{t}\n", after=""),
     "windows-csv.csv": columns("{w},{t}\r\r\n", after="\r\r\n"),
     "tag-is-pos.csv": columns("{w},NN,B-NP,{t}\n", top="word,tag,chunk,gold\n"),
