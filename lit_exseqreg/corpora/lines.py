@@ -9,6 +9,8 @@ from lit_exseqreg.core import limits
 from lit_exseqreg.core.errors import InputError
 
 LINE_CHARACTERS = 1_000_000
+# Some corpora have no blank line at all, and are split at full stops once they are read.
+_BLOCK_ROWS = 300_000
 
 Line = tuple[int, str]
 """A line's number, counted from 1, and its text."""
@@ -80,6 +82,12 @@ def sentence_blocks(
         if row is not None:
             start = start if rows else number
             rows.append(row)
+            if len(rows) > _BLOCK_ROWS:
+                raise LineError(
+                    start,
+                    f"the rows from here on are past the limit of {_BLOCK_ROWS:,} without a break; "
+                    "put a blank line between sentences",
+                )
         elif rows:
             yield start, rows, written
             rows, written = [], None
