@@ -1,6 +1,8 @@
 """The cause of an error, found by making edits and seeing which of them repair it."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 from zlib import crc32
@@ -24,7 +26,7 @@ CAUSES = (NAME, CONTEXT, COMBINATION, CASING, MORPHOLOGY, WORD, NO_CAUSE)
 # Odd, so that there is a majority.
 SWAPS = 5
 _MOST_ERASURES = 60
-_MADE_UP = "made-up word"
+_MADE_UP, _NEIGHBOUR = "made-up word", "neighbour"
 
 
 class Cause(NamedTuple):
@@ -41,11 +43,16 @@ class Cause(NamedTuple):
     repair: Mention | None = None
 
 
-class _Outcome(NamedTuple):
+@dataclass
+class _Outcome:
     """The edited sentences of one experiment in which the model was right, out of how many."""
 
-    repairs: Sequence[Mention] = ()
+    repairs: list[Mention] = field(default_factory=list)
     tried: int = 0
+
+    def outdoes(self, other: "_Outcome") -> bool:
+        """Whether it repairs the error repeatedly, and more than twice as often as `other`."""
+        return len(self.repairs) > max(2 * len(other.repairs), 1)
 
     @property
     def mostly_repairs(self) -> bool:
@@ -53,6 +60,18 @@ class _Outcome(NamedTuple):
 
     def __str__(self) -> str:
         return f"{len(self.repairs)} of {self.tried}"
+
+
+class _Case(NamedTuple):
+    """An error under examination: the right answer, and the outcomes so far by cause."""
+
+    answer: Mention
+    rng: np.random.Generator
+    outcomes: defaultdict[str, _Outcome]
+
+
+# The edited sentences to try, by the cause that they test.
+_Plan = dict[str, list[Mention]]
 
 
 def find_cause(tagged: TaggedCorpus, sentence: Sentence, error: Error) -> Cause:
@@ -78,7 +97,7 @@ def sample_errors(tagged: TaggedCorpus) -> list[Error]:
     def words(error: Error) -> int:
         length = len(tagged.sentences[error.row].words)
         # The word-by-word comparison with the gold answer is counted too.
-        return length * (2 * SWAPS + 9 if tagged.finds_names else 2 * min(length, _MOST_ERASURES))
+        return length * (2 * SWAPS + 11 if tagged.finds_names else 2 * min(length, _MOST_ERASURES))
 
     budget = tagged.word_budget * (50 if tagged.is_quick else 4)
     if sum(map(words, tagged.all_errors)) <= budget:
@@ -97,20 +116,35 @@ def _right_answer(tagged: TaggedCorpus, sentence: Sentence, error: Error) -> Men
 
 def _find_causes(tagged: TaggedCorpus, answers: Sequence[Mention]) -> list[Cause]:
     controls = _controls(tagged)
-    plans = [_experiments(tagged, controls, answer) for answer in answers]
-    sentences = [trial.sentence for plan in plans for trials in plan.values() for trial in trials]
-    predictions = iter(tagged.predict(sentences, "causes"))
-    causes = []
-    for answer, plan in zip(answers, plans, strict=True):
-        outcomes = {
-            name: _Outcome(
-                [trial for trial in trials if mentions.is_right(trial.region, next(predictions))],
-                len(trials),
-            )
-            for name, trials in plan.items()
-        }
-        causes.append(_conclude(answer, outcomes, controls))
-    return causes
+    # Seeded by the error itself, so that it gets the same cause alone as among others.
+    seeds = (crc32(repr((one.sentence.text, one.region)).encode()) for one in answers)
+    cases = [
+        _Case(answer, np.random.default_rng([tagged.seed, seed]), defaultdict(_Outcome))
+        for answer, seed in zip(answers, seeds, strict=True)
+    ]
+    _run(tagged, cases, [_experiments(tagged, controls, case) for case in cases])
+    undecided = [
+        case
+        for case in cases
+        if case.outcomes[NAME].tried and _conclude(case, controls).name == NO_CAUSE
+    ]
+    _run(tagged, undecided, [_second_round(tagged, controls, case) for case in undecided])
+    return [_conclude(case, controls) for case in cases]
+
+
+def _run(tagged: TaggedCorpus, cases: Sequence[_Case], plans: Sequence[_Plan]) -> None:
+    """Tries each case's edited sentences, and adds the results to its outcomes."""
+    trials = [
+        (case.outcomes[name], trial)
+        for case, plan in zip(cases, plans, strict=True)
+        for name, planned in plan.items()
+        for trial in planned
+    ]
+    predictions = tagged.predict([trial.sentence for _, trial in trials], "causes")
+    for (outcome, trial), predicted in zip(trials, predictions, strict=True):
+        outcome.tried += 1
+        if mentions.is_right(trial.region, predicted):
+            outcome.repairs.append(trial)
 
 
 @lru_cache(maxsize=2)
@@ -119,10 +153,8 @@ def _controls(tagged: TaggedCorpus) -> Controls:
     return Controls(tagged)
 
 
-def _experiments(
-    tagged: TaggedCorpus, controls: Controls, answer: Mention
-) -> dict[str, list[Mention]]:
-    """The edited sentences to try, by the cause that they test."""
+def _experiments(tagged: TaggedCorpus, controls: Controls, case: _Case) -> _Plan:
+    answer, rng = case.answer, case.rng
     sentence, region = answer
     if region.label in tagged.types.corpus_only or not tagged.model.regions_are_in_input:
         return {}
@@ -136,20 +168,39 @@ def _experiments(
     if not tagged.finds_names:
         erasable = [at for at in range(len(sentence.words)) if (at,) != region.positions]
         return plan | {
-            WORD: tried(*([ReplaceWords(at, at + 1)] for at in erasable[:_MOST_ERASURES]))
+            WORD: [_without_word(tagged, answer, at) for at in erasable[:_MOST_ERASURES]]
         }
 
-    # Seeded by the error itself, so that it gets the same cause alone as among others.
-    rng = np.random.default_rng([tagged.seed, crc32(repr((sentence.text, region)).encode())])
     others = controls.like(answer, SWAPS, rng)
-    plan[NAME] = tried(*([mentions.name_edit(region, other)] for other in others))
-    plan[CONTEXT] = [
-        mentions.edit_mention(tagged.model, other, [mentions.name_edit(other.region, answer)])
-        for other in others
-    ]
+    plan |= _swaps(tagged, answer, names=others, hosts=others)
     if region.label is None and plan[CASING]:
         plan[_MADE_UP] = tried(controls.inventor.edits(answer, rng))
     return plan
+
+
+def _second_round(tagged: TaggedCorpus, controls: Controls, case: _Case) -> _Plan:
+    """For an error that neither swap mostly repaired: surer names, more sentences, no neighbour."""
+    hosts = controls.like(case.answer, SWAPS, case.rng)
+    names = controls.reliable(case.answer, SWAPS, case.rng) or hosts
+    sentence, (positions, _) = case.answer
+    neighbours = (
+        at for at in (positions[0] - 1, positions[-1] + 1) if 0 <= at < len(sentence.words)
+    )
+    erased = [_without_word(tagged, case.answer, at) for at in neighbours]
+    return _swaps(tagged, case.answer, names=names, hosts=hosts) | {_NEIGHBOUR: erased}
+
+
+def _without_word(tagged: TaggedCorpus, answer: Mention, position: int) -> Mention:
+    return mentions.edit_mention(tagged.model, answer, [ReplaceWords(position, position + 1)])
+
+
+def _swaps(
+    tagged: TaggedCorpus, answer: Mention, *, names: Sequence[Mention], hosts: Sequence[Mention]
+) -> _Plan:
+    def put(name: Mention, place: Mention) -> Mention:
+        return mentions.edit_mention(tagged.model, place, [mentions.name_edit(place.region, name)])
+
+    return {NAME: [put(one, answer) for one in names], CONTEXT: [put(answer, one) for one in hosts]}
 
 
 def _recasings(tagged: TaggedCorpus, controls: Controls, answer: Mention) -> list[list[Edit]]:
@@ -157,19 +208,24 @@ def _recasings(tagged: TaggedCorpus, controls: Controls, answer: Mention) -> lis
     sentence, (positions, label) = answer
     wanted = controls.usual_casing(label) if label and tagged.finds_names else LOWER
     unusual = [at for at in positions if casing_of(sentence.words[at]) not in (wanted, None)]
-    if wanted == TITLE and len(positions) > 2 and not {positions[0], positions[-1]} & {*unusual}:
-        # The "of" in "Bank of America" is as it should be.
-        unusual = [at for at in unusual if casing_of(sentence.words[at]) == UPPER]
+    if wanted == TITLE and any(casing_of(word) == TITLE for word in answer.words):
+        # In "US Department of State", the acronym and the "of" are as they should be.
+        ends = (positions[0], positions[-1])
+        unusual = [at for at in unusual if at in ends and sentence.words[at].islower()]
     own = mentions.case_edits(sentence, unusual, wanted, tagged.language)
     around = [at for at in range(len(sentence.words)) if at not in positions]
     if around and sentence.text.isupper():
         return [own, own + mentions.case_edits(sentence, around, LOWER, tagged.language)]
+    if wanted == TITLE and len(positions) == 1 and answer.text.islower():
+        # It may be an acronym.
+        return [own, mentions.case_edits(sentence, positions, UPPER, tagged.language)]
     return [own]
 
 
-def _conclude(answer: Mention, outcomes: Mapping[str, _Outcome], controls: Controls) -> Cause:
+def _conclude(case: _Case, controls: Controls) -> Cause:
+    answer, outcomes = case.answer, case.outcomes
     casing, tags, words, names, contexts = (
-        outcomes.get(name, _Outcome()) for name in (CASING, MORPHOLOGY, WORD, NAME, CONTEXT)
+        outcomes[name] for name in (CASING, MORPHOLOGY, WORD, NAME, CONTEXT)
     )
     is_name, text = answer.region.label is not None, _quoted(answer.text)
     if casing.repairs and (is_name or _is_tagged_for_its_capital(answer, outcomes, controls)):
@@ -195,10 +251,17 @@ def _conclude(answer: Mention, outcomes: Mapping[str, _Outcome], controls: Contr
     if names.mostly_repairs and contexts.mostly_repairs:
         opening = f"This {subject} in this sentence is the cause"
         return Cause(COMBINATION, f"{opening}: {result}", names.repairs[0])
-    if names.mostly_repairs:
+    is_settled = names.tried > SWAPS
+    if names.mostly_repairs or (is_settled and names.outdoes(contexts)):
         return Cause(NAME, f"The {subject} is the cause: {result}", names.repairs[0])
-    if contexts.mostly_repairs:
+    if contexts.mostly_repairs or (is_settled and contexts.outdoes(names)):
         return Cause(CONTEXT, f"The context is the cause: {result}", contexts.repairs[0])
+    for repair in outcomes[_NEIGHBOUR].repairs:
+        word = _quoted(_erased_word(answer.sentence, repair.sentence))
+        result = (
+            f"without {word} the model gets it right, and {names} other {others} are {right} here."
+        )
+        return Cause(CONTEXT, f"The context is the cause: {result}", repair)
     return Cause(NO_CAUSE, f"No cause found: only {result}")
 
 

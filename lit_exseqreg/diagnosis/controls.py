@@ -23,14 +23,18 @@ class Controls:
 
     def __init__(self, tagged: TaggedCorpus) -> None:
         self._tagged = tagged
-        found = zip(tagged.sentences, tagged.references, tagged.predictions, strict=True)
-        right = [
-            Mention(sentence, region)
-            for sentence, references, predicted in found
-            for region in references
-            if region in predicted
-        ]
+        right, wrong = [], set()
+        for row, regions in enumerate(tagged.references):
+            for mention in (Mention(tagged.sentences[row], region) for region in regions):
+                if mention.region in tagged.predictions[row]:
+                    right.append(mention)
+                else:
+                    wrong.add(mention.text)
+        # A name that was right only once may owe that to its sentence, and prove nothing elsewhere.
+        counts = Counter(one.text for one in right)
+        reliable = (one for one in right if counts[one.text] > 1 and one.text not in wrong)
         self._names = NamePool(right, tagged.language)
+        self._reliable_names = NamePool(reliable, tagged.language)
         self._casings = Counter((one.region.label, casing_of(one.words[0])) for one in right)
 
     @cached_property
@@ -53,6 +57,10 @@ class Controls:
             if phrases:
                 return list(phrases.values())[:count]
         return []
+
+    def reliable(self, mention: Mention, count: int, rng: np.random.Generator) -> list[Mention]:
+        """Up to `count` other names that the model gets right in several sentences, and in all."""
+        return self._reliable_names.substitutes(mention, count, rng)
 
     def usual_casing(self, label: str) -> str:
         """The commonest case of the names of a type that the model gets right."""

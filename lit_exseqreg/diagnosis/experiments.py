@@ -1,8 +1,9 @@
 """All the experiments of a diagnosis, run in turn."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from lit_exseqreg.diagnosis.causes import Cause, find_causes
+from lit_exseqreg.diagnosis.cues import Shortcut, find_shortcuts
 from lit_exseqreg.diagnosis.doubts import Doubt, find_doubts
 from lit_exseqreg.diagnosis.errors import Error
 from lit_exseqreg.diagnosis.margins import favouring_features
@@ -26,7 +27,7 @@ class Diagnosis(NamedTuple):
     favouring: dict[Error, list[tuple[Feature, float]]]
     doubts: list[Doubt]
     probes: list[Probe]
-    shortcuts: list[Any]
+    shortcuts: list[Shortcut]
 
 
 def diagnose(tagged: TaggedCorpus, *, with_shortcuts: bool = True) -> Diagnosis:
@@ -38,5 +39,5 @@ def diagnose(tagged: TaggedCorpus, *, with_shortcuts: bool = True) -> Diagnosis:
         favouring=favouring_features(tagged, list(causes)),
         doubts=find_doubts(tagged),
         probes=run_probes(tagged),
-        shortcuts=[],
+        shortcuts=find_shortcuts(tagged) if with_shortcuts else [],
     )

@@ -60,6 +60,8 @@ def case_edits(
 def casing_of(word: str) -> str | None:
     """`None` for a word that has no case, such as a number."""
     stem = word.removesuffix(suffix(word, None))
+    if not stem[:1].isalpha():
+        return None
     if stem.isupper() and len(stem) > 1:
         return UPPER
     return TITLE if stem[:1].isupper() else LOWER if stem.islower() else None

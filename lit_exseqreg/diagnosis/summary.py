@@ -7,6 +7,7 @@ import scipy
 
 from lit_exseqreg.core.sentence import Region, Sentence
 from lit_exseqreg.diagnosis import causes, probes
+from lit_exseqreg.diagnosis.cue_findings import shortcut_findings
 from lit_exseqreg.diagnosis.errors import TYPE, Error, overlapping
 from lit_exseqreg.diagnosis.experiments import Diagnosis
 from lit_exseqreg.diagnosis.findings import Example, Finding
@@ -91,7 +92,7 @@ _PROBES = {
 
 def main_findings(diagnosis: Diagnosis) -> list[Finding]:
     """At most five findings, the costliest first. No fault and no sentence appears twice."""
-    shortcuts: list[Finding] = []
+    shortcuts = shortcut_findings(diagnosis.tagged, diagnosis.shortcuts)
     writer = _Writer(diagnosis, shown={finding.example.row for finding in shortcuts})
     others = [*shortcuts[1:], *writer.faults(), *writer.confusion(), *writer.doubtful_labels()]
     others.sort(key=lambda finding: -finding.weight)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from lit_exseqreg.core.sentence import Region, Sentence
+from lit_exseqreg.diagnosis.cues import Shortcut
 from lit_exseqreg.diagnosis.errors import BOUNDARY, Error
 from lit_exseqreg.diagnosis.experiments import Diagnosis
 from lit_exseqreg.diagnosis.findings import Finding
@@ -26,8 +27,8 @@ def findings_table(findings: Sequence[Finding]) -> pd.DataFrame:
     return _table(findings, columns).assign(sentence=[one.example.row for one in findings])
 
 
-def shortcuts_table(shortcuts: Iterable[Any]) -> pd.DataFrame:
-    return _table(shortcuts, ["label", "feature"])
+def shortcuts_table(shortcuts: Iterable[Shortcut]) -> pd.DataFrame:
+    return _table(shortcuts, Shortcut.COLUMNS)
 
 
 def errors_table(diagnosis: Diagnosis) -> pd.DataFrame:

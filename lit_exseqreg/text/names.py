@@ -11,7 +11,7 @@ from lit_exseqreg.text.casing import fold_case
 
 _TURKISH_CASES = frozenset(("Nom", "Acc", "Dat", "Loc", "Abl", "Gen", "Ins", "Equ"))
 # A suffix after an apostrophe, as in Ankara'da or Google's, but not the rest of O'Brien.
-_MARKED_SUFFIX = re.compile(r"(?<=\w)['’:][a-zçğıöşüäâîû]+$")
+_MARKED_SUFFIX = re.compile(r"(?<=\w[\w.])['’:][a-zçğıöşüäâîû]+$")
 _FINNISH_SUFFIX = re.compile(r"(s[st][aä]|l[lt][aä]|lle|ksi|([aeiouyäö])\2n|(?<!ne)n)$")
 # Vowel harmony and voicing change how a suffix is spelled, and not what it means.
 _SPELLINGS = str.maketrans("eäıuüt", "aaiiid")
