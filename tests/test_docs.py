@@ -33,7 +33,7 @@ PAGES = [
 # CI itself installs the package and runs these checks. Timings are never taken in tests.
 NOT_RUN = ("make ", "pip ", "uv ", "git ", ".ci/", "python benchmarks/", "bash benchmarks/")
 
-SENTENCES, TEXTS = 60, 200
+SENTENCES, TEXTS = 150, 200
 SMALL_TRAINING = {"epochs": 1, "size": 8}
 SMALL_ABLATION = {"related": 1, "unrelated": 1, "seeds": 1}
 SMALL_BENCHMARK = {"texts": 200, "examples": 2}
