@@ -24,7 +24,7 @@ from lit_exseqreg.storage import Checkpoint, Output, fingerprint
 from lit_exseqreg.storage.spreadsheets import frame_csv
 from lit_exseqreg.tagger import import_tensorflow
 from lit_exseqreg.tagger.examples import Examples, gather_examples
-from lit_exseqreg.tagger.settings import Settings
+from lit_exseqreg.tagger.settings import PRESETS, Settings
 from lit_exseqreg.text.edits import without_tags
 
 if TYPE_CHECKING:
@@ -95,6 +95,7 @@ def ablate(
         holdout=checked.holdout,
         language=language,
         analyzer=analyzer,
+        reanalyse=PRESETS[checked.preset].reanalyse,
     )
     if examples.analyzer is None:
         raise InputError("the corpora have no morphological tags to remove: add one with --morph")

@@ -26,7 +26,7 @@ _RESOLUTION = 0.25
 _SAMPLE = 20_000
 
 
-def fingerprint(encoder: PieceVectors) -> str:
+def hash_pieces(encoder: PieceVectors) -> str:
     """Returns a hash of the pieces and their vectors, so that a run resumes only with the same."""
     digest = hashlib.sha256()
     for piece, vector in encoder.items():

@@ -22,7 +22,7 @@ from lit_exseqreg.tagger.augment import Augmenter
 from lit_exseqreg.tagger.checkpoint import Progress
 from lit_exseqreg.tagger.examples import Corpus, Examples, gather_examples
 from lit_exseqreg.tagger.model import Tagger
-from lit_exseqreg.tagger.pieces import PieceVectors, fingerprint, standardised_tables
+from lit_exseqreg.tagger.pieces import PieceVectors, hash_pieces, standardised_tables
 from lit_exseqreg.tagger.settings import PRESETS, Settings
 from lit_exseqreg.tagger.trainer import Trainer
 from lit_exseqreg.tagger.vectors import read_vectors
@@ -68,8 +68,9 @@ def train_tagger(
         if output:
             parts = (examples.training, examples.dev, examples.names)
             key = (settings, language, analyzer_name, vectors and hash_file(vectors))
-            key += tuple(map(fingerprint, encoders))
-            checkpoint = output.checkpoint((key, [*map(len, parts)]), chain(*parts))
+            checkpoint = output.checkpoint(
+                (key, [*map(len, parts)], *map(hash_pieces, encoders)), chain(*parts)
+            )
             if checkpoint.is_foreign and not overwrite:
                 raise InputError(
                     f"{out} holds an unfinished run with other data or settings: "
