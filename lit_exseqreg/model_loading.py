@@ -51,7 +51,7 @@ def load_model(
             a function, `starlang`, `omorfi` or `module:function`.
         labels: For a Hugging Face model, the names of its outputs in order, in place of those in
             its configuration, such as `LABEL_0`.
-        device: Where `hf:NAME` runs, such as `cuda` or `mps`. By default the CPU.
+        device: Where `hf:NAME` runs, such as `cpu`, `cuda:1` or `mps`. By default a GPU if any.
 
     Returns:
         A model for `explain`, `evaluate`, `compare`, the report and the LIT page.

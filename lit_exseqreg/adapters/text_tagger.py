@@ -25,7 +25,7 @@ class TextTagger(TokenTagger):
 
     def obstacle(self, sentence: Sentence, region: Region) -> str | None:
         [output] = self.run([Edited(sentence)])
-        if output.offsets is None or _spellings(output, sentence, region):
+        if output.offsets is None or spellings(output, sentence, region):
             return None
         return _why_not(output, sentence, region)
 
@@ -39,18 +39,18 @@ class TextTagger(TokenTagger):
         stretches: list[Stretch] = []
         choices = []
         for at, sentence, region, query in readings:
-            spellings = _spellings(outputs[at], sentence, region)
-            if not spellings and OUTSIDE not in self.labels:
+            found = spellings(outputs[at], sentence, region)
+            if not found and OUTSIDE not in self.labels:
                 raise InputError(_why_not(outputs[at], sentence, region))
-            choices.append(range(len(stretches), len(stretches) + max(len(spellings), 1)))
-            for tokens in spellings or [()]:
+            choices.append(range(len(stretches), len(stretches) + max(len(found), 1)))
+            for tokens in found or [()]:
                 stretches.append(Stretch(query, at, tokens, starts[at] + np.array([tokens], int)))
         rows = self.stretch_probabilities(stretches, scores, scores, lengths)
         best = [min(choice, key=lambda at: rows[at, -1]) for choice in choices]
         return [stretches[at].tokens for at in best], rows[best]
 
 
-def _spellings(output: TokenScores, sentence: Sentence, region: Region) -> list[tuple[int, ...]]:
+def spellings(output: TokenScores, sentence: Sentence, region: Region) -> list[tuple[int, ...]]:
     """The runs of tokens that hold a region's words and no others.
 
     There are several where a token at the edge is blank, or is a lone mark of a word's start.

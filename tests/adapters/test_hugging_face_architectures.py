@@ -62,7 +62,7 @@ def test_a_trained_taggers_entities_are_the_pipelines(hugging_face, web_texts):
 
 @pytest.mark.parametrize("strategy", ["simple", "average", "max"])
 def test_a_pipeline_keeps_its_own_settings(tiny, strategy):
-    pipe = pipeline("ner", *tiny(), aggregation_strategy=strategy, ignore_labels=["O", "LOC"])
+    pipe = pipeline("ner", *tiny(), aggregation_strategy=strategy, ignore_labels=["O", "PER"])
     assert_same_entities(pipe, HARD_TEXTS)
     assert explain(pipe, TEXT, method="grad-l2")[0].weights.any()
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from lit_exseqreg.adapters.hf.encoder import Encoder
+from lit_exseqreg.adapters.hf.encoder import Encoder, GradientJob
 from lit_exseqreg.core.sentence import Region, Sentence
 from lit_exseqreg.scoring.classifier import Classifier
 from lit_exseqreg.scoring.gradients import GradientQuery, Gradients
@@ -31,7 +31,7 @@ class HuggingFaceClassifier(Classifier):
 
     @property
     def has_gradients(self) -> bool:
-        return self.encoder.has_gradients
+        return self.encoder.runner.has_gradients
 
     def edit(self, sentence: Sentence, edits: Iterable[Edit]) -> Edited:
         return self.encoder.edit(sentence, edits)
@@ -49,16 +49,20 @@ class HuggingFaceClassifier(Classifier):
         return self.encoder.input_ids(pieces, self._window)
 
     def run(self, sentences: Sequence[Edited]) -> list[np.ndarray]:
-        return [row.numpy() for row in self.encoder.logits(list(map(self.input_ids, sentences)))]
+        inputs = list(map(self.input_ids, sentences))
+        # Most encoders classify by the first piece, and the runner checks whether this one does.
+        logits = self.encoder.runner.logits(dict.fromkeys(inputs, (0,)))
+        return [logits[ids].numpy() for ids in inputs]
 
     def gradients(self, queries: Sequence[GradientQuery]) -> list[Gradients]:
-        return [
-            self.encoder.gradients(
+        jobs = [
+            GradientJob(
                 query,
                 self.encoder.pieces(query.sentence),
                 self._window,
-                lambda logits: logits,
-                partial(self.score_gradient, query),
+                to_scores=lambda logits: logits,
+                score_gradient=partial(self.score_gradient, query),
             )
             for query in queries
         ]
+        return self.encoder.gradients(jobs)

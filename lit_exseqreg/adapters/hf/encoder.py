@@ -1,34 +1,30 @@
-"""Running a transformers network on pieces. Every forward pass goes through `Encoder.forward`."""
+"""What Hugging Face taggers and classifiers share: their labels, inputs and gradients."""
 
-import contextlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property
-from itertools import groupby
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 
 from lit_exseqreg.adapters.hf.pieces import Pieces, PieceTokenizer
-from lit_exseqreg.core.batching import batches
+from lit_exseqreg.adapters.hf.runner import Path, Runner
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Sentence
-from lit_exseqreg.scoring.gradients import (
-    MASK,
-    NO_FEATURE,
-    ZERO,
-    GradientQuery,
-    Gradients,
-    Line,
-    along_path,
-)
+from lit_exseqreg.scoring.gradients import MASK, ZERO, GradientQuery, Gradients
 from lit_exseqreg.text.edits import UNKNOWN_SYMBOL, Edit, Edited, ReplaceWords, apply_edits
 
-# Enough for full matrix throughput, and little enough to stay in the processor's cache.
-_CPU_BATCH_PIECES = 1_024
-_ACCELERATOR_BATCH_PIECES = 32_768
 # For networks with relative positions, which state no limit.
 _LONGEST_INPUT = 2_048
+
+
+class GradientJob(NamedTuple):
+    """A query, the pieces that the network reads for it, and the last two fields of a `Path`."""
+
+    query: GradientQuery
+    pieces: Pieces
+    window: slice
+    to_scores: Callable[[torch.Tensor], torch.Tensor]
+    score_gradient: Callable[[np.ndarray], np.ndarray]
 
 
 class Encoder:
@@ -50,9 +46,7 @@ class Encoder:
             # RoBERTa's table has two rows that it cannot use, and tokenizers may state no limit.
             length = stated if stated <= positions else positions - 2
         self.budget = length - len(self.pieces.opening) - len(self.pieces.closing)
-        # A decoder's classifier, `score`, finds the end of each text in a batch by its padding.
-        is_decoder = hasattr(network, "score") and "ForToken" not in type(network).__name__
-        self._takes_batches = not is_decoder or network.config.pad_token_id is not None
+        self.runner = Runner(network, self.pieces)
 
     def label_names(self, given: Sequence[str] | None) -> list[str]:
         """The names of the network's outputs: those `given`, or else its configuration's."""
@@ -94,97 +88,28 @@ class Encoder:
         ids = (*self.pieces.opening, *pieces.ids[window].tolist(), *self.pieces.closing)
         return ids or (self.pieces.unknown,)
 
-    def forward(self, inputs: torch.Tensor) -> torch.Tensor:
-        """The logits for unpadded ids [batch, pieces] or embeddings [batch, pieces, width]."""
-        inputs = inputs.to(self.network.device)
-        ones = torch.ones(inputs.shape[:2], dtype=torch.long, device=inputs.device)
-        arguments = {"input_ids" if inputs.ndim == 2 else "inputs_embeds": inputs}
-        if (types := self.pieces.type_ids(inputs.shape[1])) is not None:
-            arguments["token_type_ids"] = ones * torch.tensor(types, device=inputs.device)
-        with _without_dropout(self.network):
-            output = self.network(**arguments, attention_mask=ones, return_dict=True)
-        return output.logits.float().cpu()
+    def gradients(self, jobs: Sequence[GradientJob]) -> list[Gradients]:
+        """At the pieces' embeddings. Those that no feature holds stay the same along the path."""
+        paths, holdings = [], []
+        for query, pieces, window, to_scores, score_gradient in jobs:
+            inputs = self.runner.embed(self.input_ids(pieces, window))
+            spans = (query.sentence.character_span(one.positions) for one in query.features)
+            holds = np.zeros((len(inputs), len(query.features)), bool)
+            inner = pieces.overlapping(spans)[window]
+            holds[len(self.pieces.opening) :][: len(inner)] = inner
+            stand_in = self.pieces.mask if query.baseline == MASK else self.pieces.unknown
+            baseline = 0 if query.baseline == ZERO else self.runner.embed([stand_in])
+            distances = (inputs - baseline) * torch.tensor(holds.any(axis=1, keepdims=True))
+            remaining = (1 - query.scales).tolist()
+            paths.append(Path(inputs, distances, remaining, to_scores, score_gradient))
+            holdings.append(holds)
 
-    def logits(self, inputs: Sequence[tuple[int, ...]]) -> list[torch.Tensor]:
-        """Inputs of equal length share batches, so that nothing is padded or run twice."""
-        found: dict[tuple[int, ...], torch.Tensor] = {}
-        for _, same_length in groupby(sorted(dict.fromkeys(inputs), key=len), len):
-            for batch in batches(same_length, len, self._batch_pieces):
-                with torch.no_grad():
-                    found |= zip(batch, self.forward(torch.tensor(batch)), strict=True)
-        return [found[ids] for ids in inputs]
-
-    @cached_property
-    def has_gradients(self) -> bool:
-        """Whether the network gives the same logits for embeddings as for ids, differentiably."""
-        ids = torch.tensor([self.input_ids(self.pieces(Sentence(("a", "b"))), slice(None))])
-        try:
-            with torch.inference_mode(False), torch.enable_grad():
-                vectors = self._embed(ids[0].tolist())[None].requires_grad_()
-                logits = self.forward(vectors)
-                torch.autograd.grad(logits.sum(), vectors)
-        except (AttributeError, RuntimeError, TypeError, ValueError):
-            return False
-        return torch.allclose(logits, self.forward(ids), rtol=0.01, atol=0.01)
-
-    def gradients(
-        self,
-        query: GradientQuery,
-        pieces: Pieces,
-        window: slice,
-        to_scores: Callable[[torch.Tensor], torch.Tensor],
-        score_gradient: Callable[[np.ndarray], np.ndarray],
-    ) -> Gradients:
-        """Carries a gradient from the model's scores back to the embeddings of a window's pieces.
-
-        Args:
-            to_scores: Turns a batch's logits into the model's scores.
-            score_gradient: Gives the gradient of the query's output at those scores.
-        """
-        inputs = self._embed(self.input_ids(pieces, window))
-
-        def gradient_at(line: Line) -> np.ndarray:
-            with torch.inference_mode(False), torch.enable_grad():
-                path = torch.tensor(line.points, dtype=inputs.dtype, requires_grad=True)
-                scores = to_scores(self.forward(path))
-                slopes = torch.from_numpy(score_gradient(scores.detach().numpy())).float()
-                (gradient,) = torch.autograd.grad(scores, path, slopes)
-            return gradient.float().sum(dim=0).numpy()
-
-        spans = (query.sentence.character_span(feature.positions) for feature in query.features)
-        holds = pieces.overlapping(spans)[window]
-        holds = holds[(is_owned := holds.any(axis=1))]
-        owners = np.full(len(inputs), NO_FEATURE)
-        owners[len(self.pieces.opening) + np.flatnonzero(is_owned)] = 0
-        stand_in = self.pieces.mask if query.baseline == MASK else self.pieces.unknown
-        baseline = self._embed([stand_in])[0].float().numpy() * (query.baseline != ZERO)
-        vectors, most = inputs.float().numpy(), self._batch_pieces // 2
-        found = along_path(query.scales, owners, vectors, baseline, gradient_at, most)
-        # A piece that spans several words is shared equally among them.
-        rows, features = np.nonzero(holds)
-        shares = holds.sum(axis=1, keepdims=True)[rows]
-        return Gradients(features, found.inputs[rows], found.gradients[rows] / shares)
-
-    @property
-    def _batch_pieces(self) -> int:
-        if not self._takes_batches:
-            return 1
-        return _CPU_BATCH_PIECES if self.network.device.type == "cpu" else _ACCELERATOR_BATCH_PIECES
-
-    def _embed(self, ids: Sequence[int]) -> torch.Tensor:
-        table = self.network.get_input_embeddings()
-        return table(torch.tensor(ids, device=self.network.device)).detach().cpu()
-
-
-@contextlib.contextmanager
-def _without_dropout(network: Any) -> Iterator[None]:
-    """A network that is being trained goes back to training afterwards."""
-    parts = network.modules() if isinstance(network, torch.nn.Module) else ()
-    in_training = [part for part in parts if part.training]
-    for part in in_training:
-        part.training = False
-    try:
-        yield
-    finally:
-        for part in in_training:
-            part.training = True
+        found = []
+        for path, holds, mean in zip(
+            paths, holdings, self.runner.mean_gradients(paths), strict=True
+        ):
+            # A piece that spans several words is shared equally among them.
+            rows, features = np.nonzero(holds)
+            gradients = mean[rows] / holds.sum(axis=1, keepdims=True)[rows]
+            found.append(Gradients(features, path.distances.float().numpy()[rows], gradients))
+        return found

@@ -17,7 +17,7 @@ def load_hugging_face(
     name: str, *, labels: Sequence[str] | None = None, device: str | None = None
 ) -> Model:
     """Loads a token or sequence classifier from a folder, `NAME` or `NAME@REVISION`."""
-    place = _usable_device(device or "cpu")
+    place = _usable_device(device or _best_device())
     network, tokenizer = hub.load_classifier(name)
     is_tagger = "ForTokenClassification" in type(network).__name__
     adapter = HuggingFaceTagger if is_tagger else HuggingFaceClassifier
@@ -44,6 +44,12 @@ def from_pipeline(pipeline: Any, *, labels: Sequence[str] | None = None) -> Mode
         f"a {type(pipeline).__name__} cannot be explained: give a token-classification or "
         "text-classification pipeline"
     )
+
+
+def _best_device() -> str:
+    if torch.cuda.is_available():
+        return "cuda"
+    return "mps" if torch.backends.mps.is_available() else "cpu"
 
 
 def _usable_device(name: str) -> torch.device:

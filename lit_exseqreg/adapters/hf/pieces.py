@@ -108,7 +108,8 @@ class PieceTokenizer:
         inner = np.flatnonzero(np.equal(probe.special_tokens_mask, 0))
         first, stop = int(inner[0]), int(inner[-1]) + 1
         self.opening, self.closing = tuple(probe.ids[:first]), tuple(probe.ids[stop:])
-        self._types = probe.type_ids if "token_type_ids" in tokenizer.model_input_names else None
+        self._types = probe.type_ids
+        self.takes_type_ids = "token_type_ids" in tokenizer.model_input_names
 
         # A byte-level tokenizer reads a word without a space before it as the end of another.
         together, apart = self._encode("a b"), self._encode(["a", "b"])
@@ -122,10 +123,8 @@ class PieceTokenizer:
     def __call__(self, sentence: Sentence) -> Pieces:
         return self._tokenize(sentence.words if sentence.written is None else sentence.written)
 
-    def type_ids(self, length: int) -> list[int] | None:
-        """The segment of each of an input's pieces, if the network takes them."""
-        if self._types is None:
-            return None
+    def type_ids(self, length: int) -> list[int]:
+        """The segment of each of an input's pieces."""
         first, closing = len(self.opening), len(self.closing)
         inner = [self._types[first]] * (length - first - closing)
         return self._types[:first] + inner + self._types[len(self._types) - closing :]

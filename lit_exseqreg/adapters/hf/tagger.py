@@ -1,16 +1,17 @@
 """A Hugging Face token classifier."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from functools import partial
-from itertools import islice, pairwise
+from itertools import chain, islice, pairwise
 from typing import Any
 
 import numpy as np
 import torch
 
-from lit_exseqreg.adapters.hf.encoder import Encoder
+from lit_exseqreg.adapters.hf.encoder import Encoder, GradientJob
 from lit_exseqreg.adapters.hf.pieces import Pieces
-from lit_exseqreg.adapters.text_tagger import TextTagger
+from lit_exseqreg.adapters.text_tagger import TextTagger, spellings
 from lit_exseqreg.core.errors import check_choice
 from lit_exseqreg.core.sentence import Region, Sentence
 from lit_exseqreg.scoring.black_box import Reading
@@ -54,7 +55,7 @@ class HuggingFaceTagger(TextTagger):
 
     @property
     def has_gradients(self) -> bool:
-        return self.encoder.has_gradients
+        return self.encoder.runner.has_gradients
 
     def edit(self, sentence: Sentence, edits: Iterable[Edit]) -> Edited:
         return self.encoder.edit(sentence, edits)
@@ -76,7 +77,7 @@ class HuggingFaceTagger(TextTagger):
             for pieces, of_sentence in zip(all_pieces, blocks, strict=True)
             for block in of_sentence
         ]
-        scored = zip(windows, self._score(windows), strict=True)
+        scored = zip(windows, self._score(windows, list(chain(*blocks))), strict=True)
         outputs = []
         for pieces, of_sentence in zip(all_pieces, blocks, strict=True):
             rows = [
@@ -97,32 +98,46 @@ class HuggingFaceTagger(TextTagger):
         ]
 
     def run_and_read(self, sentences: Sequence[Edited], readings: Sequence[Reading]) -> np.ndarray:
-        """Of a long text, runs only the windows that hold the regions."""
-        pieces = list(map(self._pieces, sentences))
-        places: dict[tuple[int, range], int] = {}
-        moved = []
-        for reading in readings:
-            window = self._window_of(pieces[reading.output], reading.sentence, reading.region)
-            place = places.setdefault((reading.output, window), len(places))
-            moved.append(reading._replace(output=place))
-        return self.read(self._score([(pieces[at], window) for at, window in places]), moved)
+        return self.read(*self._scores_for(sentences, readings))
 
     def gradients(self, queries: Sequence[GradientQuery]) -> list[Gradients]:
-        return list(map(self._gradients, queries))
+        sentences = [Edited(query.sentence) for query in queries]
+        readings = [
+            Reading(at, query.sentence, query.region, Query.after(query.sentence, query.region))
+            for at, query in enumerate(queries)
+        ]
+        jobs = []
+        chosen, _ = self.best_spellings(*self._scores_for(sentences, readings))
+        for query, pieces, tokens in zip(
+            queries, map(self._pieces, sentences), chosen, strict=True
+        ):
+            window = self._window_of(pieces, query.sentence, query.region)
+            to_scores = partial(self._token_scores, pieces, window)
+            slopes = partial(self.score_gradient, query, tokens) if tokens else np.zeros_like
+            jobs.append(GradientJob(query, pieces, pieces.of_tokens(window), to_scores, slopes))
+        return self.encoder.gradients(jobs)
 
-    def _gradients(self, query: GradientQuery) -> Gradients:
-        sentence, region = query.sentence, query.region
-        pieces = self._pieces(Edited(sentence))
-        window = self._window_of(pieces, sentence, region)
-        reading = Reading(0, sentence, region, Query.after(sentence, region))
-        [tokens], _ = self.best_spellings(self._score([(pieces, window)]), [reading])
-        return self.encoder.gradients(
-            query,
-            pieces,
-            pieces.of_tokens(window),
-            partial(self._token_scores, pieces, window),
-            partial(self.score_gradient, query, tokens) if tokens else np.zeros_like,
-        )
+    def _scores_for(
+        self, sentences: Sequence[Edited], readings: Sequence[Reading]
+    ) -> tuple[list[TokenScores], list[Reading]]:
+        """Scores the windows that hold the regions, and points the readings at those.
+
+        A span's probability needs only its tokens and their two neighbours.
+        """
+        all_pieces = list(map(self._pieces, sentences))
+        places: dict[tuple[int, range], int] = {}
+        needed: dict[int, set[int]] = defaultdict(set)
+        moved = []
+        for reading in readings:
+            pieces, sentence, region = all_pieces[reading.output], reading.sentence, reading.region
+            window = self._window_of(pieces, sentence, region)
+            place = places.setdefault((reading.output, window), len(places))
+            unscored = TokenScores(np.empty(0), pieces.token_offsets(window))
+            for tokens in spellings(unscored, sentence, region):
+                needed[place].update(window[max(tokens[0] - 1, 0) : tokens[-1] + 2])
+            moved.append(reading._replace(output=place))
+        windows = [(all_pieces[at], window) for at, window in places]
+        return self._score(windows, [needed[place] for place in places.values()]), moved
 
     def _pieces(self, edited: Edited) -> Pieces:
         pieces = self.encoder.pieces(edited.sentence)
@@ -151,11 +166,22 @@ class HuggingFaceTagger(TextTagger):
         stop = max(block.stop, pieces.token_at(end - 1) + 1)
         return self._window(pieces, range(block.start, stop))
 
-    def _score(self, windows: Sequence[tuple[Pieces, range]]) -> list[TokenScores]:
+    def _score(
+        self, windows: Sequence[tuple[Pieces, range]], needed: Sequence[Iterable[int]]
+    ) -> list[TokenScores]:
+        """The scores of each window's tokens. Only those of its `needed` tokens are right."""
         inputs = [self.encoder.input_ids(pieces, pieces.of_tokens(at)) for pieces, at in windows]
+        needs: dict[tuple[int, ...], set[int]] = {ids: set() for ids in inputs}
+        for (pieces, window), ids, tokens in zip(windows, inputs, needed, strict=True):
+            shift = len(self.encoder.pieces.opening) - pieces.starts[window.start]
+            for at in tokens:
+                needs[ids].update(range(pieces.starts[at] + shift, pieces.starts[at + 1] + shift))
+        logits = self.encoder.runner.logits(needs)
         return [
-            TokenScores(self._token_scores(pieces, at, logits).numpy(), pieces.token_offsets(at))
-            for (pieces, at), logits in zip(windows, self.encoder.logits(inputs), strict=True)
+            TokenScores(
+                self._token_scores(pieces, at, logits[ids]).numpy(), pieces.token_offsets(at)
+            )
+            for (pieces, at), ids in zip(windows, inputs, strict=True)
         ]
 
     def _token_scores(self, pieces: Pieces, window: range, logits: torch.Tensor) -> torch.Tensor:

@@ -1,0 +1,215 @@
+"""Running a transformers network in batches. Every forward pass goes through `Runner.forward`."""
+
+import contextlib
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import groupby
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from torch.nn.utils.rnn import pad_sequence
+
+from lit_exseqreg.adapters.hf.fast_linear import FastLinear
+from lit_exseqreg.adapters.hf.pieces import PieceTokenizer
+from lit_exseqreg.core.errors import InputError
+from lit_exseqreg.core.sentence import Sentence
+
+Ids = tuple[int, ...]
+
+# A processor is at full rate with this many pieces, and pays in full for padding.
+_CPU_BATCH_PIECES, _CPU_PADDING = 1_536, 0.03
+_GPU_BATCH_PIECES, _GPU_PADDING = 32_768, 0.3
+# The last layer has up to seven linear maps, and a head up to two.
+_LATE_CALLS = 9
+# Finding the late layers takes as long as skipping them saves on this many pieces.
+_PIECES_WORTH_PROBING = 6_000
+
+
+class Path(NamedTuple):
+    """Points on a line of input embeddings, at which the gradient of some output is wanted.
+
+    Attributes:
+        inputs, distances: [pieces, width]. A point is `inputs - remaining * distances`.
+        to_scores: Turns the points' logits into the model's scores.
+        score_gradient: Gives the output's gradient at those scores.
+    """
+
+    inputs: torch.Tensor
+    distances: torch.Tensor
+    remaining: Sequence[float]
+    to_scores: Callable[[torch.Tensor], torch.Tensor]
+    score_gradient: Callable[[np.ndarray], np.ndarray]
+
+
+class Runner:
+    """Runs a network where it is, and leaves it as it was.
+
+    What an architecture allows, such as padding, is found by trying it on a tiny input.
+
+    Attributes:
+        batch_pieces: The most pieces in one forward pass. Running out of memory halves it.
+    """
+
+    def __init__(self, network: Any, tokenizer: PieceTokenizer) -> None:
+        self._network, self._tokenizer = network, tokenizer
+        is_cpu = network.device.type == "cpu"
+        self.batch_pieces = _CPU_BATCH_PIECES if is_cpu else _GPU_BATCH_PIECES
+        self.padding_share = _CPU_PADDING if is_cpu else _GPU_PADDING
+        # A decoder's classifier, `score`, finds the end of each text in a batch by its padding.
+        is_decoder = hasattr(network, "score") and "ForToken" not in type(network).__name__
+        if is_decoder and network.config.pad_token_id is None:
+            self.batch_pieces = 1
+
+    def forward(self, rows: list[torch.Tensor], mode: FastLinear | None = None) -> torch.Tensor:
+        """The logits for rows of ids [pieces] or embeddings [pieces, width], padded at the end."""
+        device, has_ids = self._network.device, rows[0].ndim == 1
+        padding = getattr(self._network.config, "pad_token_id", None) if has_ids else 0
+        lengths = torch.tensor([len(row) for row in rows])
+        inputs = {
+            "input_ids" if has_ids else "inputs_embeds": pad_sequence(rows, True, padding or 0),
+            "attention_mask": (torch.arange(max(map(len, rows))) < lengths[:, None]).long(),
+        }
+        if self._tokenizer.takes_type_ids:
+            types = [torch.tensor(self._tokenizer.type_ids(len(row))) for row in rows]
+            inputs["token_type_ids"] = pad_sequence(types, True)
+        inputs = {name: tensor.to(device) for name, tensor in inputs.items()}
+        speed_up = (mode or FastLinear()) if device.type == "cpu" else contextlib.nullcontext()
+        with _without_dropout(self._network), speed_up:
+            logits = self._network(**inputs, return_dict=True).logits
+        return logits.float().cpu()
+
+    @torch.no_grad()
+    def logits(self, needs: Mapping[Ids, Collection[int]]) -> dict[Ids, torch.Tensor]:
+        """Each input's logits. Of a tagger's, only those at the pieces that it needs are right."""
+        inputs = list(needs)
+        found: dict[Ids, torch.Tensor] = {}
+        is_large = sum(map(len, inputs)) > _PIECES_WORTH_PROBING
+        late_weights = self._late_weights if is_large else frozenset()
+
+        def run(batch: Sequence[int]) -> None:
+            rows = [inputs[at] for at in batch]
+            needed = torch.zeros(len(rows), max(map(len, rows)), dtype=torch.bool)
+            for of_row, ids in zip(needed.numpy(), rows, strict=True):
+                of_row[list(needs[ids])] = True
+            logits = self.forward(list(map(torch.tensor, rows)), FastLinear(needed, late_weights))
+            found.update(zip(rows, logits, strict=True))
+
+        self._in_batches(list(map(len, inputs)), run)
+        return found
+
+    def mean_gradients(self, paths: Sequence[Path]) -> list[np.ndarray]:
+        """For each path, the mean of the gradients at its points: [pieces, width]."""
+        points = [(at, share) for at, path in enumerate(paths) for share in path.remaining]
+        sums = [np.zeros(path.inputs.shape) for path in paths]
+
+        def run(batch: Sequence[int]) -> None:
+            chosen = [points[at] for at in sorted(batch)]
+            rows = [paths[at].inputs - share * paths[at].distances for at, share in chosen]
+            logits = self.forward([row.requires_grad_() for row in rows])
+            scores, slopes = [], []
+            for at, own in groupby(range(len(chosen)), lambda row: chosen[row][0]):
+                scores.append(paths[at].to_scores(logits[list(own)]))
+                slope = paths[at].score_gradient(scores[-1].detach().numpy())
+                slopes.append(torch.tensor(slope, dtype=torch.float32))
+            gradients = torch.autograd.grad(scores, rows, slopes)
+            for (at, _), gradient in zip(chosen, gradients, strict=True):
+                sums[at] += gradient.float().numpy()
+
+        with torch.inference_mode(False), torch.enable_grad():
+            # A backward pass keeps every layer's activations.
+            self._in_batches([len(paths[at].inputs) for at, _ in points], run, cost=2)
+        return [total / len(path.remaining) for total, path in zip(sums, paths, strict=True)]
+
+    def embed(self, ids: Sequence[int]) -> torch.Tensor:
+        """[pieces, width], the input embeddings."""
+        table = self._network.get_input_embeddings()
+        return table(torch.tensor(ids, device=self._network.device)).detach().cpu()
+
+    @cached_property
+    def has_gradients(self) -> bool:
+        """Whether the network gives the same logits for embeddings as for ids, differentiably."""
+        ids = self._sample(3)
+        try:
+            with torch.inference_mode(False), torch.enable_grad():
+                vectors = self.embed(ids.tolist()).requires_grad_()
+                logits = self.forward([vectors])
+                torch.autograd.grad(logits.sum(), vectors)
+        except (AttributeError, RuntimeError, TypeError, ValueError):
+            return False
+        return self._is_same(logits, self.forward([ids]))
+
+    @cached_property
+    @torch.no_grad()
+    def takes_padding(self) -> bool:
+        """Padding at the end changes some networks' logits, such as ConvBERT's and XLNet's."""
+        pairs = [[self._sample(3), self._sample(9)]]
+        if self.has_gradients:
+            pairs.append([self.embed(ids.tolist()) for ids in pairs[0]])
+        alone = self.forward(pairs[0][:1])[0]
+        return all(self._is_same(self.forward(pair)[0, : len(alone)], alone) for pair in pairs)
+
+    @cached_property
+    def _late_weights(self) -> frozenset[torch.Tensor]:
+        """The last linear layers, if NaN at the other pieces never reaches the needed logits."""
+        ids = self._sample(5)
+        is_tagger = self.forward([ids]).ndim == 3
+        piece = len(ids) // 2 if is_tagger else 0
+        needed = (torch.arange(len(ids)) == piece)[None]
+        self.forward([ids], mode := FastLinear(needed))
+        uses = Counter(weight for weight, _ in mode.calls)
+        late: frozenset[torch.Tensor] = frozenset()
+        for weight, is_by_piece in mode.calls[-_LATE_CALLS:]:
+            if is_by_piece and uses[weight] == 1:
+                logits = self.forward([ids], FastLinear(needed, late | {weight}, torch.nan))
+                if (logits[needed] if is_tagger else logits).isfinite().all():
+                    late |= {weight}
+        return late
+
+    def _in_batches(
+        self, lengths: Sequence[int], run: Callable[[Sequence[int]], None], cost: int = 1
+    ) -> None:
+        """Calls `run` with the indices of inputs of like length, until each has been run."""
+        order = sorted(range(len(lengths)), key=lambda at: -lengths[at])
+        start = 0
+        while start < len(order):
+            longest, most = lengths[order[start]], self.batch_pieces // cost
+            batch = order[start : start + max(most // longest, 1)]
+            padding = np.cumsum([longest - lengths[at] for at in batch])
+            allowed = self.padding_share * most if padding[-1] and self.takes_padding else 0
+            batch = batch[: np.searchsorted(padding, allowed, "right")]
+            try:
+                run(batch)
+                start += len(batch)
+            except RuntimeError as error:
+                # Apple's GPUs raise no error class of their own.
+                if "out of memory" not in str(error):
+                    raise
+                if len(batch) == 1:
+                    raise InputError(
+                        "the device has too little memory: try --device cpu"
+                    ) from error
+                self.batch_pieces = cost * len(batch) * longest // 2
+
+    def _sample(self, words: int) -> torch.Tensor:
+        ids = self._tokenizer(Sentence(tuple("abcdefghi"[:words]))).ids.tolist()
+        return torch.tensor([*self._tokenizer.opening, *ids, *self._tokenizer.closing])
+
+    def _is_same(self, first: torch.Tensor, second: torch.Tensor) -> bool:
+        tolerance = 1e-4 if self._network.dtype == torch.float32 else 0.05
+        return torch.allclose(first, second, rtol=tolerance, atol=tolerance)
+
+
+@contextlib.contextmanager
+def _without_dropout(network: Any) -> Iterator[None]:
+    """A network that is being trained goes back to training afterwards."""
+    parts = network.modules() if isinstance(network, torch.nn.Module) else ()
+    in_training = [part for part in parts if part.training]
+    for part in in_training:
+        part.training = False
+    try:
+        yield
+    finally:
+        for part in in_training:
+            part.training = True
