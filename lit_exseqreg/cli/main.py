@@ -42,7 +42,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     except (InputError, OSError, FlagError) as error:
-        print(f"lit-exseqreg: {error}", file=sys.stderr)
+        message = str(error)
+        if isinstance(error, OSError) and error.strerror:
+            message = ": ".join(map(str, filter(None, [error.filename, error.strerror])))
+        print(f"lit-exseqreg: {message}", file=sys.stderr)
         return _MISTAKE
     except KeyboardInterrupt:
         print("lit-exseqreg: interrupted", file=sys.stderr)

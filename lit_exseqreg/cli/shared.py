@@ -1,8 +1,8 @@
 """The flags that name models and corpora, and loading what they name."""
 
 import contextlib
-from collections.abc import Iterator, Sequence
-from dataclasses import fields
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, fields
 from itertools import chain, islice
 from pathlib import Path
 from weakref import WeakKeyDictionary
@@ -16,15 +16,32 @@ from lit_exseqreg.corpora import FORMATS, CorpusReader, map_types
 from lit_exseqreg.model_loading import HUGGING_FACE, MODEL_NAMES, PYTHON, SHIPPED_MODELS, SPACY
 from lit_exseqreg.scoring.classifier import Classifier
 from lit_exseqreg.scoring.model import Model
+from lit_exseqreg.scoring.type_matching import gold_types
 from lit_exseqreg.storage import hash_file
 from lit_exseqreg.tagger import import_tensorflow
 
 MODEL_HELP = f"{MODEL_NAMES}."
 DATA_HELP = "A corpus file, or a catalogue entry such as tr-gungor:test or samples:turkish."
 
-_READER_OPTIONS = {field.name for field in fields(CorpusReader) if field.init}
-# One reader for all of a command's corpora, since it notes which options applied.
-_readers: WeakKeyDictionary[Flags, CorpusReader] = WeakKeyDictionary()
+_READER_OPTIONS = {one.name for one in fields(CorpusReader) if one.init}
+
+
+@dataclass
+class _Reading:
+    """What a command's corpora have shown so far about its flags.
+
+    Attributes:
+        reader: One for all of them, since it notes which options applied.
+        types: For `types` and `name_types`, the types that the corpora had before renaming.
+        unfinished: How many corpora have not been read to their end.
+    """
+
+    reader: CorpusReader
+    types: dict[str, set[str]] = field(default_factory=dict)
+    unfinished: int = 0
+
+
+_readings: WeakKeyDictionary[Flags, _Reading] = WeakKeyDictionary()
 
 
 def define_analyzer(parser: Parser) -> None:
@@ -92,9 +109,7 @@ def load_models(flags: Flags, sources: Sequence[str]) -> list[Model]:
 
 def read_corpus(flags: Flags, source: str, types_flag: str = "types") -> Iterator[Sentence]:
     """Streams a corpus. Its first sentence is read at once, so that a bad file fails early."""
-    mapping = _type_mapping(flags, types_flag)
-    sentences = _reader(flags).sentences(source)
-    return (map_types([one], mapping)[0] for one in sentences) if mapping else sentences
+    return _renamed(flags, types_flag, _reading(flags).reader.sentences(source))
 
 
 def read_labelled(flags: Flags, source: str, max_words: int | None = None) -> list[Sentence]:
@@ -103,9 +118,9 @@ def read_labelled(flags: Flags, source: str, max_words: int | None = None) -> li
     Args:
         max_words: The command's default for `--max-words`.
     """
-    reader = _reader(flags)
+    reader = _reading(flags).reader
     reader.max_words = reader.max_words or max_words
-    texts = map_types(reader.labelled(source), _type_mapping(flags, "types"))
+    texts = _renamed(flags, "types", reader.labelled(source))
     return [text for text in texts if text.entities != ()]
 
 
@@ -146,11 +161,17 @@ def refuse_unused(flags: Flags, situation: str = "with the other flags") -> None
         situation: Ends the message "--limit has no effect ...", as in `with --text`.
     """
     unread = flags.unread()
-    if (reader := _readers.get(flags)) is not None:
+    if (reading := _readings.get(flags)) is not None:
         for name in (_READER_OPTIONS & flags.peek().keys()) - {*unread}:
-            setattr(reader, name, None)  # The command has used it for another file.
-        reader.refuse_unused_options()
+            setattr(reading.reader, name, None)  # The command has used it for another file.
+        reading.reader.refuse_unused_options()
         unread = [name for name in unread if name not in _READER_OPTIONS]
+        for name, types in () if reading.unfinished else reading.types.items():
+            if not _type_mapping(flags, name).keys() & {*types, "*"}:
+                raise InputError(
+                    f"{flag_name(name)} has no effect: it names none of the data's types "
+                    f"({', '.join(sorted(types)):.200})"
+                )
     if unread:
         raise InputError(f"{flag_name(unread[0])} has no effect {situation}")
 
@@ -164,11 +185,27 @@ def _is_our_tagger(source: str) -> bool:
     return not source.startswith((HUGGING_FACE, SPACY, PYTHON))
 
 
-def _reader(flags: Flags) -> CorpusReader:
-    if flags not in _readers:
+def _reading(flags: Flags) -> _Reading:
+    if flags not in _readings:
         options = {name: one for name, one in flags.peek().items() if name in _READER_OPTIONS}
-        _readers[flags] = CorpusReader(**options)
-    return _readers[flags]
+        _readings[flags] = _Reading(CorpusReader(**options))
+    return _readings[flags]
+
+
+def _renamed(flags: Flags, types_flag: str, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
+    mapping, reading = _type_mapping(flags, types_flag), _reading(flags)
+    if not mapping:
+        return iter(sentences)
+    seen = reading.types.setdefault(types_flag, set())
+    reading.unfinished += 1
+
+    def stream() -> Iterator[Sentence]:
+        for sentence in sentences:
+            seen.update(gold_types([sentence]))
+            yield from map_types([sentence], mapping)
+        reading.unfinished -= 1
+
+    return stream()
 
 
 def _type_mapping(flags: Flags, types_flag: str) -> dict[str, str]:

@@ -56,16 +56,20 @@ def check_writable(path: str | Path) -> None:
         raise InputError(f"{path} must name a file that ends in {', '.join(_FORMATS)}")
 
 
-def save(explanations: Iterable[Explanation], path: str | Path, *, overwrite: bool = False) -> None:
+def save(
+    explanations: Explanation | Iterable[Explanation], path: str | Path, *, overwrite: bool = False
+) -> None:
     """Writes a `.jsonl`, `.csv` or `.html` file. An earlier one stays until this is complete.
 
     Args:
-        explanations: What `explain` or `iter_explanations` returns.
+        explanations: What `explain` or `iter_explanations` returns, or one of them.
         path: The file. Its ending chooses the format.
         overwrite: Whether a file that does not hold explanations may be replaced. One that was
             read as a corpus never is.
     """
     format = _format_of(path)
+    if isinstance(explanations, Explanation):
+        explanations = [explanations]
     parts = chain([format.opening], map(format.entry, explanations), [format.closing])
     write_file(path, parts, overwrite=overwrite, may_replace=_holds_explanations)
 

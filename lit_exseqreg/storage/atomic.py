@@ -4,19 +4,28 @@ import contextlib
 import os
 import shutil
 import stat
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 Content = str | bytes | Iterable[str] | Path
 """A file's text, its bytes, its text in parts, or a finished file that is to be moved."""
 
 
-def replace_files(files: Mapping[Path, Content], delete: Iterable[Path] = ()) -> None:
+def replace_files(
+    files: Mapping[Path, Content],
+    delete: Iterable[Path] = (),
+    last_check: Callable[[], None] = lambda: None,
+) -> None:
     """Writes all the files or, after any error, none. Modes and symbolic links are kept.
 
     Every old file leaves before a new one arrives, so that not even a kill can mix the two sets.
     The last of `files` leaves first and arrives last: it is there only when all the others are.
     The caller must hold a lock, as the temporary names are fixed.
+
+    Args:
+        files: The content for each path.
+        delete: Files that go at the same time.
+        last_check: Called when all is written and nothing is yet replaced. It may raise.
     """
     contents = {Path(os.path.realpath(path)): content for path, content in files.items()}
     leaving = [path for path in [*list(contents)[::-1], *delete] if os.path.lexists(path)]
@@ -25,6 +34,7 @@ def replace_files(files: Mapping[Path, Content], delete: Iterable[Path] = ()) ->
     try:
         for path, content in contents.items():
             _stage(path, content)
+        last_check()
         with contextlib.ExitStack() as undo:
             moves = [(path, _beside(path, "old")) for path in leaving]
             for source, target in moves + [(_beside(path, "new"), path) for path in contents]:

@@ -89,13 +89,13 @@ class Output:
             if not path.is_file():
                 raise InputError(f"{path} is a folder or a device, where a file is needed")
             if not self._overwrite and not self._may_replace(path):
-                raise InputError(
-                    f"{path} already exists and is not earlier output of this kind: choose "
-                    "another name, or --overwrite"
-                    if path == self.path
-                    else f"{self.path} already holds a {path.name}: choose another folder, "
-                    "or --overwrite"
-                )
+                raise InputError(self._taken(path))
+
+    def _taken(self, path: Path) -> str:
+        if path == self.path:
+            return f"{path} exists and is not earlier output: choose another name, or --overwrite"
+        name = f"{'an' if path.name[0] in 'aeio' else 'a'} {path.name}"
+        return f"{self.path} already holds {name}: choose another folder, or --overwrite"
 
     def checkpoint(
         self, settings: object, sentences: Iterable[Sentence] = (), *, keep: bool = False
@@ -114,7 +114,9 @@ class Output:
     def write(self, files: Mapping[str, Content]) -> None:
         """Writes all of these files or none. Put last the one that readers open first."""
         self.claim(files)
-        replace_files({self._folder / name: content for name, content in files.items()})
+        contents = {self._folder / name: content for name, content in files.items()}
+        # Content that is made as it is written may open more inputs.
+        replace_files(contents, last_check=lambda: self.claim(files))
 
     def replace_all(self, files: Mapping[str, str], unlisted: Iterable[Path] = ()) -> None:
         """As `write`, and deletes what an earlier `replace_all` wrote here and this one does not.

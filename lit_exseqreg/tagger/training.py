@@ -30,6 +30,9 @@ from lit_exseqreg.tagger.vocabulary import Vocabulary, word_key
 
 _logger = logging.getLogger(__name__)
 
+# In nats for a word. Guessing among a thousand tags and as many analyses would cost 14.
+_DIVERGED_LOSS = 20
+
 
 def train_tagger(
     ner: Sequence[Corpus],
@@ -119,6 +122,7 @@ def fit_tagger(
 
     masked = PRESETS[settings.preset].masked_sentences
     augmenter = Augmenter(examples.training + examples.names, settings.swap_names, masked)
+    words = sum(len(sentence.words) for sentence in examples.training)
     while len(run.scores) < settings.epochs and run.epochs_since_best < settings.patience:
         losses = _run_epoch(
             trainer, examples.training, augmenter, settings, len(run.scores), progress
@@ -126,7 +130,7 @@ def fit_tagger(
         with np.errstate(all="ignore"):
             trainer.finish_epoch()
             weights = list(map(storage.as_stored, trainer.average.get_weights()))
-        if cause := _divergence(losses, weights):
+        if cause := _divergence(sum(losses) * settings.batch_size / words, weights):
             if checkpoint:
                 checkpoint.discard()
             raise InputError(
@@ -148,10 +152,12 @@ def fit_tagger(
     return tagger
 
 
-def _divergence(losses: Sequence[float], weights: Sequence[np.ndarray]) -> str | None:
+def _divergence(word_loss: float, weights: Sequence[np.ndarray]) -> str | None:
     """Returns what shows that an epoch diverged, if anything does."""
-    if not np.isfinite(losses).all():
+    if not np.isfinite(word_loss):
         return "the loss is no longer a finite number"
+    if word_loss > _DIVERGED_LOSS:
+        return f"the loss has grown to {word_loss:,.0f} for a word, far above that of guessing"
     if not all(np.isfinite(weight).all() for weight in weights):
         return "some weights have grown too large to store"
     return None

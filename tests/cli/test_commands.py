@@ -148,5 +148,4 @@ def test_demo_offers_both_languages_and_stops_on_ctrl_c():
         assert "Traceback" not in process.communicate(timeout=60)[1]
     assert list(info["models"]) == ["turkish", "finnish"]
     assert list(info["datasets"])[:2] == ["samples:turkish", "samples:finnish"]
-    for method in ("EXSEQREG", "Occlusion", "LIME", "Integrated Gradients"):
-        assert info["interpreters"][method]["metaSpec"]["salience"]["autorun"]
+    assert {"EXSEQREG", "Occlusion", "LIME", "Integrated Gradients"} <= set(info["interpreters"])

@@ -183,6 +183,7 @@ def test_every_flag_acts_or_is_refused(observe, mode):
         (f"report --run run --model {M} --out out", "--model has no effect with --run"),
         ("evaluate --predictions a.conll --data a.conll --without-tags", "with --predictions"),
         ("evaluate --predictions b.conll --data b.conll --types A=B,A=C", "renames A twice"),
+        (f"evaluate --model {M} --data a.conll --types PRE=PER", "data's types (LOC, PER)"),
     ],
 )
 def test_a_refusal_says_why(observe, line, message):

@@ -48,6 +48,17 @@ def test_a_corpus_is_never_replaced_however_it_is_spelled(found, tmp_path, monke
     assert corpus.read_text() == text and len(os.listdir()) == 3
 
 
+def test_a_corpus_that_is_opened_only_while_saving_is_kept_too(tmp_path):
+    def explanations():
+        yield from explain(rule_tagger(), load_corpus(path))
+
+    path = tmp_path / "gold.jsonl"
+    path.write_text('{"tokens": ["Rome"]}')
+    with pytest.raises(InputError, match="would replace"):
+        save(explanations(), path, overwrite=True)
+    assert path.read_text() == '{"tokens": ["Rome"]}'
+
+
 @pytest.mark.parametrize("suffix", [".jsonl", ".csv", ".html"])
 def test_only_earlier_explanations_are_replaced_unasked(found, tmp_path, suffix):
     path = tmp_path / f"out{suffix}"
@@ -56,7 +67,7 @@ def test_only_earlier_explanations_are_replaced_unasked(found, tmp_path, suffix)
         save(found, path)
     assert path.read_text() == "mine"
     save(found, path, overwrite=True)
-    save(found, path)
+    save(found[0], path)
     written = path.read_bytes()
     shutil.copy(Path(__file__).parent / "saved" / f"version-1{suffix}", path)
     save(found, path)

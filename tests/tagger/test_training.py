@@ -100,9 +100,10 @@ def test_changed_vectors_are_not_resumed_and_a_second_run_is_locked_out(tmp_path
         train(corpus(0, 20), out=out, vectors=vectors, **SMALL)
 
 
-def test_training_that_diverges_saves_nothing(tmp_path):
-    with pytest.raises(InputError, match=r"diverged in epoch \d.*--learning-rate below 1e\+06"):
-        train(corpus(0, 40), out=tmp_path / "out", **SMALL | {"learning_rate": 1e6})
+@pytest.mark.parametrize("rate", [30, 1e6])
+def test_training_that_diverges_saves_nothing(tmp_path, rate):
+    with pytest.raises(InputError, match=r"diverged in epoch \d.*--learning-rate below"):
+        train(corpus(0, 40), out=tmp_path / "out", **SMALL | {"learning_rate": rate})
     assert list(tmp_path.iterdir()) == []
 
 
