@@ -1,5 +1,6 @@
 """The page's requests about many sentences: predictions, the report, and a text's language."""
 
+from dataclasses import replace
 from functools import lru_cache
 from itertools import islice
 
@@ -12,7 +13,7 @@ from lit_exseqreg.diagnosis.tagged import TaggedCorpus, tag_corpus
 from lit_exseqreg.lit.action_call import Call
 from lit_exseqreg.lit.datapoints import TEXT, sentence_or_empty, stored_sentence
 from lit_exseqreg.lit.entities import Entities, Json
-from lit_exseqreg.lit.gold import unshared_types, with_models_types
+from lit_exseqreg.lit.gold import has_nothing_in_common, type_match, type_notes, unshared_types
 from lit_exseqreg.lit.languages import detect_language
 from lit_exseqreg.lit.model import tag_datapoints, taking_turns, text_field, whole_model
 
@@ -26,14 +27,18 @@ def language(call: Call) -> str | None:
     return detect_language(call.inputs[0].get(text_field(call.model) or TEXT) or "")
 
 
-def tag(call: Call) -> list[Json]:
-    """Each datapoint's predictions and mistakes, as a row of the table of sentences."""
-    rows = []
+def tag(call: Call) -> Json:
+    """Each datapoint's predictions and mistakes as `rows`, and a `note` on the entity types."""
+    rows, note = [], ""
     for model, sentence, tagging in tag_datapoints(call.model, call.inputs):
-        renamed = with_models_types(sentence, model, call.dataset)
+        types = type_match(model.labels, call.dataset)
+        [renamed] = types.rename([sentence])
+        if model.lists_all_labels:
+            note = " ".join(type_notes(types))
+            renamed = replace(renamed, entities=None) if has_nothing_in_common(types) else renamed
         unshared = unshared_types(model, call.dataset)
         rows.append(Entities.of(model, renamed, tagging.entities, unshared).table_row())
-    return rows
+    return {"rows": rows, "note": note}
 
 
 def report(call: Call) -> str:
@@ -62,5 +67,8 @@ def _report_page(lit: lit_model.Model, data: dataset.Dataset, title: str) -> str
     sentences: list[Sentence] = [sentence_or_empty({**one, TEXT: one[field]}) for one in examples]
     if len(examples) < len(data):
         title += f", the first {len(examples):,} of {len(data):,} sentences"
+    if has_nothing_in_common(type_match(model.labels, data)):
+        sentences = [replace(one, entities=None) for one in sentences]
+        title += ", without the gold labels, as none is the model's"
     with taking_turns(lit):
         return build_report(model, sentences, title=title, progress=False).to_html()

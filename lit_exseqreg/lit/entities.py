@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from lit_exseqreg.core.sentence import Region, Sentence
-from lit_exseqreg.diagnosis.errors import BOUNDARY, MISSED, TYPE, Error, find_errors
+from lit_exseqreg.diagnosis.errors import BOUNDARY, MISSED, TYPE, Error, find_errors, overlapping
 from lit_exseqreg.scoring.classifier import Classifier
 from lit_exseqreg.scoring.model import Model
 
@@ -77,8 +77,8 @@ class Entities(NamedTuple):
             with_labels: False where labels are too many and too long to stand in the sentence.
         """
         errors = {error.region_to_explain: error for error in self.errors}
-        marks = []
-        for region in sorted({*self.predicted, *errors}):
+        marks, regions = [], sorted({*self.predicted, *errors})
+        for region in regions:
             if region in errors:
                 status, help_text = "wrong", "This differs from the gold labels."
                 caption = f"✗ {self._mistake(errors[region])}" if with_labels else "✗"
@@ -88,6 +88,10 @@ class Entities(NamedTuple):
             else:
                 status, help_text = "unjudged", "There is no gold label to compare this with."
                 caption = str(region.label) if with_labels else ""
+            # Where regions overlap, the shading cannot show which words a label is for.
+            others = overlapping(regions, region)
+            if caption and any(len(one.positions) > len(region.positions) for one in others):
+                caption = f"“{self.sentence.text_at(region.positions)}” {caption}"
             # The label of a whole text follows its last word, and highlights none.
             count = len(self.sentence.words)
             first = count if self.is_whole else region.positions[0]

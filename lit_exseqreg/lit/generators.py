@@ -62,11 +62,12 @@ class Counterfactuals(SentenceGenerator):
         made: dict[Sentence, str] = {}
         for explanation in explanations:
             found = cast(Findings, explanation.findings)
-            is_whole = explanation.text == sentence.text.strip()
-            subject = "" if is_whole else f"“{explanation.text}” was {explanation.label}. "
+            subject, is_whole = f"“{explanation.text}”", explanation.text == sentence.text.strip()
             for change in (found.rewrite, found.counterfactual) if found else (None,):
                 if change and can_be_typed(change.edits):
-                    made[change.sentence] = subject + statement_of(change)
+                    note = statement_of(change)
+                    is_clear = is_whole or subject in change.change
+                    made[change.sentence] = note if is_clear else f"About {subject}: {note}"
         if not made:
             raise InputError(
                 "of the edits that read as text, none that was tried changes the answer"

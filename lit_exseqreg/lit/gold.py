@@ -5,8 +5,10 @@ from functools import lru_cache
 
 from lit_nlp.api import dataset
 
+from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.lit.datapoints import stored_sentence
+from lit_exseqreg.lit.failures import reason
 from lit_exseqreg.scoring.model import Model
 from lit_exseqreg.scoring.type_matching import TypeMatch, gold_types, match_types
 
@@ -26,6 +28,19 @@ def unshared_types(model: Model, data: dataset.Dataset) -> tuple[str, ...]:
     types = type_match(model.labels, data)
     # A model that shows its types only in its answers may yet show the corpus's.
     return types.model_only + types.corpus_only if model.lists_all_labels else ()
+
+
+def has_nothing_in_common(types: TypeMatch) -> bool:
+    return bool(types.corpus_only and types.model_only and not types.shared)
+
+
+def type_notes(types: TypeMatch) -> list[str]:
+    """How the types were matched or, if none was, how to rename them."""
+    try:
+        types.check()
+    except InputError as error:
+        return [reason(error)]
+    return types.notes() if types.shared else []
 
 
 @lru_cache(maxsize=64)

@@ -8,7 +8,7 @@ from lit_nlp.api import model as lit_model
 
 from lit_exseqreg.evaluation import EntityScores, Evaluation, score
 from lit_exseqreg.lit.datapoints import GOLD, Datapoint
-from lit_exseqreg.lit.gold import type_match
+from lit_exseqreg.lit.gold import has_nothing_in_common, type_match, type_notes
 from lit_exseqreg.lit.model import PREDICTED, is_explainable, tag_datapoints
 from lit_exseqreg.scoring.classifier import Classifier
 
@@ -56,10 +56,9 @@ class TaggingMetrics(components.Interpreter):
         match = type_match(dict.fromkeys(labels), dataset)
         evaluation = score([one.sentence for one in tagged], [one.tagging for one in tagged], match)
         rows = dict(_rows(evaluation, is_classifier=isinstance(tagged[0].model, Classifier)))
-        if evaluation.entities and match.corpus_only and match.model_only and not match.shared:
-            rows = {"No score, as no type is on both sides: rename the corpus's with --types.": {}}
-        if rows and evaluation.entities:
-            rows |= {note: {} for note in match.notes()}
+        if evaluation.entities and rows:
+            notes: dict[str, dict[str, Any]] = {note: {} for note in type_notes(match)}
+            rows = notes if has_nothing_in_common(match) else rows | notes
         return [{"pred_key": key, "label_key": GOLD, "metrics": row} for key, row in rows.items()]
 
 

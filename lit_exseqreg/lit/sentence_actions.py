@@ -158,4 +158,7 @@ def _statements(call: Call, target: Target, found: Findings) -> Iterator[Json]:
 
 
 def _datapoint(call: Call, sentence: Sentence, note: str) -> Json | None:
+    """An edited sentence to add. A word whose analyses were edited no longer has the labels."""
+    if call.options["question"].get("task") == DISAMBIGUATION:
+        return None
     return edited_datapoint(call.model, call.inputs[0], sentence, note)

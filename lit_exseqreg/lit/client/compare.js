@@ -81,6 +81,7 @@ export class Compare extends Module {
       pane.toggle(kind, index).finally(this.refresh);
       this.refresh();
     };
+    const mostBands = view?.tables.length === 1 && this.panes.length === 1 ? 2 : 1;
     const role = datapoint.id === lit.pinned?.id ? "pinned sentence" : lit.pinned && "selected sentence";
     return html`
       <section class="pane" data-model=${model}>
@@ -93,7 +94,7 @@ export class Compare extends Module {
         </div>
         <div>${view ? this.renderAnswer(pane) : ""}</div>
         <div>
-          ${view?.tables.map((table) => weightsTable(pane, table, width, remove))}
+          ${view?.tables.map((table) => weightsTable(pane, table, {width, mostBands, remove}))}
           ${pane.removed.length ? this.renderRemoval(pane) : ""}
         </div>
       </section>`;
@@ -160,9 +161,11 @@ function languageNotice({model, datapoint}) {
     </p>`;
 }
 
-const legend = ({favoured}) => html`
+const legend = ({favoured, question}) => html`
   <p class="legend">
     <span class="supports">+ supports ${favoured}</span><span class="opposes">− opposes it</span>
-    <span class="hint">Each row's strongest is 1. Point at a cell for its own number. Click a feature
-      to remove it.</span>
+    <span class="hint">
+      ${question.published ? "As published, EXSEQREG's order holds but its signs may not." : ""}
+      Each row's strongest is 1. Point at a cell for its own number. Click a feature to remove it.
+    </span>
   </p>`;

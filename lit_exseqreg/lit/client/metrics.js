@@ -53,7 +53,7 @@ function scoreTables(group, rows) {
           <th scope="col" title=${lit.describeMetric(group, name) ?? ""}>${name.replaceAll("_", " ")}</th>`)}
         </tr>
         ${alike.map(({pred_key: name, metrics}) => html`
-          <tr><th scope="row">${name}</th>${names.map((one) => html`<td>${metrics[one]?.toFixed(3)}</td>`)}</tr>`)}
+          <tr><th scope="row">${name === "predicted" ? "overall" : name}</th>${names.map((one) => html`<td>${metrics[one]?.toFixed(3)}</td>`)}</tr>`)}
       </table>`;
   });
 }

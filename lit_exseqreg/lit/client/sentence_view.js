@@ -2,6 +2,11 @@
 
 import {html} from "./lit_internals.js";
 
+const HOW = {
+  entities: "Click an entity, or drag over any words to ask why they were missed.",
+  disambiguation: "Click a shaded word to ask why it got its analysis. The others have only one.",
+};
+
 const covers = ({first, last}, at) => first <= at && at <= last;
 const wordsOf = (event) => [...event.currentTarget.querySelectorAll(".word")];
 const indexOf = (event) => wordsOf(event).indexOf(event.target);
@@ -10,7 +15,7 @@ const indexOf = (event) => wordsOf(event).indexOf(event.target);
 let anchor = null;
 
 /** `choose([start, end])` is called with the characters of the chosen words. */
-export function sentenceView({words, marks, region}, choose) {
+export function sentenceView({words, marks, region, question}, choose) {
   const chooseWords = (one, other) => region?.whole ||
     choose([words[Math.min(one, other)].start, words[Math.max(one, other)].end]);
   /** Entities may overlap, so a word stands for the shortest one that it is part of. */
@@ -68,5 +73,5 @@ export function sentenceView({words, marks, region}, choose) {
     <p class="sentence" dir="auto" @pointerdown=${onPointerDown} @pointerover=${onPointerOver}
       @pointerup=${onPointerUp} @keydown=${onKeyDown}>${words.map(word)}</p>
     ${region?.whole ? "" : html`
-      <p class="hint how">Click an entity, or drag over any words to ask why they were missed.</p>`}`;
+      <p class="hint how">${HOW[question.task]}</p>`}`;
 }

@@ -30,7 +30,7 @@ function instructiveness({text, predicted, mistakes}) {
 
 export class Sentences extends Module {
   shownRows = PAGE_ROWS;
-  /** Each sentence's predictions and mistakes: a Map by id for each dataset and model. */
+  /** Each sentence's predictions and mistakes: a Map by id, for each dataset and model. */
   tagged = {};
   plainTexts = new WeakMap();
 
@@ -46,7 +46,8 @@ export class Sentences extends Module {
     const started = performance.now();
     const waiting = lit.datapoints.filter(({id}) => !results.has(id));
     const tag = async (slice, tagger) => {
-      const rows = await call("tag", tagger, slice, {}, signal);
+      const {rows, note} = await call("tag", tagger, slice, {}, signal);
+      if (tagger === model) results.note = note;
       slice.forEach(({id}, at) => results.set(id, rows[at]));
       this.refresh();
     };
@@ -149,6 +150,7 @@ export class Sentences extends Module {
             .map((kind) => chip(kind, KINDS[kind], KIND_HELP[kind]))}
         </div>
         ${problem(this.error)}
+        ${results.note ? html`<p class="hint types">${results.note}</p>` : ""}
         ${this.loading && results.size < datapoints.length ? html`
           <p class="hint progress">${model} has read ${count(results.size)} of ${count(datapoints.length)} sentences…</p>` : ""}
         <div class="scroller" @scroll=${this.onScroll}>

@@ -3,6 +3,7 @@
 import {lit} from "./lit_internals.js";
 
 const REMEMBERED_ANSWERS = 300;
+const PATIENCE_MILLISECONDS = 1500;
 const remembered = new Map();
 
 /** Posts datapoints to an endpoint. A failure is an Error whose message gives the reason. */
@@ -46,6 +47,8 @@ export function watched(work) {
   return work;
 }
 
-export async function whenIdle() {
-  for (let awaited; awaited !== urgent;) await (awaited = urgent);
+/** Waits until nothing is being watched, but not so long that a slow method starves the rest. */
+export function whenIdle() {
+  const idle = async () => { for (let awaited; awaited !== urgent;) await (awaited = urgent); };
+  return Promise.race([idle(), new Promise((resolve) => setTimeout(resolve, PATIENCE_MILLISECONDS))]);
 }

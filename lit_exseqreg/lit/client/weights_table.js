@@ -22,25 +22,24 @@ function columnWidth({name, meaning}) {
   return Math.min(MOST_COLUMN, Math.max(LEAST_COLUMN, Math.ceil(widest) + PADDING));
 }
 
-/** A method's weights as shares of its strongest, with the index of that one. */
+/** A method's weights as shares of its strongest, and the features that share first place. */
 function scaled({weights}) {
-  const sizes = weights.map((weight) => Math.abs(weight ?? 0));
-  const most = Math.max(0, ...sizes);
-  return {shares: weights.map((weight) => most ? weight / most : 0), top: most ? sizes.indexOf(most) : -1};
+  const most = Math.max(0, ...weights.map(Math.abs));
+  const shares = weights.map((weight) => most ? weight / most : 0);
+  return {shares, firsts: shares.flatMap((share, index) => Math.abs(share) > 0.999 ? [index] : [])};
 }
 
-/** Which feature the methods put first, and which of them differ. */
+/** Which feature the methods put first, and what the others do. */
 function agreement(rows, features) {
-  const votes = [...Map.groupBy(rows.filter(({top}) => top >= 0), ({top}) => top)]
-    .sort((one, other) => other[1].length - one[1].length);
-  const voters = sum(votes.map(([, group]) => group.length));
-  if (voters < 2) return "";
-  const [[winner, group], ...others] = votes;
+  const voters = rows.filter(({firsts}) => firsts.length);
+  if (voters.length < 2) return "";
+  const votes = (index) => voters.filter(({firsts}) => firsts.includes(index)).length;
+  const [winner] = voters.flatMap(({firsts}) => firsts).sort((one, other) => votes(other) - votes(one));
   const name = (index) => features[index].quoted;
-  if (!others.length) return `All ${voters} methods put ${name(winner)} first.`;
-  if (group.length === 1) return "Each method puts another feature first.";
-  const dissent = others.map(([index]) => name(index)).join(" or ");
-  return `${group.length} of ${voters} methods put ${name(winner)} first, the rest ${dissent}.`;
+  const others = new Set(voters.filter(({firsts}) => !firsts.includes(winner)).map(({firsts}) => name(firsts[0])));
+  if (!others.size) return `${voters.length > 2 ? `All ${voters.length}` : "Both"} methods put ${name(winner)} first.`;
+  if (votes(winner) === 1) return "No two methods put the same one first.";
+  return `${votes(winner)} of ${voters.length} methods put ${name(winner)} first, the rest ${[...others].join(" or ")}.`;
 }
 
 /** The strongest columns that fit, in their order. `null` stands for a run that is left out. */
@@ -74,25 +73,29 @@ function wrapped(columns, room) {
   return bands.filter((band) => band.length);
 }
 
-function layOut(features, rows, room, isWords) {
+function layOut(features, rows, {room, mostBands, isWords}) {
   const columns = features.map((one, index) => ({...one, index, width: columnWidth(one)}));
   const [usual, apart] = [columns.filter((one) => !one.apart), columns.filter((one) => one.apart)];
   const all = [...usual, ...apart];
-  if (state.allColumns || sum(all.map(({width}) => width)) <= room) return wrapped(all, room);
+  const bands = wrapped(all, room);
+  if (state.allColumns || bands.length <= mostBands) return bands;
   // A feature that is set apart is shown only if some method puts it first.
-  const leading = apart.filter(({index}) => rows.some(({top}) => top === index));
+  const leading = apart.filter(({index}) => rows.some(({firsts}) => firsts.includes(index)));
   return [strongest([...usual, ...leading], rows, room, isWords)];
 }
 
-/** `remove(kind, index)` is called when a column's heading is clicked. */
-export function weightsTable(pane, {kind, title, features, methods, note}, width, remove) {
+/**
+ * Shows every column if they fit in `mostBands` bands of this `width`, and else the strongest.
+ * `remove(kind, index)` is called when a column's heading is clicked.
+ */
+export function weightsTable(pane, {kind, title, features, methods, note}, {width, mostBands, remove}) {
   const rows = pane.methods.filter(({name}) => methods.includes(name)).map((method) => {
     const row = pane.rows[kind]?.[method.name];
     return {method, ...row, ...(row?.weights && scaled(row))};
   });
   const ready = rows.filter(({weights}) => weights);
   const measured = ready.find(({without}) => without);
-  const bands = layOut(features, ready, width - NAMES_WIDTH, kind === "words");
+  const bands = layOut(features, ready, {room: width - NAMES_WIDTH, mostBands, isWords: kind === "words"});
   const shown = bands.flat().filter(Boolean);
   const hidden = features.filter((_, index) => !shown.some((column) => column.index === index));
   const whence = hidden.every(({apart}) => apart) ? ", from analyses that were not selected" : "";
@@ -126,18 +129,17 @@ export function weightsTable(pane, {kind, title, features, methods, note}, width
           ${isSmall ? `Removing any one moves the probability by less than ${SMALL_EFFECT}.` : ""}
           ${shown.some(({apart}) => apart) ? "Grey tags are from analyses that were not selected." : ""}
           ${note}</span>
-        ${hidden.length || (state.allColumns && bands.length > 1) ? html`
+        ${hidden.length || (state.allColumns && bands.length > mostBands) ? html`
           <button class="link" @click=${toggle}>${hidden.length ? `Show ${hidden.length} more${whence}` : "Show only the strongest"}</button>` : ""}
       </p>
       ${features.length ? bands.map(band) : ""}
     </div>`;
 }
 
-function methodRow({method, weights, shares, error}, columns) {
+function methodRow({method, weights, shares, firsts, error}, columns) {
   const cell = (column) => {
     if (!column) return html`<td></td>`;
     const [weight, share] = [weights[column.index], shares[column.index]];
-    if (weight === null) return html`<td class="hint" title="Not measured">?</td>`;
     const tone = !method.signed ? "unsigned" : share > 0 ? "supports" : "opposes";
     const size = Math.abs(share);
     const shown = method.signed ? signed(share, (one) => one.toFixed(1)) : size.toFixed(1);
@@ -145,10 +147,11 @@ function methodRow({method, weights, shares, error}, columns) {
       data-weight=${weight} title="${method.title}, ${column.quoted}: ${Number(weight.toPrecision(3))}"
       >${size < 0.05 ? "" : shown}</td>`;
   };
-  const waiting = html`<td colspan=${columns.length} class="waiting" title=${error ?? ""}>${error ?? "…"}</td>`;
+  const waiting = html`<td colspan=${columns.length} class="waiting" title=${error ?? ""}
+    >${error ?? (weights ? "no effect found" : "…")}</td>`;
   return html`
     <tr data-method=${method.name}>
-      <th scope="row" title=${method.help}>${method.title}</th>${weights ? columns.map(cell) : waiting}
+      <th scope="row" title=${method.help}>${method.title}</th>${firsts?.length ? columns.map(cell) : waiting}
     </tr>`;
 }
 
