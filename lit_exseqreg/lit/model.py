@@ -28,8 +28,8 @@ from lit_exseqreg.model_loading import as_model
 from lit_exseqreg.scoring.model import Model, Tagging, selects_analyses, tag
 
 PREDICTED, ANALYSES = "predicted", "analyses"
-TAGGED = "tagged"
-"""An output that LIT does not show, with a `Tagged` for the metrics and the table of sentences."""
+# Outputs that LIT does not show: the `Tagging`, and where the words that it counts start.
+_TAGGING, _WORD_STARTS = "tagging", "word_starts"
 
 # By `Model.is_fast`. Removing words costs the square of the length, and someone is waiting.
 _MOST_WORDS = {True: 300, False: 150}
@@ -95,7 +95,8 @@ class LitModel(lit_model.Model):
         in_input = tagging.entities if self.model.regions_are_in_input else ()
         output = {
             PREDICTED: highlights(sentence, in_input),
-            TAGGED: Tagged(self.model, sentence, tagging),
+            _TAGGING: tagging,
+            _WORD_STARTS: [start for start, _ in sentence.offsets],
         }
         if selects_analyses(self.model):
             words = [Region((at,), str(one)) for at, one in enumerate(tagging.analyses or ())]
@@ -166,8 +167,10 @@ def borrow(
 
 def tag_datapoints(model: lit_model.Model, inputs: Sequence[Datapoint]) -> Iterator[Tagged]:
     """Any LIT model's predictions. Those of a `LitModel` come from LIT's cache."""
-    if our_model(model):
-        yield from (output[TAGGED] for output in model.predict(inputs))
+    if ours := our_model(model):
+        for datapoint, output in zip(inputs, model.predict(inputs), strict=True):
+            sentence = sentence_or_empty(datapoint).split_at(output[_WORD_STARTS])
+            yield Tagged(ours, sentence, output[_TAGGING])
         return
     for datapoint in inputs:
         with taking_turns(model):

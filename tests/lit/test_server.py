@@ -1,16 +1,28 @@
+import re
 import socket
 from concurrent.futures import ThreadPoolExecutor
 from urllib.error import HTTPError
 
 import pytest
 
-from lit_exseqreg import FunctionTagger, InputError, evaluate, explain
-from lit_exseqreg.explain.methods import METHODS
-from lit_exseqreg.lit import LitModel, RegionSalience
+from lit_exseqreg import (
+    FunctionTagger,
+    InputError,
+    Region,
+    Sentence,
+    evaluate,
+    explain,
+    load_corpus,
+)
+from lit_exseqreg.lit import LitModel, RegionSalience, page_options
 from lit_exseqreg.lit.cache import BoundedCache
+from lit_exseqreg.lit.languages import detect_language
+from lit_exseqreg.lit.questions import corresponding_span
 from lit_exseqreg.lit.server import create_server
-from tests.lit.conftest import IN_PANEL
-from tests.toys import IOB2
+from lit_exseqreg.methods import METHODS
+from lit_exseqreg.text.tokenizer import typed_sentence
+from tests.lit.conftest import serving
+from tests.toys import IOB2, rule_tagger
 
 
 @pytest.fixture(scope="module")
@@ -18,7 +30,7 @@ def first(site):
     return site.post("get_dataset", dataset_name="analysed")[0]
 
 
-@pytest.mark.parametrize("method", IN_PANEL)
+@pytest.mark.parametrize("method", [name for name, method in METHODS.items() if method.in_panel])
 @pytest.mark.parametrize("features", ["tags", "words"])
 def test_raw_rows_are_the_python_apis(site, first, turkish, analysed, method, features):
     settings = {"Features": features, "Regions": "gold", "Label": "ORG", "Scale": "raw"}
@@ -52,20 +64,20 @@ def test_edited_text_keeps_no_analyses_or_gold(site, first, turkish):
 @pytest.mark.parametrize(
     ("text", "config", "message"),
     [
-        ("", {}, "the text is empty"),
+        ("", {}, "The text is empty"),
         ("bugün hava çok güzel", {}, "No predicted entity"),
         ("a" * 2_000, {}, "past the limit"),
         ("ev " * 6_000, {}, "past the limit"),
-        ("ev " * 301, {"Features": "words"}, "up to 300 words"),
-        ("ev", {"Span": "Van"}, "does not contain 'Van'"),
-        ("ev", {"Label": "NONE"}, "label must be one of"),
+        ("ev " * 301, {"Features": "words"}, "up to 300"),
+        ("ev", {"Span": "Van"}, "“Van” is not in this sentence"),
+        ("ev", {"Label": "NONE"}, "Label must be one of"),
         ("ev", {"Samples": "1e9"}, "whole number"),
     ],
     ids=range(8),
 )
 def test_whatever_cannot_be_explained_gets_a_row_that_says_why(site, text, config, message):
     datapoint = site.add({"text": text})
-    [title] = site.rows(datapoint, "LIME", **config)
+    title, *_ = site.rows(datapoint, "LIME", **config)
     assert message in title
     assert "predicted" in site.post("get_preds", {"inputs": [datapoint]})[0]
 
@@ -91,10 +103,10 @@ def test_highlights_count_as_a_browser_does(site):
 def test_metrics_are_those_of_evaluate(site, turkish, analysed):
     ids = [one["id"] for one in site.post("get_dataset", dataset_name="analysed")]
     assert len(set(ids)) == len(analysed) + 1
-    [row] = site.post("get_metrics", {"inputs": ids}, dataset_name="analysed")["entities"]
+    rows = site.post("get_metrics", {"inputs": ids}, dataset_name="analysed")["entities"]
     expected = evaluate(turkish, analysed + analysed[:1]).to_dict()
-    names = ["precision", "recall", "f1", "disambiguation_accuracy"]
-    assert row["metrics"] == {name: expected[name] for name in names}
+    assert rows[0]["metrics"] == {name: expected[name] for name in ("precision", "recall", "f1")}
+    assert rows[-1]["metrics"]["disambiguation_accuracy"] == expected["disambiguation_accuracy"]
 
 
 def test_a_page_cannot_read_or_write_paths(site, first, tmp_path):
@@ -134,11 +146,75 @@ def test_the_cache_keeps_the_dataset_and_few_new_sentences():
     assert int(cache.info()) < 300
 
 
-def test_counterfactuals_lose_the_label_when_they_are_tagged_anew(site):
-    datapoint = site.add({"text": "we stayed in Bern"})
-    for stand_in in ("unknown", "erase"):
-        body = {"inputs": [datapoint], "config": {"Removed features": stand_in}}
-        [[made]] = site.post("get_generated", body, generator="Counterfactuals", model="rules")
-        [output] = site.post("get_preds", {"inputs": [made]}, model="rules")
-        assert made["data"]["note"].startswith("no longer LOC without")
-        assert "Bern [LOC]" not in [entity["label"] for entity in output["predicted"]]
+def test_types_are_matched_as_in_evaluate_and_an_empty_sentence_has_no_score():
+    entities = (Region((0,), "PERSON"), Region((1,), "DATE"), Region((3,), "location"))
+    corpus = [
+        Sentence(("Ada", "today", "in", "Bern"), entities=entities),
+        Sentence(("nothing", "here"), entities=()),
+    ]
+    foreign = [Sentence(("Ada",), entities=(Region((0,), "HUMAN"),))]
+    with serving(page_options({"rules": rule_tagger()}, {"c": corpus, "foreign": foreign})) as site:
+        ids = [one["id"] for one in site.post("get_dataset")]
+        rows = {
+            r["pred_key"]: r["metrics"]
+            for r in site.post("get_metrics", {"inputs": ids})["entities"]
+        }
+        expected = evaluate(rule_tagger(), corpus)
+        assert rows["predicted"]["f1"] == expected.entities.f1 == 0.8
+        assert rows["shared types"]["f1"] == expected.shared.f1 == 1
+        assert "Only the corpus has DATE." in rows
+        assert site.post("get_metrics", {"inputs": ids[1:]}) == {"entities": []}
+        assert [row["mistakes"] for row in site.call("tag", ids)["rows"]] == [[], []]
+
+        query = {"dataset_name": "foreign"}
+        tagged = site.call("tag", site.post("get_dataset", **query), query)
+        assert "--types HUMAN=" in tagged["note"] and not tagged["rows"][0]["hasGold"]
+
+
+def test_every_generated_note_is_what_the_model_then_says(site):
+    originals = site.post("get_dataset")[:12]
+    generated = site.post("get_generated", {"inputs": originals}, generator="Counterfactuals")
+    made = [one for of_original in generated for one in of_original]
+    assert len(made) >= len(originals)
+    for one, output in zip(made, site.post("get_preds", {"inputs": made}), strict=True):
+        said = re.findall(
+            r"“([^”]+)” as (\w+)", one["data"]["note"].partition("the model finds")[2]
+        )
+        found = [entity["label"] for entity in output["predicted"]]
+        assert said or "no entity there" in one["data"]["note"]
+        assert all(f"{words} [{label}]" in found for words, label in said)
+
+
+def test_every_entity_of_the_samples_gets_an_answer_in_words(site):
+    for datapoint in site.post("get_dataset")[:8]:
+        for entity in site.call("tag", [datapoint])["rows"][0]["predicted"]:
+            question = site.call("ask", [datapoint], question={"span": entity["span"]})["question"]
+            options = {"question": question, "kind": "words", "method": "exseqreg-plus"}
+            statements = site.call("weights", [datapoint], **options)["statements"]
+            assert {one["topic"] for one in statements if one["found"]} == {"enough", "change"}
+
+
+@pytest.mark.parametrize(
+    ("other", "expected"),
+    [
+        ("Then Ada King met us in Bern.", "Ada King"),
+        ("Ada met us in Bern.", "Ada"),
+        ("Mary Jane Smith met us in Bern.", "Mary Jane Smith"),
+        ("Nobody has ever seen Ada King there", "Ada King"),
+        ("It rains on Monday", None),
+    ],
+)
+def test_a_question_follows_its_words_into_another_sentence(other, expected):
+    span = corresponding_span("Ada King met us in Bern.", (0, 8), typed_sentence(other))
+    assert (span and other[slice(*span)]) == expected
+
+
+@pytest.mark.parametrize(
+    ("corpus", "language"),
+    [("tr-gungor:test", "tr"), ("fi-turku-ner:test", "fi"), ("en-uner-ewt:test", "en")],
+)
+def test_the_language_of_a_sentence_is_seldom_mistaken(corpora_folder, corpus, language):
+    texts = [one.text for one in load_corpus(corpus) if len(one.words) >= 5][:300]
+    found = list(map(detect_language, texts))
+    assert found.count(language) >= 0.95 * len(texts)
+    assert found.count(language) + found.count(None) >= 0.99 * len(texts)

@@ -147,7 +147,7 @@ function methodRow({method, weights, shares, firsts, error}, columns) {
       data-weight=${weight} title="${method.title}, ${column.quoted}: ${Number(weight.toPrecision(3))}"
       >${size < 0.05 ? "" : shown}</td>`;
   };
-  const waiting = html`<td colspan=${columns.length} class="waiting" title=${error ?? ""}
+  const waiting = html`<td colspan=${columns.length} class="waiting ${weights ? "none" : ""}" title=${error ?? ""}
     >${error ?? (weights ? "no effect found" : "…")}</td>`;
   return html`
     <tr data-method=${method.name}>
