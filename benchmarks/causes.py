@@ -2,9 +2,9 @@
 
 Usage: python benchmarks/causes.py [CORPUS]
 
-Four models have a fault planted in an otherwise sound CRF, and are scored on the errors at the
-planted places that the sound one does not make. Three can read only one thing, and are scored on all the errors that must be due to
-it. "No cause found" counts as wrong.
+Four CRFs have a planted fault, and are scored on the errors at the planted places that a sound CRF
+does not make. Three models can read only one thing, and are scored on the errors that must be due
+to it. "No cause found" counts as wrong.
 """
 
 import sys

@@ -4,7 +4,7 @@ import zlib
 
 import numpy as np
 
-from lit_exseqreg import Feature, FeatureKind, FunctionTagger, ReplaceWords
+from lit_exseqreg import Feature, FeatureKind, FunctionTagger, Region, ReplaceWords, Sentence
 
 IOB2 = ["O", "B-PER", "I-PER", "B-LOC", "I-LOC"]
 
@@ -48,3 +48,14 @@ class Endings(FeatureKind):
             if len(word := sentence.words[at]) > 4:
                 shortened = ReplaceWords(at, at + 1, (word[:-2],))
                 yield Feature(self.name, f"-{word[-2:]}", (at,), (shortened,))
+
+
+def mentions(pattern, label, count, name=None):
+    """Sentences that each have one entity at the `{}`: another made-up name, or else `name`."""
+    at = pattern.split().index("{}")
+    names = [
+        name or "".join("bdklmnrstv"[int(digit)] + "a" for digit in str(code)[:4]).title()
+        for code in (zlib.crc32(f"{pattern}{number}".encode()) for number in range(count))
+    ]
+    entities = (Region((at,), label),)
+    return [Sentence(tuple(pattern.format(one).split()), entities=entities) for one in names]

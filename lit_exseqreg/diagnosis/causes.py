@@ -26,7 +26,7 @@ CAUSES = (NAME, CONTEXT, COMBINATION, CASING, MORPHOLOGY, WORD, NO_CAUSE)
 # Odd, so that there is a majority.
 SWAPS = 5
 _MOST_ERASURES = 60
-_MADE_UP, _NEIGHBOUR = "made-up word", "neighbour"
+_MADE_UP = "made-up word"
 
 
 class Cause(NamedTuple):
@@ -167,9 +167,8 @@ def _experiments(tagged: TaggedCorpus, controls: Controls, case: _Case) -> _Plan
         plan[MORPHOLOGY] = tried(mentions.tag_edits(sentence, region.positions))
     if not tagged.finds_names:
         erasable = [at for at in range(len(sentence.words)) if (at,) != region.positions]
-        return plan | {
-            WORD: [_without_word(tagged, answer, at) for at in erasable[:_MOST_ERASURES]]
-        }
+        erasures = ([ReplaceWords(at, at + 1)] for at in erasable[:_MOST_ERASURES])
+        return plan | {WORD: tried(*erasures)}
 
     others = controls.like(answer, SWAPS, rng)
     plan |= _swaps(tagged, answer, names=others, hosts=others)
@@ -179,19 +178,10 @@ def _experiments(tagged: TaggedCorpus, controls: Controls, case: _Case) -> _Plan
 
 
 def _second_round(tagged: TaggedCorpus, controls: Controls, case: _Case) -> _Plan:
-    """For an error that neither swap mostly repaired: surer names, more sentences, no neighbour."""
+    """For an error that neither swap mostly repaired: surer names, and more sentences."""
     hosts = controls.like(case.answer, SWAPS, case.rng)
     names = controls.reliable(case.answer, SWAPS, case.rng) or hosts
-    sentence, (positions, _) = case.answer
-    neighbours = (
-        at for at in (positions[0] - 1, positions[-1] + 1) if 0 <= at < len(sentence.words)
-    )
-    erased = [_without_word(tagged, case.answer, at) for at in neighbours]
-    return _swaps(tagged, case.answer, names=names, hosts=hosts) | {_NEIGHBOUR: erased}
-
-
-def _without_word(tagged: TaggedCorpus, answer: Mention, position: int) -> Mention:
-    return mentions.edit_mention(tagged.model, answer, [ReplaceWords(position, position + 1)])
+    return _swaps(tagged, case.answer, names=names, hosts=hosts)
 
 
 def _swaps(
@@ -256,12 +246,6 @@ def _conclude(case: _Case, controls: Controls) -> Cause:
         return Cause(NAME, f"The {subject} is the cause: {result}", names.repairs[0])
     if contexts.mostly_repairs or (is_settled and contexts.outdoes(names)):
         return Cause(CONTEXT, f"The context is the cause: {result}", contexts.repairs[0])
-    for repair in outcomes[_NEIGHBOUR].repairs:
-        word = _quoted(_erased_word(answer.sentence, repair.sentence))
-        result = (
-            f"without {word} the model gets it right, and {names} other {others} are {right} here."
-        )
-        return Cause(CONTEXT, f"The context is the cause: {result}", repair)
     return Cause(NO_CAUSE, f"No cause found: only {result}")
 
 

@@ -1,10 +1,10 @@
 """Errors in which the gold label, and not the model, is probably what is wrong."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
 import scipy
 
 from lit_exseqreg.core.sentence import Region, Sentence
@@ -13,7 +13,8 @@ from lit_exseqreg.diagnosis.margins import margins
 from lit_exseqreg.diagnosis.tagged import TaggedCorpus
 from lit_exseqreg.text.names import suffix
 
-_PER_MARGIN, _PER_VOTE, _INTERCEPT = 0.5, 1.0, -3.0
+# A logistic regression on English, Turkish and Finnish dev sets with 3% of wrong labels planted.
+_PER_MARGIN, _PER_BALANCE, _INTERCEPT = 0.17, 0.55, -2.35
 
 
 class Doubt(NamedTuple):
@@ -22,8 +23,9 @@ class Doubt(NamedTuple):
     Attributes:
         score: From 0 to 1. It grows with the margin and the votes for the model.
         margin: The log of how many times likelier the model finds its answer than the gold one.
-        votes_for_model: How often the corpus's other labels treat these words as the model does.
-        votes_for_gold: How often they treat them as this gold label does.
+        votes_for_model: How often the corpus's other labels treat a word as the model does.
+            Of the words in dispute, it is the one that speaks best for the gold label.
+        votes_for_gold: How often they treat it as this gold label does.
     """
 
     error: Error
@@ -44,43 +46,43 @@ def find_doubts(tagged: TaggedCorpus) -> list[Doubt]:
     Returns:
         The errors, the most doubtful first.
     """
-    errors = tagged.errors
-    votes = _count_labels(tagged, errors)
+    votes: Counter[tuple[str, str | None]] = Counter()
+    for sentence, gold in zip(tagged.sentences, tagged.gold, strict=True):
+        if gold is not None:
+            labels = _word_labels(gold)
+            votes.update((unit, labels.get(at)) for at, unit in enumerate(_units(tagged, sentence)))
     doubts = []
-    for error, margin in zip(errors, margins(tagged, errors), strict=True):
-        sentence = tagged.sentences[error.row]
-        said = error.predicted or Region(error.region.positions)
-        gold = error.gold or Region(error.region.positions)
-        for_model = votes[_stems(sentence, said.positions), said.label]
-        for_gold = max(votes[_stems(sentence, gold.positions), gold.label] - 1, 0)
-        balance = np.log((for_model + 0.5) / (for_gold + 0.5))
-        score = scipy.special.expit(_PER_MARGIN * margin + _PER_VOTE * balance + _INTERCEPT)
-        doubts.append(Doubt(error, float(score), margin, for_model, for_gold))
+    for error, margin in zip(tagged.errors, margins(tagged, tagged.errors), strict=True):
+        units = _units(tagged, tagged.sentences[error.row])
+        gold_labels = _word_labels(tagged.gold[error.row] or ())
+        said = _word_labels([error.predicted] if error.predicted else [])
+        positions = [at for at in sorted({*said, *error.region.positions}) if at < len(units)]
+        disputes = [
+            (votes[units[at], said.get(at)], votes[units[at], gold_labels.get(at)] - 1)
+            for at in positions
+            if said.get(at) != gold_labels.get(at)
+        ]
+        for_model, for_gold = min(disputes, key=_balance, default=(0, 0))
+        log_odds = (
+            _PER_MARGIN * margin / len(positions)
+            + _PER_BALANCE * _balance((for_model, for_gold))
+            + _INTERCEPT
+        )
+        score = float(scipy.special.expit(log_odds))
+        doubts.append(Doubt(error, score, margin, for_model, for_gold))
     return sorted(doubts, key=lambda doubt: -doubt.score)
 
 
-def _count_labels(
-    tagged: TaggedCorpus, errors: Sequence[Error]
-) -> Counter[tuple[tuple[str, ...], str | None]]:
-    """How often the gold gives each phrase each label. With `None`, it is in no entity."""
-    phrases = {_stems(tagged.sentences[error.row], error.region.positions) for error in errors}
-    lengths: dict[str, set[int]] = {}
-    for phrase in phrases:
-        lengths.setdefault(phrase[0], set()).add(len(phrase))
-    counts: Counter[tuple[tuple[str, ...], str | None]] = Counter()
-    for sentence, gold in zip(tagged.sentences, tagged.gold, strict=True):
-        if gold is None:
-            continue
-        counts.update((_stems(sentence, one.positions), one.label) for one in gold)
-        stems = _stems(sentence, range(len(sentence.words)))
-        taken = {at for one in gold for at in one.positions}
-        for start, stem in enumerate(stems):
-            for stop in (start + length for length in lengths.get(stem, ())):
-                if stop <= len(stems) and taken.isdisjoint(range(start, stop)):
-                    counts[stems[start:stop], None] += 1
-    return counts
+def _balance(votes: tuple[int, int]) -> float:
+    return math.log((votes[0] + 0.5) / (votes[1] + 0.5))
 
 
-def _stems(sentence: Sentence, positions: Sequence[int]) -> tuple[str, ...]:
-    words = (sentence.words[at] for at in positions)
-    return tuple(word.removesuffix(suffix(word, None)) for word in words)
+def _units(tagged: TaggedCorpus, sentence: Sentence) -> list[str]:
+    """What the corpus votes on: each word without its suffix, or a classifier's whole text."""
+    if tagged.is_classifier:
+        return [sentence.text]
+    return [word.removesuffix(suffix(word, None)) for word in sentence.words]
+
+
+def _word_labels(regions: Sequence[Region]) -> dict[int, str | None]:
+    return {at: region.label for region in regions for at in region.positions}

@@ -10,8 +10,9 @@ from lit_exseqreg.diagnosis.tagged import TaggedCorpus
 from lit_exseqreg.features import Tags
 from lit_exseqreg.scoring.model import Feature, Query
 
-# Also gives a model without scores margins of an ordinary size.
 _LEAST_PROBABILITY = 1e-6
+# A model without scores answers 0 or 1, which is no sign of certainty. That counts as 1 to 100.
+_HARD_ZERO, _FOR_A_HARD_ZERO = 1e-25, 0.01
 _CONTEXT_WORDS = 3
 _MOST_WORDS = 60
 # In log-odds. A smaller effect changes the odds by less than two thirds.
@@ -81,7 +82,9 @@ def _margins(
         said, right = (
             probabilities[side] if side else rest for side in (error.predicted, error.gold)
         )
-        yield np.log(np.maximum(said, _LEAST_PROBABILITY) / np.maximum(right, _LEAST_PROBABILITY))
+        is_hard = right[0] < _HARD_ZERO and said[0] == 1
+        least = _FOR_A_HARD_ZERO if is_hard else _LEAST_PROBABILITY
+        yield np.log(np.maximum(said, least) / np.maximum(right, least))
 
 
 def _regions(error: Error) -> list[Region]:

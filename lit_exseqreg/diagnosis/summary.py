@@ -8,7 +8,7 @@ import scipy
 from lit_exseqreg.core.sentence import Region, Sentence
 from lit_exseqreg.diagnosis import causes, probes
 from lit_exseqreg.diagnosis.cue_findings import shortcut_findings
-from lit_exseqreg.diagnosis.errors import TYPE, Error, overlapping
+from lit_exseqreg.diagnosis.errors import MISSED, TYPE, Error, overlapping
 from lit_exseqreg.diagnosis.experiments import Diagnosis
 from lit_exseqreg.diagnosis.findings import Example, Finding
 from lit_exseqreg.diagnosis.probes import Probe
@@ -61,17 +61,25 @@ _CAUSES = {
         "Look for words that recur in the table of errors, and add counterexamples for them.",
     ),
 }
+_CAUSE_PHRASES = {
+    causes.NAME: "the name",
+    causes.CONTEXT: "the context",
+    causes.COMBINATION: "one name in one sentence",
+    causes.CASING: "letter case",
+    causes.MORPHOLOGY: "the tags",
+    causes.WORD: "one word",
+}
 # Each probe's title, the change that it makes, its remedy, and the cause that is the same fault.
 _PROBES = {
     probes.LOWER_CASE: (
         "The model depends on capital letters.",
-        "in lower case",
+        "written in lower case",
         _MORE_CASES,
         causes.CASING,
     ),
     probes.UPPER_CASE: (
         "The model is thrown by text in capitals.",
-        "in capitals",
+        "written in capitals",
         _MORE_CASES,
         causes.CASING,
     ),
@@ -155,10 +163,12 @@ class _Writer:
         for (said, right), count in Counter(error.labels for error in errors).most_common(1):
             total = sum(one.label == right for gold in self._tagged.gold for one in gold or ())
             if count >= max(_FEWEST_ERRORS, _LEAST_SHARE_OF_ERRORS * len(self._tagged.errors)):
+                confused = [error for error in errors if error.labels == (said, right)]
                 noun = "texts" if self._tagged.is_classifier else "entities"
-                yield self._share_of_errors(
-                    [error for error in errors if error.labels == (said, right)],
+                yield _share_of_errors(
+                    confused,
                     total,
+                    self._clear_example(confused),
                     title=f"The model takes {right} for {said}.",
                     detail="This is its commonest confusion of labels.",
                     measure=f"of the {total:,} {right} {noun} are labelled {said}",
@@ -171,9 +181,12 @@ class _Writer:
         errors = [doubt.error for doubt in self._diagnosis.doubts if doubt.is_probable]
         if len(errors) >= _FEWEST_ERRORS:
             total = len(self._tagged.errors)
-            yield self._share_of_errors(
+            yield _share_of_errors(
                 errors,
                 total,
+                self._example(
+                    next((e for e in errors if e.row not in self._shown), errors[0]), None
+                ),
                 title="Some errors are probably in the gold labels.",
                 detail="The model is sure, and elsewhere the corpus labels these words its way.",
                 measure=f"of the {total:,} errors look like wrong labels",
@@ -191,12 +204,13 @@ class _Writer:
         if share >= _LEAST_SHARE_OF_ERRORS:
             title, detail, advice = _CAUSES[name]
             which = f"{len(examined):,} errors" + (" examined" if len(examined) < total else "")
-            yield self._share_of_errors(
+            yield _share_of_errors(
                 errors,
                 len(examined),
+                self._clear_example(errors),
                 title=title,
                 detail=detail,
-                measure=f"of the {which} are caused by {_as_subject(name)}",
+                measure=f"of the {which} are due to {_CAUSE_PHRASES[name]}",
                 advice=advice,
                 weight=share * total / self._regions,
             )
@@ -209,7 +223,7 @@ class _Writer:
         row = self._fresh_row(trial.row for trial in lost)
         trial = next(trial for trial in lost if trial.row == row)
         now = describe_regions(trial.edited.sentence, trial.found, trial.edited.region)
-        note = f"The model says {trial.original.region.label}, and after the change {now}."
+        note = f"Before the change: {trial.original.region.label}. After it: {now}."
         noun = "texts" if self._tagged.is_classifier else "entities"
         score = "Accuracy" if self._tagged.is_classifier else "Recall"
         detail = f"{score} falls from {probe.before.mean():.2f} to {probe.after.mean():.2f}."
@@ -226,39 +240,23 @@ class _Writer:
             weight=_PROBE_WEIGHT * -probe.change,
         )
 
-    def _share_of_errors(
-        self,
-        errors: Sequence[Error],
-        total: int,
-        *,
-        title: str,
-        detail: str,
-        measure: str,
-        advice: str,
-        weight: float,
-    ) -> Finding:
+    def _clear_example(self, errors: Sequence[Error]) -> Example:
+        """An entity with the right boundaries and a known repair is the easiest to follow."""
         found = self._diagnosis.causes
-        # A gold entity with a known repair makes the clearest example.
-        clear = [one for one in errors if one.gold and one in found and found[one].repair]
-        row = self._fresh_row(error.row for error in clear or errors)
-        error = next(error for error in clear or errors if error.row == row)
-        sentence, region = self._tagged.sentences[row], error.region
+        repaired = [error for error in errors if error in found and found[error].repair] or errors
+        clear = [error for error in repaired if error.kind in (MISSED, TYPE)] or repaired
+        row = self._fresh_row(error.row for error in clear)
+        error = next(error for error in clear if error.row == row)
+        return self._example(error, found.get(error))
+
+    def _example(self, error: Error, cause: causes.Cause | None) -> Example:
+        row, region, sentence = error.row, error.region, self._tagged.sentences[error.row]
         gold = describe_regions(sentence, self._tagged.gold[row] or (), region)
         said = describe_regions(sentence, self._tagged.predictions[row], region)
-        cause = found.get(error)
-        note = f"The corpus says {gold}, and the model {said}. {cause.description if cause else ''}"
-        low, high = scipy.stats.binomtest(len(errors), total).proportion_ci(method="wilson")
-        return Finding(
-            title=title,
-            detail=detail,
-            measure=measure,
-            size=len(errors) / total,
-            low=low,
-            high=high,
-            example=Example(row, region, note.strip(), cause.repair if cause else None),
-            advice=advice,
-            weight=weight,
-        )
+        note = f"Gold: {gold}. Model: {said}."
+        if cause is None:
+            return Example(row, region, note)
+        return Example(row, region, f"{note} {cause.description}", cause.repair)
 
     def _fresh_row(self, rows: Iterable[int]) -> int:
         """A sentence of a comfortable length, and if possible one that is not shown yet."""
@@ -271,6 +269,26 @@ class _Writer:
         return row
 
 
-def _as_subject(cause: str) -> str:
-    special = {causes.CASING: "letter case", causes.WORD: "one word", causes.MORPHOLOGY: "the tags"}
-    return special.get(cause, f"the {cause}")
+def _share_of_errors(
+    errors: Sequence[Error],
+    total: int,
+    example: Example,
+    *,
+    title: str,
+    detail: str,
+    measure: str,
+    advice: str,
+    weight: float,
+) -> Finding:
+    low, high = scipy.stats.binomtest(len(errors), total).proportion_ci(method="wilson")
+    return Finding(
+        title=title,
+        detail=detail,
+        measure=measure,
+        size=len(errors) / total,
+        low=low,
+        high=high,
+        example=example,
+        advice=advice,
+        weight=weight,
+    )

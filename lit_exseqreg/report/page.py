@@ -98,7 +98,8 @@ def _errors(report: ReportContents) -> dict[str, Any]:
         (tagged.sentences[error.row].text, error.gold, error.predicted): error
         for error in reversed([*doubts, *sorted(tagged.errors, key=lambda e: e not in found)])
     }
-    listed = sorted(distinct.values(), key=lambda error: (error not in found, error.row))
+    kept = set(distinct.values())
+    listed = sorted(kept, key=lambda one: (one not in found, one.row, one.region.positions))
     return {
         "error_counts": counts,
         "error_kinds": [kind for kind in KINDS if any(own == kind for own, _ in counts)],
@@ -106,7 +107,7 @@ def _errors(report: ReportContents) -> dict[str, Any]:
             c for c in (*causes.CAUSES, NOT_EXAMINED) if any(o == c for _, o in counts)
         ],
         "errors": [error for error in listed if error not in doubts][:_MOST_ERRORS],
-        "doubts": [doubts[error] for error in doubts if error in distinct.values()][:_MOST_ERRORS],
+        "doubts": [doubts[error] for error in doubts if error in kept][:_MOST_ERRORS],
     }
 
 

@@ -53,8 +53,7 @@ document.addEventListener("click", ({target}) => {
 const fold = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase()
   .replaceAll("ı", "i").replace(/[’‘ʼ]/g, "'");
 const searchable = [...document.querySelectorAll("tr[data-search]")]
-  .map((row) => ({row, text: fold((row.querySelector(".example") && row.matches("[data-error]")
-    ? row.querySelector(".example") : row.cells[0]).textContent)}));
+  .map((row) => ({row, text: fold((row.querySelector("td > .example") ?? row.cells[0]).textContent)}));
 const filters = [...document.querySelectorAll("select[data-filter]")];
 
 const applyFilters = () => {
@@ -70,4 +69,6 @@ const applyFilters = () => {
   return shown;
 };
 for (const control of [search, ...filters]) control.oninput = applyFilters;
-search.onkeydown = ({key}) => key === "Enter" && applyFilters()[0]?.row.scrollIntoView({block: "center"});
+search.addEventListener("keydown", ({key}) => {
+  if (key === "Enter") applyFilters()[0]?.row.scrollIntoView({block: "center"});
+});

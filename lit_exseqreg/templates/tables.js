@@ -3,7 +3,7 @@ for (const table of document.querySelectorAll("table.sortable")) {
   const headings = [...table.tHead.rows[0].cells];
   headings.forEach((heading, column) => {
     heading.tabIndex = 0;
-    heading.onkeydown = (event) => event.key === "Enter" && heading.click();
+    heading.addEventListener("keydown", (event) => event.key === "Enter" && heading.click());
     heading.onclick = () => {
       const sign = heading.ariaSort === "ascending" ? -1 : 1;
       headings.forEach((other) => other.removeAttribute("aria-sort"));

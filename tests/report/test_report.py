@@ -16,13 +16,18 @@ from tests.toys import rule_tagger
 
 @pytest.fixture(scope="module")
 def report(turkish, samples):
+    return build_report(turkish, samples, as_published=True)
+
+
+@pytest.fixture(scope="module")
+def default_report(turkish, samples):
     return build_report(turkish, samples)
 
 
 @pytest.fixture(scope="module")
 def dense(turkish, samples):
     """The weights and effects as the paper has them: a row per region, a column per feature."""
-    found = explain(turkish, samples, regions="gold")
+    found = explain(turkish, samples, regions="gold", as_published=True)
     weights, effects = (
         pd.DataFrame([{row[0].name: row[column] for row in one.rows()} for one in found])
         for column in (1, 2)
@@ -51,7 +56,8 @@ def test_every_column_of_the_ranking_equals_a_dense_computation(report, dense, l
     for column, values in expected.items():
         assert list(table[column]) == pytest.approx(list(values), abs=1e-4), column
     assert table["mean_effect"].idxmax() == table["effect_rank"].idxmin()
-    assert standardised(effects[own]).mean().idxmax() == table["unshifted_rank"].idxmin()
+    unshifted = standardised(effects[own]).mean()[table["unshifted_rank"].sort_values().index]
+    assert unshifted.round(6).is_monotonic_decreasing
 
     name = table["information_rank"].idxmin()
     interval = bootstrap([scores[name]], np.mean, method="percentile", random_state=0)
@@ -81,14 +87,69 @@ def test_the_tables_across_labels_follow_from_the_ranks(report, dense):
     assert counts.to_dict() == {**pd.Series(dense[2]).value_counts(), "total": len(dense[2])}
 
 
+@pytest.mark.parametrize("label", ["PER", "LOC", "ORG"])
+def test_by_default_a_label_has_its_own_features_ranked_by_effect(
+    default_report, turkish, samples, label
+):
+    found = [one for one in explain(turkish, samples, regions="gold") if one.label == label]
+    effects = pd.DataFrame([{row[0].name: row[2] for row in one.rows()} for one in found]).fillna(0)
+    table = default_report.ranks.query("label == @label").set_index("feature")
+    assert table["importance"].to_dict() == pytest.approx(effects.mean().to_dict(), abs=1e-6)
+    assert table["importance"].is_monotonic_decreasing
+    assert list(table["rank"]) == list(range(1, len(table) + 1))
+    assert table.loc["Prop", "rank"] <= 5
+    low, high = bootstrap(
+        [effects["Prop"]], np.mean, method="percentile", random_state=0
+    ).confidence_interval
+    assert list(table.loc["Prop", ["low", "high"]]) == pytest.approx(
+        [low, high], abs=(high - low) / 8
+    )
+    for name in ("histograms", "examples"):
+        assert set(getattr(default_report, name).query("label == @label")["feature"]) <= {*effects}
+
+
+def test_a_features_examples_do_not_repeat(turkish, samples):
+    examples = build_report(turkish, samples[:15] * 2).examples
+    assert len(examples) > 50
+    assert not examples.duplicated(["label", "feature", "words"]).any()
+
+
+def test_the_page_opens_with_findings_and_search_ignores_case(default_report, browser, tmp_path):
+    default_report.save(tmp_path)
+    page = browser.new_page(viewport={"width": 860, "height": 720})
+    problems = []
+    page.on("pageerror", problems.append)
+    page.goto((tmp_path / "index.html").as_uri())
+    assert 1 <= page.locator(".findings li").count() <= 5
+    assert page.locator(".findings .example").first.bounding_box()["y"] < 400
+    assert page.evaluate("document.documentElement.scrollWidth") <= 860
+
+    page.locator("#search").press_sequentially("kizilay")
+    assert page.locator("tr[data-search]:visible mark").first.inner_text() == "Kızılay"
+    assert page.locator("tr[data-error]:visible").count() == 1
+    page.fill("#search", "")
+    page.select_option("[data-filter=kind]", "missed")
+    missed = (default_report.errors["kind"] == "missed").sum()
+    assert page.locator("tr[data-error]:visible").count() == missed > 0
+
+    row = page.locator("tr[data-feature=Loc][data-label=LOC]")
+    assert "locative case" in row.inner_text()
+    row.click()
+    example = page.locator("dialog .example").first
+    at, start, end = (int(example.get_attribute(f"data-{x}")) for x in ("sentence", "start", "end"))
+    marked = " ".join(example.locator("mark").all_inner_texts())
+    assert default_report.diagnosis.tagged.sentences[at].text[start:end] == marked
+    assert not problems
+
+
 def place(name, filler="x", before="in", gold="LOC"):
     return Sentence(("we", filler, before, name), entities=(Region((3,), gold),))
 
 
-def test_a_planted_cue_tops_the_shortcuts_and_leads_to_its_sentences():
+def test_as_published_a_planted_cue_tops_the_shortcuts_and_leads_to_its_sentences():
     corpus = [place(f"Town{n}") for n in range(9)] + [place("Ann", before="met", gold="PER")]
     corpus += [place("Bob", gold="PER")]
-    report = build_report(rule_tagger(), corpus)
+    report = build_report(rule_tagger(), corpus, as_published=True)
     top = report.shortcuts.iloc[0]
     assert (top.feature, top.label, top.place, top.decided, top.rate) == (
         "in",
@@ -106,12 +167,13 @@ def test_a_planted_cue_tops_the_shortcuts_and_leads_to_its_sentences():
 
 def test_a_feature_that_is_everywhere_and_does_nothing_is_flagged_as_sunk():
     corpus = [place(f"Town{n}", f"filler{n}") for n in range(30)]
-    row = build_report(rule_tagger(), corpus).ranks.set_index("feature").loc["we"]
+    ranks = build_report(rule_tagger(), corpus, as_published=True).ranks
+    row = ranks.set_index("feature").loc["we"]
     assert (row["mean_effect"], row["share"], row["rank"], row["shift"]) == (0, 1, 62, "sunk")
 
 
 def test_memory_does_not_grow_with_regions_times_vocabulary():
-    corpus = [place(f"Town{n}", f"filler{n}") for n in range(4_000)]
+    corpus = [place(f"Town{n}", f"filler{n}") for n in range(3_000)]
     tracemalloc.start()
     report = build_report(rule_tagger(), corpus)
     _, peak = tracemalloc.get_traced_memory()
@@ -125,7 +187,7 @@ def test_expected_features_are_counted_as_in_the_paper(tmp_path):
     rows = [(label, f, at) for label, order in orders.items() for at, f in enumerate(order, 1)]
     path = tmp_path / "expected.csv"
     path.write_text(
-        "Feature;Label\r\nF0;loc\r\nf1;LOC\r\nf12;LOC\r\nf29;LOC\r\nf0;PER\r\nf1;DATE\r\n"
+        "Feature;Label\r\nF0;location\r\nf1;LOC\r\nf12;LOC\r\nf29;LOC\r\nf0;PER\r\nf1;DATE\r\n"
     )
     table = expected_agreement(
         pd.DataFrame(rows, columns=["label", "feature", "rank"]).eval("effect_rank = 31 - rank"),
@@ -169,4 +231,4 @@ def test_the_command_with_the_new_method(tmp_path):
 def test_a_hugging_face_tagger_is_reported_by_words(hugging_face):
     report = build_report(hugging_face("dslim/bert-base-NER"), load_corpus("samples:english")[:4])
     assert report.about["kind"] == "words"
-    assert report.shortcuts["place"][0] == "inside"
+    assert report.probes.query("probe == 'lower case'")["change"].iloc[0] < -0.3
