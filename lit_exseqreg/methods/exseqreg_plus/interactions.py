@@ -2,10 +2,7 @@
 
 from lit_exseqreg.methods.exseqreg_plus.findings import STAND_IN, TOGETHER, Interaction
 from lit_exseqreg.methods.exseqreg_plus.query_log import QueryLog
-from lit_exseqreg.methods.exseqreg_plus.weights import LEAST_INTERACTION
-
-# A sure model's log-odds can swing widely while its answer stays the same.
-_LEAST_PROBABILITY = 0.1
+from lit_exseqreg.methods.exseqreg_plus.weights import LEAST_INTERACTION, LEAST_PROBABILITY
 
 
 def find_interactions(log: QueryLog) -> tuple[Interaction, ...]:
@@ -21,9 +18,9 @@ def find_interactions(log: QueryLog) -> tuple[Interaction, ...]:
             continue
         probabilities = log.probabilities(removals)
         *alone, joint = probabilities[0] - probabilities[1:]
-        if strength < 0 and joint >= max(_LEAST_PROBABILITY, 3 * max(map(abs, alone))):
+        if strength < 0 and joint >= max(LEAST_PROBABILITY, 3 * max(map(abs, alone))):
             kind = STAND_IN
-        elif strength >= min(losses) / 2 > 0 and min(*alone, joint) >= _LEAST_PROBABILITY:
+        elif strength >= min(losses) / 2 > 0 and min(*alone, joint) >= LEAST_PROBABILITY:
             kind = TOGETHER
         else:
             continue

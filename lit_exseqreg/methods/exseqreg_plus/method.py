@@ -56,15 +56,14 @@ class ExseqregPlus(Method):
         ]
 
     def _explain(self, model: Model, target: Target) -> Search[Attribution]:
-        count = len(target.features)
-        log = QueryLog(target, self.budget or count + EXTRA_QUERIES)
+        log = QueryLog(target, self.budget or len(target.features) + EXTRA_QUERIES)
         weigher = Weigher(log, (yield from screen(log)), self.seed)
-        with log.spending(0.6):
+        with log.spending(0.7):
             yield from weigher.search()
         weights = weigher.weights()
         findings = yield from _find(Decision(model, log, weights), log)
-        original, without = log.probabilities([()])[0], log.probabilities([i] for i in range(count))
-        return Attribution(weights, Effects(float(original), original - without), findings)
+        measured = Effects(float(log.probabilities([()])[0]), log.effects())
+        return Attribution(weights, measured, findings)
 
 
 def _find(decision: Decision, log: QueryLog) -> Search[Findings]:

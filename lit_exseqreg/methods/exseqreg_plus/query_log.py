@@ -102,6 +102,11 @@ class QueryLog:
         places = [self._places.get(frozenset(removed), -1) for removed in removals]
         return np.append(self.target.question.probability(self._rows), np.nan)[places]
 
+    def effects(self) -> np.ndarray:
+        """The probability that each feature's removal alone takes away, or NaN."""
+        found = self.probabilities([(), *([index] for index in range(len(self.everything)))])
+        return found[0] - found[1:]
+
     def _spend(self, queries: int) -> None:
         if queries > self.remaining:
             raise _BudgetSpent

@@ -16,17 +16,24 @@ from lit_exseqreg.methods.exseqreg_plus.smallest_sets import by_weight, prefixes
 
 LEAST_INTERACTION = 1.0
 """The log-odds by which a joint removal must differ from the sum of its parts to count."""
+LEAST_PROBABILITY = 0.1
+"""The probability that it must cost, as a sure model's log-odds swing while its answer stays."""
 
 # The second measurement is made where this share of the largest loss has been lost.
 _LOST_SHARE = 0.9
-_MOST_REMEASURED = 18
+_MOST_REMEASURED = 24
 _MOST_PAIRED = 4
+# As shares of the largest loss: how far a joint removal may exceed the sum of its single effects
+# and still count as explained by them. A whole text gets a second look more readily than an entity,
+# where little is left to learn once the name is gone.
 _ADDITIVE_TOLERANCE = 0.05
+_TEXT_TOLERANCE = -0.3
 # Single removals with this few distinct answers come from a model that answers in steps.
 _MOST_STEPS = 3
 _RANDOM_ROUNDS, _RANDOM_DRAWS, _RANDOM_SHARE = 3, 4, 0.7
 # A removal that changes the probability this much alone keeps its sign, whatever else is measured.
 _CLEAR_EFFECT = 0.01
+_CONTRADICTED_SHARE = 0.1
 
 
 class Weigher:
@@ -58,27 +65,37 @@ class Weigher:
             members = list(group)
             shared = singles[members] + self._excess(group, singles) / len(group)
             weights[members] = np.maximum(weights[members], shared)
-        original, *without = log.probabilities([(), *([i] for i in range(len(singles)))])
-        is_clear = np.abs(original - np.array(without)) >= _CLEAR_EFFECT
-        return np.where(is_clear & (weights * singles <= 0), singles / 2, weights)
+        is_contradicted = (np.abs(log.effects()) >= _CLEAR_EFFECT) & (weights * singles <= 0)
+        return np.where(is_contradicted, _CONTRADICTED_SHARE * singles, weights)
 
     def search(self) -> Search[None]:
         log, singles = self._log, self.single_effects()
         ranking = by_weight(singles, nearest_first(log.target))
-        is_stepwise = len(set(singles.tolist())) <= min(_MOST_STEPS, len(singles) - 1)
-        if is_stepwise:
-            yield from self._measure_pairs(ranking, singles)
-            yield from self._find_stand_ins([i for i in ranking if not singles[i]], singles)
+        effects = log.effects()
+        decisive = [index for index in ranking if effects[index] >= LEAST_PROBABILITY]
+        if len(set(singles.tolist())) <= min(_MOST_STEPS, len(singles) - 1):
+            yield from self._measure_pairs(decisive, singles)
+            yield from self._find_stand_ins([i for i in ranking if not singles[i]])
             return
         yield from log.measure(ladder := prefixes(ranking))
+        if (removed := self._unexplained(ladder, singles)) is None:
+            yield from self._measure_pairs(decisive, singles)
+        else:
+            pairs = yield from self._measure_pairs([i for i in ranking if singles[i] > 0], singles)
+            yield from self._remeasure(removed, pairs, singles)
+
+    def _unexplained(self, ladder: Sequence[Sequence[int]], singles: np.ndarray) -> Removal | None:
+        """The first removal to lose nearly all that can be lost, unless the singles foretell it."""
+        log = self._log
         largest = max(map(log.loss, log.removals))
         if all(abs(self._excess(one, singles)) <= _ADDITIVE_TOLERANCE * largest for one in ladder):
-            return
+            return None
         removed = next((one for one in ladder if log.loss(one) >= _LOST_SHARE * largest), None)
-        if removed is None:
-            return
-        pairs = yield from self._measure_pairs(ranking, singles)
-        yield from self._remeasure(frozenset(removed), pairs, singles)
+        is_text = len(log.target.region.positions) == len(log.target.sentence.words)
+        tolerance = _TEXT_TOLERANCE if is_text else _ADDITIVE_TOLERANCE
+        if removed is None or self._excess(removed, singles) < tolerance * largest:
+            return None
+        return frozenset(removed)
 
     def _excess(self, removed: Iterable[int], singles: np.ndarray) -> float:
         """What a removal loses beyond the sum of its features' single effects."""
@@ -86,8 +103,7 @@ class Weigher:
 
     def _measure_pairs(self, ranking: Sequence[int], singles: np.ndarray) -> Search[list[Removal]]:
         """Returns the pairs of leading features that act together: one is as bad a loss as both."""
-        leading = [index for index in ranking[:_MOST_PAIRED] if singles[index] > 0]
-        pairs = list(map(frozenset, combinations(leading, 2)))
+        pairs = list(map(frozenset, combinations(ranking[:_MOST_PAIRED], 2)))
         yield from self._log.measure(pairs)
         return [p for p in pairs if self._excess(p, singles) <= -singles[list(p)].min() / 2]
 
@@ -104,7 +120,7 @@ class Weigher:
         for index, rest in contexts:
             self._second_effects.setdefault(index, []).append(rest)
 
-    def _find_stand_ins(self, idle: list[int], singles: np.ndarray) -> Search[None]:
+    def _find_stand_ins(self, idle: list[int]) -> Search[None]:
         """Finds smallest groups of `idle` features, which do nothing alone, that matter jointly."""
         log, rng = self._log, np.random.default_rng(self._seed)
 
