@@ -80,7 +80,7 @@ def test_stand_ins_lead_although_other_features_do_more_alone(place, seed):
         lambda kept: 12 * any(at % len(small) in kept for at in pair) + small[list(kept)].sum() - 6,
         len(small),
     )
-    assert all(one.weights[at % len(small)] > 5 for at in pair)
+    assert all(one.weights[at % len(small)] > 4 for at in pair)
     assert np.count_nonzero(np.abs(one.weights) > 1) <= 2
 
 

@@ -21,6 +21,8 @@ LEAST_PROBABILITY = 0.1
 
 # The second measurement is made where this share of the largest loss has been lost.
 _LOST_SHARE = 0.9
+# Its part in a weight. With more, evidence that the model overrules begins to lead.
+_SECOND_SHARE = 0.4
 _MOST_REMEASURED = 24
 _MOST_PAIRED = 4
 # As shares of the largest loss: how far a joint removal may exceed the sum of its single effects
@@ -30,7 +32,7 @@ _ADDITIVE_TOLERANCE = 0.05
 _TEXT_TOLERANCE = -0.3
 # Single removals with this few distinct answers come from a model that answers in steps.
 _MOST_STEPS = 3
-_RANDOM_ROUNDS, _RANDOM_DRAWS, _RANDOM_SHARE = 3, 4, 0.7
+_RANDOM_ROUNDS, _RANDOM_DRAWS, _RANDOM_SHARE = 4, 4, 0.8
 # A removal that changes the probability this much alone keeps its sign, whatever else is measured.
 _CLEAR_EFFECT = 0.01
 _CONTRADICTED_SHARE = 0.1
@@ -60,7 +62,7 @@ class Weigher:
         weights = singles.copy()
         for index, contexts in self._second_effects.items():
             second = max(log.loss(one | {index}) - log.loss(one) for one in contexts)
-            weights[index] = (singles[index] + second) / 2
+            weights[index] += _SECOND_SHARE * (second - singles[index])
         for group in self._stand_ins:
             members = list(group)
             shared = singles[members] + self._excess(group, singles) / len(group)
