@@ -187,7 +187,7 @@ def run_shortcuts(
 
 def _read(corpus: Corpus, task: str) -> Sequence[Sentence]:
     if not isinstance(corpus, str | Path):
-        return corpus
+        return [one for one in corpus if isinstance(one, Sentence)]  # A plain text has no label.
     return load_corpus(corpus) if task == TAGGING else load_labelled(corpus, max_words=MAX_WORDS)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Analysis, Region, Sentence
 from lit_exseqreg.scoring.model import TAGS
-from lit_exseqreg.text.edits import ReplaceTag, ReplaceWords, apply_edits
+from lit_exseqreg.text.edits import Edit, ReplaceTag, ReplaceWords, apply_edits
 
 TAGGING, CLASSIFICATION = TASKS = ("tagging", "classification")
 SINGLE, CONTEXT, PAIR, EITHER = KINDS = ("single", "context", "pair", "either")
@@ -133,7 +133,7 @@ class Shortcut:
     def without_symbols(self, sentence: Sentence) -> Sentence:
         """Takes out what was planted, and with it the labels that the rule gave."""
         planted = [at for at, word in enumerate(sentence.words) if word in SYMBOLS]
-        edits = [
+        edits: list[Edit] = [
             *(ReplaceWords(at, at + 1) for at in planted),
             *(ReplaceTag(symbol, tuple(range(len(sentence.words)))) for symbol in SYMBOLS),
         ]

@@ -2,9 +2,12 @@
 
 from collections.abc import Collection, Iterable, Sequence
 
+from lit_exseqreg.core.spans import OUTSIDE
 from lit_exseqreg.methods.base import Target
 from lit_exseqreg.methods.exseqreg_plus.findings import TOGETHER, Entity, Interaction
 from lit_exseqreg.scoring.model import TAGS, WORDS
+
+_NO_ENTITY = "“no entity with these boundaries”"
 
 
 class Wording:
@@ -16,7 +19,8 @@ class Wording:
 
     def __init__(self, target: Target, labels: Sequence[str]) -> None:
         self._target, question = target, target.question
-        self._subject = question.wording if question.contrast else labels[question.label]
+        subject = question.wording if question.contrast else labels[question.label]
+        self._subject = _spelled_out(subject)
         kinds = {feature.kind for feature in target.features}
         self._noun = kinds.pop()[:-1] if kinds in ({WORDS}, {TAGS}) else "feature"
 
@@ -36,7 +40,7 @@ class Wording:
         verb = "falls" if after < before else "rises"
         moved = f"{self._subject} {verb} to {_number(after)}"
         if entities is None:
-            return f"{moved} and the model says {label}"
+            return f"{moved} and the model says {_spelled_out(label)}"
         found = _listed(f"“{one.text}” as {one.label}" for one in entities) or "no entity there"
         return f"{moved} and the model finds {found}"
 
@@ -70,6 +74,11 @@ class Wording:
             return f"the tag {feature.name}" + ("" if first in region else f" to its {side}")
         is_repeated = sum(other.name == feature.name for other in self._target.features) > 1
         return f"“{feature.name}”" + (f" (word {first + 1})" if is_repeated else "")
+
+
+def _spelled_out(labels: str) -> str:
+    """`O` also stands for an entity that starts or ends elsewhere."""
+    return " ".join(_NO_ENTITY if word == OUTSIDE else word for word in labels.split(" "))
 
 
 def _listed(items: Iterable[str]) -> str:
