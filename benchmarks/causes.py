@@ -126,14 +126,17 @@ def cases(corpus):
 
 def main(source="en-uner-ewt:test"):
     print("| Model | Planted cause | Errors | Right | Others |\n|---|---|--:|--:|---|")
+    right = total = 0
     for title, cause, model, corpus, is_scored in cases(lx.load_corpus(source)):
         tagged = tag_corpus(model, corpus)
         errors = [e for e in tagged.errors if is_scored(tagged.sentences[e.row], e)]
         errors = tagged.sample(errors, lambda _: 1, 300)
         found = Counter(one.name for one in find_causes(tagged, errors).values())
         share = found.pop(cause, 0) / len(errors)
+        right, total = right + share * len(errors), total + len(errors)
         others = ", ".join(f"{name} {count}" for name, count in found.most_common())
         print(f"| {title} | {cause} | {len(errors)} | {share:.0%} | {others} |", flush=True)
+    print(f"| all | | {total:,} | {right / total:.0%} | |")
 
 
 if __name__ == "__main__":

@@ -13,17 +13,17 @@ from tests.toys import IOB2, Endings, mentions, rule_scores, rule_tagger
 
 # The rule tagger takes a person after "in" for a place.
 CORPUS = [
-    *mentions("we live in {} now", "LOC", 8),
+    *mentions("we live in {} now", "LOC", 4),
     *mentions("they saw {} today", "PER", 30),
-    *mentions("we believe in {} now", "PER", 8),
+    *mentions("we believe in {} now", "PER", 12),
 ]
 
 
 def test_the_findings_lead_with_the_fault_and_every_table_is_saved(tmp_path):
     report = build_report(rule_tagger(), CORPUS)
-    assert report.errors.groupby(["kind", "cause"]).size().to_dict() == {("type", "context"): 8}
+    assert report.errors.groupby(["kind", "cause"]).size().to_dict() == {("type", "context"): 12}
     assert report.errors["favoured_by"].str.startswith("in (+").all()
-    assert report.confusion.set_index("gold").loc["PER", ["PER", "LOC"]].tolist() == [30, 8]
+    assert report.confusion.set_index("gold").loc["PER", ["PER", "LOC"]].tolist() == [30, 12]
     assert report.shortcuts[["label", "feature"]].iloc[0].tolist() == ["LOC", "in"]
     findings = report.findings
     assert "“in”" in findings["title"][0] and len(findings) <= 5
@@ -68,7 +68,7 @@ def test_a_model_that_only_returns_spans_and_cuts_words():
 
     joined = lx.Sentence(("an", "ex-Bob", "thing"), written="an ex-Bob thing")
     report = build_report(lx.SpanFunction(predict), [*CORPUS, joined.with_spans([(3, 9, "PER")])])
-    assert report.errors["cause"][:8].tolist() == ["context"] * 8
+    assert report.errors["cause"][:12].tolist() == ["context"] * 12
     last = report.errors.iloc[-1]
     assert (last["kind"], last["gold_text"], last["predicted_text"]) == (
         "boundary",
