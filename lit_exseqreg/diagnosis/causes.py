@@ -99,7 +99,7 @@ def sample_errors(tagged: TaggedCorpus) -> list[Error]:
         # The word-by-word comparison with the gold answer is counted too.
         return length * (2 * SWAPS + 11 if tagged.finds_names else 2 * min(length, _MOST_ERASURES))
 
-    budget = tagged.word_budget * (50 if tagged.is_quick else 4)
+    budget = tagged.word_budget * (25 if tagged.is_quick else 4)
     if sum(map(words, tagged.all_errors)) <= budget:
         return tagged.all_errors
     return tagged.sample(tagged.errors, words, budget)
