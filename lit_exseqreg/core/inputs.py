@@ -14,13 +14,19 @@ _roles: dict[Path, str] = {}
 _RESULT_SUFFIXES = (".csv", ".html", ".jsonl")
 
 
-def record_input(path: str | Path, role: str) -> None:
-    """Notes a file, or the visible files in a folder. `role` names it in messages: `corpus`."""
+def record_input(path: str | Path, role: str, *, subfolders: bool = True) -> None:
+    """Notes a file, or the visible files in a folder.
+
+    Args:
+        path: What was read. One that does not exist is ignored.
+        role: Names it in messages, as in `word vectors`.
+        subfolders: Whether a folder's subfolders were read too.
+    """
     path = Path(os.path.abspath(os.path.expanduser(path)))
     if os.path.isdir(path):
         for child in path.iterdir():
             is_result = role == MODEL and child.suffix in _RESULT_SUFFIXES
-            if not child.name.startswith(".") and not is_result:
+            if not child.name.startswith(".") and not is_result and (subfolders or child.is_file()):
                 record_input(child, role)
     elif os.path.exists(path):
         _roles[path] = role

@@ -128,7 +128,8 @@ def _record_files(source: Source, file: str = "config.json") -> None:
     if path := transformers.utils.cached_file(
         source.name, file, revision=source.revision, local_files_only=True
     ):
-        record_input(Path(path).parent, MODEL)
+        # A trainer's folder also holds its checkpoints, which are large and are not read.
+        record_input(Path(path).parent, MODEL, subfolders=False)
 
 
 def load_tokenizer(name: str) -> Any:
