@@ -11,11 +11,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from lit_exseqreg.api import Corpus, as_model, as_sentences, evaluate, several_corpora
+from lit_exseqreg.api import Corpus, as_sentences, evaluate, several_corpora
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.diagnosis.tagged import tag_corpus
 from lit_exseqreg.explaining.request import GOLD, Request
+from lit_exseqreg.model_loading import load_model
 from lit_exseqreg.morphology import Analyzer, analyse, guess_language
 from lit_exseqreg.report.evidence import gather, rows_with_regions
 from lit_exseqreg.report.ranking import TOP, rank_features
@@ -101,7 +102,7 @@ def ablate(
         raise InputError("the corpora have no morphological tags to remove: add one with --morph")
     test = analyse(test, examples.analyzer)
 
-    ranker = None if model is None else as_model(model)
+    ranker = load_model(model, analyzer=analyzer) if isinstance(model, str | Path) else model
     parts = (examples.training, examples.dev, test)
     with Output.folder(out, overwrite=overwrite) as output:
         # Each tagger's score stands alone, so more tags or seeds, or another ranker, reuse them.
