@@ -4,9 +4,11 @@ Usage: python benchmarks/hugging_face.py [SENTENCES]
 """
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import groupby
+from typing import Any
+from unittest import mock
 
 import numpy as np
 import torch
@@ -16,6 +18,7 @@ from timing import print_table, timed
 from transformers import AutoModelForTokenClassification, AutoTokenizer
 
 import lit_exseqreg as lx
+from lit_exseqreg.adapters.hf import fast_linear
 
 NAME = "dslim/bert-base-NER"
 BATCH_SIZES = (4, 16, 64)
@@ -81,11 +84,34 @@ class Rival:
             explainer.explain_instance(text, classify, labels=[label], num_samples=1_000)
 
 
+def best_matrix_rate() -> float:
+    """The most operations a second that torch, NumPy or oneDNN reaches on BERT's largest layer."""
+    inputs, weight = torch.randn(2_048, 768), torch.randn(3_072, 768)
+    products = [lambda: inputs @ weight.T, lambda: inputs.numpy() @ weight.numpy().T]
+    if fast_linear.has_onednn():
+        packed = torch.ops.mkldnn._reorder_linear_weight(weight, len(inputs))
+        products.append(lambda: fast_linear._product(inputs, packed, None))
+    return 2 * len(inputs) * weight.numel() / min(timed(one, 15)[0] for one in products)
+
+
+def counting_operations(work: Callable[[], Any]) -> tuple[int, Any]:
+    """The operations of the linear layers that `work` sends through oneDNN, and its result."""
+    operations, product = [], fast_linear._product
+
+    def counted(inputs: torch.Tensor, weight: torch.Tensor, bias: Any) -> torch.Tensor:
+        operations.append(2 * inputs.numel() * len(weight))
+        return product(inputs, weight, bias)
+
+    with mock.patch.object(fast_linear, "_product", counted):
+        result = work()
+    return sum(operations), result
+
+
 def main(count: str = "200") -> None:
     torch.manual_seed(0)
     corpus = lx.load_corpus("en-uner-ewt:test")[::10][: int(count)]
     sentences = [lx.Sentence(sentence.words) for sentence in corpus]
-    model = lx.load_model(f"hf:{NAME}")
+    model = lx.load_model(f"hf:{NAME}", device="cpu")
     lx.explain(model, "A first call in Oslo.")
     tagging, regions = timed(lambda: model.predict(sentences))
     # Every tool is given the entities, and timed on explaining them.
@@ -95,7 +121,9 @@ def main(count: str = "200") -> None:
         if found
     ]
     explain = partial(lx.explain, model, regions="gold")
-    ours, found = timed(partial(explain, named))
+    ours, (operations, found) = timed(partial(counting_operations, partial(explain, named)))
+    rate, best_rate = operations / ours, best_matrix_rate()
+    print(f"{rate / 1e9:.0f} of at best {best_rate / 1e9:.0f} GFLOPS: {rate / best_rate:.0%}")
     rivals = [Rival(list(group)) for _, group in groupby(found, lambda one: one.index)]
     print(f"{len(sentences)} sentences, tagged in {tagging:.1f} s; {len(found)} entities")
 

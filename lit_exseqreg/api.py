@@ -71,7 +71,7 @@ def explain(
         task: `disambiguation` explains our tagger's choice of analyses, and not its entities.
         context: Only words this near the region are features; 0 keeps to its own.
         max_features: A region with more features (500 by default) is explained by its own, its
-            neighbours' and a sample of the rest.
+            neighbours' and a sample of the rest; in a long text, by those that matter in blocks.
         contrast: What the label is set against; by default all the others. Give a rival label,
             `type` for the other entity types, or `entity` to ask why this is an entity at all.
         stand_in: What takes a removed feature's place: `mask`, `unknown` or, with `erase`,

@@ -50,6 +50,8 @@ class Explanation:
             shares of its two sides.
         region_is_input: False for a translation, whose regions lie in the output.
         obstacle: Why the model can never label exactly this region, if it cannot.
+        is_screened: Whether the features that are not in `features` were removed in blocks, none
+            of which changed the probability.
     """
 
     index: int
@@ -67,6 +69,7 @@ class Explanation:
     question: str | None = None
     region_is_input: bool = True
     obstacle: str | None = None
+    is_screened: bool = False
 
     @property
     def start(self) -> int | None:
@@ -153,6 +156,9 @@ class Explanation:
         """What a reader must know before looking at the weights, if anything."""
         if self.obstacle:
             return self.obstacle
+        if self.is_screened and self.is_sampled and self.measured_count == len(self.features):
+            sample = f"{self.measured_count} of its {self.feature_count} features"
+            return f"measured on {sample}; removing the others in blocks changed nothing"
         if not self.features:
             return "this region has no such features"
         if self.is_sampled:

@@ -70,7 +70,7 @@ def _explain_batch(
     measured = iter(measure_effects(model, [f.target for f, r in pairs if r.measured is None]))
 
     as_published = request.selection.as_published
-    for (index, feature_count, target), result in zip(found, results, strict=True):
+    for (index, feature_count, target, is_screened), result in zip(found, results, strict=True):
         sentence, region, features, question = target
         probability, effects = result.measured or next(measured)
         text = model.text_of(sentence, region)
@@ -88,6 +88,7 @@ def _explain_batch(
             weights=result.weights,
             effects=effects,
             feature_count=feature_count,
+            is_screened=is_screened,
             findings=result.findings,
             question=question.wording if question.contrast else None,
             region_is_input=model.regions_are_in_input,

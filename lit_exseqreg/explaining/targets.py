@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ import numpy as np
 from lit_exseqreg.core.errors import InputError, check_choice
 from lit_exseqreg.core.sentence import Region, Sentence
 from lit_exseqreg.core.spans import OUTSIDE
+from lit_exseqreg.explaining.long_texts import screen
 from lit_exseqreg.explaining.regions import Located, find_regions
 from lit_exseqreg.explaining.request import (
     ALL_LABELS,
@@ -31,16 +33,23 @@ _logger = logging.getLogger(__name__)
 
 # The words on each side of a region whose tags `both` includes, and that sampling always keeps.
 _NEIGHBOURS = 2
+# Past this many words, a sample of the features would likely miss a distant cue.
+_LONG_TEXT = 200
 
 _question = lru_cache(maxsize=1_024)(Question.of)
 
 
 class Found(NamedTuple):
-    """A target, with its sentence's index and its number of features before any sampling."""
+    """A target, with its sentence's index and its number of features before any sampling.
+
+    Attributes:
+        is_screened: Whether the features that were left out changed nothing in blocks.
+    """
 
     index_in_batch: int
     feature_count: int
     target: Target
+    is_screened: bool = False
 
 
 class TargetFinder:
@@ -94,12 +103,32 @@ class TargetFinder:
             own = () if label else (region.label for _, regions in located for region in regions)
             asked = (label, contrast, *own)
             self.model.add_labels(n for n in asked if n and n not in (ALL_LABELS, ENTITY, TYPE))
+        found = []
         for index, (sentence, regions) in enumerate(located):
             for region in regions:
                 features = self.features(sentence, region)
-                sample = self._sample(features, region)
+                is_long = len(sentence.words) > _LONG_TEXT and not self.selection.as_published
+                sample = features if is_long else self._sample(features, region)
                 for question in self.questions(sentence, region):
-                    yield Found(index, len(features), Target(sentence, region, sample, question))
+                    target = Target(sentence, region, sample, question)
+                    found.append(Found(index, len(features), target))
+        return self._screened(found)
+
+    def _screened(self, found: Sequence[Found]) -> Iterator[Found]:
+        """Of a long text's many features, keeps those near the region and those that matter."""
+        most = self.selection.max_features
+        are_many = [
+            len(one.target.sentence.words) > _LONG_TEXT and len(one.target.features) > most
+            for one in found
+        ]
+        targets = [one.target for one in compress(found, are_many)]
+        results = iter(screen(self.model, targets, _NEIGHBOURS, most))
+        for one, is_many in zip(found, are_many, strict=True):
+            if is_many:
+                features, is_complete = next(results)
+                target = one.target._replace(features=features)
+                one = one._replace(target=target, is_screened=is_complete)
+            yield one
 
     def check_types(self) -> None:
         """Logs how the gold types so far were matched, and refuses if the model has none."""

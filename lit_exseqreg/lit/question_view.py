@@ -111,7 +111,7 @@ def tables_view(
         if not switched.get(name, is_usual) or len(settled.probabilities) < 2:
             continue
         finder = target_finder(model, question.request(sentence, name))
-        _, count, target = next(finder.find([sentence]))
+        _, count, target, _ = next(finder.find([sentence]))
         sampled = f"A sample of {len(target.features)} of the {count} is measured."
         tables.append(
             {

@@ -71,7 +71,7 @@ def test_every_output_says_that_a_long_text_was_sampled():
     assert {f.name for f, _, effect in one.rows() if effect > 0.5} == {"in", "Bern"}
     assert one.to_dict()["sampled"] and one.to_frame()["sampled"].all()
     for shown in (repr(one), one._repr_html_()):
-        assert "a sample of 20 of its 2002 features" in shown
+        assert "of its 2002 features; removing the others in blocks changed nothing" in shown
 
 
 def test_nothing_is_said_of_features_that_were_not_measured():
