@@ -1,14 +1,15 @@
 """Sending a network's linear layers through oneDNN, without changing the network.
 
-On AMD processors torch's default matrix library runs at under half of oneDNN's rate. The weights
-are not packed in advance: that gains 5% at most, doubles the memory, and would miss retraining.
+On AMD processors torch's default matrix library runs at under half of oneDNN's rate.
 """
 
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Mapping
 from typing import Any
 
 import torch
 from torch.overrides import TorchFunctionMode
+
+_MOST_PACKED_BYTES = 2 << 30
 
 
 def has_onednn() -> bool:
@@ -16,6 +17,18 @@ def has_onednn() -> bool:
     is_x86 = torch.backends.cpu.get_cpu_capability().startswith("AVX")
     is_on = torch.backends.mkldnn.is_available() and bool(torch.backends.mkldnn.enabled)
     return is_x86 and is_on and hasattr(torch.ops.mkldnn, "_linear_pointwise")
+
+
+def pack_weights(network: torch.nn.Module, rows: int) -> dict[torch.Tensor, torch.Tensor]:
+    """Copies of the linear layers' weights in oneDNN's layout, for inputs of about `rows` vectors.
+
+    They are for one job only, as the user may retrain the network. A large network gets none.
+    """
+    layers = (part for part in network.modules() if isinstance(part, torch.nn.Linear))
+    weights = [layer.weight for layer in layers if _is_plain(layer.weight)]
+    if not has_onednn() or sum(weight.nbytes for weight in weights) > _MOST_PACKED_BYTES:
+        return {}
+    return {one: torch.ops.mkldnn._reorder_linear_weight(one.detach(), rows) for one in weights}
 
 
 class FastLinear(TorchFunctionMode):
@@ -26,6 +39,7 @@ class FastLinear(TorchFunctionMode):
         late_weights: The weights of layers whose output at a piece reaches only that piece's
             logits. They are computed at the needed pieces alone.
         filler: What those layers give at the other pieces.
+        packed: Copies of some weights from `pack_weights`, to use in their place.
 
     Attributes:
         calls: The weight of each call so far, and whether its input had a vector for each piece.
@@ -36,9 +50,11 @@ class FastLinear(TorchFunctionMode):
         needed: torch.Tensor | None = None,
         late_weights: Container[torch.Tensor] = frozenset(),
         filler: float = 0.0,
+        packed: Mapping[torch.Tensor, torch.Tensor] | None = None,
     ) -> None:
         super().__init__()
         self._needed, self._late_weights, self._filler = needed, late_weights, filler
+        self._packed = packed or {}
         self._uses_onednn = has_onednn()
         self.calls: list[tuple[torch.Tensor, bool]] = []
 
@@ -48,14 +64,20 @@ class FastLinear(TorchFunctionMode):
         if func is not torch.nn.functional.linear or kwargs or not all(map(_is_plain, args)):
             return func(*args, **(kwargs or {}))
         inputs, weight, bias = args[0], args[1], args[2] if len(args) > 2 else None
-        linear = _OneDnnLinear.apply if self._uses_onednn and inputs.numel() else func
         is_by_piece = self._needed is not None and inputs.shape[:-1] == self._needed.shape
         self.calls.append((weight, is_by_piece))
         if not is_by_piece or weight not in self._late_weights:
-            return linear(inputs, weight, bias)
+            return self._linear(inputs, weight, bias)
         outputs = inputs.new_full((*inputs.shape[:-1], len(weight)), self._filler)
-        outputs[self._needed] = linear(inputs[self._needed], weight, bias)
+        outputs[self._needed] = self._linear(inputs[self._needed], weight, bias)
         return outputs
+
+    def _linear(self, inputs: torch.Tensor, weight: torch.Tensor, bias: Any) -> torch.Tensor:
+        if not self._uses_onednn or not inputs.numel():
+            return torch.nn.functional.linear(inputs, weight, bias)
+        if weight in self._packed:
+            return _product(inputs, self._packed[weight], bias)
+        return _OneDnnLinear.apply(inputs, weight, bias)
 
 
 class _OneDnnLinear(torch.autograd.Function):

@@ -11,20 +11,21 @@ import numpy as np
 import torch
 from torch.nn.utils.rnn import pad_sequence
 
-from lit_exseqreg.adapters.hf.fast_linear import FastLinear
+from lit_exseqreg.adapters.hf.fast_linear import FastLinear, pack_weights
 from lit_exseqreg.adapters.hf.pieces import PieceTokenizer
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Sentence
 
 Ids = tuple[int, ...]
 
-# A processor is at full rate with this many pieces, and pays in full for padding.
-_CPU_BATCH_PIECES, _CPU_PADDING = 1_536, 0.03
-_GPU_BATCH_PIECES, _GPU_PADDING = 32_768, 0.3
+# A processor is at full rate with this many pieces, and pays in full for padding. With more, each
+# activation gets fresh memory from the system.
+_CPU_BATCH_PIECES, _CPU_PADDING = 768, 0.03
+_GPU_BATCH_PIECES, _GPU_PADDING = 16_384, 0.3
 # The last layer has up to seven linear maps, and a head up to two.
 _LATE_CALLS = 9
-# Finding the late layers takes as long as skipping them saves on this many pieces.
-_PIECES_WORTH_PROBING = 6_000
+# From this many pieces on, packing the weights and finding the late layers repay their time.
+_LARGE_JOB_PIECES = 4_000
 
 
 class Path(NamedTuple):
@@ -85,7 +86,11 @@ class Runner:
         """Each input's logits. Of a tagger's, only those at the pieces that it needs are right."""
         inputs = list(needs)
         found: dict[Ids, torch.Tensor] = {}
-        is_large = sum(map(len, inputs)) > _PIECES_WORTH_PROBING
+        is_large = sum(map(len, inputs)) > _LARGE_JOB_PIECES
+        is_large &= self._network.device.type == "cpu" and isinstance(
+            self._network, torch.nn.Module
+        )
+        packed = pack_weights(self._network, self.batch_pieces) if is_large else {}
         late_weights = self._late_weights if is_large else frozenset()
 
         def run(batch: Sequence[int]) -> None:
@@ -93,7 +98,8 @@ class Runner:
             needed = torch.zeros(len(rows), max(map(len, rows)), dtype=torch.bool)
             for of_row, ids in zip(needed.numpy(), rows, strict=True):
                 of_row[list(needs[ids])] = True
-            logits = self.forward(list(map(torch.tensor, rows)), FastLinear(needed, late_weights))
+            mode = FastLinear(needed, late_weights, packed=packed)
+            logits = self.forward(list(map(torch.tensor, rows)), mode)
             found.update(zip(rows, logits, strict=True))
 
         self._in_batches(list(map(len, inputs)), run)
@@ -118,8 +124,7 @@ class Runner:
                 sums[at] += gradient.float().numpy()
 
         with torch.inference_mode(False), torch.enable_grad():
-            # A backward pass keeps every layer's activations.
-            self._in_batches([len(paths[at].inputs) for at, _ in points], run, cost=2)
+            self._in_batches([len(paths[at].inputs) for at, _ in points], run)
         return [total / len(path.remaining) for total, path in zip(sums, paths, strict=True)]
 
     def embed(self, ids: Sequence[int]) -> torch.Tensor:
@@ -167,14 +172,12 @@ class Runner:
                     late |= {weight}
         return late
 
-    def _in_batches(
-        self, lengths: Sequence[int], run: Callable[[Sequence[int]], None], cost: int = 1
-    ) -> None:
+    def _in_batches(self, lengths: Sequence[int], run: Callable[[Sequence[int]], None]) -> None:
         """Calls `run` with the indices of inputs of like length, until each has been run."""
         order = sorted(range(len(lengths)), key=lambda at: -lengths[at])
         start = 0
         while start < len(order):
-            longest, most = lengths[order[start]], self.batch_pieces // cost
+            longest, most = lengths[order[start]], self.batch_pieces
             batch = order[start : start + max(most // longest, 1)]
             padding = np.cumsum([longest - lengths[at] for at in batch])
             allowed = self.padding_share * most if padding[-1] and self.takes_padding else 0
@@ -190,7 +193,7 @@ class Runner:
                     raise InputError(
                         "the device has too little memory: try --device cpu"
                     ) from error
-                self.batch_pieces = cost * len(batch) * longest // 2
+                self.batch_pieces = len(batch) * longest // 2
 
     def _sample(self, words: int) -> torch.Tensor:
         ids = self._tokenizer(Sentence(tuple("abcdefghi"[:words]))).ids.tolist()

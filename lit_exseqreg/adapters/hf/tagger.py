@@ -57,6 +57,11 @@ class HuggingFaceTagger(TextTagger):
     def has_gradients(self) -> bool:
         return self.encoder.runner.has_gradients
 
+    def prepare(self, sentences: Sequence[Sentence]) -> list[Sentence]:
+        """A corpus's own words are never cut, so they need not be tagged yet."""
+        cut = iter(super().prepare([one for one in sentences if one.written is not None]))
+        return [one if one.written is None else next(cut) for one in sentences]
+
     def edit(self, sentence: Sentence, edits: Iterable[Edit]) -> Edited:
         return self.encoder.edit(sentence, edits)
 
