@@ -111,8 +111,9 @@ def tables_view(
         if not switched.get(name, is_usual) or len(settled.probabilities) < 2:
             continue
         finder = target_finder(model, question.request(sentence, name))
-        _, count, target, _ = next(finder.find([sentence]))
+        _, count, target, is_screened = next(finder.find([sentence]))
         sampled = f"A sample of {len(target.features)} of the {count} is measured."
+        sampled += " Removing the others in blocks changed nothing." * is_screened
         tables.append(
             {
                 "kind": name,

@@ -87,11 +87,10 @@ class Method(ABC):
     def most_queries(self, targets: Sequence[Target]) -> int:
         """A bound on the distinct edited sentences that explaining the targets takes."""
         alone = {(id(one.sentence), feature.edits) for one in targets for feature in one.features}
-        counts = (len(target.features) for target in targets)
-        return len(alone) + sum(min(self.joint_removals(n), 2**n - n - 1) for n in counts)
+        return len(alone) + sum(self.extra_queries(len(one.features)) for one in targets)
 
-    def joint_removals(self, features: int) -> int:
-        """The most queries for one target that remove several of its features at once."""
+    def extra_queries(self, features: int) -> int:
+        """The most queries for one target with this many features, beyond the single removals."""
         return 0
 
 

@@ -38,12 +38,12 @@ class KernelShap(Method):
         check_at_least("budget", self.budget, 12)
         limits.check_limit(self.budget or 0, limits.BUDGET, "queries in a budget")
 
-    def joint_removals(self, features: int) -> int:
+    def extra_queries(self, features: int) -> int:
         return self.budget or 1 + features + min(6 * features, 120)
 
     def attribute(self, model: Model, targets: Sequence[Target]) -> list[Attribution]:
         counts = [len(target.features) for target in targets]
-        designs = [_design(n, self.joint_removals(n), self.seed) for n in counts]
+        designs = [_design(n, self.extra_queries(n), self.seed) for n in counts]
         queries = [t.query(removed) for t, (removed, _) in zip(targets, designs, strict=True)]
         found = []
         for target, (_, fit), rows in zip(targets, designs, model.answer(queries), strict=True):

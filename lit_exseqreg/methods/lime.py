@@ -41,8 +41,8 @@ class Lime(Method):
         check_at_least("samples", self.samples, 1)
         limits.check_limit(self.samples, limits.SAMPLES, "samples")
 
-    def joint_removals(self, features: int) -> int:
-        return self.samples
+    def extra_queries(self, features: int) -> int:
+        return min(self.samples, 2**features)
 
     def attribute(self, model: Model, targets: Sequence[Target]) -> list[Attribution]:
         found = []

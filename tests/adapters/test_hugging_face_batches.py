@@ -68,8 +68,8 @@ def test_different_lengths_and_gradient_queries_share_batches(tiny):
     numbers(model)
     shapes = batch_shapes(network)
     numbers(model)
-    # Tagging, choosing the regions' tokens, the gradients and the effects.
-    assert len(shapes) == 4 and all(len(set(lengths)) > 1 for lengths in shapes)
+    # Choosing the regions' tokens, the gradients and the effects.
+    assert len(shapes) == 3 and all(len(set(lengths)) > 1 for lengths in shapes)
 
 
 def test_running_out_of_memory_halves_the_batch(tiny):

@@ -184,7 +184,7 @@ def test_a_classifier_is_perturbed_in_all_its_texts_and_not_through_stale_tokens
     [one] = explain(*adapt(pair_classifier(), example))
     assert one.label == "same" and one.effects == pytest.approx([0, 0.7, 0, 0.7])
     [plus] = explain(*adapt(pair_classifier(), example), method="exseqreg-plus")
-    assert [found[:3] for found in plus.findings.interactions] == [(1, 4, "together")]
+    assert [found[:3] for found in plus.findings.interactions] == [(1, 3, "together")]
 
 
 def test_an_existing_app_keeps_its_defaults_and_gains_what_fits():

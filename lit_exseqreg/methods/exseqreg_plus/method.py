@@ -47,6 +47,9 @@ class ExseqregPlus(Method):
         check_at_least("budget", self.budget, 12)
         limits.check_limit(self.budget or 0, limits.BUDGET, "queries in a budget")
 
+    def extra_queries(self, features: int) -> int:
+        return self.budget or features + EXTRA_QUERIES
+
     def attribute(self, model: Model, targets: Sequence[Target]) -> list[Attribution]:
         in_batches = batches(targets, lambda t: len(t.features) + EXTRA_QUERIES, _BATCH_FEATURES)
         return [
@@ -56,7 +59,7 @@ class ExseqregPlus(Method):
         ]
 
     def _explain(self, model: Model, target: Target) -> Search[Attribution]:
-        log = QueryLog(target, self.budget or len(target.features) + EXTRA_QUERIES)
+        log = QueryLog(target, self.extra_queries(len(target.features)))
         weigher = Weigher(log, (yield from screen(log)), self.seed)
         with log.spending(0.7):
             yield from weigher.search()
