@@ -8,6 +8,7 @@ from typing import Any
 
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Sentence
+from lit_exseqreg.corpora.combining import join_alike
 from lit_exseqreg.morphology.entries import plain_root
 from lit_exseqreg.scoring.classifier import Classifier
 from lit_exseqreg.scoring.model import Model, Tagging, tag
@@ -131,6 +132,7 @@ def score_predictions(gold: Sequence[Sentence], predicted: Sequence[Sentence]) -
     Raises:
         InputError: If the two differ in any word, or have no type in common.
     """
+    gold, predicted = join_alike(gold, predicted)
     if len(gold) != len(predicted):
         raise InputError(f"the data has {len(gold)} sentences and the predictions {len(predicted)}")
     truths, taggings = [], []

@@ -115,7 +115,9 @@ class Columns(Format):
             return cells
         if separator == " " and len(cells) == width - 1 and text[0].isspace() and word == 0:
             return ["", *cells] if self._is_tag(cells[layout.tag - 1]) else cells
-        if separator == "\t" and layout.tag < min(len(cells), width - 1):
+        # Between tabs, cells after the tag may come and go, as MultiNERD's links do.
+        has_tail = layout.tag < width - 1 or (width > 2 and not self._is_tag(cells[-1]))
+        if separator == "\t" and has_tail and layout.tag < len(cells):
             return cells[:width] if self._is_tag(cells[layout.tag]) else cells
         if layout.tag != width - 1 or len(cells) < word + 2 or not self._is_tag(cells[-1]):
             return cells
@@ -198,6 +200,8 @@ class Columns(Format):
         word = cells[layout.word]
         if layout.prefix and (prefix := LANGUAGE_PREFIX.match(word)):
             word = word[prefix.end() :]
+        if layout.has_positions:
+            word = word[:1] + word[1:].rstrip("0123456789")
         if layout.tag is None:
             return _Row(checked_word(word), NO_ENTITY, cells)
         if not cells[layout.tag]:
@@ -249,7 +253,8 @@ class Columns(Format):
         layout = self._layout
         if layout.separator == " ":
             sentence = without_inner_spaces(sentence)
-        if self._keeps_spaces:
+        word_starts = [start for start, _ in sentence.offsets]
+        if self._keeps_spaces or layout.has_positions:
             sentence = sentence.split_at(range(len(sentence.text)))
         first, tags = layout.rows[0], self.tags.write(sentence)
         # A column that never varies is copied, and one that does is left unspecified.
@@ -264,6 +269,9 @@ class Columns(Format):
         inside = {at for entity in sentence.entities or () for at in entity.positions[:-1]}
         for position, word in enumerate(sentence.words):
             cells, is_last = list(blank), position == len(gaps)
+            if layout.has_positions:
+                start = sentence.offsets[position][0]
+                word += str(start - max(at for at in word_starts if at <= start))
             cells[layout.word], cells[tag] = layout.prefix + word, tags[position]
             if position:
                 for at in once:

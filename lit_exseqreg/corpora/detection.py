@@ -44,13 +44,17 @@ _UNREAD_TEXTS = {
 _UNREAD_PROSE = {
     r"<(ENAMEX |START:\w+> |/(PER|LOC|ORG)\w*>)": "text with entity markup, as in MUC or OpenNLP",
     r"\{\s*['\"](entities|tokens|text)['\"]\s*:": "Python data or damaged JSON",
+    r"^(\S+[/|_][A-Z$.,:]{1,6} ){3}": "text with parts of speech, and no entity tags",
 }
 _CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x19]")
 
 _JSON_START = re.compile(r'\s*(\[\s*)?\{\s*("|\}|$)|\s*\[\s*(["\[\]]|$)')
 _TYPED_TAG = re.compile(r"(^|[\s,;|/])[BIESLU]-[A-Z]{3,}(?![^\s,;])")
+_LAST_TAG = re.compile(r"(^|[ ,;])(O|[BI]-[A-Z]\w\w+)$")
+_TEXT_AND_TAGS = re.compile(r"[^\t\n ]+ [^\t\n]+\t(O|[BI]-\S+) (O|[BI]-\S+)(\s|$)")
 _CELL_BREAK = re.compile("[ ,;]+")
-_TABLE_SUFFIXES = (".conll", ".conllu", ".iob", ".iob2", ".bio", ".tsv", ".csv")
+_TABLE_SUFFIXES = (".tsv", ".csv")
+_COLUMN_SUFFIXES = (".conll", ".conllu", ".iob", ".iob2", ".bio", *_TABLE_SUFFIXES)
 
 
 def binary_format(source: Source) -> str | None:
@@ -87,7 +91,7 @@ def is_json(source: Source) -> bool:
 
 
 def detect_format(source: Source) -> str:
-    """Goes by content. The file's suffix only keeps a broken file from passing for prose."""
+    """Tells the format from the content. The suffix matters only for what could pass for prose."""
     if standoff.brat_annotations(source.path):
         return "brat"
     if binary := binary_format(source):
@@ -105,6 +109,9 @@ def detect_format(source: Source) -> str:
         return "pubtator"
     if re.match(r"T\d+\t\S+ \d+ \d+[\t;]", start):
         return "brat"
+    if _TEXT_AND_TAGS.match(start):
+        cause = "a table of texts and their tags needs a header, such as 'text\\tlabels'"
+        raise LineError(lines[0][0], cause)
     if _is_record_table(source):
         return "table"
     if found := _word_format(source, lines):
@@ -122,7 +129,7 @@ def detect_format(source: Source) -> str:
     # A list of words, one on each line, has blank lines between its sentences.
     is_parted = any(not text.strip() for _, text in source.head[:-1])
     rows = [split_fields(text) for _, text in lines if not text.startswith("#")]
-    if suffix in _TABLE_SUFFIXES or (is_parted and _most(rows, lambda row: len(row) == 1)):
+    if suffix in _COLUMN_SUFFIXES or (is_parted and _most(rows, lambda row: len(row) == 1)):
         return "conll"
     return "text"
 
@@ -154,7 +161,7 @@ def _is_record_table(source: Source) -> bool:
     key = next((name for name in names if rows and name in rows[0]), None)
     if key is None:
         return False
-    is_table = source.path.suffix.lower() in (".csv", ".tsv") or rows[0].keys() & {*LABEL_KEYS}
+    is_table = source.path.suffix.lower() in _TABLE_SUFFIXES or rows[0].keys() & {*LABEL_KEYS}
     texts = sum(bool(re.search(r"\S\s+\S|^\[.+\]$|\w{12}", row[key])) for row in rows)
     tagged = sum(any(map(is_tag, row.values())) for row in rows)
     return bool(is_table or options.text_column) and 2 * texts > len(rows) >= 2 * tagged
@@ -180,7 +187,7 @@ def _is_coincidence(layout: Layout, rows: Sequence[list[str]]) -> bool:
     if len(rows) > 4:
         return 2 * sum(is_tag(tag) or tag.isupper() or tag.isdigit() for tag in tags) <= len(rows)
     texts = [" ".join(row) for row in rows]
-    return not all(_TYPED_TAG.search(text) or _CELL_BREAK.split(text)[-1] == "O" for text in texts)
+    return not all(_TYPED_TAG.search(text) or _LAST_TAG.search(text) for text in texts)
 
 
 def _refuse_tables(lines: Sequence[Line]) -> None:

@@ -20,6 +20,7 @@ _NESTED = "set aside {} nested or overlapping span{s}, and kept the longest"
 _INSIDE_A_WORD = "kept {} span{s} with an end in the middle of a word; check the offsets"
 
 _SENTENCE_END = re.compile(r"[.!?…。！？؟।॥]+")
+_TITLE = re.compile(r"(Dr|Mrs?|Ms|Prof|St|Mt|(\w\.)+\w|vs)\.")
 _UNSPACED_ENDS = "。！？"
 _CLOSERS = "\"')]”’»」』）"
 _LONG_SENTENCE = 100
@@ -239,8 +240,8 @@ def _free_starts(offsets: Offsets, spans: Iterable[Span]) -> list[bool]:
 
 def _sentence_starts(text: str, words: Sequence[str], offsets: Offsets) -> tuple[list[int], ...]:
     """The words that surely start a sentence, and all that follow a full stop or a line break."""
-    sure, likely = [], []
-    mark, is_abbreviation = "", False
+    sure, likely, known = [], [], set(words)
+    mark, is_abbreviation, has_capitals = "", False, not text.islower()
     for at in range(1, len(words)):
         previous, first = words[at - 1], words[at][0]
         gap = text[offsets[at - 1][1] : offsets[at][0]]
@@ -254,12 +255,19 @@ def _sentence_starts(text: str, words: Sequence[str], offsets: Offsets) -> tuple
             is_abbreviation = False
             continue
         has_ended = bool(mark) and (bool(gap) or mark[-1] in _UNSPACED_ENDS)
-        goes_on = first.islower() or first in ",;:.!?)"
+        # `p53` and `mRNA` keep their small letter at the start of a sentence.
+        is_small = first.islower() and not any(c.isupper() or c.isdigit() for c in words[at])
+        goes_on = is_small or first in ",;:.!?)"
+        # After `vitamin D.` or `Acme Inc.`, a capital is telling if the word is small elsewhere.
+        is_capitalized = words[at].istitle() and len(words[at]) > 1 and words[at].lower() in known
+        if gap and is_capitalized and previous.endswith(".") and not _TITLE.fullmatch(previous):
+            has_ended, is_abbreviation = True, False
         if "\n" in gap:
             # Wrapped prose breaks its lines anywhere; a heading or an address has no full stop.
             is_wrapped = goes_on or previous.islower() or previous == ","
             is_sure = gap.count("\n") > 1 or has_ended or not is_wrapped
         else:
+            goes_on &= has_capitals or not is_small
             is_sure = has_ended and not (goes_on or first.isdigit() or is_abbreviation)
         if is_sure:
             sure.append(at)

@@ -43,6 +43,7 @@ class Layout:
         other_tags: Further columns of entity tags: nested ones, or a system's predictions.
         marks: The column of HIPE's `NoSpaceAfter` and `EndOfSentence`.
         prefix: WikiANN's `en:` before each word.
+        has_positions: Whether each character is followed by its position in a word, as in WeiboNER.
     """
 
     separator: str
@@ -57,12 +58,15 @@ class Layout:
     other_tags: tuple[int, ...] = ()
     marks: int | None = None
     prefix: str = ""
+    has_positions: bool = False
 
     def column(self, index: int) -> list[str]:
         return [row[index] for row in self.rows]
 
 
 def cells_of(text: str, separator: str) -> list[str]:
+    if separator == " " and " -X- _ " in text:  # Label Studio, whose types may hold spaces.
+        return text.rstrip().split(" ", 3)
     cells = split_row(text, separator)
     return cells if separator == " " else [cell.strip() for cell in cells]
 
@@ -125,6 +129,8 @@ def _layout(rows: _Rows, separator: str, options: ReadOptions) -> Layout | None:
     line = _header_line(rows, width, options)
     header = rows.get(line, [])
     below = [row for number, row in rows.items() if number > line]
+    if separator == "\t":  # MultiNERD has further cells, with links, only beside entities.
+        below = [row[:width] if row[width:] and is_tag(row[width - 1]) else row for row in below]
     regular = [row for row in below if len(row) == width]
     layout = Layout(separator, width, 0, None, regular, header, line)
     if header and not below:
@@ -143,7 +149,7 @@ def _layout(rows: _Rows, separator: str, options: ReadOptions) -> Layout | None:
     if header or options.text_column:
         word = _word_column(names, options.text_column)
     elif tag == 0:
-        word = 1
+        word = width - 1
     else:
         word = next((at for at in range(tag) if not _holds_numbering(layout.column(at))), 0)
     if word is None or word == tag or not any(layout.column(word)):
@@ -177,7 +183,9 @@ def _tag_column(layout: Layout, names: Sequence[str], options: ReadOptions) -> i
     if found := [at for at in named if at in tagged]:
         # HIPE's main column, wherever it stands.
         return min(found, key=lambda at: column_key(names[at]) != "ne-coarse-lit")
-    if tagged == [0] and layout.width == 2 and (layout.separator == "\t" or len(layout.rows) > 4):
+    # The tag comes first in MIT's corpora and, before two offsets, in brat's converter's output.
+    may_lead = tagged == [0] and all(map(_is_uninformative, columns[1:-1]))
+    if may_lead and (layout.separator == "\t" or len(layout.rows) > 4):
         return 0
     if later := [at for at in tagged if at]:
         is_bare = not all(map(is_tag, columns[later[0]]))
@@ -212,7 +220,8 @@ def _with_other_columns(layout: Layout) -> Layout:
         for at, column in others.items()
         if any(SENTENCE_MARK.search(cell) or NO_SPACE_MARK.search(cell) for cell in column)
     )
-    prefixes = [LANGUAGE_PREFIX.match(word) for word in layout.column(layout.word)]
+    words = layout.column(layout.word)
+    prefixes = list(map(LANGUAGE_PREFIX.match, words))
     return replace(
         layout,
         groups=groups,
@@ -222,7 +231,15 @@ def _with_other_columns(layout: Layout) -> Layout:
         ),
         marks=next(marks, names.index("misc") if "misc" in names else None),
         prefix=prefixes[0][0] if prefixes[0] and len(prefixes) > 1 and all(prefixes) else "",
+        has_positions=_have_positions(words),
     )
+
+
+def _have_positions(words: Sequence[str]) -> bool:
+    """Whether the words run like `科0 技1 的0`: a character, then its place in a word."""
+    if not all(is_number(word[1:]) for word in words) or all(map(str.isascii, words)):
+        return False
+    return all(int(b[1:]) in (0, int(a[1:]) + 1) for a, b in itertools.pairwise(words))
 
 
 def _holds_numbering(column: Sequence[str]) -> bool:

@@ -23,8 +23,8 @@ from lit_exseqreg.corpora.tags import has_types, holds_tags, is_number, is_tag
 TEXT_KEYS = ("text", "sentence", "content", "full_text", "source_text", "raw_text", "data")
 WORD_KEYS = ("tokens", "words", "tokenized_text", "sentences", "token", "word")
 LABEL_KEYS = (
-    *("ner_tags", "ner", "entities", "spans", "entity_mentions", "annotations", "annotation"),
-    *("labels", "label", "tags", "tag"),
+    *("ner_tags", "ner", "entities", "ents", "spans", "entity_mentions", "annotations"),
+    *("annotation", "labels", "label", "tags", "tag"),
 )
 NAMES_KEY = "ner_tag_names"
 
@@ -149,14 +149,19 @@ class Records(Format):
             labels = by_key.get(column_key(given_labels))
         else:
             labels = _labels_key(fields, among(LABEL_KEYS, object), words[:1])
+        if not (texts or words) and (other := _OTHER_FORMATS.keys() & by_key):
+            raise InputError(f"this format is not read: it is {_OTHER_FORMATS[min(other)]}")
         if not (texts or words or given) and (
             labels or _is_done(fields) or "annotations" in fields
         ):
             # Label Studio leaves the text's name to the project.
             texts = sorted(among(by_key, str), key=lambda key: -len(fields[key].split()))
+        if not labels and texts and is_span(fields):
+            raise InputError(
+                "this format is not read: it has a row for each span; "
+                'give each text one row, with a list of its spans under "entities"'
+            )
         if not texts and not words:
-            if other := next((name for name in _OTHER_FORMATS if name in by_key), None):
-                raise InputError(f"this format is not read: it is {_OTHER_FORMATS[other]}")
             raise InputError(
                 f'found no "{given or "text"}" and no list of "tokens" among {shown([*fields])}; '
                 "name the field with --text-column"
@@ -169,7 +174,6 @@ class Records(Format):
         labels = fields[keys.labels] if keys.labels else [] if _is_done(fields) else None
         if isinstance(labels, str):
             labels = re.split(r"[\s,]+", labels.strip())
-            one.words = None if keys.words else list(map(checked_word, (one.text or "").split()))
         elif isinstance(labels, dict):
             labels = _rows_of(labels)
         if not isinstance(labels, list | None):
@@ -182,8 +186,13 @@ class Records(Format):
                 words = [word for part in words for word in part]
                 if labels and all(isinstance(part, list) and not is_span(part) for part in labels):
                     labels = [label for part in labels for label in part]
-            words = [word.get("text") if isinstance(word, dict) else word for word in words]
+            words = [_token_text(word, one.text) for word in words]
             one.words = list(map(checked_word, _strings(words, keys.words)))
+        elif one.text is not None and labels:
+            # Without tokens, there may be a tag for each word between the text's spaces.
+            is_tags = all(isinstance(tag, str) for tag in labels) and holds_tags(labels)
+            if is_tags or isinstance(fields[keys.labels or ""], str):
+                one.words = list(map(checked_word, one.text.split()))
         if keys.labels and (names := self.class_names(keys.labels)):
             self.tags.names = names
         one.labels = labels
@@ -236,7 +245,8 @@ class Records(Format):
     def _record(self, example: _Parsed, sentence: Sentence, at: int, ids: Iterator[int]) -> Any:
         keys, old = example.keys, example.fields
         is_joined = isinstance(old.get(keys.labels or ""), str)
-        sentence = without_inner_spaces(sentence) if is_joined else sentence
+        is_spaced = example.words is not None and not keys.words
+        sentence = without_inner_spaces(sentence) if is_joined or is_spaced else sentence
         labels: Any = self._rendered_labels(example, sentence, ids)
         fields: dict[str, Any] = {}
         if isinstance(old.get("id"), int | str):
@@ -244,9 +254,7 @@ class Records(Format):
         if "annotation_id" in old:
             fields["annotation_id"] = at + 1
         if keys.text:
-            fields[keys.text] = (
-                sentence.text if keys.words or not is_joined else " ".join(sentence.words)
-            )
+            fields[keys.text] = " ".join(sentence.words) if is_spaced else sentence.text
         if keys.words:
             words: list[Any] = list(sentence.words)
             if _has_token_records(example):
@@ -297,12 +305,13 @@ def _task_fields(task: dict[str, Any], source: Source) -> dict[str, Any]:
     done = dicts(task.get("annotations") or task.get("completions"))
     done = [one for one in done if not one.get("was_cancelled")]
     done.sort(key=lambda one: not one.get("ground_truth"))
-    # Results without a start are choices and relations.
+    # Results without a start are choices and relations. Others may describe a labelled span.
     results = [
         [
             item
             for item in dicts(one.get("result"))
             if any("start" in v for v in dicts([item.get("value")]))
+            and item.get("type") not in ("choices", "textarea", "rating", "number")
         ]
         for one in done
     ]
@@ -382,6 +391,15 @@ def _strings(value: Any, key: str) -> list[str]:
     if not isinstance(value, list):
         raise InputError(f'"{key}" must be a list of strings')
     return [checked_string(item, key) for item in value]
+
+
+def _token_text(token: Any, text: str | None) -> Any:
+    """Prodigy's tokens have a text, and those of spaCy's `Doc.to_json` only offsets."""
+    if not isinstance(token, dict):
+        return token
+    if "text" not in token and text and type(token.get("start")) is type(token.get("end")) is int:
+        return text[token["start"] : token["end"]].strip()
+    return token.get("text")
 
 
 def _token_records(sentence: Sentence) -> list[dict[str, Any]]:

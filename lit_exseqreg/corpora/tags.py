@@ -21,7 +21,10 @@ _CONTEXT_TAGS = 20
 @lru_cache(maxsize=1 << 12)
 def is_tag(text: str) -> bool:
     """Whether `text` is an entity tag even out of context, as `O` and `B-PER` are."""
-    return text.upper() == OUTSIDE or (" " not in text and bool(spans.lettered_tags([text])))
+    first, *rest = text.split(" ")
+    if rest:  # A type of several words, as in `B-Person Name`.
+        return first[:2] in ("B-", "I-") and all(w.isalpha() and not is_tag(w) for w in rest)
+    return text.upper() == OUTSIDE or bool(spans.lettered_tags([text]))
 
 
 def is_number(value: object) -> bool:

@@ -44,6 +44,7 @@ _ENTITY_COLUMN = re.compile(r"(.*:)?(NER?|NER?[_-].*|NAMEDENTITY|ENTITY|CLASS)")
 _TAG_KEYS = ("NER_TAG", "NER")
 # Treebanks also use these for other things, so they count only when they hold an entity tag.
 _SHARED_KEYS = ("NE", "NAME")
+_MENTIONS = re.compile(r"\bEntity=([^|]*)")  # As in GUM and CorefUD.
 # `1:PER` opens entity 1 of the sentence, `1` goes on with it, and `;` parts nested entities.
 _NUMBERED_ENTITIES = re.compile(r"[1-9]\d{0,8}(:[^;]+)?(;[1-9]\d{0,8}(:[^;]+)?)*")
 
@@ -79,6 +80,7 @@ class _Row(NamedTuple):
     candidates: tuple[Analysis, ...]
     tag: Tag | None
     numbered: str
+    mentions: int
 
 
 def declared_columns(head: Sequence[Line]) -> tuple[str, ...] | None:
@@ -144,10 +146,14 @@ class Treebank(Format):
             tag, self._tag_key = self.tags.read(name), misc.key
             self._writes_outside |= tag == NO_ENTITY
         number = _id(cell("ID", "")) if "ID" in self._columns else None
-        return _Row(number, form, gold, misc.candidates, tag, numbered)
+        mentions = sum(value.count("(") for value in _MENTIONS.findall(cell("MISC", "")))
+        return _Row(number, form, gold, misc.candidates, tag, numbered, mentions)
 
     def _sentence(self, rows: list[_Row], is_tagged: bool, written: str | None) -> Sentence:
         words, contractions = _words(rows)
+        if self.source.is_own and not is_tagged:
+            mentions = sum(row.mentions for row in rows)
+            self.source.note("set aside {} coreference mention{s} under Entity=", mentions)
         forms = tuple(word.form for word in words)
         gold = tuple(word.gold for word in words)
         has_candidates = any(word.candidates for word in words)

@@ -88,6 +88,9 @@ KINDS = {
     "mit.bio": columns("{t}\t{w}\n"),
     "mit-spaces.bio": columns("{t} {w}\n"),
     "offsets.tsv": columns("{w}\t{i}0\t{i}5\t{t}\n"),
+    "tag-first.tsv": columns("{t}\t{i}0\t{i}5\t{w}\n"),
+    "multinerd.tsv": columns("{i}\t{w}\t{t}\n").replace("B-LOC", "B-LOC\tbn:1n\tQ1\tA city."),
+    "studio.conll": columns("{w} -X- _ {t}\n", top="-DOCSTART- -X- O\n"),
     "bare-spaces.txt": columns("{w} {bare}\n"),
     "ragged-spaces.txt": columns("{w} {w} {t}\n").replace("Oslo B", "Oslo a b 1 2 B"),
     "slashes.txt": columns("{w}/{t} "),
@@ -111,6 +114,15 @@ KINDS = {
     "lists.csv": table("tokens,ner_tags", tagged(lambda w, t: (w, t))),
     "numpy.csv": table("tokens,tags", tagged(lambda w, t: (str(w).replace(",", ""), t))),
     "joined.csv": table("text,labels", tagged(lambda w, t: (" ".join(w), " ".join(t)))),
+    "spaced.csv": table("Sentence,Tag", tagged(lambda w, t: (" ".join(w), t))),
+    "to-json.jsonl": lines(
+        {
+            "text": text,
+            "ents": [dict(zip(["start", "end", "label"], span, strict=True)) for span in spans],
+            "tokens": [{"start": a, "end": b} for a, b in Sentence(words, written=text).offsets],
+        }
+        for text, words, spans in zip(TEXTS, WORDS, SPANS, strict=True)
+    ),
     "gliner.json": json.dumps(
         [
             {"tokenized_text": w, "ner": [[at[0], at[-1], label] for at, label in entities]}
@@ -199,6 +211,47 @@ def test_numbered_tags_in_columns_need_their_names(read, refusal, top):
     content = columns("{w}\t{n}\n", top=top)
     assert "--tag-names" in refusal(content)
     assert [one.entities for one in read(content, tag_names=NAMES)] == ENTITIES
+
+
+@pytest.mark.parametrize("row", ["{} -X- _ {}\n", "{}\t{}\n"])
+def test_a_type_may_hold_spaces(read, row):
+    rows = [("Mira", "B-Full Name"), ("Voss", "I-Full Name"), ("left", "O")]
+    content = "-DOCSTART- -X- O\n" + "".join(row.format(*cells) for cells in rows)
+    assert annotations(read(content)) == [
+        (("Mira", "Voss", "left"), (Region((0, 1), "Full Name"),))
+    ]
+
+
+def test_a_short_file_may_have_types_in_mixed_case(read):
+    assert read("Mira _ _ B-Person\nleft _ _ O\n")[0].entities == (Region((0,), "Person"),)
+
+
+def test_positions_after_characters_are_removed_and_written_back(tmp_path):
+    like = tmp_path / "weibo.conll"
+    like.write_text("米0\tB-PER\n拉1\tI-PER\n10\tO\n21\tO\n岁0\tO\n", encoding="utf-8")
+    expected = [(tuple("米拉12岁"), (Region((0, 1), "PER"),))]
+    assert annotations(load_corpus(like)) == expected
+    new = Sentence(("米拉", "12", "岁"), entities=(Region((0,), "PER"),))
+    assert annotations(round_trip(like, [new], tmp_path / "out")) == expected
+    assert (tmp_path / "out").read_bytes().strip() == like.read_bytes().strip()
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("text,start,end,label\nMira Voss left,0,9,PER\n", "a row for each span"),
+        ("The/DT dog/NN ran/VBD ./.\n", "parts of speech"),
+        ("fly to Oslo\tO O B-city\n", "needs a header"),
+        ('{"id": "1", "passages": [], "entities": [[0, 1, "X"]]}', "BioC"),
+    ],
+)
+def test_annotations_in_an_unread_layout_do_not_pass_for_text(refusal, content, cause):
+    assert cause in refusal(content)
+
+
+def test_coreference_mentions_are_counted(read, caplog):
+    read("1\tMira\t_\tPROPN\t_\t_\t0\troot\t_\tEntity=(1-person)\n")
+    assert "set aside 1 coreference mention" in caplog.text
 
 
 def typed(text, *spans):

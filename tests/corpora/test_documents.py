@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from lit_exseqreg import InputError
 from lit_exseqreg.core.inputs import recorded_inputs
 from lit_exseqreg.corpora import load_corpus, source_files
+from lit_exseqreg.evaluation import score_predictions
 
 
 def found(sentences):
@@ -32,6 +33,13 @@ def record(text, spans, **more):
     "sentences",
     [
         ["Dr. Voss met Gov. Li in the U.S. today.", '"Why?" she asked.', "See Fig. 2 there."],
+        [
+            "They took vitamin D.",
+            "The dose was 25.",
+            "The rest had none.",
+            "p53 fell, as Dr. Low had the low dose.",
+        ],
+        ["we met mira.", "she left"],
         ['He said "Go."', "Then he left!"],
         ["米拉去了奥斯陆。", "银行关门了。"],
     ],
@@ -50,6 +58,15 @@ def test_no_entity_is_cut(read):
     first, second = read(record("We use Yahoo! Mail daily. It works.", [[7, 18, "PRO"]]))
     assert names([first]) == ["Yahoo! Mail"]
     assert (second.document_start, second.entities) == (26, ())
+
+
+def test_predictions_are_scored_where_their_entities_move_a_break(read):
+    text = "We saw ex-Google staff.\nYahoo! Mail is in Oslo."
+    gold = read(record(text, [[10, 16, "ORG"], [24, 35, "ORG"], [42, 46, "LOC"]]) * 2)
+    guess = read(record(text, [[7, 16, "ORG"], [24, 29, "ORG"], [42, 46, "LOC"]]) * 2)
+    assert (len(gold), len(guess)) == (4, 6)
+    scores = score_predictions(gold, guess)
+    assert (scores.per_label["LOC"].f1, scores.per_label["ORG"].f1) == (1, 0)
 
 
 def test_text_without_full_stops_stays_within_the_limits(read):
@@ -120,7 +137,11 @@ def test_no_spans_and_no_annotation_differ(read):
 def test_label_studio_takes_one_finished_annotation(read, caplog):
     def done(label, **flags):
         span = {"value": {"start": 0, "end": 4, "labels": [label]}}
-        return {"result": [span, {"type": "relation"}, {"value": {"choices": ["a"]}}], **flags}
+        remark = {"type": "textarea", "value": {"start": 0, "end": 4, "text": ["sure"]}}
+        return {
+            "result": [span, remark, {"type": "relation"}, {"value": {"choices": ["a"]}}],
+            **flags,
+        }
 
     tasks = [
         {"annotations": [done("A", was_cancelled=True), done("B"), done("C", ground_truth=True)]},
@@ -129,6 +150,7 @@ def test_label_studio_takes_one_finished_annotation(read, caplog):
     first, second = read(json.dumps([{"data": {"body": "Mira left"}} | one for one in tasks]))
     assert (found([first]), second.entities) == ([(0, 4, "C")], None)
     assert "1 span of further annotators" in caplog.text
+    assert len(caplog.messages) == 1
 
 
 def test_an_export_may_be_one_long_line(read):
