@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from filelock import FileLock
 
-from lit_exseqreg import Region, Sentence, explain
+from lit_exseqreg import FunctionTagger, Region, Sentence, explain
 from lit_exseqreg.cli.main import main
 from lit_exseqreg.corpora import catalogue
 from lit_exseqreg.explaining import pipeline
@@ -81,6 +81,26 @@ def test_a_changed_catalogue_file_starts_afresh(command, tmp_path, monkeypatch):
         command(out, data=["tr-wikiner:dev"], stop_at="Name1")
         path.write_text(path.read_text().replace("Name0", first))
         assert command(out, data=["tr-wikiner:dev"]) == (0, again)
+
+
+def test_a_users_model_that_now_answers_differently_starts_afresh(tmp_path, monkeypatch, capsys):
+    def run(sureness, stop_at=None):
+        def predict(words):
+            if stop_at in words:
+                raise KeyboardInterrupt
+            return [{"B-PER": sureness, "O": 1 - sureness}] * len(words)
+
+        model = FunctionTagger(predict, ["O", "B-PER"])
+        monkeypatch.setattr("lit_exseqreg.cli.shared.load_model", lambda *_: model)
+        main(["explain", "--model", "py:a:b", "--data", str(corpus), "--out", str(out)])
+        return "Resuming" in capsys.readouterr().err
+
+    monkeypatch.setattr(pipeline, "BATCH_WORDS", {False: 1})
+    corpus, out = tmp_path / "in.conll", tmp_path / "out.csv"
+    corpus.write_text("".join(f"Name{n} B-PER\n\n" for n in range(9)))
+    for sureness, resumes in ((0.9, True), (0.8, False)):
+        run(0.9, stop_at="Name8")
+        assert run(sureness) == resumes
 
 
 def test_two_runs_do_not_write_one_file(command, tmp_path, capsys):
