@@ -21,6 +21,8 @@ COMMANDS = (
     "explain",
     "evaluate",
     "report",
+    "augment",
+    "diff",
     "compare",
     "train",
     "ablate",

@@ -10,8 +10,6 @@ from lit_exseqreg.diagnosis.findings import Finding
 from lit_exseqreg.diagnosis.tagged import TaggedCorpus
 
 _MOST_FINDINGS = 2
-# A smaller shortcut is listed in the table only, unless its evidence is hard to miss.
-_LEAST_WEIGHT, _CLEAR_EFFECT = 0.01, 0.5
 
 _EVIDENCE = {
     GOLD_LABELS: "about {harm} of those answers are wrong",
@@ -31,11 +29,7 @@ def shortcut_findings(tagged: TaggedCorpus, shortcuts: Sequence[Shortcut]) -> li
     """A finding for each of the most harmful shortcuts."""
     regions = max(sum(map(len, tagged.references)), 1)
     things = "texts" if tagged.is_classifier else "names"
-    notable = [
-        one
-        for one in shortcuts
-        if one.is_harmful and (one.harm >= _LEAST_WEIGHT * regions or one.effect >= _CLEAR_EFFECT)
-    ]
+    serious = [one for one in shortcuts if one.is_serious(regions)]
     return [
         Finding(
             title=describe_shortcut(one, tagged.is_classifier) + ".",
@@ -50,7 +44,7 @@ def shortcut_findings(tagged: TaggedCorpus, shortcuts: Sequence[Shortcut]) -> li
             advice=_ADVICE[one.evidence].format(label=one.label),
             weight=one.harm / regions,
         )
-        for one in notable[:_MOST_FINDINGS]
+        for one in serious[:_MOST_FINDINGS]
     ]
 
 

@@ -21,7 +21,7 @@ GOLD_LABELS, OTHER_MENTIONS, REST_OF_TEXT = "gold labels", "other mentions", "re
 
 _REMOVALS = 48
 # Even a real cue is wrong in some of the cases that it decides, since those are the hard ones.
-_TOLERATED_ERRORS, _SIGNIFICANCE = 0.35, 0.05
+_TOLERATED_ERRORS, _SIGNIFICANCE, _FEWEST_ERRORS = 0.35, 0.05, 6
 _FEWEST_CONTRADICTED, _LEAST_CONTRADICTED = 3, 0.25
 _ENOUGH_KNOWN_NAMES = 8
 _OVERRULING_EFFECT, _LEAST_BASE_RATE, _MOST_AGREEMENT = 0.7, 0.05, 0.4
@@ -94,10 +94,12 @@ def judge(case: Case, experiments: Experiments, effect: float) -> Judgement | No
     contradicted = [one for one in decided if elsewhere[one.site] not in (None, label)]
     backed = [one for one in decided if elsewhere[one.site] == label]
     contested = [(rival, one) for one in decided if (rival := case.rival(one.site))]
-    total = _mentions(decided)
+    total, harm = _mentions(decided), _mentions([one for _, one in contested])
 
-    if _is_more_than_tolerated(wrong, right) and _names(backed) < _names(wrong):
-        harm = _mentions([one for _, one in contested])
+    if _names(backed) >= _names(wrong) > _names(right):
+        # The names' other mentions side with the model, so it is these gold labels that are off.
+        wrong = []
+    if _is_more_than_tolerated(wrong, right):
         return Judgement(HARMFUL, GOLD_LABELS, total, harm, contested)
     least = max(_FEWEST_CONTRADICTED, _names(backed), _LEAST_CONTRADICTED * _names(known))
     if _names(contradicted) >= least:
@@ -111,7 +113,8 @@ def judge(case: Case, experiments: Experiments, effect: float) -> Judgement | No
         harm = _mentions([one for _, one in overruled])
         return Judgement(SUSPECT, REST_OF_TEXT, total, harm, overruled)
     if _names(wrong) > _TOLERATED_ERRORS * _names(decided):
-        return None
+        is_enough = _names(wrong) >= _FEWEST_ERRORS
+        return Judgement(SUSPECT, GOLD_LABELS, total, harm, contested) if is_enough else None
     errors = [(str(one.site.gold), one) for one in wrong]
     return Judgement(REAL_CUE, "", total, _mentions(wrong), errors)
 

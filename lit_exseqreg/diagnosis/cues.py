@@ -9,7 +9,7 @@
 Only predicted labels are used, so any model will do.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import compress, islice
 from typing import ClassVar
@@ -18,9 +18,10 @@ import numpy as np
 from scipy import stats
 
 from lit_exseqreg.core.spans import OUTSIDE
-from lit_exseqreg.diagnosis.cue_candidates import Candidate, SiteIndex
+from lit_exseqreg.diagnosis.cue_candidates import SiteIndex
 from lit_exseqreg.diagnosis.cue_experiments import Experiments, Outcome, gives, plantings
-from lit_exseqreg.diagnosis.cue_kinds import Casing, Cue, Host
+from lit_exseqreg.diagnosis.cue_hosts import HostPool
+from lit_exseqreg.diagnosis.cue_kinds import Casing, Cue
 from lit_exseqreg.diagnosis.cue_verdicts import REAL_CUE, Case, Removal, judge
 from lit_exseqreg.diagnosis.findings import Example
 from lit_exseqreg.diagnosis.sites import Site, find_sites
@@ -52,7 +53,7 @@ class Shortcut:
         effect: The share of the `trials` in which planting the cue brought the label about
             where a control edit did not. Its 95% interval is from `low` to `high`.
         harmed: The sites that the evidence gives another label, each after that label.
-        hosts: Where the cue was planted.
+        planted: The trials' sentences with the cue in them, and whether each got the label.
     """
 
     COLUMNS: ClassVar = (
@@ -77,11 +78,15 @@ class Shortcut:
     cue: Cue = field(repr=False)
     sites: Sequence[Site] = field(repr=False)
     harmed: Sequence[tuple[str, Site]] = field(repr=False)
-    hosts: Sequence[Host] = field(repr=False)
+    planted: Sequence[tuple[Mention, bool]] = field(repr=False)
 
     @property
     def is_harmful(self) -> bool:
         return self.verdict != REAL_CUE
+
+    def is_serious(self, regions: int) -> bool:
+        """Whether it harms one in a hundred of a corpus's `regions`, or most names that meet it."""
+        return self.is_harmful and (self.harm >= 0.01 * regions or self.effect >= 0.5)
 
 
 def find_shortcuts(tagged: TaggedCorpus) -> list[Shortcut]:
@@ -96,27 +101,26 @@ def find_shortcuts(tagged: TaggedCorpus) -> list[Shortcut]:
         if (one.cue, one.label) != (Casing(LOWER), OUTSIDE)
     )
     leading = list(islice(candidates, _MOST_SCREENED))
-    experiments = Experiments(tagged, index.sites, avoided=index.ruled_sites(leading))
+    experiments = Experiments(tagged)
+    pool = HostPool(index.sites, tagged.seed, avoided=index.ruled_sites(leading))
     budget = _WORD_BUDGETS * tagged.word_budget
     found = []
-    for case in _screened(leading, index, experiments, _SCREENING_SHARE * budget)[:_MOST_TESTED]:
-        if experiments.words_run < budget and (shortcut := _tested(case, experiments)):
+    cases = (Case.of(candidate, index) for candidate in leading)
+    for case in _screened(cases, pool, experiments, _SCREENING_SHARE * budget)[:_MOST_TESTED]:
+        if experiments.words_run < budget and (shortcut := _tested(case, pool, experiments)):
             found.append(shortcut)
     # That a word is no entity needs no explaining, unless it is one.
     return _without_repeats([one for one in found if one.is_harmful or one.label != OUTSIDE])
 
 
 def _screened(
-    candidates: Sequence[Candidate], index: SiteIndex, experiments: Experiments, budget: float
+    candidates: Iterator[Case], pool: HostPool, experiments: Experiments, budget: float
 ) -> list[Case]:
     """The candidates that change some answer, those that may do most harm first."""
     promise: list[tuple[float, Case]] = []
-    for first in range(0, len(candidates), _SCREENED_AT_ONCE):
-        if experiments.words_run >= budget:
-            break
-        cases = [Case.of(one, index) for one in candidates[first : first + _SCREENED_AT_ONCE]]
+    while experiments.words_run < budget and (cases := [*islice(candidates, _SCREENED_AT_ONCE)]):
         trials = [
-            plantings(one.cue, experiments.hosts(one.cue, one.label, one.contested, _FEW_HOSTS))
+            plantings(one.cue, pool.draw(one.cue, one.label, one.contested, _FEW_HOSTS))
             for one in cases
         ]
         for case, outcomes in zip(cases, experiments.run(trials), strict=True):
@@ -126,13 +130,13 @@ def _screened(
     return [case for _, case in sorted(promise, key=lambda one: -one[0])]
 
 
-def _tested(case: Case, experiments: Experiments) -> Shortcut | None:
+def _tested(case: Case, pool: HostPool, experiments: Experiments) -> Shortcut | None:
     """The shortcut, if planting the cue does more than its controls and it can be judged."""
     cue, label = case.cue, case.label
-    hosts = experiments.hosts(cue, label, case.contested, _HOSTS)
+    hosts = pool.draw(cue, label, case.contested, _HOSTS)
     [planted] = experiments.run([plantings(cue, hosts)])
     flips = gives(label, planted)
-    if flips.mean() < _LEAST_EFFECT:
+    if flips.sum() <= _LEAST_EFFECT * len(hosts):
         return None
     outcomes = experiments.run([plantings(control, hosts) for control in cue.controls()])
     controls = [gives(label, of_control) for of_control in outcomes] or [np.zeros_like(flips)]
@@ -163,7 +167,7 @@ def _tested(case: Case, experiments: Experiments) -> Shortcut | None:
         cue=cue,
         sites=case.sites,
         harmed=[(rival, one.site) for rival, one in judgement.harmed],
-        hosts=hosts,
+        planted=[(one.mention, label in one.labels) for one in compress(planted, ~controls[0])],
     )
 
 
@@ -173,7 +177,7 @@ def _examples(
     """A sentence of the corpus that the cue harms, and others that it changes when put in."""
 
     def example(site: Site, outcome: Outcome, note: str) -> Example:
-        return Example(site.row, site.region, note, Mention(outcome.sentence, outcome.region))
+        return Example(site.row, site.region, note, outcome.mention)
 
     def readable(site: Site) -> int:
         return abs(len(site.folded) - _EXAMPLE_WORDS)

@@ -48,6 +48,8 @@ SLOW = {
     "evaluate": ["api.evaluate", "cli.evaluate.score_predictions"],
     "report": ["report.build_report"],
     "compare": ["faithfulness.compare"],
+    "diff": ["fixing.diff"],
+    "augment": ["fixing.augment"],
     "train": ["api.train"],
     "ablate": ["report.ablate"],
     "shortcuts": ["shortcuts.benchmark.run_shortcuts"],
@@ -74,7 +76,7 @@ FILES = {
 }
 OTHER = rule_tagger()
 # These act only after the slow work, and have tests of their own.
-TESTED_ELSEWHERE = {("compare", "json"), ("evaluate", "json")}
+TESTED_ELSEWHERE = {("compare", "json"), ("evaluate", "json"), ("diff", "json")}
 
 PARSERS = build_parsers(COMMANDS)[1]
 

@@ -1,0 +1,53 @@
+"""Shows what a new model fixed and broke, and exits with 2 if it has regressed."""
+
+import contextlib
+import sys
+from itertools import chain, islice
+
+from lit_exseqreg.cli import shared
+from lit_exseqreg.cli.parsing import Flags, Parser
+from lit_exseqreg.storage import Output
+
+_REGRESSED = 2
+
+
+def define(parser: Parser) -> None:
+    parser.value("old", f"The model in use: {shared.MODEL_HELP}", metavar="MODEL")
+    parser.value("new", "The model that would replace it.", metavar="MODEL")
+    parser.values("data", shared.DATA_HELP, "CORPUS")
+    parser.value("max_drop", "By how much F1 may fall. By default 0.02.", type=float)
+    parser.value("out", "A folder for index.html and diff.json.", metavar="FOLDER")
+    parser.switch("overwrite", "Replace files of those names that an earlier diff did not write.")
+    parser.switch("json", "Print JSON, and not a table.")
+    parser.value("seed", "Fixes the samples of the probes and shortcuts.", type=int, metavar="N")
+    shared.define_limit(parser)
+    shared.define_loading(parser)
+    shared.define_reading(parser)
+
+
+def run(flags: Flags) -> int:
+    from lit_exseqreg import fixing
+    from lit_exseqreg.fixing.model_diff import FILES, JSON_FILE
+    from lit_exseqreg.report.building import source_name
+
+    names, sources = [flags.required("old"), flags.required("new")], flags.required("data")
+    chosen, as_json = flags.given(["max_drop", "seed"]), flags.json
+    with contextlib.ExitStack() as stack:
+        output = None
+        if flags.out:
+            output = stack.enter_context(Output.folder(flags.out, overwrite=bool(flags.overwrite)))
+        old, new = shared.load_models(flags, names)
+        corpora = [shared.read_for(old, flags, source) for source in sources]
+        corpus = list(islice(chain.from_iterable(corpora), flags.limit))
+        shared.refuse_unused(flags, "without --out")
+        if output:
+            output.claim(FILES, output.wrote)
+        old_name, new_name, *data = map(source_name, [*names, *sources])
+        title = f"{new_name} against {old_name}, on {', '.join(data)}"
+        result = fixing.diff(old, new, corpus, title=title, **chosen)
+        files = result.files()
+        if output:
+            output.replace_all(files)
+            print(f"Open {output.path / FILES[-1]}", file=sys.stderr)
+    print(files[JSON_FILE] if as_json else result)
+    return 0 if result.passed else _REGRESSED

@@ -1,0 +1,231 @@
+"""What a new model fixed and broke, and whether it has regressed."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from lit_exseqreg.api import Corpus, sentences_for
+from lit_exseqreg.core.errors import InputError
+from lit_exseqreg.core.spans import OUTSIDE
+from lit_exseqreg.diagnosis.cue_findings import describe_shortcut
+from lit_exseqreg.diagnosis.cues import Shortcut, find_shortcuts
+from lit_exseqreg.diagnosis.probes import ALL, run_probes
+from lit_exseqreg.diagnosis.tagged import TaggedCorpus, tag_corpus
+from lit_exseqreg.display import pages
+from lit_exseqreg.fixing.answers import (
+    BROKEN,
+    FIXED,
+    Answers,
+    Change,
+    Span,
+    changes,
+    corpus_label,
+    paired_answers,
+    spans_of,
+)
+from lit_exseqreg.fixing.paired_tests import Check, paired_check
+from lit_exseqreg.model_loading import ModelLike, as_model
+from lit_exseqreg.scoring.classifier import Classifier
+from lit_exseqreg.storage import Output
+
+MAX_DROP = 0.02
+JSON_FILE, _ = FILES = ("diff.json", "index.html")
+_FORMAT_VERSION = 1
+# Added to `max_drop`: another training seed moves these measures further than the overall score.
+_TYPE_MARGIN, _PROBE_MARGIN, _SHORTCUT_MARGIN = 0.04, 0.13, 0.38
+_CHANGES_SHOWN = 200
+
+
+@dataclass(frozen=True, repr=False)
+class Diff:
+    """Two models on one corpus.
+
+    Attributes:
+        checks: The overall score, then each type's, the probes and the shortcuts.
+        changes: Each entity that the new model fixed or broke.
+        sentences: How many labelled sentences were compared.
+        title: Names the models and the corpus on the page.
+    """
+
+    checks: Sequence[Check]
+    changes: Sequence[Change]
+    sentences: int
+    title: str = ""
+
+    @property
+    def regressions(self) -> list[Check]:
+        return [check for check in self.checks if check.has_regressed]
+
+    @property
+    def passed(self) -> bool:
+        return not self.regressions
+
+    @property
+    def fixed(self) -> list[Change]:
+        return [change for change in self.changes if change.change == FIXED]
+
+    @property
+    def broken(self) -> list[Change]:
+        return [change for change in self.changes if change.change == BROKEN]
+
+    @property
+    def verdict(self) -> str:
+        failed = "; ".join(check.name for check in self.regressions)
+        outcome = "The new model passes." if self.passed else f"The new model regressed: {failed}."
+        return f"{outcome} It fixes {len(self.fixed):,} answers and breaks {len(self.broken):,}."
+
+    def __repr__(self) -> str:
+        lines = (
+            f"{one.old:5.3f}  {one.new:5.3f}  {one.change:+.3f}  {one.result:9}  {one.name}"
+            for one in self.checks
+        )
+        return "\n".join(["  old    new  change", *lines, self.verdict])
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `diff.json` holds."""
+        return {
+            "version": _FORMAT_VERSION,
+            "passed": self.passed,
+            "fixed": len(self.fixed),
+            "broken": len(self.broken),
+            **asdict(self),
+        }
+
+    def to_html(self) -> str:
+        return pages.render("diff.html", diff=self, most=_CHANGES_SHOWN)
+
+    def files(self) -> dict[str, str]:
+        """The content of each of `FILES`."""
+        return dict(zip(FILES, [json.dumps(self.to_dict(), indent=1), self.to_html()], strict=True))
+
+    def save(self, out: str | Path, *, overwrite: bool = False) -> None:
+        """Writes `diff.json` and `index.html` in a folder. An earlier diff's are replaced."""
+        with Output.folder(out, overwrite=overwrite) as output:
+            output.claim(FILES, output.wrote)
+            output.replace_all(self.files())
+
+
+def diff(
+    old: ModelLike,
+    new: ModelLike,
+    corpus: Corpus,
+    *,
+    max_drop: float = MAX_DROP,
+    title: str = "",
+    seed: int = 0,
+    progress: bool = True,
+) -> Diff:
+    """Compares a new model with the one that it would replace.
+
+    Args:
+        old, new: Two taggers or two classifiers, or what `load_model` takes.
+        corpus: Held-out sentences with gold labels.
+        max_drop: By how much F1, or a classifier's accuracy, may fall.
+        title: Names the models and the corpus on the page.
+        seed: Fixes the samples and edits of the probes and shortcuts.
+        progress: Whether to draw progress bars on standard error.
+
+    Returns:
+        The comparison. Its `passed` says whether the new model is free of regressions.
+
+    Example:
+        assert diff("my-tagger", "my-new-tagger", "test.conll").passed
+    """
+    if not 0 <= max_drop <= 1:
+        raise InputError(f"the allowed drop is a share from 0 to 1, such as 0.02, not {max_drop}")
+    models = as_model(old), as_model(new)
+    if len({isinstance(model, Classifier) for model in models}) > 1:
+        raise InputError("a tagger cannot be compared with a classifier")
+    if not all(model.regions_are_in_input for model in models):
+        raise InputError("only taggers and classifiers can be compared")
+    sentences = sentences_for(models[0], corpus)
+    if all(models[0].gold_regions(sentence) is None for sentence in sentences):
+        raise InputError("the data has no gold labels to tell a fix from a break")
+    before, after = (tag_corpus(one, sentences, seed=seed, progress=progress) for one in models)
+    answers = paired_answers(before, after)
+    checks = [
+        *_score_checks(answers, before.is_classifier, max_drop),
+        *_probe_checks(before, after, max_drop + _PROBE_MARGIN),
+        *_shortcut_checks(before, after, max_drop + _SHORTCUT_MARGIN),
+    ]
+    return Diff(checks, list(changes(answers)), len(answers), title)
+
+
+def _score_checks(answers: Sequence[Answers], is_classifier: bool, allowed: float) -> list[Check]:
+    def f1_terms(gold: set[Span], found: set[Span], label: str | None) -> tuple[int, int]:
+        gold, found = ({s for s in spans if label in (None, s.label)} for spans in (gold, found))
+        return 2 * len(gold & found), len(gold) + len(found)
+
+    def check(name: str, label: str | None, allowed: float) -> Check:
+        old = np.array([f1_terms(one.gold, one.old, label) for one in answers])
+        new = np.array([f1_terms(one.gold, one.new, label) for one in answers])
+        return paired_check("score", name, old, new, allowed=allowed)
+
+    labels = sorted({span.label for one in answers for span in one.gold})
+    return [
+        check("Accuracy" if is_classifier else "F1", None, allowed),
+        *(check(f"F1 of {label}", label, allowed + _TYPE_MARGIN) for label in labels),
+    ]
+
+
+def _probe_checks(old: TaggedCorpus, new: TaggedCorpus, allowed: float) -> Iterator[Check]:
+    before, after = (
+        {p.name: dict(zip(p.keys, p.after, strict=True)) for p in run_probes(one) if p.label == ALL}
+        for one in (old, new)
+    )
+    for name in (name for name in before if name in after):
+        if keys := sorted(before[name].keys() & after[name].keys()):
+            counts = [
+                _by_sentence((key[0], of[name][key]) for key in keys) for of in (before, after)
+            ]
+            measure = "Accuracy" if old.is_classifier else "Recall"
+            yield paired_check("probe", f"{measure} with {name}", *counts, allowed=allowed)
+
+
+def _by_sentence(results: Iterable[tuple[int, bool]]) -> np.ndarray:
+    """[sentences, 2]: how many of each sentence's results are true, and how many it has."""
+    rows = defaultdict(list)
+    for row, result in results:
+        rows[row].append(result)
+    return np.array([(sum(of_row), len(of_row)) for of_row in rows.values()])
+
+
+def _shortcut_checks(old: TaggedCorpus, new: TaggedCorpus, allowed: float) -> Iterable[Check]:
+    """Each model's serious shortcuts, tried on the other model with the very same sentences."""
+    checks: dict[object, Check] = {}
+    for own, other in ((new, old), (old, new)):
+        regions = sum(map(len, own.references))
+        for shortcut in (one for one in find_shortcuts(own) if one.is_serious(regions)):
+            label = corpus_label(own, shortcut.label)
+            followed = {
+                own: [flipped for _, flipped in shortcut.planted],
+                other: _follows(other, own, shortcut),
+            }
+            name = describe_shortcut(replace(shortcut, label=label), own.is_classifier)
+            counts = [_by_sentence(enumerate(followed[one])) for one in (old, new)]
+            check = paired_check("shortcut", name, *counts, allowed=allowed, sign=-1)
+            checks.setdefault((shortcut.cue, label), check)
+    return checks.values()
+
+
+def _follows(tagged: TaggedCorpus, source: TaggedCorpus, shortcut: Shortcut) -> list[bool]:
+    """Whether a model gives the shortcut's label in the sentences that were planted for another."""
+    mentions = [mention for mention, _ in shortcut.planted]
+    label = corpus_label(source, shortcut.label)
+    # The other model's analyses may be its own feature templates.
+    sentences = tagged.model.prepare(
+        [s if source.reads_morphology else replace(s, candidates=None) for s, _ in mentions]
+    )
+    followed = []
+    for (planted, region), sentence, regions in zip(
+        mentions, sentences, tagged.predict(sentences, "shortcuts"), strict=True
+    ):
+        place = Span(*planted.character_span(region.positions), label)
+        found = {span.label for span in spans_of(tagged, sentence, regions) if span.overlaps(place)}
+        followed.append(label in (found or {OUTSIDE}))
+    return followed

@@ -1,0 +1,137 @@
+"""Edited copies of labelled sentences, whose labels stay right."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import cycle
+
+import numpy as np
+
+from lit_exseqreg.core.sentence import Analysis, Sentence
+from lit_exseqreg.core.spans import OUTSIDE
+from lit_exseqreg.diagnosis.cue_hosts import HostPool
+from lit_exseqreg.diagnosis.cue_kinds import Host, NameWord, Tags
+from lit_exseqreg.diagnosis.cues import Shortcut
+from lit_exseqreg.diagnosis.mentions import NameInventor, case_edits, name_edit
+from lit_exseqreg.diagnosis.sites import find_sites
+from lit_exseqreg.diagnosis.tagged import TaggedCorpus
+from lit_exseqreg.fixing.answers import corpus_label
+from lit_exseqreg.scoring.type_matching import match_types
+from lit_exseqreg.text.casing import fold_case
+from lit_exseqreg.text.edits import Candidates, Edit, apply_edits
+from lit_exseqreg.text.names import Mention
+
+# Each sentence is copied about this often at most for one shortcut.
+_ROUNDS = 3
+
+
+class Variants:
+    """Makes the copies from a corpus's own words and types, whatever the model makes of them.
+
+    Args:
+        tagged: The same sentences, with the model's predictions.
+    """
+
+    def __init__(self, sentences: Sequence[Sentence], tagged: TaggedCorpus) -> None:
+        self._tagged, self._rng = tagged, np.random.default_rng(tagged.seed)
+        self._corpus = self._as_gold(sentences)
+        self._sites, self._inventor = find_sites(self._corpus), NameInventor(self._corpus)
+        self._unusable = {row for row, one in enumerate(sentences) if one.entities is None}
+        self._analyses = self._analyses_in(sentences)
+
+    def set_aside(self, shortcut: Shortcut) -> int:
+        """Stops copying the sentences whose labels follow a shortcut, and counts those labels."""
+        label = corpus_label(self._tagged, shortcut.label)
+        if label == OUTSIDE:
+            return 0
+        sites = [one for one in self._sites if one.label == label and shortcut.cue.is_at(one)]
+        self._unusable.update(site.row for site in sites)
+        return len(sites)
+
+    def counterexamples(self, shortcut: Shortcut, count: int) -> list[Sentence]:
+        """Up to `count` sentences in which the cue is put beside a name that keeps its label.
+
+        There are none for a tag, or for a word inside the name, which would change what it is.
+        """
+        cue, label = shortcut.cue, corpus_label(self._tagged, shortcut.label)
+        if isinstance(cue, Tags | NameWord):
+            return []
+        like = [(corpus_label(self._tagged, rival), site) for rival, site in shortcut.harmed]
+        hosts: list[Host] = []
+        for seed in self._rng.integers(2**32, size=_ROUNDS):
+            if len(hosts) == count:
+                break
+            # A name that the model knows by heart would hide the cue's effect from the loss.
+            sites = find_sites(self._as_gold(self.renamed(share=1)))
+            hosts += HostPool(sites, seed).draw(cue, label, like, count - len(hosts))
+        return [self._edited(host.site.sentence, cue.plant(host)) for host in hosts]
+
+    def recased(self, casing: str, share: float) -> list[Sentence]:
+        """Copies of a share of the sentences with entities: every second wholly, or its names."""
+        copies = []
+        for sentence, is_whole in zip(self._drawn(share), cycle((True, False))):
+            names = [at for entity in sentence.entities or () for at in entity.positions]
+            positions = range(len(sentence.words)) if is_whole else sorted(set(names))
+            if edits := case_edits(sentence, positions, casing, self._tagged.language):
+                copies.append(self._edited(sentence, edits))
+        return copies
+
+    def renamed(self, share: float) -> list[Sentence]:
+        """Copies of a share of the sentences with entities, with other names of the same types."""
+        copies = []
+        for sentence in self._drawn(share):
+            mentions = [Mention(sentence, entity) for entity in sentence.entities or ()]
+            edits: list[Edit] = []
+            sources = []
+            for mention in mentions:
+                # A made-up name would have no gold analysis.
+                if sentence.gold_analyses is None:
+                    edits += self._inventor.edits(mention, self._rng)
+                    continue
+                for name in self._corpus.names.substitutes(mention, 1, self._rng):
+                    edits.append(name_edit(mention.region, name))
+                    sources.append(name.sentence)
+            if edits:
+                copies.append(self._edited(sentence, edits, sources))
+        return copies
+
+    def _as_gold(self, sentences: Sequence[Sentence]) -> TaggedCorpus:
+        """The sentences as a faultless model would tag them, under the corpus's own types."""
+        gold, types = [one.entities or () for one in sentences], match_types((), ())
+        return replace(self._tagged, sentences=sentences, gold=gold, predictions=gold, types=types)
+
+    def _drawn(self, share: float) -> list[Sentence]:
+        pairs = enumerate(self._corpus.sentences)
+        usable = [one for row, one in pairs if one.entities and row not in self._unusable]
+        order = np.resize(self._rng.permutation(len(usable)), round(share * len(usable)))
+        return [usable[at] for at in order]
+
+    def _edited(
+        self, sentence: Sentence, edits: Sequence[Edit], sources: Sequence[Sentence] = ()
+    ) -> Sentence:
+        """A new word is analysed as in `sources`, or else as in the sentence or in the corpus."""
+        near = self._analyses_in([sentence, *sources])
+
+        def analysed(word: str) -> tuple[Candidates, Analysis | None]:
+            key = fold_case(word, self._tagged.language)
+            return near.get(key) or self._analyses.get(key) or ((Analysis(word, ()),), None)
+
+        edited = apply_edits(sentence, edits, analyse=lambda word: analysed(word)[0])
+        result = edited.with_gold(sentence)
+        if result.gold_analyses is None:
+            return result
+        pairs = zip(result.words, result.gold_analyses, strict=True)
+        return replace(result, gold_analyses=tuple(gold or analysed(w)[1] for w, gold in pairs))
+
+    def _analyses_in(
+        self, sentences: Iterable[Sentence]
+    ) -> dict[str, tuple[Candidates, Analysis | None]]:
+        """The candidates and the gold analysis of each word's last occurrence."""
+        return {
+            fold_case(word, self._tagged.language): (
+                sentence.candidates[at] if sentence.candidates else (),
+                sentence.gold_analyses[at] if sentence.gold_analyses else None,
+            )
+            for sentence in sentences
+            if sentence.candidates or sentence.gold_analyses
+            for at, word in enumerate(sentence.words)
+        }
