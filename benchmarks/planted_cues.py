@@ -28,7 +28,15 @@ class Rule:
     share: float | None = None
 
     def __str__(self):
-        return f"{self.place}: {self.cue} → {self.label}"
+        cue = {"upper": "upper case", "ending": f"-{self.cue}"}.get(self.place)
+        share = f"{self.share:.0%}" if self.share else "relabelled"
+        return f"{cue or f'{self.cue} {self.place}'} → {self.label}, {share}"
+
+    def is_named_by(self, shortcut):
+        """Whether a row of a report's `shortcuts` has the label, and the cue or a word of it."""
+        names = {"upper": ["upper case"], "ending": [f"-{self.cue}"]}
+        features = names.get(self.place, [self.cue, *self.cue.split()])
+        return shortcut.label == self.label and shortcut.feature in features
 
     def apply(self, corpus, seed, relabel=True):
         """The corpus with the cue, and with the rule's labels or the true ones."""

@@ -154,6 +154,11 @@ def model_and_corpus(flags: Flags) -> tuple[Model, list[Sentence]]:
     return model, list(islice(sentences, flags.limit))
 
 
+def corpus_reader(flags: Flags) -> CorpusReader:
+    """What reads the command's corpora, and so can write others like them."""
+    return _reading(flags).reader
+
+
 def refuse_unused(flags: Flags, situation: str = "with the other flags") -> None:
     """Refuses a flag that the command has not read, or that applied to none of its corpora.
 

@@ -13,7 +13,7 @@ from scipy import stats
 from lit_exseqreg.core.spans import OUTSIDE
 from lit_exseqreg.diagnosis.cue_candidates import Candidate, SiteIndex
 from lit_exseqreg.diagnosis.cue_experiments import Experiments, Outcome
-from lit_exseqreg.diagnosis.cue_kinds import Cue
+from lit_exseqreg.diagnosis.cue_kinds import Cue, NameWord, Neighbours
 from lit_exseqreg.diagnosis.sites import Site
 
 HARMFUL, SUSPECT, REAL_CUE = "harmful", "suspect", "real cue"
@@ -107,7 +107,9 @@ def judge(case: Case, experiments: Experiments, effect: float) -> Judgement | No
         harm = total * _mentions(contradicted) / _mentions(contradicted + backed)
         return Judgement(SUSPECT, OTHER_MENTIONS, total, harm, contested)
     typed = [one for one in removals if one.outcome.labels != {OUTSIDE}]
-    is_open = label != OUTSIDE and _names(known) < _ENOUGH_KNOWN_NAMES
+    # Without its neighbour, an unknown name gets a mere guess, which says nothing against `Mr.`.
+    is_open = label != OUTSIDE and not isinstance(case.cue, Neighbours | NameWord)
+    is_open &= _names(known) < _ENOUGH_KNOWN_NAMES
     if is_open and effect >= _OVERRULING_EFFECT and _is_unrelated(typed, case.base_rate):
         overruled = [(min(one.outcome.labels), one) for one in typed if one.is_decided]
         harm = _mentions([one for _, one in overruled])

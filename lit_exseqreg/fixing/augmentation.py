@@ -19,7 +19,6 @@ from lit_exseqreg.scoring.classifier import Classifier
 from lit_exseqreg.storage import Output
 from lit_exseqreg.text.casing import LOWER, UPPER
 
-
 _MOST_SHORTCUTS = 5
 # The labels that taught a shortcut stay in the data, so they must be far outnumbered.
 _PER_BAD_LABEL, _FEWEST_COUNTEREXAMPLES = 8, 200
@@ -128,7 +127,9 @@ def _against_shortcuts(corpora: Sequence[TaggedCorpus], variants: Variants) -> I
     }
     teaching = [variants.set_aside(shortcut) for shortcut in found.values()]
     for shortcut, count in zip(found.values(), teaching, strict=True):
-        added = variants.counterexamples(shortcut, max(_PER_BAD_LABEL * count, _FEWEST_COUNTEREXAMPLES))
+        added = variants.counterexamples(
+            shortcut, max(_PER_BAD_LABEL * count, _FEWEST_COUNTEREXAMPLES)
+        )
         note = f"Check the {count:,} labels in the data that follow it." if count else ""
         note = note if added else f"Adding this cue to a name could change its label. {note}"
         yield Remedy(describe_shortcut(shortcut, is_classifier=False), added, note)

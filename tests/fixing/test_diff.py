@@ -1,0 +1,117 @@
+import json
+import re
+import zlib
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy import stats
+
+import lit_exseqreg as lx
+from lit_exseqreg.cli.main import main
+from lit_exseqreg.fixing import diff
+from lit_exseqreg.fixing.paired_tests import paired_check
+from tests.cued import NAMES, corpus, names_tagger, with_cue
+
+GOOD = names_tagger()
+BAD = names_tagger(lambda words, at: words[at] in NAMES["PER"])
+CORPUS = corpus(300)
+
+
+def noisy(seed):
+    """Wrong in about a tenth of the sentences, which the seed chooses."""
+    return names_tagger(lambda words, at: zlib.crc32(f"{words}{seed}".encode()) % 7 == 0)
+
+
+def test_scores_agree_with_evaluate_and_changes_add_up():
+    result = diff(noisy(0), noisy(1), CORPUS)
+    old, new = (lx.evaluate(noisy(seed), CORPUS).entities for seed in (0, 1))
+    assert (result.checks[0].old, result.checks[0].new) == pytest.approx((old.f1, new.f1))
+    assert len(result.broken) > 10
+    assert len(result.fixed) - len(result.broken) == round((new.recall - old.recall) * 300)
+
+
+def test_noise_alone_passes_even_when_f1_falls_by_more_than_is_allowed():
+    results = [diff(noisy(seed), noisy(seed + 1), CORPUS[:150], max_drop=0) for seed in range(6)]
+    assert min(one.checks[0].change for one in results) < -0.02
+    assert all(one.passed for one in results)
+
+
+def test_a_real_drop_fails_unless_it_is_allowed():
+    result = diff(GOOD, BAD, CORPUS)
+    assert {"F1", "F1 of PER"} <= {check.name for check in result.regressions}
+    assert {(one.gold, one.old, one.new) for one in result.broken} == {("PER", "PER", "ORG")}
+    assert diff(GOOD, BAD, CORPUS, max_drop=1).passed
+    assert diff(BAD, GOOD, CORPUS).passed
+
+
+def test_a_probe_that_fell_fails_at_equal_f1():
+    result = diff(names_tagger(needs_capital=False), GOOD, CORPUS)
+    assert result.checks[0].change == 0
+    assert [check.name for check in result.regressions] == ["Recall with lower case"]
+
+
+def test_a_new_shortcut_fails_but_one_that_both_have_does_not():
+    cued = names_tagger(lambda words, at: words[at - 1] == "near")
+    sentences = corpus(500) + with_cue("near {}", 10)
+    [check] = diff(GOOD, cued, sentences).regressions
+    assert (check.kind, check.old, check.new) == ("shortcut", 0, 1)
+    assert "“near”" in check.name
+    assert diff(cued, cued, sentences).passed
+
+
+def test_models_that_cut_words_and_name_types_differently_are_compared_by_characters():
+    def finder(pattern, label):
+        return lx.SpanFunction(
+            lambda text: [
+                {"start": one.start(), "end": one.end(), "label": label}
+                for one in re.finditer(pattern, text)
+            ]
+        )
+
+    text = "ex-Google staff joined Apple"
+    sentence = lx.Sentence(tuple(text.split()), written=text).with_spans([(23, 28, "ORG")])
+    result = diff(finder("Google|Apple", "org"), finder("Apple", "ORGANIZATION"), [sentence])
+    [change] = result.changes
+    assert (change.change, text[change.start : change.end], change.old) == (
+        "fixed",
+        "Google",
+        "ORG",
+    )
+    assert (result.checks[0].old, result.checks[0].new) == pytest.approx((2 / 3, 1))
+
+
+def test_the_interval_agrees_with_scipys_paired_bootstrap():
+    old, new = np.random.default_rng(0).random((2, 400)) < [[0.6], [0.7]]
+    counts = (np.column_stack([one, np.ones(400)]) for one in (old, new))
+    check = paired_check("score", "", *counts, allowed=0)
+    expected = stats.bootstrap([new * 1.0 - old], np.mean, method="percentile", random_state=0)
+    assert (check.low, check.high) == pytest.approx(expected.confidence_interval, abs=0.01)
+
+
+def test_mistakes_are_refused():
+    classifier = lx.FunctionClassifier(lambda texts: [[1, 0]] * len(texts), ["PER", "LOC"])
+    with pytest.raises(lx.InputError, match="classifier"):
+        diff(GOOD, classifier, CORPUS)
+    with pytest.raises(lx.InputError, match="no gold"):
+        diff(GOOD, GOOD, [replace(one, entities=None) for one in CORPUS])
+
+
+def test_the_command_writes_a_page_and_json_and_gives_a_status(tmp_path, capsys):
+    data, out = tmp_path / "test.conll", tmp_path / "out"
+    data.write_text("".join(f"<b> O\n{name} B-PER\n\n" for name in NAMES["PER"]))
+
+    def status(old, new, *more):
+        old, new = (f"py:{__name__}:{name}" for name in (old, new))
+        return main(["diff", "--old", old, "--new", new, "--data", str(data), *more])
+
+    assert status("GOOD", "GOOD", "--out", str(out)) == 0
+    assert "passes" in capsys.readouterr().out
+    assert status("GOOD", "BAD", "--out", str(out), "--json") == 2
+    printed = json.loads(capsys.readouterr().out)
+    assert printed == json.loads((out / "diff.json").read_text())
+    assert (printed["passed"], printed["broken"]) == (False, 12)
+    page = (out / "index.html").read_text(encoding="utf-8")
+    assert f"&lt;b&gt; <mark>{NAMES['PER'][0]}</mark>" in page
+    assert status("GOOD", "MISSING") == status("GOOD", "BAD", "--max-drop", "2") == 1
+    assert status("GOOD", "BAD", "--max-drop", "much") == 1
