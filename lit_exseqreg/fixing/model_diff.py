@@ -174,25 +174,27 @@ def _score_checks(answers: Sequence[Answers], is_classifier: bool, allowed: floa
 
 
 def _probe_checks(old: TaggedCorpus, new: TaggedCorpus, allowed: float) -> Iterator[Check]:
+    """Resamples names, as a probe tends to do the same to all the mentions of one."""
     before, after = (
-        {p.name: dict(zip(p.keys, p.after, strict=True)) for p in run_probes(one) if p.label == ALL}
-        for one in (old, new)
+        {p.name: dict(zip(p.keys, p.trials, strict=True)) for p in run_probes(x) if p.label == ALL}
+        for x in (old, new)
     )
+    measure = "Accuracy" if old.is_classifier else "Recall"
     for name in (name for name in before if name in after):
         if keys := sorted(before[name].keys() & after[name].keys()):
             counts = [
-                _by_sentence((key[0], of[name][key]) for key in keys) for of in (before, after)
+                _grouped((before[name][key].original.text, of[name][key].is_right) for key in keys)
+                for of in (before, after)
             ]
-            measure = "Accuracy" if old.is_classifier else "Recall"
             yield paired_check("probe", f"{measure} with {name}", *counts, allowed=allowed)
 
 
-def _by_sentence(results: Iterable[tuple[int, bool]]) -> np.ndarray:
-    """[sentences, 2]: how many of each sentence's results are true, and how many it has."""
-    rows = defaultdict(list)
-    for row, result in results:
-        rows[row].append(result)
-    return np.array([(sum(of_row), len(of_row)) for of_row in rows.values()])
+def _grouped(results: Iterable[tuple[object, bool]]) -> np.ndarray:
+    """[groups, 2]: how many of each group's results are true, and how many it has."""
+    groups = defaultdict(list)
+    for group, result in results:
+        groups[group].append(result)
+    return np.array([(sum(of_group), len(of_group)) for of_group in groups.values()])
 
 
 def _shortcut_checks(old: TaggedCorpus, new: TaggedCorpus, allowed: float) -> Iterable[Check]:
@@ -207,7 +209,7 @@ def _shortcut_checks(old: TaggedCorpus, new: TaggedCorpus, allowed: float) -> It
                 other: _follows(other, own, shortcut),
             }
             name = describe_shortcut(replace(shortcut, label=label), own.is_classifier)
-            counts = [_by_sentence(enumerate(followed[one])) for one in (old, new)]
+            counts = [_grouped(enumerate(followed[one])) for one in (old, new)]
             check = paired_check("shortcut", name, *counts, allowed=allowed, sign=-1)
             checks.setdefault((shortcut.cue, label), check)
     return checks.values()

@@ -41,21 +41,21 @@ class Check:
 def paired_check(
     kind: str, name: str, old: np.ndarray, new: np.ndarray, *, allowed: float, sign: int = 1
 ) -> Check:
-    """Compares two ratios by resampling the sentences, the same ones for both models.
+    """Compares two ratios by resampling units, such as sentences, the same ones for both models.
 
     Args:
-        old, new: [sentences, 2]: what each sentence adds to the numerator and the denominator.
+        old, new: [units, 2]: what each unit adds to the numerator and the denominator.
         sign: -1 where lower is better.
     """
     counts = np.hstack([old, new]).astype(float)
-    # Sentences with equal counts are drawn together, so the cost does not grow with the corpus.
+    # Units with equal counts are drawn together, so the cost does not grow with the corpus.
     kinds, sizes = np.unique(counts, axis=0, return_counts=True)
     drawn = np.random.default_rng(0).multinomial(len(counts), sizes / len(counts), RESAMPLES)
     totals = np.vstack([sizes, drawn]) @ kinds  # [1 + resamples, 4]
     before, after = (totals[:, ::2] / np.maximum(totals[:, 1::2], 1)).T
     change, resampled = after[0] - before[0], (after - before)[1:]
     low, high = np.quantile(resampled, BOUNDS)
-    # A few sentences that all change alike have no spread, and yet prove little.
+    # A few units that all change alike have no spread, and yet prove little.
     changed = int((old != new).any(axis=1).sum())
     is_sure = (
         abs(change) > stats.norm.isf(SIGNIFICANCE) * resampled.std() and 0.5**changed < SIGNIFICANCE
