@@ -130,7 +130,7 @@ def test_a_slow_model_is_sampled_and_a_stopped_report_resumes(tmp_path, monkeypa
 
 
 def test_the_command_names_its_model_and_prints_the_findings(tmp_path, capsys):
-    flags = "report --model turkish --data samples:turkish --limit 20 --out".split()
-    assert main([*flags, str(tmp_path)]) == 0
+    flags = "report --model turkish --data samples:turkish --limit 20 --out"
+    assert main([*flags.split(), str(tmp_path)]) == 0
     assert "1. " + pd.read_csv(tmp_path / "findings.csv")["title"][0] in capsys.readouterr().out
     assert "turkish on samples:turkish" in (tmp_path / "index.html").read_text()
