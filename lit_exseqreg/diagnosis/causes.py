@@ -81,18 +81,18 @@ def find_cause(tagged: TaggedCorpus, sentence: Sentence, error: Error) -> Cause:
         tagged: The source of other names and other sentences.
         sentence: The prepared sentence that has the error. It need not be in `tagged`.
     """
-    return _find_causes(tagged, [_right_answer(tagged, sentence, error)])[0]
+    return _find_causes(tagged, [_right_answer(sentence, error)])[0]
 
 
 def find_causes(tagged: TaggedCorpus, errors: Sequence[Error] | None = None) -> dict[Error, Cause]:
     """Finds the causes of some of a corpus's errors; by default of `sample_errors(tagged)`."""
     errors = sample_errors(tagged) if errors is None else errors
-    answers = [_right_answer(tagged, tagged.sentences[error.row], error) for error in errors]
+    answers = [_right_answer(tagged.sentences[error.row], error) for error in errors]
     return dict(zip(errors, _find_causes(tagged, answers), strict=True))
 
 
 def sample_errors(tagged: TaggedCorpus) -> list[Error]:
-    """As many errors as there is time to examine. Those of unshared types come last."""
+    """As many errors as there is time to examine. Those of unshared types only if all fit."""
 
     def words(error: Error) -> int:
         length = len(tagged.sentences[error.row].words)
@@ -105,13 +105,10 @@ def sample_errors(tagged: TaggedCorpus) -> list[Error]:
     return tagged.sample(tagged.errors, words, budget)
 
 
-def _right_answer(tagged: TaggedCorpus, sentence: Sentence, error: Error) -> Mention:
+def _right_answer(sentence: Sentence, error: Error) -> Mention:
     """What the model should have said. A region without a label should be no entity."""
     golds = [error.gold] if error.gold else overlapping(sentence.entities or (), error.region)
-    known = [gold for gold in golds if gold.label not in tagged.types.corpus_only]
-    if known or error.predicted is None or not tagged.finds_names:
-        return Mention(sentence, (known or [error.region])[0])
-    return Mention(sentence, Region(error.predicted.positions))
+    return Mention(sentence, golds[0] if golds else Region(error.region.positions))
 
 
 def _find_causes(tagged: TaggedCorpus, answers: Sequence[Mention]) -> list[Cause]:

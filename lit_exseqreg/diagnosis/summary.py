@@ -16,6 +16,7 @@ from lit_exseqreg.diagnosis.probes import Probe
 MOST_FINDINGS = 5
 
 _FEWEST_ERRORS, _LEAST_SHARE_OF_ERRORS, _LEAST_DROP = 3, 0.08, 0.05
+_LEAST_UNEXPLAINED = 0.5
 # A probe's loss happens only on text of that kind, so it counts for less than a real error.
 _PROBE_WEIGHT = 0.25
 # A confusion says what goes wrong but not why, and its errors are also counted under their causes.
@@ -60,6 +61,11 @@ _CAUSES = {
         "Erasing one word repairs each of them.",
         "Look for words that recur in the table of errors, and add counterexamples for them.",
     ),
+    causes.NO_CAUSE: (
+        "Many errors survive every edit that was tried.",
+        "No single change repairs them, so the model is far from the right answer.",
+        "Check that the model was trained for this kind of text and these labels.",
+    ),
 }
 _CAUSE_PHRASES = {
     causes.NAME: "the name",
@@ -68,6 +74,7 @@ _CAUSE_PHRASES = {
     causes.CASING: "letter case",
     causes.MORPHOLOGY: "the tags",
     causes.WORD: "one word",
+    causes.NO_CAUSE: "unknown causes",
 }
 # Each probe's title, the change that it makes, its remedy, and the cause that is the same fault.
 _PROBES = {
@@ -145,6 +152,8 @@ class _Writer:
 
     def __init__(self, diagnosis: Diagnosis, shown: set[int]) -> None:
         self._diagnosis, self._tagged, self._shown = diagnosis, diagnosis.tagged, shown
+        other_regions = "texts" if self._tagged.is_classifier else "words"
+        self._noun = "entities" if self._tagged.finds_names else other_regions
         self._regions = max(sum(map(len, self._tagged.references)), 1)
 
     def faults(self) -> Iterator[Finding]:
@@ -159,23 +168,32 @@ class _Writer:
                 yield first._replace(detail=first.detail + also)
 
     def confusion(self) -> Iterator[Finding]:
-        errors = [error for error in self._tagged.errors if error.kind == TYPE]
-        for (said, right), count in Counter(error.labels for error in errors).most_common(1):
-            total = sum(one.label == right for gold in self._tagged.gold for one in gold or ())
-            if count >= max(_FEWEST_ERRORS, _LEAST_SHARE_OF_ERRORS * len(self._tagged.errors)):
-                confused = [error for error in errors if error.labels == (said, right)]
-                noun = "texts" if self._tagged.is_classifier else "entities"
-                yield _share_of_errors(
-                    confused,
-                    total,
-                    self._clear_example(confused),
-                    title=f"The model takes {right} for {said}.",
-                    detail="This is its commonest confusion of labels.",
-                    measure=f"of the {total:,} {right} {noun} are labelled {said}",
-                    advice=f"Check that its training data draws the line between {right} and "
-                    f"{said} where this corpus does, and add examples near that line.",
-                    weight=_CONFUSION_WEIGHT * count / self._regions,
-                )
+        errors = self._tagged.errors
+        pairs = Counter(error.labels for error in errors if error.kind == TYPE)
+        (said, right), count = next(iter(pairs.most_common(1)), (("", ""), 0))
+        if count < max(_FEWEST_ERRORS, _LEAST_SHARE_OF_ERRORS * len(errors)):
+            return
+        confused = [one for one in errors if one.kind == TYPE and one.labels == (said, right)]
+        total = sum(one.label == right for gold in self._tagged.gold for one in gold or ())
+        weight = _CONFUSION_WEIGHT * count / self._regions
+        advice = (
+            f"Check that its training data draws the line between {right} and {said} "
+            "where this corpus does, and add examples near that line."
+        )
+        if said in self._tagged.types.model_only:
+            # Two names for one type would distort every other finding, so this goes first.
+            advice = f"The corpus has no {said}. If it is the same, add `--types {right}={said}`."
+            weight = 1
+        yield _share_of_errors(
+            confused,
+            total,
+            self._clear_example(confused),
+            title=f"The model takes {right} for {said}.",
+            detail="This is its commonest confusion of labels.",
+            measure=f"of the {total:,} {self._noun} labelled {right} get {said}",
+            advice=advice,
+            weight=weight,
+        )
 
     def doubtful_labels(self) -> Iterator[Finding]:
         errors = [doubt.error for doubt in self._diagnosis.doubts if doubt.is_probable]
@@ -201,7 +219,7 @@ class _Writer:
         if len(errors) < max(min(_FEWEST_ERRORS, len(examined)), 1):
             return
         share, total = len(errors) / len(examined), len(self._tagged.errors)
-        if share >= _LEAST_SHARE_OF_ERRORS:
+        if share >= (_LEAST_UNEXPLAINED if name == causes.NO_CAUSE else _LEAST_SHARE_OF_ERRORS):
             title, detail, advice = _CAUSES[name]
             which = f"{len(examined):,} errors" + (" examined" if len(examined) < total else "")
             yield _share_of_errors(
@@ -224,14 +242,13 @@ class _Writer:
         trial = next(trial for trial in lost if trial.row == row)
         now = describe_regions(trial.edited.sentence, trial.found, trial.edited.region)
         note = f"Before the change: {trial.original.region.label}. After it: {now}."
-        noun = "texts" if self._tagged.is_classifier else "entities"
         score = "Accuracy" if self._tagged.is_classifier else "Recall"
         detail = f"{score} falls from {probe.before.mean():.2f} to {probe.after.mean():.2f}."
         loss = "are lost" if self._tagged.finds_names else "lose their label"
         yield Finding(
             title=title,
             detail=detail if self._tagged.has_gold else "Measured on the model's own predictions.",
-            measure=f"of {noun} {loss} when {change}",
+            measure=f"of {self._noun} {loss} when {change}",
             size=-probe.change,
             low=-probe.interval[1],
             high=-probe.interval[0],

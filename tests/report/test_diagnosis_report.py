@@ -52,7 +52,7 @@ def test_types_are_matched_and_those_of_one_side_are_set_apart():
     corpus += mentions("see you {} then", "DATE", 2, name="today")
     report = build_report(rule_tagger(), corpus, expected={"Location": ["in"]})
     assert set(report.ranks["label"]) == {"PER", "LOC"}
-    assert report.errors.query("not shared_type")["kind"].tolist() == ["missed"] * 2
+    assert report.errors.query("not shared_type")["kind"].tolist() == ["type"] * 3 + ["missed"] * 2
     assert report.expected["found"][0] == ("in",)
     assert "person as PER" in report.to_html()
     with pytest.raises(lx.InputError, match="--types"):
@@ -92,6 +92,12 @@ def test_a_classifiers_error_is_traced_to_a_word():
     assert (error["kind"], error["cause"], error["repair"]) == ("type", "word", "not at all")
     assert set(report.probes["probe"]) == {"upper case"}
     assert "Accuracy" in report.to_html()
+
+
+def test_a_model_that_finds_nothing_is_not_called_faultless():
+    report = build_report(lx.FunctionTagger(lambda words: [{"O": 1}] * len(words), IOB2), CORPUS)
+    assert set(report.errors["cause"]) == {"no cause found"}
+    assert report.findings["size"].tolist() == [1]
 
 
 def test_a_users_kind_of_feature_is_ranked():
