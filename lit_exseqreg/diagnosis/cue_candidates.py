@@ -26,6 +26,7 @@ FEWEST_NAMES = 4
 
 # Pairs are made of the words most tied to a label, the commonest ones, and collocations.
 _PAIRED_WORDS, _COMMON_WORDS, _COLLOCATIONS = 30, 5, 30
+_PAIRED_IN_A_TEXT = 16
 _RULE_SITES, _RULE_PRECISION = 20, 0.9
 _SAME_SUPPORT = 0.8
 _LEAST_SCORE = 3.0
@@ -90,9 +91,10 @@ class SiteIndex:
         linked = (one.cue for one in self._ranked({cue: found[cue] for cue in words.values()}))
         paired = [*dict.fromkeys(cue.columns[0] for cue in linked)][:_PAIRED_WORDS]
         commonest = sorted(words, key=lambda word: -len(found[words[word]]))[:_COMMON_WORDS]
-        paired_words = {*paired, *commonest, *_collocated_words(self.sites, list(words))}
+        paired += [*commonest, *_collocated_words(self.sites, list(words))]
+        counts = {word: len(found[words[word]]) for word in paired}
         found |= _occurrences(
-            (cue, site) for site in self.sites for cue in _pairs(site, paired_words, with_tags)
+            (cue, site) for site in self.sites for cue in _pairs(site, counts, with_tags)
         )
         return self._ranked(self._without_names(found))
 
@@ -164,8 +166,11 @@ def _occurrences(pairs: Iterable[tuple[Cue, Site]]) -> dict[Cue, list[Site]]:
     return {cue: sites for cue, sites in found.items() if len(sites) >= FEWEST_NAMES}
 
 
-def _pairs(site: Site, paired_words: set[str], with_tags: bool) -> Iterator[Cue]:
-    for pair in combinations([word for word in site.context if word in paired_words], 2):
+def _pairs(site: Site, counts: dict[str, int], with_tags: bool) -> Iterator[Cue]:
+    """Pairs of the words in `counts`, of which a long text gives only its rarest, and of tags."""
+    present = [word for word in site.context if word in counts]
+    rarest = sorted(present, key=counts.__getitem__)[:_PAIRED_IN_A_TEXT]
+    for pair in combinations([word for word in present if word in rarest], 2):
         yield from (ContextWords(tuple(sorted(pair))), ContextWords(pair, ordered=True))
     if with_tags:
         yield from (Tags((tag,)) for tag in site.tags)

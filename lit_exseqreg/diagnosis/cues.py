@@ -32,7 +32,9 @@ from lit_exseqreg.text.names import Mention
 # How many words may be run through the model, in the unit of `TaggedCorpus.word_budget`.
 _WORD_BUDGETS = 4
 _SCREENING_SHARE = 0.35
-_MOST_SCREENED, _SCREENED_AT_ONCE, _FEW_HOSTS = 160, 32, 10
+# Each site counts its sentence's words. A corpus with more is sampled.
+_COUNTED_WORDS, _LONGEST_TEXT = 600_000, 1_000
+_MOST_SCREENED, _SCREENED_AT_ONCE, _FEW_HOSTS = 160, 8, 10
 _MOST_TESTED, _HOSTS = 48, 48
 _LEAST_EFFECT, _SIGNIFICANCE = 0.15, 0.01
 _EXAMPLE_WORDS = 10
@@ -93,7 +95,10 @@ def find_shortcuts(tagged: TaggedCorpus) -> list[Shortcut]:
     """The cues that the model follows: the harmful ones by their harm, and then the real ones."""
     if not (tagged.finds_names or tagged.is_classifier):
         return []
-    index = SiteIndex(find_sites(tagged))
+    budget = _WORD_BUDGETS * tagged.word_budget
+    sites = [site for site in find_sites(tagged) if len(site.folded) <= _LONGEST_TEXT]
+    index = SiteIndex(tagged.sample(sites, lambda site: len(site.folded), _COUNTED_WORDS))
+    scale = len(sites) / max(len(index.sites), 1)
     # Nearly all words in lower case are rightly no entity. The casing probe measures the others.
     candidates = (
         one
@@ -103,12 +108,12 @@ def find_shortcuts(tagged: TaggedCorpus) -> list[Shortcut]:
     leading = list(islice(candidates, _MOST_SCREENED))
     experiments = Experiments(tagged)
     pool = HostPool(index.sites, tagged.seed, avoided=index.ruled_sites(leading))
-    budget = _WORD_BUDGETS * tagged.word_budget
-    found = []
+    found: list[Shortcut] = []
     cases = (Case.of(candidate, index) for candidate in leading)
     for case in _screened(cases, pool, experiments, _SCREENING_SHARE * budget)[:_MOST_TESTED]:
-        if experiments.words_run < budget and (shortcut := _tested(case, pool, experiments)):
-            found.append(shortcut)
+        found += filter(None, [_tested(case, pool, experiments, scale)])
+        if experiments.words_run >= budget:
+            break
     # That a word is no entity needs no explaining, unless it is one.
     return _without_repeats([one for one in found if one.is_harmful or one.label != OUTSIDE])
 
@@ -130,8 +135,12 @@ def _screened(
     return [case for _, case in sorted(promise, key=lambda one: -one[0])]
 
 
-def _tested(case: Case, pool: HostPool, experiments: Experiments) -> Shortcut | None:
-    """The shortcut, if planting the cue does more than its controls and it can be judged."""
+def _tested(case: Case, pool: HostPool, experiments: Experiments, scale: float) -> Shortcut | None:
+    """The shortcut, if planting the cue does more than its controls and it can be judged.
+
+    Args:
+        scale: How many sites of the corpus each counted one stands for.
+    """
     cue, label = case.cue, case.label
     hosts = pool.draw(cue, label, case.contested, _HOSTS)
     [planted] = experiments.run([plantings(cue, hosts)])
@@ -156,9 +165,9 @@ def _tested(case: Case, pool: HostPool, experiments: Experiments) -> Shortcut | 
         place=place,
         verdict=judgement.verdict,
         evidence=judgement.evidence,
-        regions=len(case.sites),
-        decided=round(judgement.decided),
-        harm=round(judgement.harm),
+        regions=round(scale * len(case.sites)),
+        decided=round(scale * judgement.decided),
+        harm=round(scale * judgement.harm),
         effect=float(shown.mean()),
         low=float(interval.low),
         high=float(interval.high),
