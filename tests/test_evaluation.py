@@ -13,11 +13,10 @@ from lit_exseqreg import (
     explain,
     map_types,
 )
-from lit_exseqreg.core.spans import entities_from_tags
 from lit_exseqreg.evaluation import score, score_predictions
 from lit_exseqreg.scoring.model import Tagging
 from lit_exseqreg.scoring.type_matching import match_types
-from tests.toys import IOB2, rule_tagger
+from tests.toys import IOB2, entities_from_tags, rule_tagger
 
 TAG = st.sampled_from(IOB2)
 PAIRS = st.lists(st.lists(st.tuples(TAG, TAG), min_size=1, max_size=8), max_size=6)

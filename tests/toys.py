@@ -5,6 +5,7 @@ import zlib
 import numpy as np
 
 from lit_exseqreg import Feature, FeatureKind, FunctionTagger, Region, ReplaceWords, Sentence
+from lit_exseqreg.core.spans import decode, read_tags
 
 IOB2 = ["O", "B-PER", "I-PER", "B-LOC", "I-LOC"]
 
@@ -59,3 +60,8 @@ def mentions(pattern, label, count, name=None):
     ]
     entities = (Region((at,), label),)
     return [Sentence(tuple(pattern.format(one).split()), entities=entities) for one in names]
+
+
+def entities_from_tags(tags):
+    names = list(tags)
+    return decode(map(read_tags(names).get, names))

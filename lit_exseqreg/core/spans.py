@@ -1,6 +1,6 @@
-"""Between per-word tags such as `B-PER` and the regions that they stand for.
+"""Converting between per-word tags such as `B-PER` and the entities that they stand for.
 
-Models and files share this one reading. What a tag means depends on the tags beside it (`X` is
+Models and files share these rules. What a tag means depends on the tags beside it (`X` is
 padding among entity tags, but a class among parts of speech), so a set of tags is read as a whole.
 """
 
@@ -8,7 +8,6 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Region
 
 OUTSIDE = "O"
@@ -35,7 +34,7 @@ class Tag(NamedTuple):
     label: str
 
     def continues(self, previous: "Tag") -> bool:
-        """Whether this tag goes on with the entity of the tag before it."""
+        """Whether this tag belongs to the same entity as the tag before it."""
         return previous.letter in "BI" and self.letter in "IE" and self.label == previous.label
 
 
@@ -104,13 +103,6 @@ def read_tags(names: Collection[str]) -> dict[str, Tag]:
     return {name: meaning(name) for name in names}
 
 
-def stray_tags(names: Collection[str]) -> list[str]:
-    """The bare types among tags such as `B-PER`. In annotated data these are mistakes."""
-    lettered = lettered_tags(names)
-    others = (name for name, tag in read_tags(names).items() if tag != NO_ENTITY)
-    return [name for name in others if name not in lettered] if lettered else []
-
-
 def decode(tags: Iterable[Tag]) -> tuple[Region, ...]:
     """The entities of a sentence, found as conlleval finds them: an `I-` may open one."""
     entities: list[tuple[list[int], str]] = []
@@ -123,15 +115,6 @@ def decode(tags: Iterable[Tag]) -> tuple[Region, ...]:
                 entities.append(([position], tag.label))
         previous = tag
     return tuple(Region(tuple(positions), label) for positions, label in entities)
-
-
-def entities_from_tags(tags: Iterable[str]) -> tuple[Region, ...]:
-    """The entities that one sentence's tags stand for, in any scheme that `read_tags` knows."""
-    names = list(tags)
-    distinct = dict.fromkeys(names)
-    if stray := stray_tags(distinct):
-        raise InputError(f"{stray[0]!r} is not an entity tag such as O, B-PER or I-PER")
-    return decode(map(read_tags(distinct).__getitem__, names))
 
 
 def iobes_prefixes(length: int) -> str:

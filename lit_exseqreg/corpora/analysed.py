@@ -85,9 +85,9 @@ class Gungor(Format):
                 gold, candidates = analyses_at(sentence, position)
                 analyses = (gold or UNKNOWN, *(candidates or [gold or UNKNOWN]))
                 spelled = (str(one if one.tags else UNKNOWN).replace(" ", "_") for one in analyses)
-                lines.append(f"{sentence.words[position]} {' '.join(spelled)} {tag}\n")
-            lines.append("\n")
-        return {out: self.source.encode("".join(lines))}
+                lines.append(f"{sentence.words[position]} {' '.join(spelled)} {tag}")
+            lines.append("")
+        return {out: self.source.encode_lines(lines)}
 
 
 class TrMor(Format):

@@ -1,8 +1,7 @@
-"""Words with their entity tags: one to a line in columns, or `word|TAG` along a line."""
+"""Column files such as CoNLL's: a word and its entity tag on each line."""
 
 import itertools
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -11,7 +10,12 @@ from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.core.spans import NO_ENTITY, OUTSIDE, Tag, is_outside
 from lit_exseqreg.corpora.documents import word_sentences
-from lit_exseqreg.corpora.format import Format, on_one_line, without_inner_spaces
+from lit_exseqreg.corpora.format import (
+    Format,
+    spaces_after,
+    text_comments,
+    without_inner_spaces,
+)
 from lit_exseqreg.corpora.layout import (
     LANGUAGE_PREFIX,
     NO_SPACE_MARK,
@@ -19,6 +23,7 @@ from lit_exseqreg.corpora.layout import (
     Layout,
     cells_of,
     find_layout,
+    is_blank,
     is_marker,
 )
 from lit_exseqreg.corpora.lines import (
@@ -31,7 +36,7 @@ from lit_exseqreg.corpora.lines import (
     split_fields,
 )
 from lit_exseqreg.corpora.tables import SEPARATORS, join_row
-from lit_exseqreg.corpora.tags import holds_tags, is_number, is_tag
+from lit_exseqreg.corpora.tags import is_tag
 
 _OTHER_COLUMNS = (
     "set aside {} span{s} of further tag columns, such as nested entities; "
@@ -50,15 +55,14 @@ class Columns(Format):
 
     def read(self) -> Iterator[Sentence]:
         source = self.source
-        self._layout = layout = find_layout(source.head, source.options) or self._word_list()
+        self._layout = layout = find_layout(source.head, source.options) or self._untagged_layout()
         source.options.use("text_column")
         source.options.use("label_column")
-        self._head_tags = set()
-        if layout.tag is not None:
-            tags = layout.column(layout.tag)
+        tags = [] if layout.tag is None else layout.column(layout.tag)
+        self._head_tags = set(tags)
+        if tags:
             self._refuse_unknown_header(tags)
             self.tags.expect(tags)
-            self._head_tags = set(tags)
         words = layout.column(layout.word)
         # KLUE gives each character a row, and so keeps the spaces between words.
         self._keeps_spaces = set(map(len, words)) == {0, 1} and len(words) > 4
@@ -66,14 +70,14 @@ class Columns(Format):
         self._marks_spaces = any(map(NO_SPACE_MARK.search, marks))
         lines: Iterable[Line] = (line for line in source.lines() if line[0] > layout.header_line)
         if layout.groups or layout.counter is not None:
-            lines = self._with_breaks(lines)
+            lines = self._with_sentence_breaks(lines)
         for start, rows, written in sentence_blocks(lines, self._row, self._is_comment):
             with source.at(start):
                 sentences = self._sentences(rows, written)
             yield from sentences
 
-    def _word_list(self) -> Layout:
-        """Without entity tags, only a lone column is surely the words."""
+    def _untagged_layout(self) -> Layout:
+        """The layout of a file without entity tags, which must have a single column."""
         options = self.source.options
         for number, text in self.source.head:
             cells = split_fields(text)
@@ -86,11 +90,11 @@ class Columns(Format):
                     f"as the header does, or by their number from 1: {shown(text)}",
                 )
             if len(cells) > 1 or (self.source.path.suffix == ".csv" and re.search(".[,;].", text)):
-                raise LineError(number, untagged_columns(text))
+                raise LineError(number, no_tags_message(text))
         return Layout(" ", width=1, word=0, tag=None)
 
     def _refuse_unknown_header(self, tags: Sequence[str]) -> None:
-        """Among bare types, a header or a title would pass for an entity."""
+        """Refuses a first row that looks like a header, which among bare types is an entity."""
         first, types = tags[0], [tag for tag in tags[1:] if not is_outside(tag)]
         is_odd = not (first.isupper() or is_outside(first) or is_tag(first))
         if is_odd and first[:1].isalpha() and types and all(map(str.isupper, types)):
@@ -102,7 +106,7 @@ class Columns(Format):
             )
 
     def _cells(self, text: str) -> list[str]:
-        """A row's cells, brought to the usual number where it is clear how."""
+        """A row's cells. A row with too few or too many is repaired where it is clear how."""
         layout = self._layout
         separator, width, word = layout.separator, layout.width, layout.word
         # A row edited by hand may have spaces where the others have tabs.
@@ -114,6 +118,7 @@ class Columns(Format):
         if len(cells) == width or not cells or layout.tag is None:
             return cells
         if separator == " " and len(cells) == width - 1 and text[0].isspace() and word == 0:
+            # The word is blank.
             return ["", *cells] if self._is_tag(cells[layout.tag - 1]) else cells
         # Between tabs, cells after the tag may come and go, as MultiNERD's links do.
         has_tail = layout.tag < width - 1 or (width > 2 and not self._is_tag(cells[-1]))
@@ -129,7 +134,8 @@ class Columns(Format):
                 after = word + 1 + extra
                 return [*cells[:word], separator.join(cells[word:after]), *cells[after:]]
             return cells
-        # Between spaces, one or two cells too many are likelier a word that holds a space.
+        # In a ragged row the tag is last. But between spaces, one or two cells too many are more
+        # likely a word with a space in it, which is refused.
         is_ragged = width > 2 and (separator == "\t" or not 0 < extra < 3)
         if is_ragged or not any(cells[word + 1 : -1]):
             return [*(cells[:-1] + [""] * width)[: width - 1], cells[-1]]
@@ -139,7 +145,7 @@ class Columns(Format):
         return cell in self._head_tags or is_tag(cell)
 
     def _is_comment(self, text: str) -> bool:
-        """A line that starts with `#` is a word if it has the shape of the other rows."""
+        """Whether a line that starts with `#` is a comment, and not a row for a word like `#1`."""
         layout = self._layout
         cells = cells_of(text, layout.separator)
         if layout.word:
@@ -153,30 +159,31 @@ class Columns(Format):
         is_bare = layout.tag is not None and (text.startswith("##") or text == "#")
         return is_bare or text.lstrip("#").startswith(" ")
 
-    def _with_breaks(self, lines: Iterable[Line]) -> Iterator[Line]:
+    def _with_sentence_breaks(self, lines: Iterable[Line]) -> Iterator[Line]:
         """Puts a blank line before each newly numbered sentence.
 
-        In a file that parts its sentences by the numbers alone, other blank rows mean nothing.
+        In a file that separates sentences by the numbers alone, other blank rows are dropped.
         """
         head = [line for line in self.source.head if line[0] > self._layout.header_line]
-        marked = zip(head, self._starts(head), strict=True)
-        kinds = "".join(
-            "S" if starts else "r" if self._is_row(text) else " " for (_, text), starts in marked
-        )
+        marked = zip([self._is_row(text) for _, text in head], self._starts(head), strict=True)
+        by_number = by_blank = 0
+        for (was_row, _), (is_row, is_start) in itertools.pairwise(marked):
+            by_number += was_row and is_start
+            by_blank += is_row and not (was_row or is_start)
         # Where the numbers are those of documents, most sentences start after a blank row instead.
-        by_numbers_alone = len(re.findall(r"(?<=\S)S", kinds)) >= max(kinds.count(" r"), 1)
+        by_numbers_alone = by_number >= max(by_blank, 1)
         lines, ahead = itertools.tee(lines)
         for (number, text), is_start in zip(lines, self._starts(ahead), strict=True):
             if is_start:
                 yield number, ""
-            if text.strip(' \t,;"') or not by_numbers_alone:
+            if not is_blank(text) or not by_numbers_alone:
                 yield number, text
 
     def _is_row(self, text: str) -> bool:
-        return bool(text.strip(' \t,;"')) and not (text.startswith("#") and self._is_comment(text))
+        return not is_blank(text) and not (text.startswith("#") and self._is_comment(text))
 
     def _starts(self, lines: Iterable[Line]) -> Iterator[bool]:
-        """For each line, whether a sentence's number changes there, or the words' restart."""
+        """For each line, whether a sentence's number changes there, or the word numbers restart."""
         layout, at = self._layout, self._layout.counter
         current: dict[int, str] = {}
         for number, text in lines:
@@ -196,7 +203,7 @@ class Columns(Format):
         # Editors trim empty columns off the end, but only a visible separator shows which are left.
         needed = layout.width if layout.separator == " " else max(layout.word, layout.tag or 0) + 1
         if not needed <= len(cells) <= layout.width:
-            raise InputError(_width_mismatch(layout, len(cells), text))
+            raise InputError(_width_message(layout, len(cells), text))
         word = cells[layout.word]
         if layout.prefix and (prefix := LANGUAGE_PREFIX.match(word)):
             word = word[prefix.end() :]
@@ -243,11 +250,11 @@ class Columns(Format):
         lines = [join_row(layout.header, layout.separator)] if layout.header else []
         for number, sentence in enumerate(sentences, 1):
             if has_text:
-                lines += [f"# sent_id = {number}", f"# text = {on_one_line(sentence.text)}"]
+                lines += text_comments(sentence, number)
             for cells in self._rendered_rows(sentence, number, layout.tag):
                 lines.append(join_row(cells, layout.separator, is_literal=is_literal))
             lines += [""] * has_breaks
-        return {out: self.source.encode("".join(line + "\n" for line in lines))}
+        return {out: self.source.encode_lines(lines)}
 
     def _rendered_rows(self, sentence: Sentence, number: int, tag: int) -> Iterator[list[object]]:
         layout = self._layout
@@ -258,23 +265,23 @@ class Columns(Format):
             sentence = sentence.split_at(range(len(sentence.text)))
         first, tags = layout.rows[0], self.tags.write(sentence)
         # A column that never varies is copied, and one that does is left unspecified.
-        blank: list[object] = [
+        template: list[object] = [
             OUTSIDE if at in layout.other_tags else cell if {*layout.column(at)} == {cell} else "_"
             for at, cell in enumerate(first)
         ]
         for at in layout.groups:
-            blank[at] = re.sub(r"\d*$", "", first[at]) + str(number)
-        once = [at for at in layout.groups if "" in layout.column(at)]
-        gaps = [b[0] > a[1] for a, b in itertools.pairwise(sentence.offsets)]
+            template[at] = re.sub(r"\d*$", "", first[at]) + str(number)
+        first_row_only = [at for at in layout.groups if "" in layout.column(at)]
+        gaps = spaces_after(sentence)
         inside = {at for entity in sentence.entities or () for at in entity.positions[:-1]}
         for position, word in enumerate(sentence.words):
-            cells, is_last = list(blank), position == len(gaps)
+            cells, is_last = list(template), position == len(gaps) - 1
             if layout.has_positions:
                 start = sentence.offsets[position][0]
                 word += str(start - max(at for at in word_starts if at <= start))
             cells[layout.word], cells[tag] = layout.prefix + word, tags[position]
             if position:
-                for at in once:
+                for at in first_row_only:
                     cells[at] = ""
             if layout.counter is not None:
                 cells[layout.counter] = int(float(first[layout.counter])) + position
@@ -282,21 +289,21 @@ class Columns(Format):
                 mark = "EndOfSentence" if is_last else "_" if gaps[position] else "NoSpaceAfter"
                 cells[layout.marks] = mark
             yield cells
-            if self._keeps_spaces and not is_last and gaps[position]:
-                space = list(blank)
+            if self._keeps_spaces and gaps[position]:
+                space = list(template)
                 label = self.tags.read(tags[position]).label if position in inside else OUTSIDE
                 space[layout.word], space[tag] = " ", self.tags.inside(label)
                 yield space
 
 
-def untagged_columns(text: str) -> str:
+def no_tags_message(text: str) -> str:
     return (
         f"{shown(text)} looks like columns, but no column holds entity tags such as O or B-PER; "
         "name numbered tags with --tag-names or, if the file is plain text, pass --format text"
     )
 
 
-def _width_mismatch(layout: Layout, found: int, text: str) -> str:
+def _width_message(layout: Layout, found: int, text: str) -> str:
     message = (
         f"expected {layout.width} columns split by {SEPARATORS[layout.separator]}, "
         f"found {found} in {shown(text)}"
@@ -304,55 +311,3 @@ def _width_mismatch(layout: Layout, found: int, text: str) -> str:
     if found > layout.width and layout.separator == " ":
         message += "; if a word holds a space, split the columns by tabs"
     return message
-
-
-def inline_layout(head: Sequence[Line]) -> Layout | None:
-    """The separator and number of parts of `word|TAG`, `word|POS|TAG` or `word/TAG`."""
-    items = [item for _, text in head if not text.startswith("# ") for item in split_fields(text)]
-    for separator in "|/":
-        counts = Counter(item.count(separator) for item in items)
-        count = max(counts, key=counts.__getitem__, default=0)
-        if count and 10 * counts[0] <= len(items):
-            rows = [item.rsplit(separator, count) for item in items if separator in item]
-            tags = [row[-1] for row in rows]
-            if holds_tags(tags) and not all(map(is_number, tags)):
-                return Layout(separator, count + 1, word=0, tag=-1, rows=rows)
-    return None
-
-
-class Inline(Format):
-    """A sentence on each line, whose words are written `word|TAG`, `word|POS|TAG` or `word/TAG`."""
-
-    def read(self) -> Iterator[Sentence]:
-        self._layout = layout = inline_layout(self.source.head) or Layout("|", 2, word=0, tag=-1)
-        self.tags.expect(layout.column(-1))
-        # A file may also give each word a line, with blank lines between the sentences.
-        lines = self.source.lines()
-        if all(len(split_fields(text)) < 2 for _, text in self.source.head):
-            blocks = sentence_blocks(lines, self._items)
-        else:
-            parted = (line for at, text in lines for line in ((at, text), (at, "")))
-            blocks = sentence_blocks(parted, self._items, lambda text: text.startswith("# "))
-        for start, rows, _ in blocks:
-            with self.source.at(start):
-                words, tags = zip(*itertools.chain(*rows), strict=True)
-                sentences = word_sentences(words, self.tags.entities(tags), self.source)
-            yield from sentences
-
-    def _items(self, text: str) -> list[tuple[str, Tag]] | None:
-        separator, items = self._layout.separator, []
-        for item in split_fields(text):
-            parts = item.rsplit(separator, self._layout.width - 1)
-            if len(parts) < 2 or not parts[-1]:
-                raise InputError(f"expected word{separator}TAG, not {shown(item)}")
-            if not item.startswith("-DOCSTART-"):
-                items.append((checked_word(parts[0]), self.tags.read(parts[-1])))
-        return items or None
-
-    def render(self, sentences: Sequence[Sentence], out: Path) -> dict[Path, bytes]:
-        separator, lines = self._layout.separator, []
-        between = separator + f"_{separator}" * (self._layout.width - 2)
-        for sentence in map(without_inner_spaces, sentences):
-            pairs = zip(sentence.words, self.tags.write(sentence), strict=True)
-            lines.append(" ".join(f"{word}{between}{tag}" for word, tag in pairs) + "\n")
-        return {out: self.source.encode("".join(lines))}

@@ -1,19 +1,20 @@
-"""Telling a file's format from its first bytes and lines."""
+"""Detecting a file's format from its first bytes and lines."""
 
 import codecs
 import contextlib
 import itertools
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.corpora import standoff, treebank
 from lit_exseqreg.corpora.analysed import is_analysis
-from lit_exseqreg.corpora.columns import inline_layout, untagged_columns
+from lit_exseqreg.corpora.columns import no_tags_message
+from lit_exseqreg.corpora.inline import find_notation
 from lit_exseqreg.corpora.layout import WORD_NUMBER, Layout, find_layout
-from lit_exseqreg.corpora.lines import Line, LineError, split_fields
+from lit_exseqreg.corpora.lines import Line, LineError, mostly, split_fields
+from lit_exseqreg.corpora.record_fields import LABEL_KEYS, TEXT_KEYS, WORD_KEYS
 from lit_exseqreg.corpora.record_files import record_table
-from lit_exseqreg.corpora.records import LABEL_KEYS, TEXT_KEYS, WORD_KEYS
 from lit_exseqreg.corpora.source import Source
 from lit_exseqreg.corpora.tables import column_key
 from lit_exseqreg.corpora.tags import is_tag
@@ -52,6 +53,8 @@ _JSON_START = re.compile(r'\s*(\[\s*)?\{\s*("|\}|$)|\s*\[\s*(["\[\]]|$)')
 _TYPED_TAG = re.compile(r"(^|[\s,;|/])[BIESLU]-[A-Z]{3,}(?![^\s,;])")
 _LAST_TAG = re.compile(r"(^|[ ,;])(O|[BI]-[A-Z]\w\w+)$")
 _TEXT_AND_TAGS = re.compile(r"[^\t\n ]+ [^\t\n]+\t(O|[BI]-\S+) (O|[BI]-\S+)(\s|$)")
+# Several words, a list, or a long run of a script that has no spaces.
+_TEXT_CELL = re.compile(r"\S\s+\S|^\[.+\]$|\w{12}")
 _CELL_BREAK = re.compile("[ ,;]+")
 _TABLE_SUFFIXES = (".tsv", ".csv")
 _COLUMN_SUFFIXES = (".conll", ".conllu", ".iob", ".iob2", ".bio", *_TABLE_SUFFIXES)
@@ -114,7 +117,8 @@ def detect_format(source: Source) -> str:
         raise LineError(lines[0][0], cause)
     if _is_record_table(source):
         return "table"
-    if found := _word_format(source, lines):
+    rows = [split_fields(text) for _, text in lines if not text.startswith("#")]
+    if found := _word_format(source, lines, rows):
         return found
     if suffix in (".jsonl", ".json"):
         return "json"
@@ -127,26 +131,24 @@ def detect_format(source: Source) -> str:
             )
     _refuse_tables(lines)
     # A list of words, one on each line, has blank lines between its sentences.
-    is_parted = any(not text.strip() for _, text in source.head[:-1])
-    rows = [split_fields(text) for _, text in lines if not text.startswith("#")]
-    if suffix in _COLUMN_SUFFIXES or (is_parted and _most(rows, lambda row: len(row) == 1)):
+    has_blank_lines = any(not text.strip() for _, text in source.head[:-1])
+    if suffix in _COLUMN_SUFFIXES or (has_blank_lines and mostly(len(row) == 1 for row in rows)):
         return "conll"
     return "text"
 
 
-def _word_format(source: Source, lines: Sequence[Line]) -> str | None:
+def _word_format(source: Source, lines: Sequence[Line], rows: Sequence[list[str]]) -> str | None:
     """The format, if it is one of those that annotate each word."""
-    rows = [split_fields(text) for _, text in lines if not text.startswith("#")]
-    inline = inline_layout(source.head)
+    inline = find_notation(source.head)
     if inline and (inline.separator == "/" or any(len(row) > 1 for row in rows)):
         return "inline"
     layout = find_layout(source.head, source.options)
     is_ten_wide = not layout or layout.width == len(treebank.COLUMNS)
-    if treebank.declared_columns(lines) or (_most(rows, _is_treebank_row) and is_ten_wide):
+    if treebank.declared_columns(lines) or (mostly(map(_is_treebank_row, rows)) and is_ten_wide):
         return "conllu"
-    if _most(rows, lambda row: len(row) > 1 and is_analysis(row[1])):
-        return "gungor" if _most(rows, lambda row: is_tag(row[-1])) else "trmor"
-    if (layout and not _is_coincidence(layout, rows)) or lines[0][1].startswith("-DOCSTART-"):
+    if mostly(len(row) > 1 and is_analysis(row[1]) for row in rows):
+        return "gungor" if mostly(is_tag(row[-1]) for row in rows) else "trmor"
+    if (layout and not _is_prose(layout, rows)) or lines[0][1].startswith("-DOCSTART-"):
         return "conll"
     return "conll" if source.options.text_column or source.options.label_column else None
 
@@ -162,13 +164,9 @@ def _is_record_table(source: Source) -> bool:
     if key is None:
         return False
     is_table = source.path.suffix.lower() in _TABLE_SUFFIXES or rows[0].keys() & {*LABEL_KEYS}
-    texts = sum(bool(re.search(r"\S\s+\S|^\[.+\]$|\w{12}", row[key])) for row in rows)
-    tagged = sum(any(map(is_tag, row.values())) for row in rows)
-    return bool(is_table or options.text_column) and 2 * texts > len(rows) >= 2 * tagged
-
-
-def _most(rows: Sequence[list[str]], test: Callable[[list[str]], bool]) -> bool:
-    return 2 * sum(map(test, rows)) > len(rows)
+    has_texts = mostly(bool(_TEXT_CELL.search(row[key])) for row in rows)
+    has_tags = mostly(any(map(is_tag, row.values())) for row in rows)
+    return bool(is_table or options.text_column) and has_texts and not has_tags
 
 
 def _is_treebank_row(row: list[str]) -> bool:
@@ -177,8 +175,8 @@ def _is_treebank_row(row: list[str]) -> bool:
     return is_wide and bool(WORD_NUMBER.fullmatch(row[0])) and "_" in row
 
 
-def _is_coincidence(layout: Layout, rows: Sequence[list[str]]) -> bool:
-    """A few lines of prose can line up words that look like tags: `I`, `o`, `e-mail`."""
+def _is_prose(layout: Layout, rows: Sequence[list[str]]) -> bool:
+    """Whether the lines are just prose, with words that look like tags: `I`, `o`, `e-mail`."""
     if layout.separator in "\t|" or layout.header or layout.tag is None:
         return False
     tags = layout.column(layout.tag)
@@ -198,7 +196,7 @@ def _refuse_tables(lines: Sequence[Line]) -> None:
         suspects = pairs
     if 10 * len(suspects) >= len(lines):
         number, text = suspects[0]
-        raise LineError(number, untagged_columns(text))
+        raise LineError(number, no_tags_message(text))
 
 
 def _looks_tabular(text: str) -> bool:

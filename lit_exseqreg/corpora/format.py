@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
 
 from lit_exseqreg.core.errors import InputError
@@ -12,7 +13,7 @@ from lit_exseqreg.text.tokenizer import typed_sentence
 
 
 class Format(ABC):
-    """Reads one source. Once it has, it can write other sentences in the same layout."""
+    """Reads one source. After `read`, `render` can write other sentences in the same layout."""
 
     def __init__(self, source: Source) -> None:
         self.source = source
@@ -40,6 +41,16 @@ class PlainText(Format):
 def without_inner_spaces(sentence: Sentence) -> Sentence:
     """Cuts words such as `5 000` in two, for a format whose columns are split by spaces."""
     return sentence.split_at(at for at, character in enumerate(sentence.text) if character in " \t")
+
+
+def spaces_after(sentence: Sentence) -> list[bool]:
+    """For each word, whether there is a gap between it and the next."""
+    return [*(following[0] > word[1] for word, following in pairwise(sentence.offsets)), False]
+
+
+def text_comments(sentence: Sentence, number: int) -> list[str]:
+    """The two lines that Universal Dependencies puts before a sentence."""
+    return [f"# sent_id = {number}", f"# text = {on_one_line(sentence.text)}"]
 
 
 def on_one_line(text: str) -> str:

@@ -80,7 +80,7 @@ class LabelledTexts(Format):
         with self.source.at(place):
             if not isinstance(fields, dict):
                 raise InputError(f"expected an object with a text and a label, not {shown(fields)}")
-            values = {key: _single(value) for key, value in fields.items()}
+            values = {key: _only_item(value) for key, value in fields.items()}
             scalars = {key: value for key, value in values.items() if isinstance(value, str | int)}
             return place, {key: checked_string(str(value), key) for key, value in scalars.items()}
 
@@ -93,7 +93,7 @@ class LabelledTexts(Format):
         return list(read_table(lines, {*_USUAL_NAMES["text"], *_USUAL_NAMES["label"]}).rows)
 
 
-def _single(value: Any) -> Any:
+def _only_item(value: Any) -> Any:
     """Doccano gives a text's one label as a list."""
     return value[0] if isinstance(value, list) and len(value) == 1 else value
 

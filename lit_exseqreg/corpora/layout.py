@@ -1,14 +1,14 @@
-"""Working out, from the top of a column file, which column holds what."""
+"""Detecting, from the first lines of a column file, which column holds what."""
 
 import contextlib
 import itertools
 import re
-from collections import Counter
+import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.corpora.lines import Line
+from lit_exseqreg.corpora.lines import Line, mostly
 from lit_exseqreg.corpora.source import ReadOptions
 from lit_exseqreg.corpora.tables import SEPARATORS, column_key, split_row
 from lit_exseqreg.corpora.tags import has_types, holds_tags, is_number, is_tag
@@ -36,7 +36,7 @@ class Layout:
     """Where things are in a column file. Columns count from 0.
 
     Attributes:
-        rows: The first rows, which the rest was told from.
+        rows: The first rows, from which the layout was detected.
         header: The cells of the header row, if there is one; `header_line` is its line number.
         groups: The columns that number sentences or documents.
         counter: The column that numbers the words of each sentence.
@@ -71,6 +71,11 @@ def cells_of(text: str, separator: str) -> list[str]:
     return cells if separator == " " else [cell.strip() for cell in cells]
 
 
+def is_blank(text: str) -> bool:
+    """Whether a line is empty, or a spreadsheet's row of empty cells."""
+    return not text.strip(' \t,;"')
+
+
 def is_marker(cells: Sequence[str]) -> bool:
     """Whether a row is `-DOCSTART-`, or one of FiNER's untagged rows such as `<HEADLINE>`."""
     first = cells[0]
@@ -81,7 +86,7 @@ def is_marker(cells: Sequence[str]) -> bool:
 
 def find_layout(head: Sequence[Line], options: ReadOptions) -> Layout | None:
     """The layout under which most lines hold a word and an entity tag, if there is one."""
-    lines = [line for line in head if line[1].strip(' \t,;"') and not _is_aside(line[1])]
+    lines = [line for line in head if not is_blank(line[1]) and not _is_comment_or_marker(line[1])]
     found = []
     for separator in SEPARATORS:
         rows = {}
@@ -92,14 +97,14 @@ def find_layout(head: Sequence[Line], options: ReadOptions) -> Layout | None:
             if separator == "\t" or layout.header:
                 return _with_other_columns(layout)
             found.append(layout)
-    return _with_other_columns(max(found, key=_tagged_rows)) if found else None
+    return _with_other_columns(max(found, key=_count_tags)) if found else None
 
 
-def _tagged_rows(layout: Layout) -> int:
+def _count_tags(layout: Layout) -> int:
     return sum(map(is_tag, layout.column(layout.tag or 0)))
 
 
-def _is_aside(text: str) -> bool:
+def _is_comment_or_marker(text: str) -> bool:
     """Whether a line is likely a comment or a marker, and so says nothing about the columns."""
     cells = re.split("[ \t,;|]+", text.strip())
     is_header = text.startswith(("#,", "#;", "#\t")) and _word_column(cells) is not None
@@ -122,8 +127,7 @@ def _given_column(header: Sequence[str], given: str | None) -> int | None:
 
 
 def _layout(rows: _Rows, separator: str, options: ReadOptions) -> Layout | None:
-    widths = Counter(map(len, rows.values()))
-    width = max(widths, key=widths.__getitem__, default=0)
+    width = statistics.mode(map(len, rows.values())) if rows else 0
     if width < 2:
         return None
     line = _header_line(rows, width, options)
@@ -137,10 +141,9 @@ def _layout(rows: _Rows, separator: str, options: ReadOptions) -> Layout | None:
         is_named = separator != " " and any(_TAG_HEADER.fullmatch(column_key(n)) for n in header)
         return layout if is_named else None
     # In a ragged file the tag is the last cell, however many there are.
-    is_ragged = (separator == "\t" or width > 2) and 2 * sum(
-        len(row) > 1 and is_tag(row[-1]) for row in below
-    ) > len(below)
-    if not regular or (2 * len(regular) <= len(below) and not is_ragged):
+    ends_in_tag = mostly(len(row) > 1 and is_tag(row[-1]) for row in below)
+    is_ragged = ends_in_tag and (separator == "\t" or width > 2)
+    if not regular or not (is_ragged or mostly(len(row) == width for row in below)):
         return None
     names = header or [""] * width
     tag = _tag_column(layout, names, options)
@@ -160,7 +163,7 @@ def _layout(rows: _Rows, separator: str, options: ReadOptions) -> Layout | None:
 
 
 def _header_line(rows: _Rows, width: int, options: ReadOptions) -> int:
-    """A title may come before the header."""
+    """The header's line number, or 0 if there is none. A title may come before it."""
     given = {column_key(name) for name in (options.text_column, options.label_column) if name}
     for number, row in itertools.islice(rows.items(), 5):
         if any(map(is_tag, row[1:])) or (is_tag(row[0]) and len(row) == 2):
@@ -184,24 +187,26 @@ def _tag_column(layout: Layout, names: Sequence[str], options: ReadOptions) -> i
         # HIPE's main column, wherever it stands.
         return min(found, key=lambda at: column_key(names[at]) != "ne-coarse-lit")
     # The tag comes first in MIT's corpora and, before two offsets, in brat's converter's output.
-    may_lead = tagged == [0] and all(map(_is_uninformative, columns[1:-1]))
+    may_lead = tagged == [0] and all(map(_is_numbers_or_blanks, columns[1:-1]))
     if may_lead and (layout.separator == "\t" or len(layout.rows) > 4):
         return 0
     if later := [at for at in tagged if at]:
+        # The first such column, unless it has bare types and a later one has tags like `B-PER`.
         is_bare = not all(map(is_tag, columns[later[0]]))
         return next((at for at in later if is_bare and has_types(columns[at])), later[0])
     if named and layout.separator != " ":
         # Numbered, masked or wrong tags; the reader says which.
-        return named[-1] if _is_uninformative(columns[named[-1]]) else None
+        return named[-1] if _is_numbers_or_blanks(columns[named[-1]]) else None
     numbered = [at for at in range(1, layout.width) if all(map(is_number, columns[at]))]
     return numbered[-1] if numbered and options.tag_names else None
 
 
-def _is_uninformative(column: Sequence[str]) -> bool:
+def _is_numbers_or_blanks(column: Sequence[str]) -> bool:
     return all(map(is_number, column)) or set(column) == {"_"}
 
 
 def _with_other_columns(layout: Layout) -> Layout:
+    """Adds what the columns other than the word and the tag hold."""
     if not layout.rows:
         return layout
     others = {
@@ -212,9 +217,9 @@ def _with_other_columns(layout: Layout) -> Layout:
         at
         for at, column in others.items()
         if _GROUP_HEADER.fullmatch(names[at])
-        or ((at < layout.word or re.search("id$|#|num", names[at])) and _holds_groups(column))
+        or ((at < layout.word or re.search("id$|#|num", names[at])) and _numbers_sentences(column))
     )
-    counters = (at for at in others if at not in groups and _counts_words(others[at]))
+    counters = (at for at in others if at not in groups and _numbers_words(others[at]))
     marks = (
         at
         for at, column in others.items()
@@ -244,16 +249,16 @@ def _have_positions(words: Sequence[str]) -> bool:
 
 def _holds_numbering(column: Sequence[str]) -> bool:
     starts = column[0] in ("0", "1", "1-2") or len(column) > 2
-    return (starts and all(map(WORD_NUMBER.fullmatch, column))) or _holds_groups(column)
+    return (starts and all(map(WORD_NUMBER.fullmatch, column))) or _numbers_sentences(column)
 
 
-def _holds_groups(column: Sequence[str]) -> bool:
+def _numbers_sentences(column: Sequence[str]) -> bool:
     """Sentence numbers repeat down the column, or stand only beside a sentence's first word."""
     runs = [name for name, _ in itertools.groupby(filter(None, column))]
     return 0 < len(runs) <= len(column) / 2 and all(re.search(r"\d", name) for name in runs)
 
 
-def _counts_words(column: Sequence[str]) -> bool:
+def _numbers_words(column: Sequence[str]) -> bool:
     cells = [cell.removesuffix(".0") for cell in column]
     if not all(map(is_number, cells)) or cells[0] not in ("0", "1"):
         return False

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from typing import TextIO, TypeVar
 
@@ -46,11 +47,11 @@ def numbered_lines(stream: TextIO, limit: int) -> Iterator[Line]:
         if len(text) > limit:
             raise LineError(number, f"the line is past the limit of {limit:,} characters")
         if UNDECODED.search(text):
-            raise LineError(number, wrong_encoding(stream.encoding))
+            raise LineError(number, encoding_message(stream.encoding))
         yield number, text.lstrip("\ufeff")
 
 
-def wrong_encoding(encoding: str) -> str:
+def encoding_message(encoding: str) -> str:
     return (
         f"this is not {encoding} text; name the file's encoding with --encoding, "
         "such as utf-16, cp1252 or cp1254"
@@ -66,7 +67,7 @@ def sentence_blocks(
 
     Args:
         parse: Reads a row, or gives `None` for a line between sentences.
-        is_comment: Is asked about the lines that start with `#`.
+        is_comment: Whether a line that starts with `#` is a comment.
     """
     start, written = 0, None
     rows: list[Row] = []
@@ -93,6 +94,12 @@ def sentence_blocks(
             rows, written = [], None
     if rows:
         yield start, rows, written
+
+
+def mostly(votes: Iterable[bool]) -> bool:
+    """Whether more than half are true."""
+    counts = Counter(votes)
+    return counts[True] > counts[False]
 
 
 def composed(text: str) -> str:

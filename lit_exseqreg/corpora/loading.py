@@ -1,4 +1,4 @@
-"""The one way in for every corpus, and the way back out in the same format."""
+"""The functions that load a corpus, and `CorpusReader`, which also writes in its format."""
 
 import itertools
 import json
@@ -8,7 +8,7 @@ from pathlib import Path
 
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Sentence
-from lit_exseqreg.corpora import analysed, columns, record_files, standoff, treebank
+from lit_exseqreg.corpora import analysed, columns, inline, record_files, standoff, treebank
 from lit_exseqreg.corpora.detection import binary_format, detect_format
 from lit_exseqreg.corpora.format import Format, PlainText
 from lit_exseqreg.corpora.labelled import LabelledTexts
@@ -23,7 +23,7 @@ _FORMATS: dict[str, type[Format]] = {
     "conllu": treebank.Treebank,
     "gungor": analysed.Gungor,
     "trmor": analysed.TrMor,
-    "inline": columns.Inline,
+    "inline": inline.Inline,
     "json": record_files.Json,
     "jsonl": record_files.Json,
     "table": record_files.RecordTable,
@@ -41,16 +41,16 @@ class CorpusReader(ReadOptions):
     """Reads several corpora with the same options.
 
     Each option acts on the corpora that it can apply to. Once all are open,
-    `refuse_unused_options` checks that none was given in vain.
+    `refuse_unused_options` checks that each had an effect.
     """
 
     def sentences(self, source: object) -> Iterator[Sentence]:
         """Opens what `load_corpus` takes, and streams its sentences."""
-        return _started(self._format(source))
+        return _stream(self._format(source))
 
     def labelled(self, source: object) -> list[Sentence]:
         """Reads what `load_labelled` takes."""
-        return list(_started(LabelledTexts(self._source(source, takes_folder=False))))
+        return list(_stream(LabelledTexts(self._source(source, takes_folder=False))))
 
     def render(self, sentences: Sequence[Sentence], like: object, out: Path) -> dict[Path, bytes]:
         """Writes sentences and their gold entities as another corpus is written.
@@ -64,14 +64,13 @@ class CorpusReader(ReadOptions):
             The content of each file by its path: `out`, and for brat the `.txt` beside it.
         """
         if not _is_source(like):
-            tags = FileTags(Source(like, self))
+            source = Source(like, self)
+            tags = FileTags(source)
             records = (
                 {"text": one.text, "tokens": one.words, "ner_tags": tags.write(one)}
                 for one in sentences
             )
-            return {
-                out: "".join(json.dumps(r, ensure_ascii=False) + "\n" for r in records).encode()
-            }
+            return {out: source.encode_lines(json.dumps(r, ensure_ascii=False) for r in records)}
         reader = self._format(like)
         with reader.source.named_in_errors():
             for _ in reader.read():  # The whole file shows which tags it uses.
@@ -117,7 +116,7 @@ def _not_a_corpus(given: object, accepted: str, kind: str = "") -> InputError:
     return InputError(f"a corpus is {accepted}, not {kind or type(given).__name__}")
 
 
-def _started(reader: Format) -> Iterator[Sentence]:
+def _stream(reader: Format) -> Iterator[Sentence]:
     """Reads the first sentence at once, so that a wrong file or option is refused at once."""
     sentences = reader.source.checked(reader.read())
     return itertools.chain([next(sentences)], sentences)
@@ -140,7 +139,7 @@ def load_corpus(
     Args:
         source: A file, a folder of brat files, a Hugging Face `Dataset`, or a catalogue entry
             such as `tr-gungor:test` or `samples:turkish`.
-        format: One of `FORMATS`. By default it is told from the content.
+        format: One of `FORMATS`. By default it is detected from the content.
         encoding: The file's text encoding, if it is not UTF-8.
         tag_names: What numbered tags mean, in order, where the data does not say.
         text_column: The column or field of the words or text, if it is not evident.

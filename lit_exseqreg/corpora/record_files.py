@@ -2,6 +2,7 @@
 
 import ast
 import contextlib
+import functools
 import io
 import itertools
 import json
@@ -11,15 +12,8 @@ from typing import Any
 
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.corpora.lines import Line, LineError, shown
-from lit_exseqreg.corpora.records import (
-    LABEL_KEYS,
-    NAMES_KEY,
-    TEXT_KEYS,
-    WORD_KEYS,
-    Record,
-    Records,
-    is_record,
-)
+from lit_exseqreg.corpora.record_fields import LABEL_KEYS, TEXT_KEYS, WORD_KEYS, is_record
+from lit_exseqreg.corpora.records import NAMES_KEY, Record, Records
 from lit_exseqreg.corpora.source import HEAD_LINES, ReadOptions
 from lit_exseqreg.corpora.tables import Table, column_key, join_row, read_table
 
@@ -28,16 +22,18 @@ _JSON_LINE_CHARACTERS = 1_000_000_000
 _SPACE = re.compile(r"\s*")
 _LIST_ITEM = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|-?\d{1,9}(?!\d)"""
 _FLAT_LIST = re.compile(rf"\[\s*(?:(?:{_LIST_ITEM})[\s,]*)*\]")
+_to_json = functools.partial(json.dumps, ensure_ascii=False)
 
 
 class Json(Records):
     """JSON Lines, or one JSON list of records, which may stand under a key."""
 
+    _path: list[str] | None = None  # The keys that lead to the list; `None` for JSON Lines.
+
     def records(self) -> Iterator[Record]:
-        self._path: list[str] | None = None
         values = self._values()
         first = list(itertools.islice(values, 2))
-        if len(first) == 1 and (found := _listed(first[0][1])):
+        if len(first) == 1 and (found := _record_list(first[0][1])):
             self._path, records = found
             numbered = enumerate(records, 1)
             yield from ((f"record {at}", record) for at, record in numbered if record is not None)
@@ -51,28 +47,27 @@ class Json(Records):
             if not text.strip():
                 continue
             try:
-                values = list(_decoded(number, text))
+                values = list(_json_values(number, text))
             except LineError:
                 if not is_first:
                     raise
                 # The first value runs over several lines.
-                values = list(_decoded(number, "\n".join([text, *(rest for _, rest in lines)])))
+                values = list(_json_values(number, "\n".join([text, *(rest for _, rest in lines)])))
             is_first = False
             yield from values
 
     def encode(self, records: list[Any]) -> bytes:
         if self.has_names_line:
             records = [{NAMES_KEY: self.tags.names}, *records]
-        if self._path is None:
-            text = "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
-            return self.source.encode(text)
-        value: Any = records
-        for key in reversed(self._path):
-            value = {key: value}
-        return self.source.encode(json.dumps(value, ensure_ascii=False) + "\n")
+        if self._path is not None:
+            value: Any = records
+            for key in reversed(self._path):
+                value = {key: value}
+            records = [value]
+        return self.source.encode_lines(map(_to_json, records))
 
 
-def _decoded(number: int, text: str) -> Iterator[tuple[int, Any]]:
+def _json_values(number: int, text: str) -> Iterator[tuple[int, Any]]:
     """The JSON values in a text that starts on line `number`, each with its own line."""
     decoder, start, line, counted = json.JSONDecoder(), 0, number, 0
     while (start := _SPACE.match(text, start).end()) < len(text):  # type: ignore[union-attr]
@@ -88,7 +83,7 @@ def _decoded(number: int, text: str) -> Iterator[tuple[int, Any]]:
         yield line, value
 
 
-def _listed(value: Any, depth: int = 2) -> tuple[list[str], list[Any]] | None:
+def _record_list(value: Any, depth: int = 2) -> tuple[list[str], list[Any]] | None:
     """The one list of records in a file's only value, and the keys that lead to it."""
     if is_record(value):
         return None
@@ -96,7 +91,7 @@ def _listed(value: Any, depth: int = 2) -> tuple[list[str], list[Any]] | None:
         return [], value
     found = []
     for key, inner in value.items() if isinstance(value, dict) and depth else ():
-        if (listed := _listed(inner, depth - 1)) and any(map(is_record, listed[1][:5])):
+        if (listed := _record_list(inner, depth - 1)) and any(map(is_record, listed[1][:5])):
             found.append(([key, *listed[0]], listed[1]))
     return found[0] if len(found) == 1 else None
 
@@ -116,17 +111,14 @@ class RecordTable(Records):
 
     def encode(self, records: list[Any]) -> bytes:
         rows = [list(records[0]), *(record.values() for record in records)] if records else []
-        cells = (
-            [
-                json.dumps(cell, ensure_ascii=False) if isinstance(cell, list) else cell
-                for cell in row
-            ]
-            for row in rows
-        )
-        return self.source.encode("".join(join_row(c, self._table.separator) + "\n" for c in cells))
+        rows = [
+            [_to_json(cell) if isinstance(cell, list) else cell for cell in row] for row in rows
+        ]
+        return self.source.encode_lines(join_row(row, self._table.separator) for row in rows)
 
 
 def _cell_value(name: str, cell: str) -> Any:
+    """The list or object that a cell holds, or else its text."""
     text, value = cell.strip(), None
     if text[:1] + text[-1:] not in ("[]", "{}"):
         return cell
@@ -195,11 +187,10 @@ def is_dataset(value: object) -> bool:
 
 
 class Dataset(Json):
-    """A Hugging Face dataset in memory. More of its kind are written as JSON Lines."""
+    """A Hugging Face dataset in memory. `render` writes JSON Lines."""
 
     def records(self) -> Iterator[Record]:
         dataset: Any = self.source.dataset
-        self._path = None
         self._features = dataset.features.to_dict() if dataset.features else {}
         return ((f"row {at}", row) for at, row in enumerate(dataset.with_format(None)))
 

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.corpora.documents import DISCONTINUOUS, Span
 from lit_exseqreg.corpora.lines import shown
+from lit_exseqreg.corpora.offsets import DISCONTINUOUS, Span
 from lit_exseqreg.corpora.source import Source
 from lit_exseqreg.corpora.tags import is_number
 
@@ -38,7 +38,7 @@ def _roles_among(names: tuple[str, ...]) -> dict[str, str]:
     return roles
 
 
-def _inner(span: Any) -> list[Any]:
+def _unwrapped(span: Any) -> list[Any]:
     """Label Studio keeps a span's fields under `value`, and Dataturks under `points`."""
     if isinstance(span, dict) and isinstance(span.get("value"), dict):
         return [span["value"]]
@@ -48,7 +48,7 @@ def _inner(span: Any) -> list[Any]:
 
 
 def is_span(value: Any) -> bool:
-    for span in _inner(value):
+    for span in _unwrapped(value):
         if isinstance(span, dict):
             roles = _roles(span)
             return "label" in roles and ("range" in roles or {"start", "end"} <= roles.keys())
@@ -58,17 +58,15 @@ def is_span(value: Any) -> bool:
     return False
 
 
-def parse_spans(value: Any, name: Callable[[object], str], source: Source) -> Iterator[Span]:
+def parse_spans(value: Any, label_name: Callable[[object], str], source: Source) -> Iterator[Span]:
     """The spans that one item of a record's list stands for: one for each of its labels."""
-    for span in _inner(value):
+    for span in _unwrapped(value):
         if isinstance(span, dict):
             if span.get("answer") in ("reject", "ignore"):
                 source.note("set aside {} rejected span{s}")
                 continue
             parts = {role: span[key] for role, key in _roles(span).items()}
-            offsets = (
-                parts.get("range") if "end" not in parts else [parts.get("start"), parts["end"]]
-            )
+            offsets = [parts.get("start"), parts["end"]] if "end" in parts else parts.get("range")
             labels, quote = parts.get("label"), parts.get("quote")
         elif isinstance(span, list | tuple) and len(span) >= 3:
             labels, *offsets = span[:3] if not is_number(span[0]) else (span[2], *span[:2])
@@ -80,7 +78,7 @@ def parse_spans(value: Any, name: Callable[[object], str], source: Source) -> It
                 source.note(DISCONTINUOUS)
                 continue
             offsets = offsets[0]
-        if not isinstance(offsets, list) or len(offsets) != 2 or not all(map(_is_whole, offsets)):
+        if not isinstance(offsets, list) or len(offsets) != 2 or not all(map(_is_integer, offsets)):
             raise InputError(
                 f"expected a span with a start, an end and a label, not {shown(value)}"
             )
@@ -88,10 +86,10 @@ def parse_spans(value: Any, name: Callable[[object], str], source: Source) -> It
         source.note("set aside {} span{s} without a label", not labels)
         for label in labels:
             quoted = quote if isinstance(quote, str) and quote else None
-            yield Span(int(offsets[0]), int(offsets[1]), name(label), quoted)
+            yield Span(int(offsets[0]), int(offsets[1]), label_name(label), quoted)
 
 
-def _is_whole(value: object) -> bool:
+def _is_integer(value: object) -> bool:
     return is_number(value) or (isinstance(value, float) and value.is_integer())
 
 

@@ -11,24 +11,26 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from pathlib import Path
-from typing import Any, BinaryIO, TextIO, TypeVar
+from typing import Any, BinaryIO, TextIO
 
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.inputs import record_input
+from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.corpora import catalogue
 from lit_exseqreg.corpora.lines import (
     LINE_CHARACTERS,
     UNDECODED,
     Line,
     LineError,
+    encoding_message,
     numbered_lines,
     place_name,
-    wrong_encoding,
 )
 
 HEAD_LINES = 500
-"""How many lines or records a file's format and layout are told from."""
+"""How many lines or records are used to detect a file's format and layout."""
 
+INPUT_ROLE = "corpus or table"
 _START_BYTES = 4096
 LOGGER = logging.getLogger("lit_exseqreg")
 _WHY_UNUSED = {
@@ -40,8 +42,6 @@ _WHY_UNUSED = {
     "label_column": "the data's format has no columns to choose from",
     "max_words": "it applies only to labelled texts for classification",
 }
-
-Item = TypeVar("Item")
 
 
 @dataclass
@@ -68,10 +68,10 @@ class ReadOptions:
         except LookupError:
             raise InputError(f"unknown encoding {self.encoding!r}") from None
         if codecs.lookup(self.encoding or "utf-8").name == "utf-8":
-            self._used.add("encoding")  # It is true of every corpus.
+            self._used.add("encoding")  # UTF-8 is the default, so naming it is never wrong.
 
     def use(self, name: str) -> Any:
-        """An option's value, for a reader that will act on it."""
+        """Returns an option's value, and marks the option as having had an effect."""
         self._used.add(name)
         return getattr(self, name)
 
@@ -86,7 +86,7 @@ class Source:
     """One file or folder, or one corpus in memory.
 
     Attributes:
-        is_own: Whether the user gave a path, as opposed to a catalogue name.
+        is_own: Whether the user gave a path, as opposed to a catalogue name or a dataset.
         dataset: The object that was given in place of a path, if any.
         place: Where reading has got to, for messages.
     """
@@ -108,12 +108,8 @@ class Source:
     def encoding(self) -> str:
         return (self.is_own and self.options.use("encoding")) or "utf-8"
 
-    def record(self, path: Path) -> None:
-        """Keeps any output from replacing a file of this corpus."""
-        record_input(path, "corpus or table")
-
     def open_bytes(self) -> BinaryIO:
-        self.record(self.path)
+        record_input(self.path, INPUT_ROLE)  # No output may then replace it.
         return self.path.open("rb") if self.path.is_file() else io.BytesIO(self._piped)
 
     @cached_property
@@ -134,7 +130,7 @@ class Source:
         with self.open_text() as stream:
             text = stream.read()
         if UNDECODED.search(text):
-            raise InputError(wrong_encoding(self.encoding))
+            raise InputError(encoding_message(self.encoding))
         return text
 
     def lines(self, limit: int = LINE_CHARACTERS) -> Iterator[Line]:
@@ -147,9 +143,10 @@ class Source:
         from_text = itertools.dropwhile(lambda line: not line[1].strip(), self.lines())
         return list(itertools.islice(from_text, HEAD_LINES))
 
-    def encode(self, text: str) -> bytes:
+    def encode_lines(self, lines: Iterable[str]) -> bytes:
+        """The content of a file with these lines, in the encoding of this one."""
         try:
-            return text.encode(self.encoding)
+            return "".join(line + "\n" for line in lines).encode(self.encoding)
         except UnicodeEncodeError as error:
             raise InputError(
                 f"{error.object[error.start]!r} cannot be written in {self.encoding}, "
@@ -158,7 +155,7 @@ class Source:
 
     @contextlib.contextmanager
     def at(self, place: int | str) -> Iterator[None]:
-        """Pins any refusal or note within the block to a line or record."""
+        """Adds a line or record to any `InputError` or note from within the block."""
         self.place = place
         try:
             yield
@@ -167,13 +164,14 @@ class Source:
 
     @contextlib.contextmanager
     def named_in_errors(self) -> Iterator[None]:
+        """Turns any failure to read into an `InputError` that starts with the file's name."""
         try:
             yield
         except InputError as error:
             comma = "," if isinstance(error, LineError) else ":"
             raise InputError(f"{self.name}{comma} {error}") from None
         except UnicodeError:
-            raise InputError(f"{self.name}: {wrong_encoding(self.encoding)}") from None
+            raise InputError(f"{self.name}: {encoding_message(self.encoding)}") from None
         except RecursionError:
             raise InputError(f"{self.name}: its values are nested too deeply") from None
         except OSError as error:
@@ -186,14 +184,14 @@ class Source:
             self._notes[message] += count
             self._first_places.setdefault(message, self.place)
 
-    def checked(self, items: Iterable[Item]) -> Iterator[Item]:
-        """Names the source in what a reader refuses, refuses an empty one, and logs the notes."""
+    def checked(self, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
+        """Passes a reader's sentences on, naming the file in errors, and then logs the notes."""
         is_empty = True
         try:
             with self.named_in_errors():
-                for item in items:
+                for sentence in sentences:
                     is_empty = False
-                    yield item
+                    yield sentence
         finally:
             for message, count in self._notes.items():
                 text = message.format(f"{count:,}", s="s" * (count > 1))

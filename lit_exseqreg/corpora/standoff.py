@@ -6,15 +6,18 @@ import re
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 from lit_exseqreg.core.errors import InputError
+from lit_exseqreg.core.inputs import record_input
 from lit_exseqreg.core.sentence import Sentence
-from lit_exseqreg.corpora.documents import DISCONTINUOUS, Span, document_sentences, spans_of
-from lit_exseqreg.corpora.format import Format, on_one_line
+from lit_exseqreg.corpora.documents import document_sentences
+from lit_exseqreg.corpora.format import Format, on_one_line, spaces_after
 from lit_exseqreg.corpora.lines import Line, LineError, composed, shown
-from lit_exseqreg.corpora.source import Source
+from lit_exseqreg.corpora.offsets import DISCONTINUOUS, Span, spans_of
+from lit_exseqreg.corpora.source import INPUT_ROLE, Source
 
-BRAT_ENTITY = re.compile(
+_BRAT_ENTITY = re.compile(
     r"T\S*\s+(?P<label>\S[^\t]*?) (?P<ranges>\d{1,12} \d{1,12}(;\d{1,12} \d{1,12})*)"
     r"(\t(?P<quote>.*)|\s+(?P<spaced>.*))?"
 )
@@ -27,7 +30,7 @@ _OFFSET = re.compile(r"[0-9]{1,12}")
 
 
 def brat_annotations(path: Path) -> list[Path]:
-    """The annotation files that a folder, an annotation file or the text beside one stands for."""
+    """The annotation files in a folder, beside a `.txt` file, or at the path itself."""
     if path.is_dir():
         found = sorted(path.rglob("*.ann")) or sorted(path.rglob("*.a1"))
         return [file for file in found if not file.name.startswith(".")]
@@ -49,12 +52,12 @@ class Brat(Format):
     def read(self) -> Iterator[Sentence]:
         source = self.source
         for file in brat_files(source.path):
-            source.record(file)
+            record_input(file, INPUT_ROLE)
         for path in brat_annotations(source.path) or [source.path]:
             text_path = path.with_suffix(".txt")
             if not text_path.is_file() or text_path == path:
                 missing = path.with_suffix(".ann") if text_path == path else text_path
-                raise InputError(f"brat keeps a text and its entities apart: {missing} is missing")
+                raise InputError(f"brat data is a pair of files, and {missing} is missing")
             with source.at(text_path.name):
                 text = Source(text_path, source.options).text()
             try:
@@ -68,7 +71,7 @@ class Brat(Format):
     def _spans(self, lines: Iterable[Line], text: str) -> Iterator[Span]:
         runs_on = False
         for number, line in lines:
-            if match := BRAT_ENTITY.fullmatch(line.lstrip()):
+            if match := _BRAT_ENTITY.fullmatch(line.lstrip()):
                 offsets = list(map(int, _OFFSET.findall(match["ranges"])))
                 start, end, quote = min(offsets), max(offsets), match["quote"] or match["spaced"]
                 # Some tools quote a span's line breaks as they are, so that its line runs on.
@@ -92,14 +95,14 @@ class Brat(Format):
         for sentence in sentences:
             for start, end, label, quote in spans_of(sentence):
                 place = f"{label} {length + start} {length + end}"
-                lines.append(f"T{len(lines) + 1}\t{place}\t{on_one_line(quote or '')}\n")
-            texts.append(on_one_line(sentence.text) + "\n\n")
-            length += len(texts[-1])
+                lines.append(f"T{len(lines) + 1}\t{place}\t{on_one_line(quote or '')}")
+            texts += [on_one_line(sentence.text), ""]
+            length += len(sentence.text) + 2
         if out.suffix not in (*_BRAT_SUFFIXES, ".txt"):
             raise InputError(f"brat data is a pair of files: name {out.with_suffix('.ann')}")
         annotations = out.with_suffix(".ann") if out.suffix == ".txt" else out
         contents = {annotations: lines, out.with_suffix(".txt"): texts}
-        return {path: self.source.encode("".join(parts)) for path, parts in contents.items()}
+        return {path: self.source.encode_lines(parts) for path, parts in contents.items()}
 
 
 class PubTator(Format):
@@ -113,12 +116,14 @@ class PubTator(Format):
             sections, spans = self._parts(document)
             # Spaces at a line's end count towards the offsets only if the tool wrote them.
             trimmed = [section.rstrip() for section in sections]
-            if _quoted(" ".join(trimmed), spans) > _quoted(" ".join(sections), spans):
+            if _count_matching(" ".join(trimmed), spans) > _count_matching(
+                " ".join(sections), spans
+            ):
                 sections = trimmed
             starts = list(itertools.accumulate(len(section) + 1 for section in sections))
             with self.source.at(document[0][0]):
                 text = " ".join(sections) if sections[-1] else " ".join(sections[:-1])
-                sentences = document_sentences(text, spans, self.source, sections=starts)
+                sentences = document_sentences(text, spans, self.source, starts=starts)
             yield from sentences
 
     def _parts(self, document: Sequence[Line]) -> tuple[list[str], list[Span]]:
@@ -139,15 +144,19 @@ class PubTator(Format):
     def render(self, sentences: Sequence[Sentence], out: Path) -> dict[Path, bytes]:
         lines = []
         for number, sentence in enumerate(sentences, 1):
-            lines += [f"{number}|t|{on_one_line(sentence.text)}\n", f"{number}|a|\n"]
+            lines += [f"{number}|t|{on_one_line(sentence.text)}", f"{number}|a|"]
             for start, end, label, quote in spans_of(sentence):
-                lines.append(f"{number}\t{start}\t{end}\t{on_one_line(quote or '')}\t{label}\t-\n")
-            lines.append("\n")
-        return {out: self.source.encode("".join(lines))}
+                lines.append(f"{number}\t{start}\t{end}\t{on_one_line(quote or '')}\t{label}\t-")
+            lines.append("")
+        return {out: self.source.encode_lines(lines)}
 
 
-def _quoted(text: str, spans: Iterable[Span]) -> int:
+def _count_matching(text: str, spans: Iterable[Span]) -> int:
     return sum(text[span.start : span.end] == span.quote for span in spans)
+
+
+def _from_spacy(span: Any) -> Span:
+    return Span(span.start_char, span.end_char, composed(span.label_))
 
 
 class DocBin(Format):
@@ -170,9 +179,8 @@ class DocBin(Format):
             self._group = "sc" if "sc" in groups else next(iter(groups), None)
         for number, document in enumerate(documents, 1):
             chosen = document.spans.get(self._group, ()) if self._group else document.ents
-            spans = [Span(one.start_char, one.end_char, composed(one.label_)) for one in chosen]
-            grouped = (one for group in document.spans.values() for one in group)
-            others = {Span(one.start_char, one.end_char, composed(one.label_)) for one in grouped}
+            spans = list(map(_from_spacy, chosen))
+            others = {_from_spacy(span) for group in document.spans.values() for span in group}
             is_annotated = self._group or document.has_annotation("ENT_IOB")
             is_split = document.has_annotation("SENT_START") and len(document) > 1
             with self.source.at(f"document {number}"):
@@ -182,8 +190,8 @@ class DocBin(Format):
                     spans if is_annotated else None,
                     self.source,
                     words=[composed(token.text.strip()) for token in document],
-                    sections=[one.start_char for one in document.sents] if is_split else (),
-                    is_split=is_split,
+                    starts=[one.start_char for one in document.sents] if is_split else (),
+                    has_all_starts=is_split,
                 )
             yield from sentences
 
@@ -192,7 +200,7 @@ class DocBin(Format):
 
         stored, vocabulary = tokens.DocBin(), vocab.Vocab()
         for sentence in sentences:
-            spaces = [b[0] > a[1] for a, b in itertools.pairwise(sentence.offsets)] + [False]
+            spaces = spaces_after(sentence)
             starts: list[bool | int | None] = [at == 0 for at in range(len(spaces))]
             document = tokens.Doc(vocabulary, [*sentence.words], spaces, sent_starts=starts)
             spans = [

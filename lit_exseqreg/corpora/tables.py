@@ -73,7 +73,7 @@ def read_table(lines: Sequence[Line], usual: Collection[str]) -> Table:
     head = list(itertools.islice((line for line in lines if line[1].strip()), _HEAD_ROWS))
     if not head:
         return Table(",", [], iter(()))
-    separator = max("\t,;|", key=lambda candidate: _regularity(head, candidate))
+    separator = max("\t,;|", key=lambda candidate: _count_regular_rows(head, candidate))
     rows = (row for row in _rows(lines, separator) if "".join(row[1]).strip())
     seen: list[tuple[int, list[str]]] = []
     for number, cells in itertools.islice(rows, _HEAD_ROWS):
@@ -88,10 +88,10 @@ def read_table(lines: Sequence[Line], usual: Collection[str]) -> Table:
     names = [cell.strip() for cell in seen[0][1]]
     if repeated := [key for key, n in Counter(map(column_key, names)).items() if key and n > 1]:
         raise LineError(seen[0][0], f"two columns are named {repeated[0]!r}")
-    return Table(separator, names, _named(itertools.chain(seen[1:], rows), names, separator))
+    return Table(separator, names, _named_cells(itertools.chain(seen[1:], rows), names, separator))
 
 
-def _named(
+def _named_cells(
     rows: Iterable[tuple[int, list[str]]], names: list[str], separator: str
 ) -> Iterator[tuple[int, dict[str, str]]]:
     for number, cells in rows:
@@ -104,7 +104,7 @@ def _named(
         yield number, dict(itertools.zip_longest(names, cells[: len(names)], fillvalue=""))
 
 
-def _regularity(head: Sequence[Line], separator: str) -> int:
+def _count_regular_rows(head: Sequence[Line], separator: str) -> int:
     """How many rows have the commonest number of fields, where that is two or more."""
     rows = csv.reader((text + "\n" for _, text in head), delimiter=separator)
     return max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)

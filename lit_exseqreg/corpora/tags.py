@@ -10,7 +10,7 @@ from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Region, Sentence
 from lit_exseqreg.core.spans import NO_ENTITY, OUTSIDE, Tag
 from lit_exseqreg.corpora import catalogue
-from lit_exseqreg.corpora.lines import checked_string, composed, shown
+from lit_exseqreg.corpora.lines import checked_string, composed, mostly, shown
 from lit_exseqreg.corpora.source import LOGGER, Source
 
 _NUMBER = re.compile(r"-?[0-9]{1,9}")
@@ -42,14 +42,13 @@ def holds_tags(column: Sequence[str]) -> bool:
     filled = [cell for cell in column if not spans.is_spare(cell)]
     typed = [cell for cell in filled if not spans.is_outside(cell)]
     # CoNLL-2003's third column has tags of the same shape as entities', for phrases.
-    if 2 * sum(bool(_CHUNK_TAG.fullmatch(cell)) for cell in typed) > len(typed):
+    if mostly(bool(_CHUNK_TAG.fullmatch(cell)) for cell in typed):
         return False
-    tags = sum(map(is_tag, column))
-    if 2 * tags > len(column) or (
-        has_types(typed) and 5 * sum(map(is_tag, typed)) > 4 * len(typed)
-    ):
+    if mostly(map(is_tag, column)):
         return True
-    # What is left is bare types, which show only by the O or 0 beside them.
+    if has_types(typed) and sum(map(is_tag, typed)) > 0.8 * len(typed):
+        return True
+    # Bare types such as `PER` are recognised only by the share of `O` or `0` beside them.
     outside = column.count(OUTSIDE) + column.count("0")
     is_named = bool(typed) and all(cell[0].isalpha() for cell in typed)
     return is_named and 5 * outside >= len(column)
@@ -66,10 +65,12 @@ class FileTags:
         self.names: Sequence[str] = ()
         self._source = source
         self._corrections = catalogue.corrections(source.path)
-        self._context: list[str] = []
+        self._context: list[str] = []  # The commonest tags, beside which each new one is read.
         self._meanings: dict[str, Tag] = {}
-        self._types: dict[str, str] = {}
-        self._openers: Counter[str] = Counter()
+        self._types: dict[
+            str, str
+        ] = {}  # The first spelling of each type, by its case-folded form.
+        self._openers: Counter[str] = Counter()  # The letters that entities start with.
         self._is_numbered = False
 
     def expect(self, tags: Sequence[object]) -> None:
@@ -137,9 +138,7 @@ class FileTags:
         if is_lettered and name not in spans.lettered_tags(names):
             raise InputError(f"{shown(name)} is not an entity tag such as O, B-PER or I-PER")
         if not is_lettered and (has_types([name]) or name in spans.lettered_tags(names)):
-            raise InputError(
-                f"{shown(name)} has a letter of IOB, but the other tags are bare types"
-            )
+            raise InputError(f"{shown(name)} is an IOB tag, but the other tags are bare types")
         # Within a file, types that differ only in case are one.
         return Tag(tag.letter, self._types.setdefault(tag.label.casefold(), tag.label))
 
@@ -169,7 +168,11 @@ class FileTags:
                 tag = Tag(letter, str(label))
                 written[position] = spelled.get(tag) or self._new_spelling(tag)
             if previous == (positions[0] - 1, label) and written[positions[0]] == label:
-                LOGGER.warning("bare types cannot part two %s entities in %r", label, sentence.text)
+                LOGGER.warning(
+                    "bare types cannot separate two adjacent %s entities in %r",
+                    label,
+                    sentence.text,
+                )
             previous = positions[-1], label
         return [self.number(name) for name in written]
 
@@ -179,7 +182,7 @@ class FileTags:
         return self.write(Sentence(("",) * 3, entities=entities))[1]
 
     def _new_spelling(self, tag: Tag) -> str:
-        """Spells a tag that the file lacks after those that it has."""
+        """Spells a tag that the file lacks, in the style of those that it has."""
         typed = {name: known for name, known in self._meanings.items() if known != NO_ENTITY}
         if typed and not spans.lettered_tags(typed):
             return tag.label

@@ -23,8 +23,8 @@ from lit_exseqreg.corpora.analysed import (
     is_analysis,
     parse_analysis,
 )
-from lit_exseqreg.corpora.documents import DISCONTINUOUS, Span, text_if_spelled, word_entities
-from lit_exseqreg.corpora.format import Format, on_one_line
+from lit_exseqreg.corpora.documents import text_if_spelled
+from lit_exseqreg.corpora.format import Format, text_comments
 from lit_exseqreg.corpora.lines import (
     Line,
     LineError,
@@ -33,12 +33,14 @@ from lit_exseqreg.corpora.lines import (
     sentence_blocks,
     shown,
 )
+from lit_exseqreg.corpora.offsets import DISCONTINUOUS, Span, word_entities
 from lit_exseqreg.corpora.source import HEAD_LINES
 from lit_exseqreg.corpora.tags import holds_tags, is_tag
 
 COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
 
 _EMPTY = "_"
+_IN_JSON = "{"
 _DECLARATION = re.compile(r"#\s*global\.columns\s*=(.*)", re.IGNORECASE)
 _ENTITY_COLUMN = re.compile(r"(.*:)?(NER?|NER?[_-].*|NAMEDENTITY|ENTITY|CLASS)")
 _TAG_KEYS = ("NER_TAG", "NER")
@@ -65,7 +67,7 @@ class ContractedSentence(Sentence):
 
 
 class _Misc(NamedTuple):
-    """What the MISC column holds. `key` is what the tag stood under: `{` for JSON."""
+    """What the MISC column holds. `key` is the tag's key, empty for a bare tag, or `_IN_JSON`."""
 
     key: str
     tag: str | None
@@ -79,8 +81,8 @@ class _Row(NamedTuple):
     gold: Analysis | None
     candidates: tuple[Analysis, ...]
     tag: Tag | None
-    numbered: str
-    mentions: int
+    numbered: str  # Such as `1:PER`, in place of a tag.
+    mentions: int  # How many coreference mentions start here.
 
 
 def declared_columns(head: Sequence[Line]) -> tuple[str, ...] | None:
@@ -172,9 +174,8 @@ class Treebank(Format):
         labels: dict[str, str] = {}
         positions: dict[str, list[int]] = {}
         for position, word in enumerate(words):
-            for number, _, label in (
-                part.partition(":") for part in word.numbered.split(";") if part
-            ):
+            for part in filter(None, word.numbered.split(";")):
+                number, _, label = part.partition(":")
                 if not labels.setdefault(number, label):
                     raise InputError(f"entity {number} of this sentence has no type")
                 positions.setdefault(number, []).append(position)
@@ -189,18 +190,18 @@ class Treebank(Format):
         is_plus = declared_columns(self.source.head) is not None
         lines = [f"# global.columns = {' '.join(self._columns)}"] * is_plus
         for number, sentence in enumerate(sentences, 1):
-            lines += [f"# sent_id = {number}", f"# text = {on_one_line(sentence.text)}"]
+            lines += text_comments(sentence, number)
             tags = _numbered_tags(sentence) if self._is_numbered else self.tags.write(sentence)
             for position, tag in enumerate(tags):
                 cells = self._rendered_cells(sentence, position, str(tag))
                 lines.append("\t".join(cells.get(name) or _EMPTY for name in self._columns))
             lines.append("")
-        return {out: self.source.encode("".join(line + "\n" for line in lines))}
+        return {out: self.source.encode_lines(lines)}
 
     def _rendered_cells(self, sentence: Sentence, position: int, tag: str) -> dict[str, str]:
         gold, candidates = analyses_at(sentence, position)
         cells = {"ID": str(position + 1), "FORM": sentence.words[position]}
-        if self._tag_key == "{":
+        if self._tag_key == _IN_JSON:
             known = {"ALL_ANALYSES": list(map(str, candidates)), "NER_TAG": tag}
             known |= {"CORRECT_ANALYSIS": str(gold)} if gold else {}
             return cells | {"MISC": json.dumps(known, ensure_ascii=False)}
@@ -231,7 +232,7 @@ def _words(rows: list[_Row]) -> tuple[list[_Row], tuple[Contraction, ...]]:
     contractions = []
     for row in rows:
         if not isinstance(row.id, tuple):
-            # The tagger authors' converters count from 0.
+            # The converters of joint-ner-and-md-tagger count from 0.
             if row.id not in (None, len(words) + (0 if rows[0].id == 0 else 1)):
                 raise InputError(
                     f"word {len(words) + 1} of this sentence is numbered {row.id}; "
@@ -269,7 +270,7 @@ def _candidates(word: _Row) -> tuple[Analysis, ...]:
 
 @functools.lru_cache(maxsize=1 << 14)
 def _misc(text: str) -> _Misc:
-    """Reads `NER=B-PER|SpaceAfter=No`, or the JSON object that the tagger's authors write."""
+    """Reads `NER=B-PER|SpaceAfter=No`, or the JSON object of joint-ner-and-md-tagger."""
     if "=" not in text and is_tag(text):
         return _Misc("", text, None, ())
     is_json = text.startswith("{")
@@ -286,7 +287,7 @@ def _misc(text: str) -> _Misc:
     if not isinstance(candidates, list):
         raise InputError('"ALL_ANALYSES" must be a list')
     return _Misc(
-        key="{" if is_json else written.get(key, "NER"),
+        key=_IN_JSON if is_json else written.get(key, "NER"),
         tag=key and checked_string(fields[key], key),
         gold=_misc_analysis(checked_string(gold, "CORRECT_ANALYSIS")) if gold else None,
         candidates=tuple(_misc_analysis(checked_string(one, "ALL_ANALYSES")) for one in candidates),
@@ -294,7 +295,7 @@ def _misc(text: str) -> _Misc:
 
 
 def _misc_analysis(text: str) -> Analysis:
-    """Reads `root+Tag+Tag` or `root|Tag|Tag`; the authors' loader starts the tags after any `~`."""
+    """Reads `root+Tag+Tag` or `root|Tag|Tag`. The first tag starts after any `~`."""
     if "|" in text[1:] and not is_analysis(text):
         end = text.index("|", 1)
         root, tags = text[:end], tuple(text[end + 1 :].split("|"))

@@ -5,8 +5,9 @@ from hypothesis import strategies as st
 from seqeval.metrics.sequence_labeling import get_entities
 
 from lit_exseqreg import InputError, Region
-from lit_exseqreg.core.spans import entities_from_tags, iobes_tags
+from lit_exseqreg.core.spans import iobes_tags
 from lit_exseqreg.scoring.tagset import Tagset
+from tests.toys import entities_from_tags
 
 TAGS = st.lists(st.sampled_from(Tagset.iobes(["PER", "LOC"]).names), min_size=1, max_size=12)
 

@@ -9,10 +9,9 @@ from hypothesis import strategies as st
 from scipy.special import softmax
 
 from lit_exseqreg import FunctionTagger, Query, Region, Sentence, explain
-from lit_exseqreg.core.spans import entities_from_tags
 from lit_exseqreg.scoring.gradients import GradientQuery
 from lit_exseqreg.scoring.question import Question
-from tests.toys import IOB2
+from tests.toys import IOB2, entities_from_tags
 
 IOBES = ["O", *(f"{prefix}-{name}" for name in ("PER", "LOC") for prefix in "BIES")]
 SCHEMES = st.sampled_from([IOB2, IOBES, ["I-PER", "O", "I-LOC"]])

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from scipy.stats import chi2_contingency
 
 from lit_exseqreg import Analysis, Region, Sentence
-from lit_exseqreg.core.spans import entities_from_tags
 from lit_exseqreg.shortcuts import Shortcut
 from lit_exseqreg.shortcuts.injection import FARTHEST, KINDS, SYMBOLS
+from tests.toys import entities_from_tags
 
 LABELS = ("LOC", "PER")
 SEEDS = st.integers(0, 1000)
