@@ -4,7 +4,7 @@ import zlib
 from abc import abstractmethod
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 from lit_nlp.api import components, dataset
@@ -12,15 +12,19 @@ from lit_nlp.api import model as lit_model
 
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Sentence
+from lit_exseqreg.explaining.explanation import Explanation
 from lit_exseqreg.explaining.pipeline import explain_sentences
 from lit_exseqreg.explaining.request import Request
+from lit_exseqreg.features.kind import UNKNOWN
+from lit_exseqreg.features.words import Words
 from lit_exseqreg.lit.datapoints import Datapoint
 from lit_exseqreg.lit.model import borrow, edited_datapoint, is_explainable, text_field
-from lit_exseqreg.lit.outcomes import can_be_typed, statement_of
+from lit_exseqreg.lit.outcomes import can_be_typed, describe_outcome, statement_of
 from lit_exseqreg.methods.exseqreg_plus import ExseqregPlus
 from lit_exseqreg.methods.exseqreg_plus.findings import Findings
 from lit_exseqreg.scoring.model import Model
 from lit_exseqreg.shortcuts.injection import Shortcut
+from lit_exseqreg.text.edits import UNKNOWN_SYMBOL, MaskWord
 
 
 class SentenceGenerator(components.Generator):
@@ -61,18 +65,34 @@ class Counterfactuals(SentenceGenerator):
             raise InputError("the model finds no entity here, so there is no answer to change")
         made: dict[Sentence, str] = {}
         for explanation in explanations:
-            found = cast(Findings, explanation.findings)
             subject, is_whole = f"“{explanation.text}”", explanation.text == sentence.text.strip()
-            for change in (found.rewrite, found.counterfactual) if found else (None,):
-                if change and can_be_typed(change.edits):
-                    note = statement_of(change)
-                    is_clear = is_whole or subject in change.change
-                    made[change.sentence] = note if is_clear else f"About {subject}: {note}"
+            for edited, note in _changes(model, explanation):
+                made[edited] = note if is_whole or subject in note else f"About {subject}: {note}"
         if not made:
-            raise InputError(
-                "of the edits that read as text, none that was tried changes the answer"
-            )
+            raise InputError("no edit that was tried, and that can be typed, changes the answer")
         return made
+
+
+def _changes(model: Model, explanation: Explanation) -> list[tuple[Sentence, str]]:
+    """The edits that read as text or, failing those, the removal with a sign for each mask."""
+    found, sentence, region = explanation.findings, explanation.sentence, explanation.region
+    if not isinstance(found, Findings):
+        return []
+    typed = [
+        one for one in (found.rewrite, found.counterfactual) if one and can_be_typed(one.edits)
+    ]
+    if typed or not found.counterfactual:
+        return [(one.sentence, statement_of(one)) for one in typed]
+    edits = found.counterfactual.edits
+    masked = [edit.position for edit in edits if isinstance(edit, MaskWord)]
+    signs = Words(stand_in=UNKNOWN).find(model, sentence, region, masked)
+    edits = (*(e for e in edits if not isinstance(e, MaskWord)), *(f.edits[0] for f in signs))
+    edited = model.edit(sentence, edits)
+    if edited.locate(region) in model.predict([edited.sentence])[0]:
+        return []
+    outcome = describe_outcome(model, sentence, region, edits)
+    note = f"{found.counterfactual.change} ({UNKNOWN_SYMBOL} stands in for a word), {outcome}."
+    return [(edited.sentence, note)]
 
 
 class PlantShortcut(SentenceGenerator):

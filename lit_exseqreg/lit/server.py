@@ -3,8 +3,8 @@
 import logging
 import socket
 import threading
-from collections.abc import Iterable
 from contextlib import suppress
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +17,7 @@ from lit_exseqreg.explaining.request import Request
 from lit_exseqreg.lit.benchmark import run_options
 from lit_exseqreg.lit.cache import bound_caches
 from lit_exseqreg.lit.middleware import guarded
-from lit_exseqreg.lit.model import our_model, taking_turns, whole_model
+from lit_exseqreg.lit.model import our_model, taking_turns
 from lit_exseqreg.lit.page import Datasets, Models, page_options
 from lit_exseqreg.shortcuts import Learner, open_run
 from lit_exseqreg.text.tokenizer import typed_sentence
@@ -66,17 +66,17 @@ def create_server(options: dict[str, Any], port: int) -> BaseWSGIServer:
         # It would log every request.
         logging.getLogger("werkzeug").setLevel(logging.WARNING)
         server = make_server(HOST, port, guarded(lit_app), threaded=True, fd=listener.fileno())
-    threading.Thread(target=_warm_up, args=[options["models"].values()]).start()
+    threading.Thread(target=_warm_up, args=[next(iter(options["models"].values()))]).start()
     return server
 
 
-def _warm_up(models: Iterable[lit_model.Model]) -> None:
+def _warm_up(wrapper: lit_model.Model) -> None:
     """Builds our tagger's graphs while the page loads, in the order in which Compare asks."""
-    for method in ("exseqreg", "grad-l2"):
-        for wrapper in models:
-            model = our_model(wrapper)
-            for kind in model.feature_kinds if model and model.is_fast else ():
-                request = Request(method, features=kind, positions=[0])
-                # A fast model need not have gradients.
-                with taking_turns(wrapper), suppress(InputError):
-                    list(explain_sentences(whole_model(wrapper), [typed_sentence("A b")], request))
+    model = our_model(wrapper)
+    if model is None or not model.is_fast:
+        return
+    for method, kind in product(("exseqreg", "grad-l2"), model.feature_kinds):
+        request = Request(method, features=kind, positions=[0])
+        # A fast model need not have gradients.
+        with taking_turns(wrapper), suppress(InputError):
+            list(explain_sentences(model, [typed_sentence("A b")], request))

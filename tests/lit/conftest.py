@@ -9,7 +9,7 @@ from urllib.request import Request, urlopen
 import pytest
 from playwright.sync_api import expect
 
-from lit_exseqreg import load_corpus
+from lit_exseqreg import load_corpus, load_model
 from lit_exseqreg.lit import page_options
 from lit_exseqreg.lit.server import create_server
 from tests.toys import rule_tagger
@@ -175,8 +175,13 @@ def analysed(samples):
 
 
 @pytest.fixture(scope="session")
-def site(turkish, analysed):
-    models = {"turkish": turkish, "finnish": "finnish", "rules": rule_tagger()}
+def finnish():
+    return load_model("finnish")
+
+
+@pytest.fixture(scope="session")
+def site(turkish, finnish, analysed):
+    models = {"turkish": turkish, "finnish": finnish, "rules": rule_tagger()}
     datasets = {
         "samples": load_corpus("samples:turkish"),
         "analysed": analysed + analysed[:1],

@@ -2,6 +2,7 @@
 
 import json
 import re
+import statistics
 import threading
 import time
 
@@ -158,7 +159,7 @@ def test_a_long_text_neither_blocks_another_client_nor_runs_on_unwatched(user, b
     with serving(page_options({"slow": model}, {"short": [STAY], "long": [long]})) as site:
         other = User(browser.new_page())
         other.page.goto(f"{site.url}/?dataset=long")
-        expect(other.page.locator("[data-method=exseqreg] .waiting")).to_be_visible()
+        expect(other.page.locator("[data-method=exseqreg] .waiting").first).to_be_visible()
         user.open(site.url)
         assert user.weights("lime")
         # The long text needs 139 calls for its first row alone, and hundreds more for the rest.
@@ -186,7 +187,7 @@ def test_a_benchmark_run_shows_its_own_precisions_and_plants_its_shortcut(user, 
         assert {row["pred_key"] for row in rows} == set(stored)
         for row in rows:
             assert row["metrics"]["precision@2"] == pytest.approx(
-                stored[row["pred_key"]]["precision"]
+                statistics.mean(stored[row["pred_key"]]["precisions"])
             )
 
         page = user.open(site.url).page

@@ -2,17 +2,11 @@
 
 import re
 
-import pytest
 from playwright.sync_api import expect
 
-from lit_exseqreg import explain, load_corpus, load_model
+from lit_exseqreg import explain, load_corpus
 
 FINNISH = "Sauli Niinistö vieraili eilen Turussa ja tapasi kaupungin johtajan."
-
-
-@pytest.fixture(scope="module")
-def finnish():
-    return load_model("finnish")
 
 
 def assert_titles(row, explanations):

@@ -34,6 +34,11 @@ export class Compare extends Module {
     for (const pane of panes.filter((one) => one !== lead)) await pane.follow(lead, signal);
     [this.panes, this.lead] = [panes, lead];
     this.refresh();
+    this.updateComplete.then(() => {
+      for (const word of this.shadowRoot.querySelectorAll(".word[tabindex='0']")) {
+        word.scrollIntoView({block: "nearest"});
+      }
+    });
     const steps = panes.flatMap((pane) => pane.steps()).sort((one, other) => one.turn - other.turn);
     for (const {run} of steps) {
       await run(signal);

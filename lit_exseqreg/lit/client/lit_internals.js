@@ -140,16 +140,14 @@ export function keepInAddress(fragment) {
 export function mendSalienceMaps({settings, request}) {
   const Salience = classOf("salience-map-module");
   const panes = new Set();
-  // A pane does not notice when its model is replaced, so each model gets panes of its own.
-  const made = new Map();
-  Salience.template = (model, selectionServiceIndex, shouldReact) => {
-    const key = `${selectionServiceIndex} ${model}`;
-    if (!made.get(key)?.isConnected) {
-      const pane = create("salience-map-module", {model, selectionServiceIndex});
-      made.set(key, shouldReact ? pane : null);
-    }
-    if (!made.get(key)) return create("documentation-module", {shouldReact: 0});
-    return Object.assign(made.get(key), {shouldReact});
+  // A pane does not notice when its model is replaced. Under another template, which lit-html knows
+  // by the identity of its strings, it is made anew.
+  const templates = {};
+  const paneTemplate = Salience.template;
+  Salience.template = (model, selectionIndex, shouldReact) => {
+    const {strings, values} = paneTemplate(model, selectionIndex, shouldReact);
+    const own = templates[`${selectionIndex} ${model}`] ??= Object.assign([...strings], {raw: strings.raw});
+    return html(own, ...values);
   };
   Salience.duplicateAsRow = true;
   extend("salience-map-module", (pane) => ({

@@ -2,6 +2,7 @@
 
 import {html} from "./lit_internals.js";
 
+const LONG_WORDS = 30;
 const HOW = {
   entities: "Click an entity, or drag over any words to ask why they were missed.",
   disambiguation: "Click a shaded word to ask why it got its analysis. The others have only one.",
@@ -70,7 +71,7 @@ export function sentenceView({words, marks, region, question}, choose) {
     html`<span class=${classes(at, spansGap)}>${gap}</span>`,
   ];
   return html`
-    <p class="sentence" dir="auto" @pointerdown=${onPointerDown} @pointerover=${onPointerOver}
+    <p class="sentence ${words.length > LONG_WORDS ? "long" : ""}" dir="auto" @pointerdown=${onPointerDown} @pointerover=${onPointerOver}
       @pointerup=${onPointerUp} @keydown=${onKeyDown}>${words.map(word)}</p>
     ${region?.whole ? "" : html`
       <p class="hint how">${HOW[question.task]}</p>`}`;
