@@ -152,7 +152,7 @@ def _layout(rows: _Rows, separator: str, options: ReadOptions) -> Layout | None:
     if header or options.text_column:
         word = _word_column(names, options.text_column)
     elif tag == 0:
-        word = width - 1
+        word = next((at for at in range(1, width) if _may_hold_words(layout.column(at))), 1)
     else:
         word = next((at for at in range(tag) if not _holds_numbering(layout.column(at))), 0)
     if word is None or word == tag or not any(layout.column(word)):
@@ -187,7 +187,7 @@ def _tag_column(layout: Layout, names: Sequence[str], options: ReadOptions) -> i
         # HIPE's main column, wherever it stands.
         return min(found, key=lambda at: column_key(names[at]) != "ne-coarse-lit")
     # The tag comes first in MIT's corpora and, before two offsets, in brat's converter's output.
-    may_lead = tagged == [0] and all(map(_is_numbers_or_blanks, columns[1:-1]))
+    may_lead = tagged == [0] and sum(map(_may_hold_words, columns[1:])) <= 1
     if may_lead and (layout.separator == "\t" or len(layout.rows) > 4):
         return 0
     if later := [at for at in tagged if at]:
@@ -199,6 +199,10 @@ def _tag_column(layout: Layout, names: Sequence[str], options: ReadOptions) -> i
         return named[-1] if _is_numbers_or_blanks(columns[named[-1]]) else None
     numbered = [at for at in range(1, layout.width) if all(map(is_number, columns[at]))]
     return numbered[-1] if numbered and options.tag_names else None
+
+
+def _may_hold_words(column: Sequence[str]) -> bool:
+    return any(column) and not _is_numbers_or_blanks(column)
 
 
 def _is_numbers_or_blanks(column: Sequence[str]) -> bool:

@@ -22,6 +22,9 @@ Row = TypeVar("Row")
 UNDECODED = re.compile("[\0\ud800-\udfff]")
 TEXT_COMMENT = re.compile(r"#\s*text\s*= ?(.*)")
 
+# These start a sentence or a document, even without a blank line before them.
+_OPENING_COMMENT = re.compile(r"#\s*(sent_id|newdoc|(\w+:)?document_id)\b|###MEDLINE:")
+
 
 class LineError(InputError):
     """A fault on one line, or at a place such as `record 3`. The file's name is added later."""
@@ -73,11 +76,14 @@ def sentence_blocks(
     rows: list[Row] = []
     for number, text in lines:
         try:
-            if text.startswith("#") and is_comment(text):
+            if not (text.startswith("#") and is_comment(text)):
+                row = parse(text)
+            elif _OPENING_COMMENT.match(text):
+                row = None
+            else:
                 if not rows and (comment := TEXT_COMMENT.match(text)):
                     written = comment[1]
                 continue
-            row = parse(text)
         except InputError as error:
             raise LineError(number, error) from None
         if row is not None:

@@ -29,6 +29,8 @@ _UNREAD_FORMATS = {
 # Label Studio's controls that describe a span, and do not label it.
 _REMARKS = ("choices", "textarea", "rating", "number")
 
+_STORED_FILE = re.compile(r"(/data/(upload|local-files)/|(s3|gs|azure-blob)://).*")
+
 
 class Keys(NamedTuple):
     """The names of a record's text, words, and tags or spans. `None` if it lacks that field."""
@@ -84,6 +86,8 @@ def _task_fields(task: dict[str, Any], source: Source) -> dict[str, Any]:
     spans = [list(filter(_labels_a_span, _objects(one.get("result")))) for one in finished]
     source.note("set aside {} span{s} of further annotators", sum(map(len, spans[1:])))
     texts = {key: value for key, value in task["data"].items() if isinstance(value, str)}
+    if all(map(_STORED_FILE.fullmatch, texts.values())) and texts:
+        raise InputError("the task links to its text; put the text itself in place of the link")
     return texts | {"annotations": spans[0] if spans else None}
 
 

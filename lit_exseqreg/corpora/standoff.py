@@ -109,10 +109,7 @@ class PubTator(Format):
     """A title and an abstract, then a line for each entity or relation."""
 
     def read(self) -> Iterator[Sentence]:
-        lines = (line for line in self.source.lines() if line[1].strip())
-        documents = itertools.groupby(lines, lambda line: re.split("[|\t]", line[1].lstrip())[0])
-        for _, group in documents:
-            document = list(group)
+        for document in self._documents():
             sections, spans = self._parts(document)
             # Spaces at a line's end count towards the offsets only if the tool wrote them.
             trimmed = [section.rstrip() for section in sections]
@@ -125,6 +122,21 @@ class PubTator(Format):
                 text = " ".join(sections) if sections[-1] else " ".join(sections[:-1])
                 sentences = document_sentences(text, spans, self.source, starts=starts)
             yield from sentences
+
+    def _documents(self) -> Iterator[list[Line]]:
+        """A document starts at a new id or a title, since NCBI Disease has one id twice."""
+        document: list[Line] = []
+        previous = None
+        for number, line in self.source.lines():
+            if line.strip():
+                name, *rest = re.split("[|\t]", line.lstrip(), maxsplit=2)
+                if document and (name != previous or rest[:1] == ["t"]):
+                    yield document
+                    document = []
+                document.append((number, line))
+                previous = name
+        if document:
+            yield document
 
     def _parts(self, document: Sequence[Line]) -> tuple[list[str], list[Span]]:
         sections, spans = [], []

@@ -208,3 +208,8 @@ def test_pubtator_with_relations(read, caplog):
     assert [one.text for one in sentences] == ["Lithium and tremor", "it causes tremor.", "None"]
     assert found(sentences) == [(0, 7, "Chemical"), (29, 35, "Disease")]
     assert not caplog.messages
+
+
+def test_a_repeated_pubtator_document_keeps_its_entities(read):
+    document = "7|t|Lithium\n7|a|It works.\n7\t0\t7\tLithium\tChemical\tD1\n\n"
+    assert found(read(document * 2)) == [(0, 7, "Chemical")] * 2
