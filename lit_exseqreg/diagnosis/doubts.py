@@ -15,6 +15,7 @@ from lit_exseqreg.text.names import suffix
 
 # A logistic regression on English, Turkish and Finnish dev sets with 3% of wrong labels planted.
 _PER_MARGIN, _PER_BALANCE, _INTERCEPT = 0.17, 0.55, -2.35
+_LEAST_LEAD = 3
 
 
 class Doubt(NamedTuple):
@@ -37,7 +38,7 @@ class Doubt(NamedTuple):
     @property
     def is_probable(self) -> bool:
         """A model can be sure and wrong, so the rest of the corpus must take its side too."""
-        return self.score > 0.5 and self.votes_for_model > self.votes_for_gold
+        return self.score > 0.5 and self.votes_for_model >= self.votes_for_gold + _LEAST_LEAD
 
 
 def find_doubts(tagged: TaggedCorpus) -> list[Doubt]:

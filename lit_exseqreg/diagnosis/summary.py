@@ -17,6 +17,8 @@ MOST_FINDINGS = 5
 
 _FEWEST_ERRORS, _LEAST_SHARE_OF_ERRORS, _LEAST_DROP = 3, 0.08, 0.05
 _LEAST_UNEXPLAINED = 0.5
+# A confirmed shortcut is the most specific thing that can be known, and the easiest to act on.
+_SHORTCUT_WEIGHT = 3
 # A probe's loss happens only on text of that kind, so it counts for less than a real error.
 _PROBE_WEIGHT = 0.25
 # A confusion says what goes wrong but not why, and its errors are also counted under their causes.
@@ -109,10 +111,11 @@ def main_findings(diagnosis: Diagnosis) -> list[Finding]:
     """At most five findings, the costliest first. No fault and no sentence appears twice."""
     shortcuts = shortcut_findings(diagnosis.tagged, diagnosis.shortcuts)
     writer = _Writer(diagnosis, shown={finding.example.row for finding in shortcuts})
-    others = [*shortcuts[1:], *writer.faults(), *writer.confusion(), *writer.doubtful_labels()]
+    others = [*writer.faults(), *writer.confusion(), *writer.doubtful_labels()]
     others.sort(key=lambda finding: -finding.weight)
-    # A confirmed shortcut is the most specific thing that can be known, so the worst always leads.
-    return [*shortcuts[:1], *others][:MOST_FINDINGS]
+    weighted = [(_SHORTCUT_WEIGHT * finding.weight, finding) for finding in shortcuts]
+    weighted += [(finding.weight, finding) for finding in others[: MOST_FINDINGS - len(shortcuts)]]
+    return [finding for _, finding in sorted(weighted, key=lambda pair: -pair[0])]
 
 
 def names_or_context(results: Sequence[Probe]) -> str | None:
@@ -164,8 +167,8 @@ class _Writer:
             found = [*self._cause(cause), *(one for p in related for one in self._probe(p))]
             if found:
                 first, *rest = sorted(found, key=lambda finding: -finding.weight)
-                also = "".join(f" Also, {one.size:.0%} {one.measure}." for one in rest)
-                yield first._replace(detail=first.detail + also)
+                also = ", and ".join(f"{one.size:.0%} {one.measure}" for one in rest)
+                yield first._replace(detail=f"{first.detail} Also, {also}.") if rest else first
 
     def confusion(self) -> Iterator[Finding]:
         errors = self._tagged.errors

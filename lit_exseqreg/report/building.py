@@ -29,7 +29,7 @@ from lit_exseqreg.storage.spreadsheets import frame_csv
 FILES = [PAGE, *(f"{name}.csv" for name in TABLES)]
 
 # How many of the corpus's word budgets the ranking may run through the model.
-_SLOW_RANKING, _QUICK_RANKING = 3, 250
+_SLOW_RANKING, _QUICK_RANKING = 2, 250
 
 
 @dataclass(frozen=True, eq=False, repr=False)
