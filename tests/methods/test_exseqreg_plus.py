@@ -137,6 +137,18 @@ def test_the_budget_holds_and_nothing_unmeasured_is_said_not_to_matter(count, bu
     assert (np.sign(one.weights[clear]) == np.sign(one.effects[clear])).all()
 
 
+def test_a_small_budget_still_removes_each_word_of_a_name_alone(turkish):
+    one, _ = explain(turkish, "Ayşe Demir dün İzmir'e gitti.", budget=12, **PLUS)
+    assert (one.effects[:2] > 0.1).all()
+    assert one.findings.queries <= 12 and "sample" in one.remark
+
+
+def test_a_tie_that_keeps_the_answer_is_no_counterfactual():
+    model = FunctionClassifier(lambda ts: [[3 * ("a" in t), 0] for t in ts], "xy", logits=True)
+    [one] = explain(model, "a b c", **PLUS)
+    assert (one.label, one.findings.counterfactual) == ("x", None)
+
+
 def test_hard_answers_get_ordinary_weights_and_repeated_words_are_told_apart():
     def places_after_to(text):
         found = re.finditer(r"(?<=to )Jordan", text)

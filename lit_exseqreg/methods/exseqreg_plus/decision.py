@@ -219,6 +219,8 @@ class Decision:
 
     def _wins(self, row: np.ndarray) -> bool:
         chances, question = row.tolist(), self._target.question
+        if not question.contrast:
+            return chances.index(max(chances)) == question.label and any(chances)
         favoured = sum(chances[label] for label in question.favoured)
         return favoured > max((chances[label] for label in question.against), default=0)
 

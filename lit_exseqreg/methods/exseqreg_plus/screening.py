@@ -20,9 +20,12 @@ def screen(log: QueryLog) -> Search[list[list[int]]]:
     kept = int(_KEPT_SHARE * log.remaining)
     count = (log.remaining - kept) // 3
     # The region's own features and its neighbours are the likeliest to matter alone.
-    alone, others = nearest[: count // 2], sorted(nearest[count // 2 :])
-    groups = [[index] for index in alone]
-    groups += [part.tolist() for part in np.array_split(others, count - len(alone))]
+    region, sentence = log.target.region, log.target.sentence
+    own = len(region.positions) + 2 if len(region.positions) < len(sentence.words) else 0
+    single = min(max(count // 2, own), 2 * count - 1)
+    others = sorted(nearest[single:])
+    groups = [[index] for index in nearest[:single]]
+    groups += [part.tolist() for part in np.array_split(others, count - count // 2)]
     yield from log.measure([(), *groups])
     while log.remaining >= kept + 2:
         larger = (group for group in groups if len(group) > 1)

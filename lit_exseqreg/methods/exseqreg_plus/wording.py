@@ -30,7 +30,7 @@ class Wording:
         if kept:
             change = f"With {self.features(kept)} kept and the other {counted} removed"
         else:
-            change = f"With {'all' if others > 1 else 'the'} {counted} removed"
+            change = f"With {'all' if others > 2 else 'the'} {counted} removed"
         return f"{change}, it is still {self._subject} ({_number(probability)})."
 
     def outcome(
