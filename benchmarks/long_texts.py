@@ -4,49 +4,61 @@ Usage: python benchmarks/long_texts.py
 """
 
 import re
-from functools import partial
+import time
+from collections.abc import Callable, Iterator
+from itertools import pairwise
 
-from timing import print_table, timed
+import transformers
+from pipeline_agreement import TRAINED, random_network
+from timing import print_table
 
 import lit_exseqreg as lx
+from lit_exseqreg.adapters.hf import HuggingFaceTagger
 
 SHORT, LONG = 200, 2_000
+SHORT_TEXTS = 5
+
+Meter = Callable[[], float]
 
 
 def capitalised(text: str) -> list[tuple[int, int, str]]:
-    return [(*one.span(), "NAME") for one in re.finditer(r"(?<=[a-z,] )[A-Z][a-z]+", text)]
+    return [(*one.span(), "PER") for one in re.finditer(r"(?<=[a-z,] )[A-Z][a-z]+", text)]
 
 
-def costs(model: lx.Model, words: list[str], only_one: bool) -> list[float]:
-    """Per entity, over the same words cut into short texts and left whole."""
-    found = []
-    for length in (SHORT, LONG):
-        texts = model.prepare(
-            [lx.Sentence(tuple(words[at : at + length])) for at in range(0, LONG, length)][:3]
-        )
-        named = [
-            lx.Sentence(text.words, entities=all_[len(all_) // 2 :][:1] if only_one else all_)
-            for text, all_ in zip(texts, model.predict(texts), strict=True)
-        ]
-        before = getattr(model, "queries", None)
-        seconds, done = timed(partial(lx.explain, model, named, regions="gold", features="words"))
-        found.append((seconds if before is None else model.queries - before) / len(done))
-    return found
+def setups() -> Iterator[tuple[str, lx.Model, lx.Model, Meter, str]]:
+    """A title, the model, what finds its entities, what measures its cost, and a corpus."""
+    rules, english = lx.SpanFunction(capitalised), "en-uner-ewt:test"
+    yield "A span function, queries", rules, rules, lambda: rules.queries, english
+
+    # BERT's time goes by the pieces that it reads, which a tiny network counts as well.
+    tokenizer = transformers.AutoTokenizer.from_pretrained(TRAINED)
+    network, pieces = random_network(tokenizer), []
+    network.classifier.register_forward_hook(lambda _, __, out: pieces.append(out[..., 0].numel()))
+    yield "BERT, pieces", HuggingFaceTagger(network, tokenizer), rules, lambda: sum(pieces), english
+
+    turkish = lx.load_model("turkish")
+    yield "Our Turkish tagger, seconds", turkish, turkish, time.process_time, "tr-gungor:test"
+
+
+def cost(model: lx.Model, named: list[lx.Sentence], meter: Meter) -> float:
+    before = meter()
+    found = lx.explain(model, named, regions="gold", features="words")
+    return (meter() - before) / len(found)
 
 
 def main() -> None:
     rows = []
-    for title, model, corpus in [
-        ("A span function, queries", lx.SpanFunction(capitalised), "en-uner-ewt:test"),
-        ("Our Turkish tagger, seconds", lx.load_model("turkish"), "tr-gungor:test"),
-        ("BERT, seconds", lx.load_model("hf:dslim/bert-base-NER"), "en-uner-ewt:test"),
-    ]:
-        words = [word for sentence in lx.load_corpus(corpus) for word in sentence.words][:LONG]
-        lx.explain(model, lx.Sentence(tuple(words[:20])), features="words")
-        for only_one in (True, False):
-            short, long = costs(model, words, only_one)
-            entities = "one" if only_one else "all"
-            rows.append([title, entities, f"{short:.3g}", f"{long:.3g}", f"{long / short:.2f}"])
+    for title, model, finder, meter, corpus in setups():
+        words = tuple(word for sentence in lx.load_corpus(corpus) for word in sentence.words)
+        lx.explain(model, lx.Sentence(words[:20]), features="words")
+        cuts = [*pairwise(range(0, SHORT * SHORT_TEXTS + 1, SHORT)), (0, LONG)]
+        texts = finder.prepare([lx.Sentence(words[start:stop]) for start, stop in cuts])
+        entities = finder.predict(texts)
+        middle = [found[len(found) // 2 :][:1] for found in entities]
+        for which, chosen in (("one", middle), ("all", entities)):
+            named = [lx.Sentence(t.words, entities=e) for t, e in zip(texts, chosen, strict=True)]
+            short, long = cost(model, named[:-1], meter), cost(model, named[-1:], meter)
+            rows.append([title, which, f"{short:,.2f}", f"{long:,.2f}", f"{long / short:.2f}"])
     print_table(["Model", "Entities", f"{SHORT} words", f"{LONG:,} words", "Ratio"], rows)
 
 

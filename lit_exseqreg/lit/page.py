@@ -61,11 +61,11 @@ def assemble_page(
     defaults: Defaults,
 ) -> dict[str, Any]:
     """As `page_options`, with further generators and a question to start at."""
-    lit_models = {name: _as_lit_model(model) for name, model in models.items()}
     lit_datasets = {
         name: data if isinstance(data, dataset.Dataset) else CorpusDataset(data)
         for name, data in datasets.items()
     }
+    lit_models = {name: _as_lit_model(one, lit_datasets) for name, one in models.items()}
     generators = {**generators, "Counterfactuals": Counterfactuals()}
     starts = {"Features": defaults.features, "Contrast": defaults.contrast}
     settings = {name: value for name, value in starts.items() if value}
@@ -90,7 +90,14 @@ def assemble_page(
     }
 
 
-def _as_lit_model(model: lit_model.Model | Model | str | Path) -> lit_model.Model:
+def _as_lit_model(
+    model: lit_model.Model | Model | str | Path, datasets: Mapping[str, dataset.Dataset]
+) -> lit_model.Model:
+    """A LIT model keeps its own fields if a dataset has them, and is otherwise given our text."""
     if isinstance(model, LitModel):
         return model
-    return TakingTurns(model) if isinstance(model, lit_model.Model) else LitModel(model)
+    if isinstance(model, lit_model.Model) and any(
+        map(model.is_compatible_with_dataset, datasets.values())
+    ):
+        return TakingTurns(model)
+    return LitModel(model)

@@ -41,7 +41,7 @@ def test_padding_onednn_and_skipped_pieces_change_nothing(tiny, monkeypatch, fam
         plain = adapted(*parts)
         plain.encoder.runner.batch_pieces = 1
         expected = numbers(plain)
-    monkeypatch.setattr("lit_exseqreg.adapters.hf.runner._LARGE_JOB_PIECES", 0)
+    monkeypatch.setattr("lit_exseqreg.adapters.hf.runner._WARM_UP_PIECES", 0)
     fast = adapted(*parts)
     fast.encoder.runner.padding_share = 1
     assert np.abs(expected).max() > 0.01
@@ -92,7 +92,7 @@ def test_running_out_of_memory_halves_the_batch(tiny):
 
 
 def test_a_retrained_network_is_seen_to_change(tiny, monkeypatch):
-    monkeypatch.setattr("lit_exseqreg.adapters.hf.runner._LARGE_JOB_PIECES", 0)
+    monkeypatch.setattr("lit_exseqreg.adapters.hf.runner._WARM_UP_PIECES", 0)
     network, tokenizer = tiny()
     model = adapted(network, tokenizer)
     before = numbers(model)

@@ -11,7 +11,7 @@ from werkzeug.test import Client
 from lit_exseqreg import InputError, explain
 from lit_exseqreg.adapters.lit_models import adapt, is_explainable
 from lit_exseqreg.adapters.token_offsets import locate_tokens
-from lit_exseqreg.lit import interpreters
+from lit_exseqreg.lit import interpreters, page_options
 from tests.toys import rule_scores, rule_tagger
 
 TEXT = "we met Ada in Bern"
@@ -215,3 +215,12 @@ def test_an_existing_app_keeps_its_defaults_and_gains_what_fits():
         data=json.dumps({"inputs": [datapoint["id"]], "config": config}),
     ).json
     assert next(iter(rows.values()))["salience"] == pytest.approx([0, -0.7, 0, -0.7])
+
+
+def test_a_model_with_fields_of_its_own_is_served_on_plain_texts():
+    theirs = tagger({"t": types.Tokens()}, lambda example: example["t"])
+    options = page_options({"theirs": theirs}, {"texts": [TEXT]})
+    served, texts = options["models"]["theirs"], options["datasets"]["texts"]
+    assert served.is_compatible_with_dataset(texts)
+    [rows] = options["interpreters"]["Occlusion"].run(texts.examples, served)
+    assert any(title.startswith("Bern [LOC") for title in rows)

@@ -3,9 +3,10 @@
 On AMD processors torch's default matrix library runs at under half of oneDNN's rate.
 """
 
-from collections.abc import Callable, Container, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from typing import Any
 
+import numpy as np
 import torch
 from torch.overrides import TorchFunctionMode
 
@@ -19,16 +20,38 @@ def has_onednn() -> bool:
     return is_x86 and is_on and hasattr(torch.ops.mkldnn, "_linear_pointwise")
 
 
-def pack_weights(network: torch.nn.Module, rows: int) -> dict[torch.Tensor, torch.Tensor]:
-    """Copies of the linear layers' weights in oneDNN's layout, for inputs of about `rows` vectors.
+class PackedWeights:
+    """Copies of a network's linear weights in oneDNN's layout. A large network gets none."""
 
-    They are for one job only, as the user may retrain the network. A large network gets none.
-    """
-    layers = (part for part in network.modules() if isinstance(part, torch.nn.Linear))
-    weights = [layer.weight for layer in layers if _is_plain(layer.weight)]
-    if not has_onednn() or sum(weight.nbytes for weight in weights) > _MOST_PACKED_BYTES:
-        return {}
-    return {one: torch.ops.mkldnn._reorder_linear_weight(one.detach(), rows) for one in weights}
+    def __init__(self, network: Any) -> None:
+        self._network = network
+        self._copies: dict[torch.Tensor, tuple[int, torch.Tensor]] = {}
+
+    def current(self, rows: int) -> dict[torch.Tensor, torch.Tensor]:
+        """Each weight's copy, for inputs of about `rows` vectors.
+
+        A weight that has changed is packed anew. That is told by a checksum, as torch does not
+        count changes made through `.data`.
+        """
+        layers = (part for part in modules_of(self._network) if isinstance(part, torch.nn.Linear))
+        weights = [layer.weight for layer in layers if _is_plain(layer.weight)]
+        if not has_onednn() or sum(weight.nbytes for weight in weights) > _MOST_PACKED_BYTES:
+            weights = []
+        copies = {}
+        for weight in weights:
+            values = weight.detach().contiguous()
+            checksum = int(values.numpy().view(np.uint32).sum(dtype=np.uint32))
+            known, copy = self._copies.get(weight, (None, values))
+            if known != checksum:
+                copy = torch.ops.mkldnn._reorder_linear_weight(values, rows)
+            copies[weight] = checksum, copy
+        self._copies = copies
+        return {weight: copy for weight, (_, copy) in copies.items()}
+
+
+def modules_of(network: Any) -> Iterable[torch.nn.Module]:
+    """A network that another runtime runs, such as ONNX Runtime, has none."""
+    return network.modules() if isinstance(network, torch.nn.Module) else ()
 
 
 class FastLinear(TorchFunctionMode):
@@ -39,7 +62,7 @@ class FastLinear(TorchFunctionMode):
         late_weights: The weights of layers whose output at a piece reaches only that piece's
             logits. They are computed at the needed pieces alone.
         filler: What those layers give at the other pieces.
-        packed: Copies of some weights from `pack_weights`, to use in their place.
+        packed: Copies of some weights from `PackedWeights`, to use in their place.
 
     Attributes:
         calls: The weight of each call so far, and whether its input had a vector for each piece.

@@ -11,7 +11,7 @@ import numpy as np
 import torch
 from torch.nn.utils.rnn import pad_sequence
 
-from lit_exseqreg.adapters.hf.fast_linear import FastLinear, pack_weights
+from lit_exseqreg.adapters.hf.fast_linear import FastLinear, PackedWeights, modules_of
 from lit_exseqreg.adapters.hf.pieces import PieceTokenizer
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Sentence
@@ -20,12 +20,13 @@ Ids = tuple[int, ...]
 
 # A processor is at full rate with this many pieces, and pays in full for padding. With more, each
 # activation gets fresh memory from the system.
-_CPU_BATCH_PIECES, _CPU_PADDING = 768, 0.03
+_CPU_BATCH_PIECES, _CPU_PADDING = 512, 0.03
 _GPU_BATCH_PIECES, _GPU_PADDING = 16_384, 0.3
 # The last layer has up to seven linear maps, and a head up to two.
 _LATE_CALLS = 9
-# From this many pieces on, packing the weights and finding the late layers repay their time.
-_LARGE_JOB_PIECES = 4_000
+# Packing the weights and finding the late layers repay their time only after this many pieces,
+# and checking the packed weights only in a job of this many.
+_WARM_UP_PIECES, _LEAST_JOB_PIECES = 2_000, 100
 
 
 class Path(NamedTuple):
@@ -55,6 +56,7 @@ class Runner:
 
     def __init__(self, network: Any, tokenizer: PieceTokenizer) -> None:
         self._network, self._tokenizer = network, tokenizer
+        self._packed, self._cpu_pieces = PackedWeights(network), 0
         is_cpu = network.device.type == "cpu"
         self.batch_pieces = _CPU_BATCH_PIECES if is_cpu else _GPU_BATCH_PIECES
         self.padding_share = _CPU_PADDING if is_cpu else _GPU_PADDING
@@ -86,12 +88,11 @@ class Runner:
         """Each input's logits. Of a tagger's, only those at the pieces that it needs are right."""
         inputs = list(needs)
         found: dict[Ids, torch.Tensor] = {}
-        is_large = sum(map(len, inputs)) > _LARGE_JOB_PIECES
-        is_large &= self._network.device.type == "cpu" and isinstance(
-            self._network, torch.nn.Module
-        )
-        packed = pack_weights(self._network, self.batch_pieces) if is_large else {}
-        late_weights = self._late_weights if is_large else frozenset()
+        pieces = sum(map(len, inputs)) if self._network.device.type == "cpu" else 0
+        self._cpu_pieces += pieces
+        is_worth_it = self._cpu_pieces > _WARM_UP_PIECES and pieces > _LEAST_JOB_PIECES
+        packed = self._packed.current(self.batch_pieces) if is_worth_it else {}
+        late_weights = self._late_weights if is_worth_it else frozenset()
 
         def run(batch: Sequence[int]) -> None:
             rows = [inputs[at] for at in batch]
@@ -207,8 +208,7 @@ class Runner:
 @contextlib.contextmanager
 def _without_dropout(network: Any) -> Iterator[None]:
     """A network that is being trained goes back to training afterwards."""
-    parts = network.modules() if isinstance(network, torch.nn.Module) else ()
-    in_training = [part for part in parts if part.training]
+    in_training = [part for part in modules_of(network) if part.training]
     for part in in_training:
         part.training = False
     try:
