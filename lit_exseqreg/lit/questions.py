@@ -53,11 +53,6 @@ class PageQuestion:
         """The model for this task, as published or not."""
         return TargetFinder(model, Selection(task=self.task, as_published=self.published)).model
 
-    def prepare(self, model: Model, sentence: Sentence) -> Sentence:
-        """The prepared sentence, cut at the span's ends if the model can read part of a word."""
-        cut = sentence.split_at(self.span) if self.span and model.reads_text else sentence
-        return model.prepare([cut])[0]
-
     def request(self, sentence: Sentence, kind: str, method: str | None = None) -> Request:
         """The request that `lit_exseqreg.explain` would make of a filled-in question."""
         return Request(

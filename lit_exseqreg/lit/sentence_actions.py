@@ -1,11 +1,14 @@
 """Compare's requests about one sentence. Each carries the `question`, as `PageQuestion` has it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, replace
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from lit_nlp.api import dataset
+from lit_nlp.api import model as lit_model
 
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Sentence
@@ -18,7 +21,7 @@ from lit_exseqreg.lit.action_call import Call
 from lit_exseqreg.lit.corpus_actions import experiment_corpus
 from lit_exseqreg.lit.entities import Entities, Json
 from lit_exseqreg.lit.gold import unshared_types, with_models_types
-from lit_exseqreg.lit.model import borrow, edited_datapoint
+from lit_exseqreg.lit.model import borrow, edited_datapoint, our_model, whole_model
 from lit_exseqreg.lit.outcomes import (
     can_be_typed,
     describe_outcome,
@@ -137,8 +140,21 @@ def _asking(call: Call) -> Iterator[_Asking]:
         if (like := call.options.get("like")) and like["span"]:
             span = corresponding_span(like["text"], like["span"], sentence)
             question = replace(question, span=span or question.span)
-        prepared = question.prepare(model, sentence)
-        yield _Asking(model, with_models_types(prepared, model, call.dataset), question)
+        if question.span and model.reads_text:
+            sentence = sentence.split_at(question.span)
+        # A model that learns its labels while it prepares must do so for each request.
+        if our_model(call.model) and model.lists_all_labels:
+            prepared = _prepared(call.model, sentence, call.dataset)
+        else:
+            prepared = with_models_types(model.prepare([sentence])[0], model, call.dataset)
+        yield _Asking(model, prepared, question)
+
+
+@lru_cache(maxsize=16)
+def _prepared(lit: lit_model.Model, sentence: Sentence, data: dataset.Dataset) -> Sentence:
+    """Every method then gets the very same sentence, which our tagger need not read again."""
+    model = whole_model(lit)
+    return with_models_types(model.prepare([sentence])[0], model, data)
 
 
 def _statements(call: Call, target: Target, found: Findings) -> Iterator[Json]:
@@ -148,7 +164,7 @@ def _statements(call: Call, target: Target, found: Findings) -> Iterator[Json]:
         nothing = "No part of them that was tried keeps the answer by itself."
         text = found.statements[0] if is_smaller else nothing
         yield {"topic": "enough", "text": text, "found": is_smaller}
-    changes: Sequence = [one for one in (found.counterfactual, found.rewrite) if one]
+    changes = [one for one in (found.counterfactual, found.rewrite) if one]
     for change in {one.features: one for one in changes}.values():
         text = statement_of(change)
         sentence = _datapoint(call, change.sentence, text) if can_be_typed(change.edits) else None
