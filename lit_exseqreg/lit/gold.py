@@ -27,7 +27,8 @@ def unshared_types(model: Model, data: dataset.Dataset) -> tuple[str, ...]:
     """The types that only one side has, on which the two cannot be said to differ."""
     types = type_match(model.labels, data)
     # A model that shows its types only in its answers may yet show the corpus's.
-    return types.model_only + types.corpus_only if model.lists_all_labels else ()
+    is_known = model.lists_all_labels and _types_in(data)
+    return types.model_only + types.corpus_only if is_known else ()
 
 
 def has_nothing_in_common(types: TypeMatch) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -25,6 +26,7 @@ from lit_exseqreg.lit.datapoints import (
 )
 from lit_exseqreg.lit.turns import FAST_SLICE_WORDS, SLOW_SLICE_WORDS, TakingTurns, Turns
 from lit_exseqreg.model_loading import as_model
+from lit_exseqreg.scoring.classifier import Classifier
 from lit_exseqreg.scoring.model import Model, Tagging, selects_analyses, tag
 
 PREDICTED, ANALYSES = "predicted", "analyses"
@@ -209,10 +211,15 @@ def _to_call(model: lit_model.Model) -> lit_model.Model:
 def _adapt(
     model: lit_model.Model, datapoint: Datapoint, classes: str | None = None
 ) -> tuple[Model, Sentence]:
-    """Someone's LIT model as one of ours, and its sentence with the datapoint's gold entities."""
+    """Someone's LIT model as one of ours, and its sentence with the datapoint's gold labels."""
     adapted, sentence = lit_models.adapt(_to_call(model), datapoint, classes)
     stored = stored_sentence(datapoint)
     if stored and stored.entities is not None and stored.text == sentence.text:
         spans = [(*stored.character_span(at), str(label)) for at, label in stored.entities]
         sentence = sentence.with_spans(spans)
+    if isinstance(adapted, Classifier) and not (datapoint.get("_meta") or {}).get("added"):
+        outputs = model.output_spec()
+        field = outputs[classes or find_spec_keys(outputs, types.MulticlassPreds)[0]]
+        if (label := str(datapoint.get(field.parent))) in adapted.labels:
+            sentence = replace(sentence, entities=(Region.span(0, len(sentence.words), label),))
     return adapted, sentence

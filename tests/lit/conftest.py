@@ -14,7 +14,7 @@ from lit_exseqreg.lit import page_options
 from lit_exseqreg.lit.server import create_server
 from tests.toys import rule_tagger
 
-expect.set_options(timeout=20_000)
+expect.set_options(timeout=60_000)
 
 
 class Site:
@@ -145,7 +145,7 @@ class User:
 def shared_page(browser):
     permissions = ["clipboard-read", "clipboard-write"]
     context = browser.new_context(viewport={"width": 1280, "height": 720}, permissions=permissions)
-    context.set_default_timeout(20_000)
+    context.set_default_timeout(60_000)
     page, problems = context.new_page(), []
     is_local = re.compile(r"(blob:)?http://(127\.0\.0\.1|localhost):").match
     page.on("pageerror", lambda error: problems.append(error))

@@ -48,24 +48,39 @@ export class Compare extends Module {
 
   /** Changes part of the question, and keeps the words in focus in every sentence. */
   askAgain(pane, changes) {
-    const spans = Object.fromEntries(this.panes.map((one) => [one.datapoint.id, one.question?.span]));
+    const spans = Object.fromEntries(
+      this.panes.map((one) => [one.datapoint.id, one.question?.span]),
+    );
     update({focus: {id: pane.datapoint.id, model: pane.model, spans, ...changes}});
   }
 
   render() {
-    const datapoints = [lit.pinned, lit.selected].filter(Boolean)
+    const datapoints = [lit.pinned, lit.selected]
+      .filter(Boolean)
       .filter((one, at, all) => all.findIndex(({id}) => id === one.id) === at);
     const {models, dataset} = lit;
     const {focus, task, published, methods, kinds} = state;
-    const key = [dataset, datapoints.map(({id}) => id), models, focus, task, published, methods, kinds];
-    const panes = datapoints.flatMap((datapoint) => models.map((model) => new Pane(model, datapoint)));
+    const key = [
+      dataset,
+      datapoints.map(({id}) => id),
+      models,
+      focus,
+      task,
+      published,
+      methods,
+      kinds,
+    ];
+    const panes = datapoints.flatMap((datapoint) =>
+      models.map((model) => new Pane(model, datapoint)),
+    );
     if (!panes.length) this.panes = [];
     const wanted = this.visible && panes.length;
     this.loadFor(wanted && key, (signal) => wanted && watched(this.load(panes, signal)));
 
     const columns = Math.min(this.panes.length, 2);
     const width = (this.width - PANE_GAP * (columns - 1)) / columns;
-    const current = String(panes.map((pane) => pane.name)) === String(this.panes.map((pane) => pane.name));
+    const current =
+      String(panes.map((pane) => pane.name)) === String(this.panes.map((pane) => pane.name));
     return html`
       <div class="module compare" aria-busy=${this.loading}>
         ${this.panes.length ? controls(this.lead, this.panes, (changes) => this.askAgain(this.lead, changes)) : ""}
@@ -87,7 +102,8 @@ export class Compare extends Module {
       this.refresh();
     };
     const mostBands = view?.tables.length === 1 && this.panes.length === 1 ? 2 : 1;
-    const role = datapoint.id === lit.pinned?.id ? "pinned sentence" : lit.pinned && "selected sentence";
+    const role =
+      datapoint.id === lit.pinned?.id ? "pinned sentence" : lit.pinned && "selected sentence";
     return html`
       <section class="pane" data-model=${model}>
         <div class="pane-top">
@@ -124,16 +140,22 @@ export class Compare extends Module {
     const {headline, tables, causeTurn} = pane.view;
     const found = Map.groupBy(pane.statements, ({topic}) => topic);
     const awaited = {change: tables.length > 0, cause: Boolean(causeTurn)};
-    const topics = Object.keys(TOPICS).filter((one) => found.has(one) || (this.loading && awaited[one]));
+    const topics = Object.keys(TOPICS).filter(
+      (one) => found.has(one) || (this.loading && awaited[one]),
+    );
     return html`
       <div class="answer" aria-live="polite">
         <p class="headline">${headline}</p>
-        <dl>${topics.map((topic) => html`
+        <dl>${topics.map(
+          (topic) => html`
           <dt>${TOPICS[topic]}</dt>
           <dd data-topic=${topic}>
-            ${found.get(topic)?.map((one) => this.renderStatement(pane, one))
-              ?? html`<span class="hint">Running experiments…</span>`}
-          </dd>`)}
+            ${
+              found.get(topic)?.map((one) => this.renderStatement(pane, one)) ??
+              html`<span class="hint">Running experiments…</span>`
+            }
+          </dd>`,
+        )}
         </dl>
       </div>`;
   }
@@ -154,8 +176,10 @@ export class Compare extends Module {
 function languageNotice({model, datapoint}) {
   const language = languageOf(datapoint);
   if (suits(model, language)) {
-    return state.chosenModels && datapoint.meta.language ? html`
-      <p class="hint">This looks like ${languageName(language)}, so ${model} reads it.</p>` : "";
+    return state.chosenModels && datapoint.meta.language
+      ? html`
+      <p class="hint">This looks like ${languageName(language)}, so ${model} reads it.</p>`
+      : "";
   }
   const better = modelFor(language, model);
   const use = () => lit.use({models: [better]});

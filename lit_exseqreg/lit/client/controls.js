@@ -9,16 +9,22 @@ const HELP = {
   label: "The answer to explain, with the model's probability that exactly these words get it.",
   contrast: "What that answer is set against. For a mistake this starts at the gold answer.",
   task: "Explain the entities, or why each ambiguous word got its morphological analysis.",
-  published: "Ask the paper's own question and show its unshifted weights, whose order is " +
+  published:
+    "Ask the paper's own question and show its unshifted weights, whose order is " +
     "meaningful but whose signs may not be.",
   pin: "Keep this sentence in view, to compare it with the next one that you choose.",
 };
-const TASKS = [{value: "entities", title: "Entities"}, {value: "disambiguation", title: "Disambiguation"}];
+const TASKS = [
+  {value: "entities", title: "Entities"},
+  {value: "disambiguation", title: "Disambiguation"},
+];
 
 /** `askAgain(changes)` puts a changed question to the `lead` pane, which the others follow. */
 export function controls(lead, panes, askAgain) {
   const views = panes.map((pane) => pane.view).filter(Boolean);
-  const union = (name) => [...new Map(views.flatMap((view) => view[name]).map((one) => [one.name, one])).values()];
+  const union = (name) => [
+    ...new Map(views.flatMap((view) => view[name]).map((one) => [one.name, one])).values(),
+  ];
   const setPublished = ({target}) => {
     update({published: target.checked});
     askAgain({span: lead.question?.span, label: lead.question?.label});
@@ -27,8 +33,11 @@ export function controls(lead, panes, askAgain) {
     <div class="controls">
       ${lead.view?.region ? question(lead.view, askAgain) : ""}
       <span class="spacer"></span>
-      ${views.some((view) => view.disambiguates) || state.task !== "entities"
-        ? dropdown("Task", HELP.task, TASKS, state.task, (task) => update({task, focus: {}})) : ""}
+      ${
+        views.some((view) => view.disambiguates) || state.task !== "entities"
+          ? dropdown("Task", HELP.task, TASKS, state.task, (task) => update({task, focus: {}}))
+          : ""
+      }
       ${menu("Methods", "methods", union("methods"))}
       ${menu("Features", "kinds", union("kinds"))}
       <label title=${HELP.published}>
@@ -46,10 +55,15 @@ function question({labels, contrasts, question: {span, label, contrast}}, askAga
   return html`
     <b>Why</b>
     ${dropdown("Label", HELP.label, labels, label, (label) => askAgain({span, label}))}
-    ${contrasts.length > 1 ? html`
+    ${
+      contrasts.length > 1
+        ? html`
       <b>rather than</b>
-      ${dropdown("Rather than", HELP.contrast, contrasts, contrast,
-        (contrast) => askAgain({span, label, contrast}))}` : ""}`;
+      ${dropdown("Rather than", HELP.contrast, contrasts, contrast, (contrast) =>
+        askAgain({span, label, contrast}),
+      )}`
+        : ""
+    }`;
 }
 
 // A popover closes by itself on Escape, or on a click elsewhere.
@@ -60,15 +74,25 @@ const popover = (title, content) => html`
 /** Checkboxes that write to `state[field]`. */
 function menu(title, field, choices) {
   const set = (name, on) => update({[field]: {...state[field], [name]: on}});
-  return choices.length < 2 ? "" : popover(title, choices.map((choice) => html`
+  return choices.length < 2
+    ? ""
+    : popover(
+        title,
+        choices.map(
+          (choice) => html`
     <label class="choice">
       <input type="checkbox" .checked=${isOn(state[field], choice)}
         @change=${({target}) => set(choice.name, target.checked)}>
       <b>${choice.title}</b> <span class="hint">${choice.help}</span>
-    </label>`));
+    </label>`,
+        ),
+      );
 }
 
-const help = () => popover("Help", html`
+const help = () =>
+  popover(
+    "Help",
+    html`
   <p><b>Choose what to explain.</b> Click an entity, or drag over any words to ask why they were
     missed. ✓ marks an entity that matches the gold labels, and ✗ a mistake. By keyboard, move along
     the words with ← and →, extend with Shift, and press Enter.</p>
@@ -79,4 +103,5 @@ const help = () => popover("Help", html`
     by its strongest weight. The last row is no estimate: it is the model's probability with that
     one feature removed.</p>
   <p><b>As published.</b> ${HELP.published}</p>
-  <p><b>Pin.</b> ${HELP.pin} Tick two models in the top bar to compare those.</p>`);
+  <p><b>Pin.</b> ${HELP.pin} Tick two models in the top bar to compare those.</p>`,
+  );

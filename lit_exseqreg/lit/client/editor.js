@@ -6,14 +6,20 @@ import {Module, addSentence, problem} from "./module.js";
 export class Editor extends Module {
   async add(pin) {
     const {selected, textFields} = lit;
-    const typed = Object.fromEntries(textFields.map(({name, isList}, at) => {
-      const text = this.shadowRoot.querySelectorAll("textarea")[at].value.trim();
-      return [name, isList ? text.split(/\s+/).filter(Boolean) : text];
-    }));
+    const typed = Object.fromEntries(
+      textFields.map(({name, isList}, at) => {
+        const text = this.shadowRoot.querySelectorAll("textarea")[at].value.trim();
+        return [name, isList ? text.split(/\s+/).filter(Boolean) : text];
+      }),
+    );
     this.error = null;
     try {
-      if (!Object.values(typed).some(({length}) => length)) throw new Error("Type a sentence first.");
-      if (selected && Object.keys(typed).every((name) => String(typed[name]) === String(selected.data[name]))) {
+      if (!Object.values(typed).some(({length}) => length))
+        throw new Error("Type a sentence first.");
+      if (
+        selected &&
+        Object.keys(typed).every((name) => String(typed[name]) === String(selected.data[name]))
+      ) {
         throw new Error("This is the selected sentence. Change it first.");
       }
       if (!pin) lit.pin(null);
@@ -43,10 +49,12 @@ export class Editor extends Module {
     const {selected, textFields} = lit;
     return html`
       <div class="module editor">
-        ${textFields.map(({name}) => html`
+        ${textFields.map(
+          ({name}) => html`
           <label>${textFields.length > 1 ? name : "Change this sentence, or replace it with your own."}
             <textarea rows="5" dir="auto" @keydown=${this.onKeyDown}></textarea>
-          </label>`)}
+          </label>`,
+        )}
         <div class="controls">
           <button class="primary" @click=${() => this.add(false)}>Add</button>
           <button ?disabled=${!selected} title="Show it beside the selected sentence."

@@ -12,7 +12,13 @@ export class Generated extends Module {
     this.refresh();
     for (const group of groups) {
       try {
-        group.made = await call("generate", group.model, [datapoint], {generator: group.name}, signal);
+        group.made = await call(
+          "generate",
+          group.model,
+          [datapoint],
+          {generator: group.name},
+          signal,
+        );
       } catch (error) {
         signal.throwIfAborted();
         group.reason = error.message;
@@ -24,34 +30,44 @@ export class Generated extends Module {
   async add(data, parent) {
     // The list stays that of the parent, so that its other sentences can be added too.
     this.parent = parent;
-    await addSentence(data, {parent, pin: true}).catch((error) => { this.error = error.message; });
+    await addSentence(data, {parent, pin: true}).catch((error) => {
+      this.error = error.message;
+    });
     this.refresh();
   }
 
   render() {
     const {selected, pinned, models, dataset} = lit;
     const source = pinned && pinned.id === this.parent?.id ? pinned : selected;
-    const groups = models.flatMap((model) => lit.generatorsFor(model).map((one) => ({...one, model})));
+    const groups = models.flatMap((model) =>
+      lit.generatorsFor(model).map((one) => ({...one, model})),
+    );
     const wanted = this.visible && source;
-    this.loadFor(wanted && [dataset, source.id, models], (signal) => this.load(wanted ? groups : [], source, signal));
+    this.loadFor(wanted && [dataset, source.id, models], (signal) =>
+      this.load(wanted ? groups : [], source, signal),
+    );
     return html`
       <div class="module generated" aria-busy=${this.loading}><div class="scroller">
         ${source ? "" : html`<p class="hint">Choose a sentence first.</p>`}
         ${groups.length ? "" : html`<p class="hint">No generator works with the ticked models.</p>`}
         ${problem(this.error)}
-        ${this.groups.map(({name, description, model, made, reason}) => html`
+        ${this.groups.map(
+          ({name, description, model, made, reason}) => html`
           <section data-model=${model}>
             <h2>${name} <span class="hint">for ${model}</span></h2>
             <p class="hint">${description}</p>
             ${made || reason ? html`<p>${reason}</p>` : html`<p class="hint">Searching…</p>`}
-            <ul>${made?.map((data) => html`
+            <ul>${made?.map(
+              (data) => html`
               <li>
                 <p dir="auto">${textOf({data})}</p>
                 <p class="hint">${data.note}</p>
                 <button @click=${() => this.add(data, source)}>Add and compare</button>
-              </li>`)}
+              </li>`,
+            )}
             </ul>
-          </section>`)}
+          </section>`,
+        )}
       </div></div>`;
   }
 }

@@ -6,19 +6,22 @@ import {state, update} from "./state.js";
 /** The language of each of the `models` and `datasets`, or null where it is not known. */
 export const languages = {models: {}, datasets: {}};
 
-export const languageOf = (datapoint) =>
-  datapoint.meta.language ?? languages.datasets[lit.dataset];
+export const languageOf = (datapoint) => datapoint.meta.language ?? languages.datasets[lit.dataset];
 
 export const suits = (model, language) =>
   !language || [null, undefined, language].includes(languages.models[model]);
 
 /** The model itself if it suits the language or none does, and otherwise one that suits it. */
 export function modelFor(language, model) {
-  const all = Object.keys(languages.models)
-    .filter((one) => lit.datasetsFor(one).includes(lit.dataset));
+  const all = Object.keys(languages.models).filter((one) =>
+    lit.datasetsFor(one).includes(lit.dataset),
+  );
   if (suits(model, language)) return model;
-  return all.find((one) => languages.models[one] === language)
-    ?? all.find((one) => suits(one, language)) ?? model;
+  return (
+    all.find((one) => languages.models[one] === language) ??
+    all.find((one) => suits(one, language)) ??
+    model
+  );
 }
 
 /** Two models are compared on purpose, so only a lone one is replaced. */
@@ -42,7 +45,8 @@ export function withSuitedModels(settings) {
 export function followSentence(datapoint) {
   const chosen = state.chosenModels ?? lit.models;
   const language = datapoint.meta.language;
-  const models = language === languages.datasets[lit.dataset] ? chosen : modelsFor(language, chosen);
+  const models =
+    language === languages.datasets[lit.dataset] ? chosen : modelsFor(language, chosen);
   if (String(models) === String(lit.models)) return;
   update({chosenModels: String(models) === String(chosen) ? null : chosen});
   lit.useModelsNow(models);

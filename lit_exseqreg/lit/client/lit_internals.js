@@ -17,21 +17,36 @@ export const LitElement = Object.getPrototypeOf(classOf("lit-app"));
 
 /** LIT's state: the models, the dataset, and the selected and pinned datapoints. */
 export const lit = {
-  get models() { return [...appState.currentModels]; },
-  get dataset() { return appState.currentDataset; },
-  get datapoints() { return appState.currentInputData; },
-  get selected() { return selection.primarySelectedInputData; },
-  get pinned() { return pinned.primarySelectedInputData; },
+  get models() {
+    return [...appState.currentModels];
+  },
+  get dataset() {
+    return appState.currentDataset;
+  },
+  get datapoints() {
+    return appState.currentInputData;
+  },
+  get selected() {
+    return selection.primarySelectedInputData;
+  },
+  get pinned() {
+    return pinned.primarySelectedInputData;
+  },
   /** The dataset's fields that hold text, each with whether it is a list of words. */
   get textFields() {
     return Object.entries(appState.currentDatasetSpec)
       .filter(([, type]) => ["TextSegment", "Tokens"].includes(type.name))
       .map(([name, type]) => ({name, isList: type.name === "Tokens"}));
   },
-  datasetsFor: (model) => appState.metadata.models[model].datasets
-    .filter((name) => appState.metadata.datasets[name].size),
-  generatorsFor: (model) => appState.metadata.models[model].generators
-    .map((name) => ({name, description: appState.metadata.generators[name].description})),
+  datasetsFor: (model) =>
+    appState.metadata.models[model].datasets.filter(
+      (name) => appState.metadata.datasets[name].size,
+    ),
+  generatorsFor: (model) =>
+    appState.metadata.models[model].generators.map((name) => ({
+      name,
+      description: appState.metadata.generators[name].description,
+    })),
   describeMetric: (group, name) => appState.metadata.metrics[group].metaSpec[name]?.description,
   emptyDatapoint: () => appState.makeEmptyDatapoint("typed"),
   add: (datapoints) => appState.commitNewDatapoints(datapoints),
@@ -46,7 +61,9 @@ export const lit = {
     appState.setCurrentModels(models);
     lit.use({});
   },
-  showTab(side, name) { modulesService.selectedTabs[side] = name; },
+  showTab(side, name) {
+    modulesService.selectedTabs[side] = name;
+  },
   /** Calls `effect` whenever the value that `read` takes from this state changes. */
   watch: (read, effect) => main.react(read, effect),
 };
@@ -58,7 +75,9 @@ function wrap(owner, name, wrapper) {
   Object.defineProperty(owner, name, {
     configurable: true,
     writable: true,
-    value(...values) { return wrapper(this, original.bind(this), ...values); },
+    value(...values) {
+      return wrapper(this, original.bind(this), ...values);
+    },
   });
 }
 
@@ -69,24 +88,29 @@ const extend = (tag, controller) =>
 function restyle(tag, rules) {
   const sheet = new CSSStyleSheet();
   sheet.replaceSync(rules);
-  extend(tag, (element) => ({hostConnected: () => element.shadowRoot.adoptedStyleSheets.push(sheet)}));
+  extend(tag, (element) => ({
+    hostConnected: () => element.shadowRoot.adoptedStyleSheets.push(sheet),
+  }));
 }
 
 /** Makes an element a module that a layout can name. It is told whether its tab is `visible`. */
 export function defineModule(tag, title, elementClass) {
   let only;
-  customElements.define(tag, Object.assign(elementClass, {
-    title,
-    infoMarkdown: "",
-    numCols: 1,
-    shouldDisplayModule: () => true,
-    template(model, selectionIndex, shouldReact) {
-      only ??= create(tag);
-      only.visible = Boolean(shouldReact);
-      only.requestUpdate();
-      return only;
-    },
-  }));
+  customElements.define(
+    tag,
+    Object.assign(elementClass, {
+      title,
+      infoMarkdown: "",
+      numCols: 1,
+      shouldDisplayModule: () => true,
+      template(model, selectionIndex, shouldReact) {
+        only ??= create(tag);
+        only.visible = Boolean(shouldReact);
+        only.requestUpdate();
+        return only;
+      },
+    }),
+  );
 }
 
 /**
@@ -107,15 +131,22 @@ export function takePart({beforeStart, onStart, storedIn, onAdd, adjust}) {
   lit.watch(() => appState.initialized, onStart);
   appState.addNewDatapointsCallback(onAdd);
   // LIT leaves a datapoint of the old dataset pinned.
-  lit.watch(() => lit.dataset, (dataset) => {
-    if (!appState.inputData.get(dataset).has(pinned.primarySelectedId)) lit.pin(null);
-  });
+  lit.watch(
+    () => lit.dataset,
+    (dataset) => {
+      if (!appState.inputData.get(dataset).has(pinned.primarySelectedId)) lit.pin(null);
+    },
+  );
   // The toolbar's calls to `updateSettings` cannot be wrapped, as MobX freezes its actions.
   const adjusted = Object.create(settingsService, {
     updateSettings: {value: (settings) => lit.use(adjust(settings))},
   });
   for (const tag of ["lit-app-toolbar", "lit-global-settings"]) {
-    extend(tag, (element) => ({hostConnected() { element.settingsService = adjusted; }}));
+    extend(tag, (element) => ({
+      hostConnected() {
+        element.settingsService = adjusted;
+      },
+    }));
   }
 }
 
@@ -146,7 +177,9 @@ export function mendSalienceMaps({settings, request}) {
   const paneTemplate = Salience.template;
   Salience.template = (model, selectionIndex, shouldReact) => {
     const {strings, values} = paneTemplate(model, selectionIndex, shouldReact);
-    const own = templates[`${selectionIndex} ${model}`] ??= Object.assign([...strings], {raw: strings.raw});
+    const own = (templates[`${selectionIndex} ${model}`] ??= Object.assign([...strings], {
+      raw: strings.raw,
+    }));
     return html(own, ...values);
   };
   Salience.duplicateAsRow = true;
@@ -157,7 +190,7 @@ export function mendSalienceMaps({settings, request}) {
       const getInterpretations = ([datapoint], model, dataset, method, config) => {
         running.get(method)?.abort();
         const {signal} = running.set(method, new AbortController()).get(method);
-        return queue = queue.then(() => request(datapoint, model, method, config, signal));
+        return (queue = queue.then(() => request(datapoint, model, method, config, signal)));
       };
       pane.stop = () => running.forEach((controller) => controller.abort());
       pane.apiService = Object.create(main.apiService, {
@@ -185,11 +218,17 @@ export function mendSalienceMaps({settings, request}) {
     }
   });
   // Made anew on each render, the controls would forget what was chosen but go on showing it.
-  wrap(Salience.prototype, "renderMethodControls", (pane, render, method) =>
-    (pane.controls ??= {})[method] ??= render(method));
+  wrap(
+    Salience.prototype,
+    "renderMethodControls",
+    (pane, render, method) => ((pane.controls ??= {})[method] ??= render(method)),
+  );
   extend("lit-interpreter-controls", (controls) => {
     const show = () => {
-      const chosen = controls.settings = {...controls.defaultSettings, ...settings.get(controls.name)};
+      const chosen = (controls.settings = {
+        ...controls.defaultSettings,
+        ...settings.get(controls.name),
+      });
       const holders = controls.shadowRoot.querySelectorAll(".control-holder");
       Object.entries(controls.spec).forEach(([name, {vocab}], at) => {
         const input = holders[at].querySelector("select, input");
@@ -212,28 +251,40 @@ export function start() {
     hostUpdated() {
       for (const tab of modules.shadowRoot.querySelectorAll(".tab")) {
         Object.assign(tab, {tabIndex: 0, role: "tab", ariaSelected: tab.matches(".selected")});
-        tab.onkeydown = ({key}) => { if (key === "Enter" || key === " ") tab.click(); };
+        tab.onkeydown = ({key}) => {
+          if (key === "Enter" || key === " ") tab.click();
+        };
       }
     },
   }));
-  restyle("lit-modules", `
+  restyle(
+    "lit-modules",
+    `
     .outer-container { padding: 6px 8px 0; box-sizing: border-box; }
     .expander { width: 8px !important; }
     .components-group-holder { padding: 0 0 6px; }
     .tab { padding: 4px 8px; font-size: 13px; }
-    lit-widget-group { flex: 1; min-width: 0; }`);
+    lit-widget-group { flex: 1; min-width: 0; }`,
+  );
   // Each tab holds one module, so its title would only repeat the tab's.
   restyle("lit-widget-group", ".header { display: none; } .holder { height: 100%; }");
   // LIT's tour describes a layout that this page does not have.
   wrap(classOf("lit-documentation").prototype, "render", () => "");
-  restyle("lit-app-toolbar", `
+  restyle(
+    "lit-app-toolbar",
+    `
     .icon-margin, #title-group .subtitle { display: none; }
-    .headline-button:focus-visible { outline: 2px solid white; }`);
-  restyle("lit-app-statusbar", `
+    .headline-button:focus-visible { outline: 2px solid white; }`,
+  );
+  restyle(
+    "lit-app-statusbar",
+    `
     :host { height: auto; }
-    #at-bottom:not(:has(.error)) { display: none; }`);
+    #at-bottom:not(:has(.error)) { display: none; }`,
+  );
   restyle("salience-map-module", ".module-footer { flex-wrap: wrap; height: auto; }");
   wrap(statusService, "addError", (self, add, message, details, id) =>
-    add(message === "Unknown error" ? `The request failed: ${details}` : message, details, id));
+    add(message === "Unknown error" ? `The request failed: ${details}` : message, details, id),
+  );
   document.body.append(create("lit-app"));
 }

@@ -10,21 +10,34 @@ export class Metrics extends Module {
   async load(sections, signal) {
     this.sections = sections;
     // The sentence first, which is quick.
-    for (const section of sections.toSorted((one, other) => one.datapoints.length - other.datapoints.length)) {
+    for (const section of sections.toSorted(
+      (one, other) => one.datapoints.length - other.datapoints.length,
+    )) {
       const {model, datapoints} = section;
       const key = JSON.stringify([lit.dataset, model, datapoints.length, datapoints[0].id]);
       this.refresh();
-      section.scores = (this.known ??= {})[key] ??= await post("get_metrics", {model, do_predict: 0}, datapoints, {signal});
+      section.scores = (this.known ??= {})[key] ??= await post(
+        "get_metrics",
+        {model, do_predict: 0},
+        datapoints,
+        {signal},
+      );
     }
   }
 
   render() {
     const {selected, models, dataset} = lit;
     const own = lit.datapoints.filter(({meta}) => !meta.added);
-    const sources = [[`${dataset}, ${count(own.length)} sentences`, own], ["the selected sentence", selected ? [selected] : []]];
-    const sections = sources.filter(([, datapoints]) => datapoints.length)
+    const sources = [
+      [`${dataset}, ${count(own.length)} sentences`, own],
+      ["the selected sentence", selected ? [selected] : []],
+    ];
+    const sections = sources
+      .filter(([, datapoints]) => datapoints.length)
       .flatMap(([title, datapoints]) => models.map((model) => ({model, title, datapoints})));
-    this.loadFor(this.visible && [dataset, models, selected?.id], (signal) => this.load(this.visible ? sections : [], signal));
+    this.loadFor(this.visible && [dataset, models, selected?.id], (signal) =>
+      this.load(this.visible ? sections : [], signal),
+    );
     return html`
       <div class="module metrics" aria-busy=${this.loading}><div class="scroller">
         ${problem(this.error)}
@@ -46,14 +59,19 @@ function scoreTables(group, rows) {
   const tables = [...Map.groupBy(rows, ({metrics}) => String(Object.keys(metrics))).values()];
   return tables.map((alike) => {
     const names = Object.keys(alike[0].metrics);
-    if (!names.length) return alike.map(({pred_key: remark}) => html`<p class="hint">${remark}</p>`);
+    if (!names.length)
+      return alike.map(({pred_key: remark}) => html`<p class="hint">${remark}</p>`);
     return html`
       <table class="scores">
-        <tr><td></td>${names.map((name) => html`
-          <th scope="col" title=${lit.describeMetric(group, name) ?? ""}>${name.replaceAll("_", " ")}</th>`)}
+        <tr><td></td>${names.map(
+          (name) => html`
+          <th scope="col" title=${lit.describeMetric(group, name) ?? ""}>${name.replaceAll("_", " ")}</th>`,
+        )}
         </tr>
-        ${alike.map(({pred_key: name, metrics}) => html`
-          <tr><th scope="row">${name === "predicted" ? "overall" : name}</th>${names.map((one) => html`<td>${metrics[one]?.toFixed(3)}</td>`)}</tr>`)}
+        ${alike.map(
+          ({pred_key: name, metrics}) => html`
+          <tr><th scope="row">${name === "predicted" ? "overall" : name}</th>${names.map((one) => html`<td>${metrics[one]?.toFixed(3)}</td>`)}</tr>`,
+        )}
       </table>`;
   });
 }

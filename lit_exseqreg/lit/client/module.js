@@ -27,12 +27,15 @@ export class Module extends LitElement {
     if (this.key === JSON.stringify(key)) return;
     this.key = JSON.stringify(key);
     this.controller?.abort();
-    const {signal} = this.controller = new AbortController();
+    const {signal} = (this.controller = new AbortController());
     this.error = null;
     this.loading = true;
     // Outside the render that called this, so that what it reads does not trigger renders.
-    Promise.resolve(signal).then(load)
-      .catch((error) => { if (!signal.aborted) this.error = error.message; })
+    Promise.resolve(signal)
+      .then(load)
+      .catch((error) => {
+        if (!signal.aborted) this.error = error.message;
+      })
       .finally(() => {
         if (!signal.aborted) this.loading = false;
         this.refresh();
@@ -44,17 +47,30 @@ export const problem = (message) => message && html`<p class="problem" role="ale
 
 export const count = (number) => number.toLocaleString("en");
 
-export const textOf = ({data}) => lit.textFields
-  .map(({name, isList}) => isList ? (data[name] ?? []).join(" ") : data[name]).join(" ");
+export const textOf = ({data}) =>
+  lit.textFields
+    .map(({name, isList}) => (isList ? (data[name] ?? []).join(" ") : data[name]))
+    .join(" ");
 
-/** A dropdown of `{value, title}` choices. */
-export const dropdown = (name, help, choices, chosen, onChange) => html`
-  <select aria-label=${name} title=${help} @change=${({target}) => onChange(target.value)}>
-    ${choices.map(({value, title}) => {
-      // An element of its own each time, since a reused option keeps the user's last choice.
-      return new Option(title, value, false, value === chosen);
-    })}
-  </select>`;
+const optionsByName = {};
+
+/** A dropdown of `{value, title}` choices. `name` is its accessible name, and is unique. */
+export function dropdown(name, help, choices, chosen, onChange) {
+  // A reused option would keep the user's last choice, and a new one would disturb an open list.
+  const key = JSON.stringify([choices, chosen]);
+  if (optionsByName[name]?.key !== key) {
+    const options = choices.map(
+      ({value, title}) => new Option(title, value, value === chosen, value === chosen),
+    );
+    optionsByName[name] = {key, options};
+  }
+  return html`
+    <select aria-label=${name} title=${help} @change=${({target}) => onChange(target.value)}>
+      ${optionsByName[name].options}
+    </select>`;
+}
+
+export const named = (names) => names.map((name) => ({value: name, title: name}));
 
 /** Adds a sentence to the dataset and selects it. With `pin`, its parent is shown beside it. */
 export async function addSentence(data, {parent, pin = false} = {}) {
@@ -62,7 +78,7 @@ export async function addSentence(data, {parent, pin = false} = {}) {
   const draft = {...empty, data: {...empty.data, ...data, _id: "", _meta: empty.meta}};
   const [added] = await post("annotate_new_data", {}, [draft]);
   const [model] = lit.models;
-  const language = await call("language", model, [added]) ?? parent?.meta.language;
+  const language = (await call("language", model, [added])) ?? parent?.meta.language;
   added.meta = {added: true, parentId: parent?.id, language};
   lit.add([added]);
   if (pin && parent) lit.pin(parent.id);

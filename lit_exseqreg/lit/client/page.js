@@ -27,7 +27,10 @@ takePart({
   },
   onStart() {
     if (!linkNamesModels) lit.useModelsNow(modelsFor(languages.datasets[lit.dataset], lit.models));
-    lit.watch(() => lit.selected, (selected) => selected && followSentence(selected));
+    lit.watch(
+      () => lit.selected,
+      (selected) => selected && followSentence(selected),
+    );
     lit.watch(() => lit.selected?.id, forgetSpans);
   },
   storedIn: addedTo,

@@ -17,9 +17,13 @@ export class Pane {
   }
 
   /** The question with all its defaults filled in. */
-  get question() { return this.view?.question; }
+  get question() {
+    return this.view?.question;
+  }
 
-  get methods() { return this.view.methods.filter((method) => isOn(state.methods, method)); }
+  get methods() {
+    return this.view.methods.filter((method) => isOn(state.methods, method));
+  }
 
   /** Gets the sentence, its entities and the features. What is left out takes its default. */
   async ask({span, label, contrast, like}, signal) {
@@ -43,22 +47,34 @@ export class Pane {
   steps() {
     if (!this.view?.region) return [];
     const {question, view} = this;
-    const step = (turn, action, options, keep) => ({turn, run: (signal) =>
-      recall(action, this.model, this.datapoint, {question, ...options}, signal).then(keep, (error) => {
-        signal.throwIfAborted();
-        keep({error: error.message});
-      })});
+    const step = (turn, action, options, keep) => ({
+      turn,
+      run: (signal) =>
+        recall(action, this.model, this.datapoint, {question, ...options}, signal).then(
+          keep,
+          (error) => {
+            signal.throwIfAborted();
+            keep({error: error.message});
+          },
+        ),
+    });
     // The plain answer comes from one of the methods, which therefore runs even when it is hidden.
     const needed = view.methods.filter((method) => method.answers || this.methods.includes(method));
-    const steps = view.tables.flatMap(({kind, methods}) => needed
-      .filter(({name}) => methods.includes(name))
-      .map(({name, turn}) => step(turn, "weights", {kind, method: name}, (row) => {
-        (this.rows[kind] ??= {})[name] = row;
-      })));
+    const steps = view.tables.flatMap(({kind, methods}) =>
+      needed
+        .filter(({name}) => methods.includes(name))
+        .map(({name, turn}) =>
+          step(turn, "weights", {kind, method: name}, (row) => {
+            (this.rows[kind] ??= {})[name] = row;
+          }),
+        ),
+    );
     if (view.causeTurn) {
-      steps.push(step(view.causeTurn, "cause", {}, ({error, ...cause}) => {
-        this.cause = {topic: "cause", text: error, ...cause};
-      }));
+      steps.push(
+        step(view.causeTurn, "cause", {}, ({error, ...cause}) => {
+          this.cause = {topic: "cause", text: error, ...cause};
+        }),
+      );
     }
     return steps;
   }
@@ -66,7 +82,8 @@ export class Pane {
   /** The answer in plain words, as far as it has arrived. Later tables add only what they found. */
   get statements() {
     const [first = [], ...others] = this.view.tables.map(({kind}) =>
-      Object.values(this.rows[kind] ?? {}).flatMap((row) => row.statements ?? []));
+      Object.values(this.rows[kind] ?? {}).flatMap((row) => row.statements ?? []),
+    );
     const changes = others.flat().filter(({topic, found}) => topic === "change" && found);
     const kept = first.filter(({topic, found}) => found || topic !== "change" || !changes.length);
     const distinct = new Map([...kept, ...changes].map((one) => [one.text, one]));
@@ -89,10 +106,11 @@ export class Pane {
     this.restore();
     this.removed = removed;
     if (!removed.length) return;
-    const {signal} = this.removal = new AbortController();
+    const {signal} = (this.removal = new AbortController());
     const options = {question: this.question, removed};
-    const outcome = await watched(call("remove", this.model, [this.datapoint], options, signal))
-      .catch((error) => ({text: error.message}));
+    const outcome = await watched(
+      call("remove", this.model, [this.datapoint], options, signal),
+    ).catch((error) => ({text: error.message}));
     if (!signal.aborted) this.outcome = outcome;
   }
 }

@@ -1,7 +1,7 @@
 // The corpus report of a ticked model, whose examples open in Compare.
 
 import {html, lit} from "./lit_internals.js";
-import {Module, dropdown, problem} from "./module.js";
+import {Module, dropdown, named, problem} from "./module.js";
 import {call} from "./server.js";
 import {update} from "./state.js";
 
@@ -14,7 +14,9 @@ export class Report extends Module {
   /** The address of each finished report, by dataset and model. */
   pages = {};
 
-  get model() { return lit.models.includes(this.preferredModel) ? this.preferredModel : lit.models[0]; }
+  get model() {
+    return lit.models.includes(this.preferredModel) ? this.preferredModel : lit.models[0];
+  }
 
   /** Makes each example in the loaded report, and each that it makes later, open in Compare. */
   connect({target: {contentDocument: page}}) {
@@ -26,8 +28,14 @@ export class Report extends Module {
           example.closest("dialog")?.close();
           this.open(example.dataset);
         };
-        example.append(" ", Object.assign(page.createElement("button"),
-          {className: "open", textContent: "Open in Compare", onclick}));
+        example.append(
+          " ",
+          Object.assign(page.createElement("button"), {
+            className: "open",
+            textContent: "Open in Compare",
+            onclick,
+          }),
+        );
       }
     };
     addButtons();
@@ -52,13 +60,19 @@ export class Report extends Module {
       const page = await call("report", model, [], {title: `${model} on ${lit.dataset}`}, signal);
       this.pages[key] = URL.createObjectURL(new Blob([page], {type: "text/html;charset=utf-8"}));
     });
-    const choices = lit.models.map((name) => ({value: name, title: name}));
+    const choice = dropdown(
+      "Report of",
+      "Whose report to show.",
+      named(lit.models),
+      model,
+      (name) => {
+        this.preferredModel = name;
+        this.refresh();
+      },
+    );
     return html`
       <div class="module report" aria-busy=${this.loading}>
-        ${choices.length > 1 ? html`<div class="controls">${dropdown("Report of", "Whose report to show.", choices, model, (name) => {
-          this.preferredModel = name;
-          this.refresh();
-        })}</div>` : ""}
+        ${lit.models.length > 1 ? html`<div class="controls">${choice}</div>` : ""}
         ${problem(this.error)}
         ${wanted && !this.error ? html`<p class="hint">Studying ${model} on ${lit.dataset}. This can take a minute…</p>` : ""}
         ${this.pages[key] ? html`<iframe title="Corpus report" @load=${this.connect} src=${this.pages[key]}></iframe>` : ""}

@@ -17,13 +17,20 @@ let anchor = null;
 
 /** `choose([start, end])` is called with the characters of the chosen words. */
 export function sentenceView({words, marks, region, question}, choose) {
-  const chooseWords = (one, other) => region?.whole ||
-    choose([words[Math.min(one, other)].start, words[Math.max(one, other)].end]);
+  const chooseWords = (one, other) =>
+    region?.whole || choose([words[Math.min(one, other)].start, words[Math.max(one, other)].end]);
   /** Entities may overlap, so a word stands for the shortest one that it is part of. */
-  const markAt = (at) => marks.filter((mark) => covers(mark, at))
-    .sort((one, other) => (one.last - one.first) - (other.last - other.first))[0];
-  const preview = (event, at) => wordsOf(event).forEach((word, index) => word.toggleAttribute(
-    "data-choosing", anchor !== null && (index - anchor) * (index - at) <= 0));
+  const markAt = (at) =>
+    marks
+      .filter((mark) => covers(mark, at))
+      .sort((one, other) => one.last - one.first - (other.last - other.first))[0];
+  const preview = (event, at) =>
+    wordsOf(event).forEach((word, index) =>
+      word.toggleAttribute(
+        "data-choosing",
+        anchor !== null && (index - anchor) * (index - at) <= 0,
+      ),
+    );
 
   const finish = (event, at, exactly) => {
     const from = anchor ?? at;
@@ -32,16 +39,21 @@ export function sentenceView({words, marks, region, question}, choose) {
     preview(event);
     if (at >= 0) chooseWords(mark ? mark.first : from, mark ? mark.last : at);
   };
-  const onPointerDown = (event) => { anchor = indexOf(event) < 0 ? null : indexOf(event); };
+  const onPointerDown = (event) => {
+    anchor = indexOf(event) < 0 ? null : indexOf(event);
+  };
   const onPointerOver = (event) => {
     if (!event.buttons) anchor = null;
     if (indexOf(event) >= 0) preview(event, indexOf(event));
   };
   const onPointerUp = (event) => {
     // A drag may end on a space or a label, just past its last word.
-    const marked = wordsOf(event).flatMap((word, at) => word.hasAttribute("data-choosing") ? [at] : []);
+    const marked = wordsOf(event).flatMap((word, at) =>
+      word.hasAttribute("data-choosing") ? [at] : [],
+    );
     const far = marked[0] === anchor ? marked.at(-1) : marked[0];
-    if (anchor !== null) finish(event, indexOf(event) >= 0 ? indexOf(event) : far ?? anchor, event.shiftKey);
+    if (anchor !== null)
+      finish(event, indexOf(event) >= 0 ? indexOf(event) : (far ?? anchor), event.shiftKey);
   };
   const onKeyDown = (event) => {
     const at = indexOf(event);
@@ -50,18 +62,23 @@ export function sentenceView({words, marks, region, question}, choose) {
     event.preventDefault();
     if (!step) return finish(event, at, event.shiftKey);
     const next = Math.max(0, Math.min(words.length - 1, at + step));
-    anchor = event.shiftKey ? anchor ?? at : null;
+    anchor = event.shiftKey ? (anchor ?? at) : null;
     wordsOf(event)[next].focus();
     preview(event, next);
   };
 
-  const classes = (at, inside) => [
-    marks.find((mark) => inside(mark, at))?.status,
-    marks.some((mark) => inside(mark, at)) && "marked",
-    region && !region.whole && inside(region, at) && "chosen",
-  ].filter(Boolean).join(" ");
+  const classes = (at, inside) =>
+    [
+      marks.find((mark) => inside(mark, at))?.status,
+      marks.some((mark) => inside(mark, at)) && "marked",
+      region && !region.whole && inside(region, at) && "chosen",
+    ]
+      .filter(Boolean)
+      .join(" ");
   const spansGap = (range, at) => covers(range, at) && at < range.last;
-  const label = (mark) => mark.caption && html`<button class="label marked ${mark.status}" title=${mark.help}
+  const label = (mark) =>
+    mark.caption &&
+    html`<button class="label marked ${mark.status}" title=${mark.help}
     aria-pressed=${mark.first === region?.first && mark.last === region?.last}
     @click=${() => chooseWords(mark.first, mark.last)}>${mark.caption}</button>`;
   const word = ({text, gap, analysis}, at) => [
@@ -73,6 +90,10 @@ export function sentenceView({words, marks, region, question}, choose) {
   return html`
     <p class="sentence ${words.length > LONG_WORDS ? "long" : ""}" dir="auto" @pointerdown=${onPointerDown} @pointerover=${onPointerOver}
       @pointerup=${onPointerUp} @keydown=${onKeyDown}>${words.map(word)}</p>
-    ${region?.whole ? "" : html`
-      <p class="hint how">${HOW[question.task]}</p>`}`;
+    ${
+      region?.whole
+        ? ""
+        : html`
+      <p class="hint how">${HOW[question.task]}</p>`
+    }`;
 }

@@ -9,7 +9,7 @@ const remembered = new Map();
 /** Posts datapoints to an endpoint. A failure is an Error whose message gives the reason. */
 export async function post(endpoint, query, datapoints, {config, signal} = {}) {
   // The server knows the dataset's own datapoints by their ids.
-  const inputs = datapoints.map((one) => one.meta.added ? one : one.id);
+  const inputs = datapoints.map((one) => (one.meta.added ? one : one.id));
   const address = `${endpoint}?${new URLSearchParams({dataset_name: lit.dataset, ...query})}`;
   const body = JSON.stringify({inputs, config});
   const response = await fetch(address, {method: "POST", body, signal}).catch((error) => {
@@ -49,6 +49,11 @@ export function watched(work) {
 
 /** Waits until nothing is being watched, but not so long that a slow method starves the rest. */
 export function whenIdle() {
-  const idle = async () => { for (let awaited; awaited !== urgent;) await (awaited = urgent); };
-  return Promise.race([idle(), new Promise((resolve) => setTimeout(resolve, PATIENCE_MILLISECONDS))]);
+  const idle = async () => {
+    for (let awaited; awaited !== urgent;) await (awaited = urgent);
+  };
+  return Promise.race([
+    idle(),
+    new Promise((resolve) => setTimeout(resolve, PATIENCE_MILLISECONDS)),
+  ]);
 }

@@ -27,7 +27,7 @@ function fromAddress() {
     const {version, ...stored} = JSON.parse(decodeURIComponent(location.hash.slice(1)));
     return version === VERSION ? stored : {};
   } catch {
-    return {};  // No fragment, or a link that was cut short.
+    return {}; // No fragment, or a link that was cut short.
   }
 }
 
@@ -42,8 +42,9 @@ export function update(changes = {}) {
 }
 
 keepInAddress(() => {
-  const changed = Object.entries(state)
-    .filter(([name, value]) => JSON.stringify(value) !== JSON.stringify(DEFAULTS[name]));
+  const changed = Object.entries(state).filter(
+    ([name, value]) => JSON.stringify(value) !== JSON.stringify(DEFAULTS[name]),
+  );
   const stored = {version: VERSION, ...Object.fromEntries(changed)};
   return changed.length ? encodeURIComponent(JSON.stringify(stored)) : "";
 });

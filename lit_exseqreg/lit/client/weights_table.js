@@ -17,16 +17,21 @@ const brief = (meaning) => meaning?.split(/[:;,]/)[0];
 
 function columnWidth({name, meaning}) {
   const measure = (text, font) => Object.assign(ruler, {font}).measureText(text ?? "").width;
-  const widest = Math.max(measure(name, "bold 13px Arial, sans-serif"),
-    measure(brief(meaning), "11px Arial, sans-serif"));
+  const widest = Math.max(
+    measure(name, "bold 13px Arial, sans-serif"),
+    measure(brief(meaning), "11px Arial, sans-serif"),
+  );
   return Math.min(MOST_COLUMN, Math.max(LEAST_COLUMN, Math.ceil(widest) + PADDING));
 }
 
 /** A method's weights as shares of its strongest, and the features that share first place. */
 function scaled({weights}) {
   const most = Math.max(0, ...weights.map(Math.abs));
-  const shares = weights.map((weight) => most ? weight / most : 0);
-  return {shares, firsts: shares.flatMap((share, index) => Math.abs(share) > 0.999 ? [index] : [])};
+  const shares = weights.map((weight) => (most ? weight / most : 0));
+  return {
+    shares,
+    firsts: shares.flatMap((share, index) => (Math.abs(share) > 0.999 ? [index] : [])),
+  };
 }
 
 /** Which feature the methods put first, and what the others do. */
@@ -34,20 +39,26 @@ function agreement(rows, features) {
   const voters = rows.filter(({firsts}) => firsts.length);
   if (voters.length < 2) return "";
   const votes = (index) => voters.filter(({firsts}) => firsts.includes(index)).length;
-  const [winner] = voters.flatMap(({firsts}) => firsts).sort((one, other) => votes(other) - votes(one));
+  const [winner] = voters
+    .flatMap(({firsts}) => firsts)
+    .sort((one, other) => votes(other) - votes(one));
   const name = (index) => features[index].quoted;
-  const others = new Set(voters.filter(({firsts}) => !firsts.includes(winner)).map(({firsts}) => name(firsts[0])));
-  if (!others.size) return `${voters.length > 2 ? `All ${voters.length}` : "Both"} methods put ${name(winner)} first.`;
+  const others = new Set(
+    voters.filter(({firsts}) => !firsts.includes(winner)).map(({firsts}) => name(firsts[0])),
+  );
+  if (!others.size)
+    return `${voters.length > 2 ? `All ${voters.length}` : "Both"} methods put ${name(winner)} first.`;
   if (votes(winner) === 1) return "No two methods put the same one first.";
   return `${votes(winner)} of ${voters.length} methods put ${name(winner)} first, the rest ${[...others].join(" or ")}.`;
 }
 
 /** The strongest columns that fit, in their order. `null` stands for a run that is left out. */
 function strongest(columns, rows, room, marksGaps) {
-  const withGaps = (kept) => columns.flatMap((column, at) => {
-    if (kept.has(column)) return [column];
-    return marksGaps && (at === 0 || kept.has(columns[at - 1])) ? [null] : [];
-  });
+  const withGaps = (kept) =>
+    columns.flatMap((column, at) => {
+      if (kept.has(column)) return [column];
+      return marksGaps && (at === 0 || kept.has(columns[at - 1])) ? [null] : [];
+    });
   const strength = ({index, own}) => {
     const sizes = rows.map(({shares}) => Math.abs(shares[index]));
     return Math.max(0, ...sizes) + sum(sizes) / (rows.length || 1) + (own ? 0.5 : 0);
@@ -88,21 +99,34 @@ function layOut(features, rows, {room, mostBands, isWords}) {
  * Shows every column if they fit in `mostBands` bands of this `width`, and else the strongest.
  * `remove(kind, index)` is called when a column's heading is clicked.
  */
-export function weightsTable(pane, {kind, title, features, methods, note}, {width, mostBands, remove}) {
-  const rows = pane.methods.filter(({name}) => methods.includes(name)).map((method) => {
-    const row = pane.rows[kind]?.[method.name];
-    return {method, ...row, ...(row?.weights && scaled(row))};
-  });
+export function weightsTable(
+  pane,
+  {kind, title, features, methods, note},
+  {width, mostBands, remove},
+) {
+  const rows = pane.methods
+    .filter(({name}) => methods.includes(name))
+    .map((method) => {
+      const row = pane.rows[kind]?.[method.name];
+      return {method, ...row, ...(row?.weights && scaled(row))};
+    });
   const ready = rows.filter(({weights}) => weights);
   const measured = ready.find(({without}) => without);
-  const bands = layOut(features, ready, {room: width - NAMES_WIDTH, mostBands, isWords: kind === "words"});
+  const bands = layOut(features, ready, {
+    room: width - NAMES_WIDTH,
+    mostBands,
+    isWords: kind === "words",
+  });
   const shown = bands.flat().filter(Boolean);
   const hidden = features.filter((_, index) => !shown.some((column) => column.index === index));
   const whence = hidden.every(({apart}) => apart) ? ", from analyses that were not selected" : "";
   const effects = measured?.without.map((after) => Math.abs(after - measured.probability));
-  const isSmall = measured && !measured.without.includes(null) && Math.max(...effects) < SMALL_EFFECT;
+  const isSmall =
+    measured && !measured.without.includes(null) && Math.max(...effects) < SMALL_EFFECT;
 
-  const heading = (column) => column ? html`
+  const heading = (column) =>
+    column
+      ? html`
     <th scope="col" class=${[column.own && "own", column.apart && "apart"].filter(Boolean).join(" ")}
       style="width: ${column.width}px">
       <button aria-pressed=${pane.isRemoved(kind, column.index)}
@@ -110,7 +134,8 @@ export function weightsTable(pane, {kind, title, features, methods, note}, {widt
         @click=${() => remove(kind, column.index)}>
         <b>${column.name}</b>${column.meaning && html`<small>${brief(column.meaning)}</small>`}
       </button>
-    </th>` : html`<th class="gap" style="width: ${GAP_COLUMN}px" title="Weaker words">⋯</th>`;
+    </th>`
+      : html`<th class="gap" style="width: ${GAP_COLUMN}px" title="Weaker words">⋯</th>`;
   const band = (columns) => {
     const widths = sum(columns.map((column) => column?.width ?? GAP_COLUMN));
     return html`
@@ -129,8 +154,12 @@ export function weightsTable(pane, {kind, title, features, methods, note}, {widt
           ${isSmall ? `Removing any one moves the probability by less than ${SMALL_EFFECT}.` : ""}
           ${shown.some(({apart}) => apart) ? "Grey tags are from analyses that were not selected." : ""}
           ${note}</span>
-        ${hidden.length || (state.allColumns && bands.length > mostBands) ? html`
-          <button class="link" @click=${toggle}>${hidden.length ? `Show ${hidden.length} more${whence}` : "Show only the strongest"}</button>` : ""}
+        ${
+          hidden.length || (state.allColumns && bands.length > mostBands)
+            ? html`
+          <button class="link" @click=${toggle}>${hidden.length ? `Show ${hidden.length} more${whence}` : "Show only the strongest"}</button>`
+            : ""
+        }
       </p>
       ${features.length ? bands.map(band) : ""}
     </div>`;
@@ -156,7 +185,8 @@ function methodRow({method, weights, shares, firsts, error}, columns) {
 }
 
 /** Never rounds to 0 or 1 what is neither. */
-const probability = (value) => value >= 0.995 ? ">.99" : value < 0.005 ? "<.01" : value.toFixed(2);
+const probability = (value) =>
+  value >= 0.995 ? ">.99" : value < 0.005 ? "<.01" : value.toFixed(2);
 
 function measuredRow(row, columns, {favoured, question}) {
   const among = question.contrast ? ", counting only the two sides of the question," : "";
