@@ -29,8 +29,7 @@ _CLICK_AND_WATCH = """async ([row, compare]) => {
   const start = performance.now();
   row.click();
   await frame();
-  const hasFirstRows = () => !compare.querySelector(".stale, [data-method=exseqreg] .waiting:not(.none)");
-  while (!hasFirstRows()) await frame();
+  while (compare.querySelector(".stale, [data-method=exseqreg] .waiting:not(.none)")) await frame();
   const first = performance.now() - start;
   while (compare.ariaBusy === "true") await frame();
   return [first, performance.now() - start];

@@ -99,7 +99,11 @@ def cause(call: Call) -> Json:
         settled = settle(question, model, entities)
         if settled is None or settled.error is None:
             raise InputError("this is no mistake")
-        found = find_cause(experiment_corpus(call.model, call.dataset), sentence, settled.error)
+        corpus = experiment_corpus(call.model, call.dataset)
+        if corpus.model is not model:
+            # Someone's LIT model is adapted for each datapoint, whose other inputs it holds fixed.
+            corpus = replace(corpus, model=model)
+        found = find_cause(corpus, sentence, settled.error)
     note = "An experiment on the mistake's cause, in which the model is right."
     repair = found.repair and _datapoint(call, found.repair.sentence, note)
     return {"topic": "cause", "text": found.description, "sentence": repair, "link": "Add one"}

@@ -3,7 +3,7 @@
 import {controls} from "./controls.js";
 import {languageOf, languages, modelFor, suits} from "./languages.js";
 import {html, lit} from "./lit_internals.js";
-import {Module, addSentence, problem} from "./module.js";
+import {Module, addSentence, hint, problem} from "./module.js";
 import {Pane} from "./pane.js";
 import {sentenceView} from "./sentence_view.js";
 import {watched} from "./server.js";
@@ -77,16 +77,17 @@ export class Compare extends Module {
     const wanted = this.visible && panes.length;
     this.loadFor(wanted && key, (signal) => wanted && watched(this.load(panes, signal)));
 
+    const askLead = (changes) => this.askAgain(this.lead, changes);
     const columns = Math.min(this.panes.length, 2);
     const width = (this.width - PANE_GAP * (columns - 1)) / columns;
     const current =
       String(panes.map((pane) => pane.name)) === String(this.panes.map((pane) => pane.name));
     return html`
       <div class="module compare" aria-busy=${this.loading}>
-        ${this.panes.length ? controls(this.lead, this.panes, (changes) => this.askAgain(this.lead, changes)) : ""}
+        ${this.panes.length ? controls(this.lead, this.panes, askLead) : ""}
         ${problem(this.error)}
-        ${models.length ? "" : html`<p class="hint">Tick a model in the top bar.</p>`}
-        ${datapoints.length ? "" : html`<p class="hint">Choose a sentence on the right, or type your own.</p>`}
+        ${models.length ? "" : hint("Tick a model in the top bar.")}
+        ${datapoints.length ? "" : hint("Choose a sentence on the right, or type your own.")}
         <div class="scroller panes ${current ? "" : "stale"}" style="--columns: ${columns || 1}">
           ${this.panes.map((pane) => this.renderPane(pane, width))}
         </div>

@@ -1,7 +1,7 @@
 // New sentences that the generators make from the selected one, for each ticked model.
 
 import {html, lit} from "./lit_internals.js";
-import {Module, addSentence, problem, textOf} from "./module.js";
+import {Module, addSentence, hint, problem, textOf} from "./module.js";
 import {call} from "./server.js";
 
 export class Generated extends Module {
@@ -48,15 +48,15 @@ export class Generated extends Module {
     );
     return html`
       <div class="module generated" aria-busy=${this.loading}><div class="scroller">
-        ${source ? "" : html`<p class="hint">Choose a sentence first.</p>`}
-        ${groups.length ? "" : html`<p class="hint">No generator works with the ticked models.</p>`}
+        ${source ? "" : hint("Choose a sentence first.")}
+        ${groups.length ? "" : hint("No generator works with the ticked models.")}
         ${problem(this.error)}
         ${this.groups.map(
           ({name, description, model, made, reason}) => html`
           <section data-model=${model}>
             <h2>${name} <span class="hint">for ${model}</span></h2>
             <p class="hint">${description}</p>
-            ${made || reason ? html`<p>${reason}</p>` : html`<p class="hint">Searching…</p>`}
+            ${made || reason ? html`<p>${reason}</p>` : hint("Searching…")}
             <ul>${made?.map(
               (data) => html`
               <li>

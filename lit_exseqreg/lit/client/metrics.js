@@ -1,8 +1,10 @@
 // The scores of each ticked model, on the dataset and on the selected sentence.
 
 import {html, lit} from "./lit_internals.js";
-import {Module, count, problem} from "./module.js";
+import {Module, count, hint, problem} from "./module.js";
 import {post} from "./server.js";
+
+const NO_SCORE = "No score: there is nothing to compare with gold labels.";
 
 export class Metrics extends Module {
   sections = [];
@@ -47,7 +49,7 @@ export class Metrics extends Module {
             <section data-model=${model}>
               <h2>${model} <span class="hint">on ${title}</span></h2>
               ${groups.map(([group, rows]) => scoreTables(group, rows))}
-              ${groups.length ? "" : html`<p class="hint">${scores ? "No score: there is nothing to compare with gold labels." : "Tagging…"}</p>`}
+              ${groups.length ? "" : hint(scores ? NO_SCORE : "Tagging…")}
             </section>`;
         })}
       </div></div>`;
@@ -59,8 +61,7 @@ function scoreTables(group, rows) {
   const tables = [...Map.groupBy(rows, ({metrics}) => String(Object.keys(metrics))).values()];
   return tables.map((alike) => {
     const names = Object.keys(alike[0].metrics);
-    if (!names.length)
-      return alike.map(({pred_key: remark}) => html`<p class="hint">${remark}</p>`);
+    if (!names.length) return alike.map(({pred_key: remark}) => hint(remark));
     return html`
       <table class="scores">
         <tr><td></td>${names.map(
@@ -70,7 +71,10 @@ function scoreTables(group, rows) {
         </tr>
         ${alike.map(
           ({pred_key: name, metrics}) => html`
-          <tr><th scope="row">${name === "predicted" ? "overall" : name}</th>${names.map((one) => html`<td>${metrics[one]?.toFixed(3)}</td>`)}</tr>`,
+          <tr>
+            <th scope="row">${name === "predicted" ? "overall" : name}</th>
+            ${names.map((one) => html`<td>${metrics[one]?.toFixed(3)}</td>`)}
+          </tr>`,
         )}
       </table>`;
   });

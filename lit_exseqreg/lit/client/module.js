@@ -45,6 +45,8 @@ export class Module extends LitElement {
 
 export const problem = (message) => message && html`<p class="problem" role="alert">${message}</p>`;
 
+export const hint = (text) => html`<p class="hint">${text}</p>`;
+
 export const count = (number) => number.toLocaleString("en");
 
 export const textOf = ({data}) =>

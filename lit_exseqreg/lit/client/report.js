@@ -1,7 +1,7 @@
 // The corpus report of a ticked model, whose examples open in Compare.
 
 import {html, lit} from "./lit_internals.js";
-import {Module, dropdown, named, problem} from "./module.js";
+import {Module, dropdown, hint, named, problem} from "./module.js";
 import {call} from "./server.js";
 import {update} from "./state.js";
 
@@ -60,6 +60,7 @@ export class Report extends Module {
       const page = await call("report", model, [], {title: `${model} on ${lit.dataset}`}, signal);
       this.pages[key] = URL.createObjectURL(new Blob([page], {type: "text/html;charset=utf-8"}));
     });
+    const frame = html`<iframe title="Report" @load=${this.connect} src=${this.pages[key]}></iframe>`;
     const choice = dropdown(
       "Report of",
       "Whose report to show.",
@@ -74,8 +75,8 @@ export class Report extends Module {
       <div class="module report" aria-busy=${this.loading}>
         ${lit.models.length > 1 ? html`<div class="controls">${choice}</div>` : ""}
         ${problem(this.error)}
-        ${wanted && !this.error ? html`<p class="hint">Studying ${model} on ${lit.dataset}. This can take a minute…</p>` : ""}
-        ${this.pages[key] ? html`<iframe title="Corpus report" @load=${this.connect} src=${this.pages[key]}></iframe>` : ""}
+        ${wanted && !this.error ? hint(`Studying ${model}. This can take a minute…`) : ""}
+        ${this.pages[key] ? frame : ""}
       </div>`;
   }
 }

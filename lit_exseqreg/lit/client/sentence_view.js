@@ -88,7 +88,8 @@ export function sentenceView({words, marks, region, question}, choose) {
     html`<span class=${classes(at, spansGap)}>${gap}</span>`,
   ];
   return html`
-    <p class="sentence ${words.length > LONG_WORDS ? "long" : ""}" dir="auto" @pointerdown=${onPointerDown} @pointerover=${onPointerOver}
+    <p class="sentence ${words.length > LONG_WORDS ? "long" : ""}" dir="auto"
+      @pointerdown=${onPointerDown} @pointerover=${onPointerOver}
       @pointerup=${onPointerUp} @keydown=${onKeyDown}>${words.map(word)}</p>
     ${
       region?.whole

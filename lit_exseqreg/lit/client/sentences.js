@@ -2,7 +2,7 @@
 
 import {modelFor, withSuitedModels} from "./languages.js";
 import {html, lit} from "./lit_internals.js";
-import {Module, count, dropdown, named, problem, textOf} from "./module.js";
+import {Module, count, dropdown, hint, named, problem, textOf} from "./module.js";
 import {call, whenIdle} from "./server.js";
 import {state, update} from "./state.js";
 
@@ -165,7 +165,7 @@ export class Sentences extends Module {
         <div class="chips">${Object.entries(FILTERS).map(chip)}</div>
         ${problem(this.error)}
         ${results.note ? html`<p class="hint types">${results.note}</p>` : ""}
-        ${this.loading && results.size < datapoints.length ? html`<p class="hint">${progress}</p>` : ""}
+        ${this.loading && results.size < datapoints.length ? hint(progress) : ""}
         <div class="scroller" @scroll=${this.onScroll}>${this.renderList()}</div>
       </div>`;
   }
@@ -225,7 +225,7 @@ export class Sentences extends Module {
           </li>`,
         )}
       </ul>
-      ${rows.length ? "" : html`<p class="hint">No sentence matches.</p>`}`;
+      ${rows.length ? "" : hint("No sentence matches.")}`;
   }
 
   updated() {

@@ -49,7 +49,8 @@ function agreement(rows, features) {
   if (!others.size)
     return `${voters.length > 2 ? `All ${voters.length}` : "Both"} methods put ${name(winner)} first.`;
   if (votes(winner) === 1) return "No two methods put the same one first.";
-  return `${votes(winner)} of ${voters.length} methods put ${name(winner)} first, the rest ${[...others].join(" or ")}.`;
+  const rest = [...others].join(" or ");
+  return `${votes(winner)} of ${voters.length} methods put ${name(winner)} first, the rest ${rest}.`;
 }
 
 /** The strongest columns that fit, in their order. `null` stands for a run that is left out. */
@@ -145,6 +146,7 @@ export function weightsTable(
         <tfoot>${measuredRow(measured, columns, pane.view)}</tfoot>
       </table>`;
   };
+  const offer = hidden.length ? `Show ${hidden.length} more${whence}` : "Show only the strongest";
   const toggle = () => update({allColumns: !state.allColumns});
   return html`
     <div class="kind" data-kind=${kind}>
@@ -157,7 +159,7 @@ export function weightsTable(
         ${
           hidden.length || (state.allColumns && bands.length > mostBands)
             ? html`
-          <button class="link" @click=${toggle}>${hidden.length ? `Show ${hidden.length} more${whence}` : "Show only the strongest"}</button>`
+          <button class="link" @click=${toggle}>${offer}</button>`
             : ""
         }
       </p>
@@ -176,8 +178,8 @@ function methodRow({method, weights, shares, firsts, error}, columns) {
       data-weight=${weight} title="${method.title}, ${column.quoted}: ${Number(weight.toPrecision(3))}"
       >${size < 0.05 ? "" : shown}</td>`;
   };
-  const waiting = html`<td colspan=${columns.length} class="waiting ${weights ? "none" : ""}" title=${error ?? ""}
-    >${error ?? (weights ? "no effect found" : "…")}</td>`;
+  const waiting = html`<td colspan=${columns.length} class="waiting ${weights ? "none" : ""}"
+    title=${error ?? ""}>${error ?? (weights ? "no effect found" : "…")}</td>`;
   return html`
     <tr data-method=${method.name}>
       <th scope="row" title=${method.help}>${method.title}</th>${firsts?.length ? columns.map(cell) : waiting}
@@ -190,6 +192,7 @@ const probability = (value) =>
 
 function measuredRow(row, columns, {favoured, question}) {
   const among = question.contrast ? ", counting only the two sides of the question," : "";
+  const help = `The model's probability of ${favoured}${among} when this feature alone is removed.`;
   const cell = (column) => {
     const after = column && row?.without[column.index];
     if (after === null || after === undefined) return html`<td></td>`;
@@ -199,7 +202,9 @@ function measuredRow(row, columns, {favoured, question}) {
   };
   return html`
     <tr class="measured">
-      <th scope="row" title="The model's probability of ${favoured}${among} when this feature alone is removed."
-        >${row ? `Without it, ${probability(row.probability)} becomes` : html`&nbsp;`}</th>${columns.map(cell)}
+      <th scope="row" title=${help}>
+        ${row ? `Without it, ${probability(row.probability)} becomes` : html`&nbsp;`}
+      </th>
+      ${columns.map(cell)}
     </tr>`;
 }
