@@ -163,7 +163,7 @@ def _experiments(tagged: TaggedCorpus, controls: Controls, case: _Case) -> _Plan
     if tagged.reads_morphology:
         plan[MORPHOLOGY] = tried(mentions.tag_edits(sentence, region.positions))
     if not tagged.finds_names:
-        erasable = [at for at in range(len(sentence.words)) if (at,) != region.positions]
+        erasable = [at for at in tagged.model.reach(sentence, region) if (at,) != region.positions]
         erasures = ([ReplaceWords(at, at + 1)] for at in erasable[:_MOST_ERASURES])
         return plan | {WORD: tried(*erasures)}
 
