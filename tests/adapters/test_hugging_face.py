@@ -175,6 +175,6 @@ def test_a_translations_choice_rests_on_the_source_word(bert):
     assert (one.label, one.region.positions) == ("Die … Katze", (0, 1))
     assert one.features[one.effects.argmax()].name == "cat"
     assert "<mark>" not in one._repr_html_()
-    [plus] = explain(choice, "The cat is sleeping.", method="exseqreg-plus", budget=20)
-    assert plus.features[plus.weights.argmax()].name == "cat"
-    assert plus.findings.counterfactual.label == "Der … Hund"
+    [plus] = explain(choice, "The dog is sleeping.", method="exseqreg-plus", budget=20)
+    assert plus.features[plus.weights.argmax()].name == "dog"
+    assert plus.findings.counterfactual.label == "Die … Katze"
