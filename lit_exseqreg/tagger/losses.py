@@ -18,7 +18,8 @@ class Targets(NamedTuple):
     is_right: Any  # [options], 0 or 1
 
 
-TARGETS = Targets(INDEX_MATRIX, INDICES, nn.VECTOR, nn.VECTOR)
+VECTOR = tf.TensorSpec([None], tf.float32)
+TARGETS = Targets(INDEX_MATRIX, INDICES, VECTOR, VECTOR)
 
 
 def joint_loss(
