@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 
+import numpy as np
+
 from lit_exseqreg.core.sentence import Analysis, Sentence
 from lit_exseqreg.core.spans import OUTSIDE
 from lit_exseqreg.diagnosis.errors import overlapping
@@ -18,7 +20,7 @@ from lit_exseqreg.methods import METHODS
 from lit_exseqreg.methods.exseqreg import Exseqreg, Occlusion
 from lit_exseqreg.methods.exseqreg_plus import ExseqregPlus
 from lit_exseqreg.scoring.model import TAGS, WORDS, Feature, Model, selects_analyses
-from lit_exseqreg.scoring.question import ENTITY, TYPE
+from lit_exseqreg.scoring.question import ENTITY, TYPE, Question
 
 _KIND_TITLES = {
     TAGS: "Morphological tags",
@@ -80,6 +82,7 @@ def question_view(model: Model, settled: Settled, entities: Entities) -> Json:
         ],
         "favoured": question.favoured,
         "headline": headline,
+        "share": _share(settled),
         "causeTurn": _CAUSE_TURN if settled.error and question.task != DISAMBIGUATION else None,
     }
 
@@ -173,6 +176,16 @@ def _columns(
             column |= {"meaning": describe_tag(feature.name), "apart": bool(is_apart)}
         columns.append(column)
     return columns
+
+
+def _share(settled: Settled) -> str:
+    """With a contrast, every later number is a share of its two sides. This gives the first."""
+    question, labels = settled.question, list(settled.probabilities)
+    if not question.contrast:
+        return ""
+    sides = Question.of(labels, labels.index(str(question.label)), question.contrast)
+    [share] = sides.probability(np.array([list(settled.probabilities.values())]))
+    return f"Between the two sides alone, {question.favoured} has {shown(share)}."
 
 
 def _headline(settled: Settled, entities: Entities) -> str:

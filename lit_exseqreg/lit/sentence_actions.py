@@ -106,7 +106,12 @@ def cause(call: Call) -> Json:
         found = find_cause(corpus, sentence, settled.error)
     note = "An experiment on the mistake's cause, in which the model is right."
     repair = found.repair and _datapoint(call, found.repair.sentence, note)
-    return {"topic": "cause", "text": found.description, "sentence": repair, "link": "Add one"}
+    return {
+        "topic": "cause",
+        "text": found.description,
+        "sentence": repair,
+        "link": "Add a sentence that the model gets right",
+    }
 
 
 def remove(call: Call) -> Json:

@@ -53,6 +53,7 @@ def test_finnish_text_gets_the_finnish_tagger(user, site, finnish):
     expect(page.locator(".pane")).to_have_attribute("data-model", "finnish")
     page.get_by_label("Dataset", exact=True).select_option("samples")
     expect(page.locator(".pane")).to_have_attribute("data-model", "turkish")
+    expect(page.get_by_label("Task")).to_have_value("entities")
     user.open(f"{site.url}/?dataset=suomi")
     expect(page.locator(".pane")).to_have_attribute("data-model", "finnish")
 

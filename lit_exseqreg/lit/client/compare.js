@@ -138,7 +138,7 @@ export class Compare extends Module {
   }
 
   renderAnswer(pane) {
-    const {headline, tables, causeTurn} = pane.view;
+    const {headline, share, tables, causeTurn} = pane.view;
     const found = Map.groupBy(pane.statements, ({topic}) => topic);
     const awaited = {change: tables.length > 0, cause: Boolean(causeTurn)};
     const topics = Object.keys(TOPICS).filter(
@@ -146,7 +146,7 @@ export class Compare extends Module {
     );
     return html`
       <div class="answer" aria-live="polite">
-        <p class="headline">${headline}</p>
+        <p><b class="headline">${headline}</b> <span class="hint">${share}</span></p>
         <dl>${topics.map(
           (topic) => html`
           <dt>${TOPICS[topic]}</dt>

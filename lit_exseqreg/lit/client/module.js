@@ -54,22 +54,21 @@ export const textOf = ({data}) =>
     .map(({name, isList}) => (isList ? (data[name] ?? []).join(" ") : data[name]))
     .join(" ");
 
-const optionsByName = {};
+const dropdowns = {};
 
-/** A dropdown of `{value, title}` choices. `name` is its accessible name, and is unique. */
+/**
+ * A dropdown of `{value, title}` choices. `name` is its accessible name, and is unique. It is left
+ * alone until its choices change, so that a render does not disturb its open list.
+ */
 export function dropdown(name, help, choices, chosen, onChange) {
-  // A reused option would keep the user's last choice, and a new one would disturb an open list.
-  const key = JSON.stringify([choices, chosen]);
-  if (optionsByName[name]?.key !== key) {
-    const options = choices.map(
-      ({value, title}) => new Option(title, value, value === chosen, value === chosen),
-    );
-    optionsByName[name] = {key, options};
+  const select = (dropdowns[name] ??= document.createElement("select"));
+  const shown = JSON.stringify([choices, chosen]);
+  if (select.shown !== shown) {
+    select.replaceChildren(...choices.map(({value, title}) => new Option(title, value)));
+    Object.assign(select, {shown, value: chosen, ariaLabel: name, title: help});
   }
-  return html`
-    <select aria-label=${name} title=${help} @change=${({target}) => onChange(target.value)}>
-      ${optionsByName[name].options}
-    </select>`;
+  select.onchange = () => onChange(select.value);
+  return select;
 }
 
 export const named = (names) => names.map((name) => ({value: name, title: name}));

@@ -46,11 +46,15 @@ function agreement(rows, features) {
   const others = new Set(
     voters.filter(({firsts}) => !firsts.includes(winner)).map(({firsts}) => name(firsts[0])),
   );
-  if (!others.size)
-    return `${voters.length > 2 ? `All ${voters.length}` : "Both"} methods put ${name(winner)} first.`;
   if (votes(winner) === 1) return "No two methods put the same one first.";
-  const rest = [...others].join(" or ");
-  return `${votes(winner)} of ${voters.length} methods put ${name(winner)} first, the rest ${rest}.`;
+  const signs = voters
+    .filter(({method, firsts}) => method.signed && firsts.includes(winner))
+    .map(({shares}) => Math.sign(shares[winner]));
+  const but = new Set(signs).size > 1 ? " (with opposite signs)" : "";
+  const all = voters.length > 2 ? `All ${voters.length}` : "Both";
+  const who = others.size ? `${votes(winner)} of ${voters.length}` : all;
+  const rest = others.size ? `, the rest ${[...others].join(" or ")}` : "";
+  return `${who} methods put ${name(winner)} first${but}${rest}.`;
 }
 
 /** The strongest columns that fit, in their order. `null` stands for a run that is left out. */
