@@ -36,11 +36,13 @@ class Cause(NamedTuple):
         name: One of `CAUSES`.
         description: The experiment and its result, in a plain sentence.
         repair: An edited sentence in which the model is right. `None` if no cause was found.
+        clarity: From 0 to 1: how well the swaps agree on this cause.
     """
 
     name: str
     description: str
     repair: Mention | None = None
+    clarity: float = 1
 
 
 @dataclass
@@ -55,8 +57,12 @@ class _Outcome:
         return len(self.repairs) > max(2 * len(other.repairs), 1)
 
     @property
+    def share(self) -> float:
+        return len(self.repairs) / max(self.tried, 1)
+
+    @property
     def mostly_repairs(self) -> bool:
-        return 2 * len(self.repairs) > self.tried
+        return self.share > 0.5
 
     def __str__(self) -> str:
         return f"{len(self.repairs)} of {self.tried}"
@@ -237,12 +243,13 @@ def _conclude(case: _Case, controls: Controls) -> Cause:
     )
     if names.mostly_repairs and contexts.mostly_repairs:
         opening = f"This {subject} in this sentence is the cause"
-        return Cause(COMBINATION, f"{opening}: {result}", names.repairs[0])
-    is_settled = names.tried > SWAPS
+        clarity = min(names.share, contexts.share)
+        return Cause(COMBINATION, f"{opening}: {result}", names.repairs[0], clarity)
+    is_settled, lead = names.tried > SWAPS, names.share - contexts.share
     if names.mostly_repairs or (is_settled and names.outdoes(contexts)):
-        return Cause(NAME, f"The {subject} is the cause: {result}", names.repairs[0])
+        return Cause(NAME, f"The {subject} is the cause: {result}", names.repairs[0], lead)
     if contexts.mostly_repairs or (is_settled and contexts.outdoes(names)):
-        return Cause(CONTEXT, f"The context is the cause: {result}", contexts.repairs[0])
+        return Cause(CONTEXT, f"The context is the cause: {result}", contexts.repairs[0], -lead)
     return Cause(NO_CAUSE, f"No cause found: only {result}")
 
 

@@ -36,7 +36,7 @@ def shortcut_findings(tagged: TaggedCorpus, shortcuts: Sequence[Shortcut]) -> li
             detail=f"The cue decides about {one.decided} answers in this corpus, and "
             f"{_EVIDENCE[one.evidence].format(harm=one.harm)}. It was put into {one.trials} other "
             f"{'texts' if tagged.is_classifier else 'sentences'}, and set against a control edit.",
-            measure=f"of other {things} {_outcome(one, 'are')} when it is put in",
+            measure=f"of other {things} {_outcome(one, 'are')} when they get this cue",
             size=one.effect,
             low=one.low,
             high=one.high,

@@ -22,7 +22,7 @@ from lit_exseqreg.diagnosis.cue_candidates import SiteIndex
 from lit_exseqreg.diagnosis.cue_experiments import Experiments, Outcome, gives, plantings
 from lit_exseqreg.diagnosis.cue_hosts import HostPool
 from lit_exseqreg.diagnosis.cue_kinds import Casing, Cue
-from lit_exseqreg.diagnosis.cue_verdicts import REAL_CUE, Case, Removal, judge
+from lit_exseqreg.diagnosis.cue_verdicts import HARMFUL, REAL_CUE, Case, Removal, judge
 from lit_exseqreg.diagnosis.findings import Example
 from lit_exseqreg.diagnosis.sites import Site, find_sites
 from lit_exseqreg.diagnosis.tagged import TaggedCorpus
@@ -87,8 +87,9 @@ class Shortcut:
         return self.verdict != REAL_CUE
 
     def is_serious(self, regions: int) -> bool:
-        """Whether it harms one in a hundred of a corpus's `regions`, or most names that meet it."""
-        return self.is_harmful and (self.harm >= 0.01 * regions or self.effect >= 0.5)
+        """Whether it is surely harmful, or a suspect that harms 1% of `regions` or most trials."""
+        is_large = self.harm >= 0.01 * regions or self.effect >= 0.5
+        return self.verdict == HARMFUL or (self.is_harmful and is_large)
 
 
 def find_shortcuts(tagged: TaggedCorpus) -> list[Shortcut]:

@@ -2,16 +2,20 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 import scipy
 
 from lit_exseqreg.core.sentence import Region, Sentence
+from lit_exseqreg.core.spans import OUTSIDE
 from lit_exseqreg.diagnosis import causes, probes
 from lit_exseqreg.diagnosis.cue_findings import shortcut_findings
+from lit_exseqreg.diagnosis.cue_kinds import Casing
 from lit_exseqreg.diagnosis.errors import MISSED, TYPE, Error, overlapping
 from lit_exseqreg.diagnosis.experiments import Diagnosis
 from lit_exseqreg.diagnosis.findings import Example, Finding
 from lit_exseqreg.diagnosis.probes import Probe
+from lit_exseqreg.text.casing import UPPER
 
 MOST_FINDINGS = 5
 
@@ -24,7 +28,7 @@ _PROBE_WEIGHT = 0.25
 # A confusion says what goes wrong but not why, and its errors are also counted under their causes.
 _CONFUSION_WEIGHT = 0.7
 _CLEAR_DIFFERENCE = 0.1
-_EXAMPLE_WORDS = 12
+_EXAMPLE_WORDS, _NAMES_LISTED = 12, 3
 
 _AUGMENT = "`lit-exseqreg augment` writes such sentences."
 _MORE_NAMES = f"Train on more varied names, or swap names between training sentences. {_AUGMENT}"
@@ -78,27 +82,37 @@ _CAUSE_PHRASES = {
     causes.WORD: "one word",
     causes.NO_CAUSE: "unknown causes",
 }
-# Each probe's title, the change that it makes, its remedy, and the cause that is the same fault.
+
+
+class _ProbeWording(NamedTuple):
+    """`change` is what the probe does to a name, and `cause` the same fault seen in errors."""
+
+    title: str
+    change: str
+    advice: str
+    cause: str
+
+
 _PROBES = {
-    probes.LOWER_CASE: (
+    probes.LOWER_CASE: _ProbeWording(
         "The model depends on capital letters.",
         "written in lower case",
         _MORE_CASES,
         causes.CASING,
     ),
-    probes.UPPER_CASE: (
+    probes.UPPER_CASE: _ProbeWording(
         "The model is thrown by text in capitals.",
         "written in capitals",
         _MORE_CASES,
         causes.CASING,
     ),
-    probes.UNSEEN_NAMES: (
+    probes.UNSEEN_NAMES: _ProbeWording(
         "The model relies on names that it knows.",
         "replaced by made-up names",
         _MORE_NAMES,
         causes.NAME,
     ),
-    probes.NO_MORPHOLOGY: (
+    probes.NO_MORPHOLOGY: _ProbeWording(
         "The model needs good morphological analyses.",
         "stripped of their tags",
         _BETTER_ANALYSES,
@@ -109,7 +123,10 @@ _PROBES = {
 
 def main_findings(diagnosis: Diagnosis) -> list[Finding]:
     """At most five findings, the costliest first. No fault and no sentence appears twice."""
-    shortcuts = shortcut_findings(diagnosis.tagged, diagnosis.shortcuts)
+    cues = diagnosis.shortcuts
+    if any(probe.name == probes.UPPER_CASE for probe in _costly_probes(diagnosis)):
+        cues = [one for one in cues if (one.cue, one.label) != (Casing(UPPER), OUTSIDE)]
+    shortcuts = shortcut_findings(diagnosis.tagged, cues)
     writer = _Writer(diagnosis, shown={finding.example.row for finding in shortcuts})
     others = [*writer.faults(), *writer.confusion(), *writer.doubtful_labels()]
     others.sort(key=lambda finding: -finding.weight)
@@ -150,6 +167,12 @@ def describe_regions(
     )
 
 
+def _costly_probes(diagnosis: Diagnosis) -> list[Probe]:
+    """The probes that surely lower the recall over all labels, and have a remedy."""
+    overall = (one for one in diagnosis.probes if one.label == probes.ALL and one.name in _PROBES)
+    return [one for one in overall if -one.change >= _LEAST_DROP and one.interval[1] < 0]
+
+
 class _Writer:
     """Words the findings, and gives each an example that no other has."""
 
@@ -161,10 +184,10 @@ class _Writer:
 
     def faults(self) -> Iterator[Finding]:
         """A cause of errors and the probes of the same fault make one finding between them."""
-        overall = [probe for probe in self._diagnosis.probes if probe.label == probes.ALL]
+        costly = _costly_probes(self._diagnosis)
         for cause in _CAUSES:
-            related = (p for p in overall if p.name in _PROBES and _PROBES[p.name][3] == cause)
-            found = [*self._cause(cause), *(one for p in related for one in self._probe(p))]
+            related = (probe for probe in costly if _PROBES[probe.name].cause == cause)
+            found = [*self._cause(cause), *map(self._probe, related)]
             if found:
                 first, *rest = sorted(found, key=lambda finding: -finding.weight)
                 also = ", and ".join(f"{one.size:.0%} {one.measure}" for one in rest)
@@ -187,8 +210,8 @@ class _Writer:
             # Two names for one type would distort every other finding, so this goes first.
             advice = f"The corpus has no {said}. If it is the same, add `--types {right}={said}`."
             weight = 1
-        yield _share_of_errors(
-            confused,
+        yield _share_finding(
+            len(confused),
             total,
             self._clear_example(confused),
             title=f"The model takes {right} for {said}.",
@@ -202,8 +225,8 @@ class _Writer:
         errors = [doubt.error for doubt in self._diagnosis.doubts if doubt.is_probable]
         if len(errors) >= _FEWEST_ERRORS:
             total = len(self._tagged.errors)
-            yield _share_of_errors(
-                errors,
+            yield _share_finding(
+                len(errors),
                 total,
                 self._example(
                     next((e for e in errors if e.row not in self._shown), errors[0]), None
@@ -224,9 +247,11 @@ class _Writer:
         share, total = len(errors) / len(examined), len(self._tagged.errors)
         if share >= (_LEAST_UNEXPLAINED if name == causes.NO_CAUSE else _LEAST_SHARE_OF_ERRORS):
             title, detail, advice = _CAUSES[name]
+            if name == causes.NAME:
+                detail += self._commonest_names(errors)
             which = f"{len(examined):,} errors" + (" examined" if len(examined) < total else "")
-            yield _share_of_errors(
-                errors,
+            yield _share_finding(
+                len(errors),
                 len(examined),
                 self._clear_example(errors),
                 title=title,
@@ -236,10 +261,15 @@ class _Writer:
                 weight=share * total / self._regions,
             )
 
-    def _probe(self, probe: Probe) -> Iterator[Finding]:
+    def _commonest_names(self, errors: Sequence[Error]) -> str:
+        sentences = self._tagged.sentences
+        counts = Counter(sentences[one.row].text_at(one.region.positions) for one in errors)
+        listed = [f"“{name}” ({n})" for name, n in counts.most_common(_NAMES_LISTED) if n > 1]
+        return f" Most often: {', '.join(listed)}." if listed else ""
+
+    def _probe(self, probe: Probe) -> Finding:
+        """Its size is a share of the right answers, since only those can be lost."""
         lost = [trial for trial in probe.trials if trial.was_right and not trial.is_right]
-        if -probe.change < _LEAST_DROP or probe.interval[1] >= 0:
-            return
         title, change, advice, _ = _PROBES[probe.name]
         row = self._fresh_row(trial.row for trial in lost)
         trial = next(trial for trial in lost if trial.row == row)
@@ -248,23 +278,27 @@ class _Writer:
         score = "Accuracy" if self._tagged.is_classifier else "Recall"
         detail = f"{score} falls from {probe.before.mean():.2f} to {probe.after.mean():.2f}."
         loss = "are lost" if self._tagged.finds_names else "lose their label"
-        yield Finding(
+        which = " that it gets right" if self._tagged.has_gold else ""
+        return _share_finding(
+            len(lost),
+            int(probe.before.sum()),
+            Example(row, trial.original.region, note, trial.edited),
             title=title,
             detail=detail if self._tagged.has_gold else "Measured on the model's own predictions.",
-            measure=f"of {self._noun} {loss} when {change}",
-            size=-probe.change,
-            low=-probe.interval[1],
-            high=-probe.interval[0],
-            example=Example(row, trial.original.region, note, trial.edited),
+            measure=f"of the {self._noun}{which} {loss} when {change}",
             advice=advice,
             weight=_PROBE_WEIGHT * -probe.change,
         )
 
     def _clear_example(self, errors: Sequence[Error]) -> Example:
-        """An entity with the right boundaries and a known repair is the easiest to follow."""
+        """An entity with the right boundaries and the clearest cause is the easiest to follow."""
         found = self._diagnosis.causes
         repaired = [error for error in errors if error in found and found[error].repair] or errors
         clear = [error for error in repaired if error.kind in (MISSED, TYPE)] or repaired
+        clear = [error for error in clear if error.row not in self._shown] or clear
+        clarity = {error: found[error].clarity if error in found else 0 for error in clear}
+        clearest = max(clarity.values())
+        clear = [error for error in clear if clarity[error] == clearest]
         row = self._fresh_row(error.row for error in clear)
         error = next(error for error in clear if error.row == row)
         return self._example(error, found.get(error))
@@ -289,8 +323,8 @@ class _Writer:
         return row
 
 
-def _share_of_errors(
-    errors: Sequence[Error],
+def _share_finding(
+    count: int,
     total: int,
     example: Example,
     *,
@@ -300,12 +334,12 @@ def _share_of_errors(
     advice: str,
     weight: float,
 ) -> Finding:
-    low, high = scipy.stats.binomtest(len(errors), total).proportion_ci(method="wilson")
+    low, high = scipy.stats.binomtest(count, total).proportion_ci(method="wilson")
     return Finding(
         title=title,
         detail=detail,
         measure=measure,
-        size=len(errors) / total,
+        size=count / total,
         low=low,
         high=high,
         example=example,

@@ -7,6 +7,7 @@ import pytest
 import lit_exseqreg as lx
 from lit_exseqreg.cli.main import main
 from lit_exseqreg.diagnosis import tagged
+from lit_exseqreg.diagnosis.summary import main_findings
 from lit_exseqreg.report import build_report
 from lit_exseqreg.storage import Output
 from tests.toys import IOB2, Endings, mentions, rule_scores, rule_tagger
@@ -38,6 +39,45 @@ def test_the_findings_lead_with_the_fault_and_every_table_is_saved(tmp_path):
             getattr(report, name).shape,
             list(getattr(report, name)),
         )
+
+
+def test_a_probes_finding_counts_the_right_answers_that_are_lost():
+    findings = build_report(rule_tagger(), CORPUS).findings.set_index("title")
+    finding = findings.loc["The model depends on capital letters."]
+    assert finding["size"] == 1 and "Recall falls from 0.74 to 0.00" in finding["detail"]
+
+
+def test_a_rare_but_surely_harmful_shortcut_is_a_finding():
+    diagnosis = build_report(rule_tagger(), CORPUS).diagnosis
+    rare = replace(diagnosis.shortcuts[0], harm=0, effect=0.3)
+    for verdict, is_shown in (("harmful", True), ("suspect", False)):
+        found = main_findings(diagnosis._replace(shortcuts=[replace(rare, verdict=verdict)]))
+        assert any("“in”" in one.title for one in found) == is_shown
+
+
+def test_names_missed_in_capitals_are_one_finding():
+    corpus = mentions("they saw {} today", "PER", 40)
+    corpus += [
+        replace(one, words=tuple(w.upper() if w.istitle() else w for w in one.words))
+        for one in mentions("we met {} there", "PER", 20)
+    ]
+
+    def predict(words):
+        return [{"B-PER": 1} if word.istitle() else {"O": 1} for word in words]
+
+    report = build_report(lx.FunctionTagger(predict, IOB2), corpus)
+    assert "upper case" in set(report.shortcuts["feature"])
+    assert report.findings["title"].tolist() == ["Unusual letter case causes errors."]
+
+
+def test_the_names_that_fail_most_are_listed():
+    def predict(words):
+        return [{"B-PER": 1} if w.istitle() and len(w) != 2 else {"O": 1} for w in words]
+
+    corpus = mentions("they saw {} today", "PER", 30)
+    corpus += mentions("we met {} there", "PER", 5, name="Xi")
+    findings = build_report(lx.FunctionTagger(predict, IOB2), corpus).findings
+    assert findings["detail"].str.contains("Most often: “Xi” (5).", regex=False).any()
 
 
 def test_without_gold_there_are_probes_and_no_errors():
