@@ -2,7 +2,7 @@
 
     python benchmarks/faithfulness.py GRID [PATTERN]
 
-The models are the shipped taggers and the clean twins of a finished `shortcut_grid.py`. Results
+The models are the shipped taggers and the SST-2 twins of a finished `shortcut_grid.py`. Results
 are kept in GRID/faithfulness, and printed as one table.
 """
 
@@ -14,21 +14,19 @@ import pandas as pd
 from timing import print_table
 
 import lit_exseqreg as lx
-from lit_exseqreg.core.marginals import with_true_probabilities
 from lit_exseqreg.shortcuts import open_run
 
-METHODS = ["exseqreg-plus", "lime", "kernel-shap", "occlusion"]
+METHODS = ["exseqreg-plus", "lime", "occlusion"]
 TAGGERS = {"turkish": "tr-gungor:test", "finnish": "fi-turku-ner:test"}
 
 
 def settings(grid):
-    """Each one's name, and what loads its model and corpus."""
+    """Each one's name, its kind of feature, and what loads its model and corpus."""
     for name, corpus in TAGGERS.items():
         for kind in ("words", "tags"):
             yield f"{name}-{kind}", kind, lambda n=name, c=corpus: (lx.load_model(n), c)
-    for folder in sorted(grid.glob("*-pair")):
-        if not folder.name.startswith(tuple(TAGGERS)):
-            yield folder.name.removesuffix("-pair"), "words", lambda f=folder: twin_of(f)
+    for name in ("bilstm-sst2", "tinybert-sst2"):
+        yield name, "words", lambda folder=grid / f"{name}-pair": twin_of(folder)
 
 
 def twin_of(folder):
@@ -42,8 +40,6 @@ def main(grid, pattern=""):
     for name, kind, load in settings(Path(grid)):
         if re.search(pattern, name) and not (kept / f"{name}.csv").exists():
             model, corpus = load()
-            # So that the rivals, too, explain the probability by which they are judged.
-            model = with_true_probabilities(model)
             table = lx.compare(model, corpus, METHODS, features=kind, samples=1_000)
             table.to_csv(kept / f"{name}.csv")
     tables = {path.stem: pd.read_csv(path, index_col=0) for path in sorted(kept.glob("*.csv"))}
