@@ -1,6 +1,7 @@
 """The base of models that label a whole text."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 import scipy
@@ -8,10 +9,19 @@ import scipy
 from lit_exseqreg.core.sentence import Region, Sentence
 from lit_exseqreg.scoring.black_box import BlackBox, Reading
 from lit_exseqreg.scoring.gradients import GradientQuery
+from lit_exseqreg.text.edits import BLANK, Edit, Edited
 
 
 class Classifier(BlackBox[np.ndarray]):
     """A subclass's `run` returns logits [labels]. The one region spans the sentence."""
+
+    def edit(self, sentence: Sentence, edits: Iterable[Edit]) -> Edited:
+        """A blank mask leaves a word out, and must not leave a double space in its place."""
+        edited = super().edit(sentence, edits)
+        if self.mask != BLANK or sentence.written is not None or not edited.masked:
+            return edited
+        text = " ".join(filter(None, edited.sentence.words))
+        return edited._replace(sentence=replace(edited.sentence, written=text))
 
     def decode(
         self, sentences: Sequence[Sentence], outputs: Sequence[np.ndarray]

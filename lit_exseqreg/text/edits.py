@@ -229,12 +229,8 @@ def _rewritten(sentence: Sentence, changes: Sequence[ReplaceWords], is_mask: boo
         start = end = previous_end
         if change.start < change.stop:
             start, end = offsets[change.start][0], offsets[change.stop - 1][1]
-        if start < end and not change.words:
-            # Erased words take a gap with them: the one after them, or else the one before.
-            if text[end : end + 1].isspace() and (start > previous_end or not start):
-                end += 1
-            elif not _is_letter(text[end : end + 1]):
-                start = previous_end
+        if start < end and not new:
+            start, end = _with_one_gap(text, previous_end, start, end)
         before, old, after = text[:start], text[start:end], text[end:]
         left, right = _is_letter(before[-1:]), _is_letter(after[:1])
         if not new:
@@ -247,6 +243,15 @@ def _rewritten(sentence: Sentence, changes: Sequence[ReplaceWords], is_mask: boo
             new += " " * (right and (is_mask or not _is_letter(old[-1])))
         text = before + new + after
     return text
+
+
+def _with_one_gap(text: str, previous_end: int, start: int, end: int) -> tuple[int, int]:
+    """Widens an erased stretch by the gap on one side of it. A line break stays if it can."""
+    next_start = len(text) - len(text[end:].lstrip())
+    before, after = text[previous_end:start], text[end:next_start]
+    if after and (not start or (before and before.count("\n") >= after.count("\n"))):
+        return start, next_start
+    return (start if text[end : end + 1].isalnum() else previous_end), end
 
 
 def _is_letter(character: str) -> bool:

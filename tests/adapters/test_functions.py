@@ -59,7 +59,7 @@ def test_a_classifier_is_one_region_and_sees_the_text_as_typed():
     )
     pipeline.fit(["so good!", "so bad !"], ["yes", "no"])
     [one] = explain(FunctionClassifier(pipeline.predict_proba, pipeline.classes_), "so good!")
-    expected = pipeline.predict_proba(["so good!", " good!", "so !", "so good"])[:, 1]
+    expected = pipeline.predict_proba(["so good!", "good!", "so!", "so good"])[:, 1]
     assert (one.label, one.region.positions) == ("yes", (0, 1, 2))
     assert one.probability == pytest.approx(expected[0])
     assert one.effects == pytest.approx(expected[0] - expected[1:])

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pytest
 
-from lit_exseqreg import FunctionClassifier, InputError, explain, load_corpus
+from lit_exseqreg import FunctionClassifier, InputError, Sentence, explain, load_corpus
 from lit_exseqreg.scoring.tagset import Tagset
 from lit_exseqreg.scoring.token_tagger import TokenScores, TokenTagger
 from tests.toys import rule_tagger
@@ -34,7 +34,7 @@ def test_a_classifier_gets_the_users_own_text():
     model = FunctionClassifier(lambda texts: seen.extend(texts) or [[0.4, 0.6]] * len(texts), "ab")
     explain(model, "I don't like it,  re\u0301ally.")
     assert seen[0] == "I don't like it,  re\u0301ally."
-    assert "I don't  it,  re\u0301ally." in seen
+    assert "I don't it,  re\u0301ally." in seen
 
 
 def test_offsets_count_the_characters_that_the_user_gave():
@@ -76,3 +76,15 @@ def test_a_corpus_name_is_no_text(tmp_path):
     for name in ("samples:klingon", "missing.conll"):
         with pytest.raises(InputError, match=name):
             explain(rule_tagger(), name)
+
+
+@pytest.mark.parametrize("text", ["not so good", Sentence(("not", "so", "good"))])
+def test_a_word_that_is_left_out_leaves_no_spare_space(text):
+    seen = set()
+
+    def predict(texts):
+        seen.update(texts)
+        return [[0.3, 0.7]] * len(texts)
+
+    explain(FunctionClassifier(predict, ["bad", "good"]), text, method="kernel-shap")
+    assert seen == {"not so good", "so good", "not good", "not so", "not", "so", "good", ""}

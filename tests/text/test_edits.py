@@ -38,6 +38,10 @@ def test_a_masked_word_keeps_its_place_and_loses_its_analyses():
         ("Ada's cat", [ReplaceWords.with_text(0, 1, "O'Neil (Jr)")], "O'Neil (Jr)'s cat"),
         ("李明在北京", [ReplaceWords.with_text(3, 5, "上海"), MaskWord(0)], "X明在上海"),
         ("Ada", [ReplaceWords(0, 1)], "X"),
+        ("Dear Ada\r\nWe met", [ReplaceWords(1, 2)], "Dear\r\nWe met"),
+        ("Dear Ada\r\nWe met", [ReplaceWords(2, 3)], "Dear Ada\r\nmet"),
+        ("We  met   Ada", [ReplaceWords(0, 1), ReplaceWords(1, 2)], "Ada"),
+        ("Visit 北京", [ReplaceWords(1, 2)], "Visit 京"),
     ],
 )
 def test_the_text_stays_as_written_around_an_edit(text, edits, expected):
