@@ -37,6 +37,11 @@ def _score_model(flags: Flags) -> Evaluation:
     if flags.as_typed:
         if not selects_analyses(model):
             raise InputError("--as-typed has no effect: this model reads no morphological tags")
+        if not any(sentence.candidates for sentence in gold):
+            raise InputError(
+                "--as-typed has no effect: the corpus has no candidates, so its words are "
+                "analysed anyway"
+            )
         gold = [replace(sentence, candidates=None) for sentence in gold]
     elif "analyzer" in flags and all(sentence.candidates for sentence in gold):
         raise InputError("--analyzer has no effect on a corpus with candidates: add --as-typed")

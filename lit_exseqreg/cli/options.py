@@ -30,8 +30,11 @@ _FLAGS: dict[str, tuple[str, dict[str, Any]]] = {
         {"choices": ["entities", "disambiguation"]},
     ),
     "context": ("Only words this near the region are features; 0 keeps to its own.", _NUMBER),
-    "max_features": ("A region with more features is explained by at most this many.", _NUMBER),
-    "contrast": ("type asks why this type. With exseqreg-plus also entity, or a rival label.", {}),
+    "max_features": (
+        "A region with more features is explained by the nearest and some others. By default 500.",
+        _NUMBER,
+    ),
+    "contrast": ("What the label is set against: a rival label, type or entity.", {}),
     "stand_in": (
         "What takes a removed feature's place. By default the model's own.",
         {"choices": STAND_INS},

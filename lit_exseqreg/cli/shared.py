@@ -12,6 +12,7 @@ from lit_exseqreg.cli.parsing import Flags, Parser, comma_list, flag_name, posit
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.inputs import recorded_inputs
 from lit_exseqreg.core.sentence import Sentence
+from lit_exseqreg.core.spans import OUTSIDE
 from lit_exseqreg.corpora import FORMATS, CorpusReader, map_types
 from lit_exseqreg.model_loading import HUGGING_FACE, MODEL_NAMES, PYTHON, SHIPPED_MODELS, SPACY
 from lit_exseqreg.scoring.classifier import Classifier
@@ -32,13 +33,12 @@ class _Reading:
 
     Attributes:
         reader: One for all of them, since it notes which options applied.
-        types: For `types` and `name_types`, the types that the corpora had before renaming.
-        unfinished: How many corpora have not been read to their end.
+        types: For `types` and `name_types`, the types seen in the corpora before renaming. Each
+            corpus is searched up to the first type that the flag names.
     """
 
     reader: CorpusReader
     types: dict[str, set[str]] = field(default_factory=dict)
-    unfinished: int = 0
 
 
 _readings: WeakKeyDictionary[Flags, _Reading] = WeakKeyDictionary()
@@ -171,11 +171,11 @@ def refuse_unused(flags: Flags, situation: str = "with the other flags") -> None
             setattr(reading.reader, name, None)  # The command has used it for another file.
         reading.reader.refuse_unused_options()
         unread = [name for name in unread if name not in _READER_OPTIONS]
-        for name, types in () if reading.unfinished else reading.types.items():
-            if not _type_mapping(flags, name).keys() & {*types, "*"}:
+        for name, types in reading.types.items():
+            if not _names_a_type(_type_mapping(flags, name), types):
                 raise InputError(
-                    f"{flag_name(name)} has no effect: it names none of the data's types "
-                    f"({', '.join(sorted(types)):.200})"
+                    f"{flag_name(name)} names none of the data's types "
+                    f"({', '.join(sorted(types)) or 'it has none':.200})"
                 )
     if unread:
         raise InputError(f"{flag_name(unread[0])} has no effect {situation}")
@@ -184,6 +184,8 @@ def refuse_unused(flags: Flags, situation: str = "with the other flags") -> None
 def refuse_types_without_gold(flags: Flags) -> None:
     if "types" in flags and flags.peek().get("regions") != "gold":
         raise InputError("--types renames gold labels, so it has no effect without --regions gold")
+    if "types" in flags and flags.peek().get("task") == "disambiguation":
+        raise InputError("--types renames entity types, so it has no effect on disambiguation")
 
 
 def _is_our_tagger(source: str) -> bool:
@@ -202,15 +204,19 @@ def _renamed(flags: Flags, types_flag: str, sentences: Iterable[Sentence]) -> It
     if not mapping:
         return iter(sentences)
     seen = reading.types.setdefault(types_flag, set())
-    reading.unfinished += 1
+    # Looking ahead lets a streaming command refuse a mistyped name before it does any work.
+    rest, searched = iter(sentences), []
+    for sentence in rest:
+        searched.append(sentence)
+        seen.update(gold_types([sentence]))
+        if _names_a_type(mapping, seen):
+            break
+    return chain.from_iterable(map_types([one], mapping) for one in chain(searched, rest))
 
-    def stream() -> Iterator[Sentence]:
-        for sentence in sentences:
-            seen.update(gold_types([sentence]))
-            yield from map_types([sentence], mapping)
-        reading.unfinished -= 1
 
-    return stream()
+def _names_a_type(mapping: dict[str, str], types: set[str]) -> bool:
+    """`*=O` does not count, as by itself it would only drop every entity."""
+    return any(name in mapping or mapping.get("*", OUTSIDE) != OUTSIDE for name in types)
 
 
 def _type_mapping(flags: Flags, types_flag: str) -> dict[str, str]:

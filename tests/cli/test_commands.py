@@ -87,6 +87,7 @@ def test_evaluate_reproduces_the_original_taggers_scores(run, split, f1):
     ("line", "message"),
     [
         ("fly", "no command 'fly'"),
+        ("evaluate --model turkish --data samples:english --as-typed", "has no candidates"),
         ("explain --model turkish --txt a", "did you mean --text?"),
         ("explain --model turkish", "either --text or --data"),
         ("explain --model turkish --text two words", "quotes"),

@@ -186,6 +186,13 @@ def test_every_flag_acts_or_is_refused(observe, mode):
         ("evaluate --predictions a.conll --data a.conll --without-tags", "with --predictions"),
         ("evaluate --predictions b.conll --data b.conll --types A=B,A=C", "renames A twice"),
         (f"evaluate --model {M} --data a.conll --types PRE=PER", "data's types (LOC, PER)"),
+        (f"evaluate --model {M} --data a.conll --types PRE=PER,*=O", "data's types (LOC, PER)"),
+        (f"explain --model {M} --data a.conll --regions gold --types PRE=PER", "(LOC, PER)"),
+        (f"report --model {M} --data a.conll --limit 1 --types PRE=PER --out out", "(LOC, PER)"),
+        (
+            f"explain --model {M} --data a.conll --regions gold --task disambiguation --types A=B",
+            "no effect on disambiguation",
+        ),
     ],
 )
 def test_a_refusal_says_why(observe, line, message):
