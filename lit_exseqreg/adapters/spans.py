@@ -9,6 +9,7 @@ import numpy as np
 from lit_exseqreg.core.sentence import Region, Sentence
 from lit_exseqreg.core.spans import OUTSIDE
 from lit_exseqreg.scoring.black_box import BlackBox, Reading
+from lit_exseqreg.scoring.type_matching import match_types
 from lit_exseqreg.text.edits import Edited
 
 PLAIN_MASK = "unk"
@@ -39,6 +40,7 @@ class SpanModel(BlackBox[Sequence[Span]]):
         self.labels = (OUTSIDE,)
         self.lists_all_labels = labels is not None
         self.add_labels(labels or ())
+        self._own_labels = set(self.labels)
 
     @abstractmethod
     def find_spans(self, sentences: Sequence[Sentence]) -> Iterable[Sequence[Span]]:
@@ -46,13 +48,21 @@ class SpanModel(BlackBox[Sequence[Span]]):
 
     def prepare(self, sentences: Sequence[Sentence]) -> list[Sentence]:
         outputs = self._run_unedited(sentences)
-        self.add_labels(span.label for spans in outputs.values() for span in spans)
+        self._learn_labels([span.label for spans in outputs.values() for span in spans])
         if self.reads_text:
             cut = {one: one.split_at(self.boundaries(spans)) for one, spans in outputs.items()}
         else:
             cut = {one: one for one in outputs}
         self._prepared = {cut[one]: spans for one, spans in outputs.items()}
         return [cut.get(sentence, sentence) for sentence in sentences]
+
+    def _learn_labels(self, given: Sequence[str]) -> None:
+        """A label that was only asked about, such as a corpus's PERSON, gives way to PER."""
+        self._own_labels.update(given)
+        new = [label for label in given if label not in self.labels]
+        renamed = match_types(new, set(self.labels) - self._own_labels).renamed
+        self.labels = tuple(renamed.get(label, label) for label in self.labels)
+        self.add_labels(new)
 
     def run(self, sentences: Sequence[Edited]) -> list[Sequence[Span]]:
         return list(self.find_spans([edited.sentence for edited in sentences]))

@@ -99,10 +99,7 @@ class TargetFinder:
         if self.selection.regions == GOLD and self.selection.task == ENTITIES and self.model.labels:
             located = self._with_model_types(located)
         if not self.model.lists_all_labels:
-            label, contrast = self.selection.label, self.selection.contrast
-            own = () if label else (region.label for _, regions in located for region in regions)
-            asked = (label, contrast, *own)
-            self.model.add_labels(n for n in asked if n and n not in (ALL_LABELS, ENTITY, TYPE))
+            self._add_asked_labels(located)
         found = []
         for index, (sentence, regions) in enumerate(located):
             for region in regions:
@@ -113,6 +110,19 @@ class TargetFinder:
                     target = Target(sentence, region, sample, question)
                     found.append(Found(index, len(features), target))
         return self._screened(found)
+
+    def _add_asked_labels(self, located: Sequence[Located]) -> None:
+        """A model that does not list its labels may be asked about one that it has not given."""
+        label, contrast = self.selection.label, self.selection.contrast
+        typed = [n for n in (label, contrast) if n and n not in (ALL_LABELS, ENTITY, TYPE)]
+        types = match_types(self.model.labels, typed)
+        for theirs, ours in types.renamed.items():
+            raise InputError(f"the model has no label {theirs!r}: it calls that {ours}")
+        for name in types.corpus_only:
+            known = ", ".join(self.model.labels)
+            _logger.warning("The model has not given the label %s so far, only %s.", name, known)
+        own = () if label else (region.label for _, regions in located for region in regions)
+        self.model.add_labels(filter(None, (*typed, *own)))
 
     def _screened(self, found: Sequence[Found]) -> Iterator[Found]:
         """Of a long text's many features, keeps those near the region and those that matter."""

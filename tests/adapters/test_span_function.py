@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lit_exseqreg import InputError, Sentence, SpanFunction, compare, evaluate, explain
+from lit_exseqreg import InputError, Region, Sentence, SpanFunction, compare, evaluate, explain
 from lit_exseqreg.methods import METHODS
 from lit_exseqreg.text.tokenizer import typed_sentence
 
@@ -156,3 +156,25 @@ def test_a_changed_function_is_asked_again():
     assert decisive(explain(model, "up in Rio")[0]) == ["in"]
     cue[0] = "up"
     assert decisive(explain(model, "up in Rio")[0]) == ["up"]
+
+
+def finds_ann(text):
+    return [(text.index("Ann"), text.index("Ann") + 3, "PER")] if "Ann" in text else []
+
+
+def test_a_gold_type_is_matched_though_the_model_shows_its_own_name_for_it_late():
+    model = SpanFunction(finds_ann)
+    missed, found = (
+        Sentence((name, "left"), entities=(Region((0,), "PERSON"),)) for name in ("Bo", "Ann")
+    )
+    assert explain(model, missed, regions="gold")[0].probability == 0
+    [one] = explain(model, found, regions="gold")
+    assert (one.label, one.probability) == ("PER", 1)
+    assert evaluate(model, [missed, found]).entities.recall == 0.5
+
+
+def test_a_mistyped_label_is_not_explained_in_silence(caplog):
+    with pytest.raises(InputError, match="calls that PER"):
+        explain(SpanFunction(finds_ann), "Ann left", label="person")
+    explain(SpanFunction(finds_ann), "Ann left", contrast="PRE")
+    assert "not given the label PRE so far, only PER, O" in caplog.text
