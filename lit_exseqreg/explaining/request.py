@@ -1,7 +1,8 @@
 """What to explain, and with which method."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, fields
+from numbers import Integral
 from typing import Any, TypedDict
 
 from typing_extensions import Unpack
@@ -70,8 +71,17 @@ class Selection:
             raise InputError(f"give {chosen[0]} or {chosen[1]}, not both")
         if self.span is not None and not self.span.strip():
             raise InputError("the span is empty")
-        if self.positions is not None and min(self.positions, default=-1) < 0:
-            raise InputError("positions must be one or more numbers, counted from 0")
+        if self.positions is not None and not _are_positions(self.positions):
+            raise InputError("positions must be a list of one or more numbers, counted from 0")
+        if not isinstance(self.features, str | FeatureKind | None):
+            raise InputError(
+                'features must be names, as in "words,casing", or an instance of a FeatureKind'
+            )
+
+
+def _are_positions(given: object) -> bool:
+    numbers = list(given) if isinstance(given, Collection) else []
+    return bool(numbers) and all(isinstance(at, Integral) and int(at) >= 0 for at in numbers)
 
 
 SELECTION_OPTIONS = tuple(field.name for field in fields(Selection))

@@ -128,3 +128,9 @@ def test_a_gold_type_that_the_model_lacks_is_named():
     sentence = Sentence(("Ada",), entities=(Region((0,), "HUMAN"),))
     with pytest.raises(InputError, match="--types HUMAN="):
         explain(rule_tagger(), sentence, regions="gold")
+
+
+@pytest.mark.parametrize("options", [{"positions": 2}, {"positions": "2"}, {"features": ["words"]}])
+def test_an_option_of_the_wrong_type_is_named(options):
+    with pytest.raises(InputError, match=f"{next(iter(options))} must be"):
+        explain(rule_tagger(), TEXT, **options)
