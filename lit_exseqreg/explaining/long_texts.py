@@ -2,10 +2,13 @@
 
 A block whose removal changes nothing is set aside, and any other is halved and tested again. Blocks
 lie on one grid for the whole text, so the regions of a text share most of their queries.
+
+Cues that stand in for each other all get set aside that way. So if the answer changes without all
+that was set aside, the search is repeated on it, by putting blocks back.
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import chain, groupby
+from itertools import chain, compress, groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +19,8 @@ from lit_exseqreg.scoring.model import Feature, Model, Query
 
 # Halving a block of this many words would cost more queries than it saves.
 _SMALLEST_WORDS = 4
+# Masking most of a text moves any model a little. Cues that decide the label move it this much.
+_DECISIVE_CHANGE = 0.25
 
 
 class Screened(NamedTuple):
@@ -37,8 +42,12 @@ class _Block(NamedTuple):
             yield _Block(words, tuple(features))
 
     def as_feature(self) -> Feature:
-        edits = tuple(chain.from_iterable(one.edits for one in self.features))
-        return Feature("", "", self.features[0].positions, edits)
+        return _joined(self.features)
+
+
+def _joined(features: Sequence[Feature]) -> Feature:
+    edits = tuple(chain.from_iterable(one.edits for one in features))
+    return Feature("", "", features[0].positions, edits)
 
 
 def screen(model: Model, targets: Sequence[Target], near: int, most: int) -> list[Screened]:
@@ -49,11 +58,20 @@ def screen(model: Model, targets: Sequence[Target], near: int, most: int) -> lis
         most: The most features to keep. If more matter, the blocks that matter most are followed.
     """
     searches = [_Search(target, near, most) for target in targets]
+    _run(model, searches)
+    if checked := [search for search in searches if search.set_aside]:
+        answers = model.answer([search.joint_query() for search in checked])
+        for search, rows in zip(checked, answers, strict=True):
+            search.restore_if_changed(rows)
+        _run(model, checked)
+    return [search.result() for search in searches]
+
+
+def _run(model: Model, searches: Sequence["_Search"]) -> None:
     while active := [search for search in searches if search.pending]:
         answers = model.answer([search.query() for search in active])
         for search, rows in zip(active, answers, strict=True):
             search.narrow(rows)
-    return [search.result() for search in searches]
 
 
 class _Search:
@@ -69,18 +87,40 @@ class _Search:
         self._least_change = np.finfo(float).tiny if is_whole else NEGLIGIBLE
         self._kept: list[Feature] = []
         self.pending: list[_Block] = []
+        self.set_aside: list[_Block] = []
+        # In the second search: the features that are gone unless their block is put back.
+        self._removed: list[Feature] = []
         ordered = sorted(target.features, key=lambda one: one.positions[0])
         self._split(_Block(2 ** length.bit_length(), tuple(ordered)))
 
     def query(self) -> Query:
         blocks = tuple(block.as_feature() for block in self.pending)
-        return self._target._replace(features=blocks).query(single_removals(len(blocks)))
+        masks = single_removals(len(blocks))
+        if self._removed:
+            tested = {id(one) for block in self.pending for one in block.features}
+            if others := [one for one in self._removed if id(one) not in tested]:
+                blocks, masks = (*blocks, _joined(others)), np.pad(masks, ((0, 0), (0, 1)))
+            masks = ~masks
+        return self._target._replace(features=blocks).query(masks)
+
+    def joint_query(self) -> Query:
+        """Removes all the blocks that were set aside."""
+        blocks = _joined([block.as_feature() for block in self.set_aside])
+        return self._target._replace(features=(blocks,)).query(single_removals(1))
+
+    def restore_if_changed(self, rows: np.ndarray) -> None:
+        """Takes the answer to `joint_query`, and starts the second search if it is needed."""
+        change = np.ptp(self._target.question.probability(rows))
+        if change >= _DECISIVE_CHANGE:
+            self._removed = [one for block in self.set_aside for one in block.features]
+            self.pending, self.set_aside, self._least_change = self.set_aside, [], change / 2
 
     def narrow(self, rows: np.ndarray) -> None:
         """Takes the answer to `query`, and halves the blocks that changed it."""
         probabilities = self._target.question.probability(rows)
         changes = np.abs(probabilities[1:] - probabilities[0])
         tested, self.pending = self.pending, []
+        self.set_aside += compress(tested, changes < self._least_change)
         room = self._most - len(self._kept)
         mattering = np.count_nonzero(changes >= self._least_change)
         for at in np.argsort(-changes, kind="stable")[:mattering]:

@@ -49,3 +49,13 @@ def test_when_too_many_words_matter_the_strongest_are_kept_and_the_rest_are_not_
     [one] = explain(classifier, text_with(600, {555: "cue"}), max_features=20)
     assert len(one.features) <= 20 and one.features[one.effects.argmax()].name == "cue"
     assert not one.is_screened and "a sample of" in one.remark
+
+
+@settings(max_examples=15)
+@given(st.lists(st.integers(0, 999), min_size=3, max_size=3, unique=True))
+def test_distant_cues_that_stand_in_for_each_other_are_both_found(places):
+    model = SpanFunction(after_a_cue)
+    text = text_with(1_000, dict(zip(places, ["Bern", "cue", "cue"], strict=True)))
+    [one] = explain(model, text, method="exseqreg-plus")
+    assert {f.positions[0] for f, weight, _ in one.rows() if weight > 1} == set(places)
+    assert model.queries < 150
