@@ -173,10 +173,9 @@ class _Caller:
 
     def probe(self) -> Example | None:
         """The outputs for a sample sentence. A model may fail on an example that is not its own."""
+        sample = typed_sentence(SEPARATOR.join([_PROBE.text] * len(self.fields)))
         try:
-            return self.predict([typed_sentence(SEPARATOR.join([_PROBE.text] * len(self.fields)))])[
-                0
-            ]
+            return self.predict([sample])[0]
         except Exception:
             return None
 
@@ -231,14 +230,20 @@ class _LitTagger(TextTagger):
         self._caller, self._field = caller, field
         self.mask, self.reads_text = caller.mask_token or PLAIN_MASK, caller.reads_text
         self._tags: list[str] = []
+        self._unused: dict[Sentence, Example] = {}  # what `prepare` ran, for the next `run`
         rows = (caller.probe() or {}).get(field, ())
         super().__init__(self._with_tags(tag for row in rows for tag, _ in row))
         self.lists_all_labels = {len(row) for row in rows} == {len(self.tagset.names)}
 
     def prepare(self, sentences: Sequence[Sentence]) -> list[Sentence]:
-        if not self.lists_all_labels:
-            outputs = self._caller.predict(one for one in sentences if one.words)
-            self._add_tags(tag for one in outputs for row in one[self._field] for tag, _ in row)
+        # The sample sentence may have had the same top tags at every word by chance.
+        worded = [one for one in sentences if one.words]
+        outputs = self._caller.predict(worded)
+        tags = {str(tag) for one in outputs for row in one[self._field] for tag, _ in row}
+        if not tags.issubset(self._tags):
+            self.lists_all_labels = False
+            self._add_tags(tags)
+        self._unused = dict(zip(worded, outputs, strict=True))
         return super().prepare(sentences)
 
     def add_labels(self, labels: Iterable[str]) -> None:
@@ -249,8 +254,10 @@ class _LitTagger(TextTagger):
         return self._caller.reach(sentence)
 
     def run(self, sentences: Sequence[Edited]) -> list[TokenScores]:
-        outputs = self._caller.predict(edited.sentence for edited in sentences)
-        return [self._scores(e.sentence, out) for e, out in zip(sentences, outputs, strict=True)]
+        known, self._unused = self._unused, {}
+        if new := [edited.sentence for edited in sentences if edited.sentence not in known]:
+            known.update(zip(new, self._caller.predict(new), strict=True))
+        return [self._scores(edited.sentence, known[edited.sentence]) for edited in sentences]
 
     def _add_tags(self, tags: Iterable[str]) -> None:
         self.tagset = self._with_tags(tags)

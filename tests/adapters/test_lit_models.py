@@ -224,3 +224,14 @@ def test_a_model_with_fields_of_its_own_is_served_on_plain_texts():
     assert served.is_compatible_with_dataset(texts)
     [rows] = options["interpreters"]["Occlusion"].run(texts.examples, served)
     assert any(title.startswith("Bern [LOC") for title in rows)
+
+
+def test_tags_are_learnt_when_the_sample_sentence_has_the_same_top_two_at_every_word():
+    def predict(example):
+        tokens = example["s"].split()
+        top = [("B-RIVER", "O") if token == "Aare" else ("O", "B-LOC") for token in tokens]
+        return {"words": tokens, "top": [[(best, 0.9), (other, 0.1)] for best, other in top]}
+
+    outputs = {"words": types.Tokens(), "top": types.TokenTopKPreds(align="words")}
+    [one] = explain(Fake({"s": types.TextSegment()}, outputs, predict), "the Aare flows")
+    assert (one.text, one.label, one.probability) == ("Aare", "RIVER", pytest.approx(0.9))
