@@ -37,8 +37,8 @@ class SpanFunction(SpanModel):
         labels: All the entity types. By default they are learnt from the answers.
         batch_size: If given, `predict` takes a list of at most this many texts, and returns a list
             of entities for each.
-        max_queries: The most texts that `predict` may ever be sent. Each job then states its cost
-            on standard error first, and one that may pass the cap is refused.
+        max_queries: The most texts that `predict` may ever be sent. The cost of explaining is then
+            stated on standard error first, and a step that may pass the cap is refused.
         removed_word: What stands in for a removed word.
 
     Attributes:
@@ -81,7 +81,7 @@ class SpanFunction(SpanModel):
     def expect_queries(self, count: Callable[[], int]) -> None:
         if self.max_queries is not None and (most := count()):
             self._check_cap(most, "up to ")
-            print(f"This takes up to {most:,} queries; {self._left}.", file=sys.stderr)
+            print(f"The next step takes up to {most:,} queries; {self._left}.", file=sys.stderr)
 
     def probabilities(self, queries: Sequence[Query]) -> list[np.ndarray]:
         if self.max_queries is not None:
