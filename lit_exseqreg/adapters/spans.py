@@ -34,6 +34,7 @@ class SpanModel(BlackBox[Sequence[Span]]):
     """
 
     reads_text = True
+    scores_only_answers = True
     mask: str | None = PLAIN_MASK
 
     def __init__(self, labels: Iterable[str] | None = None) -> None:
@@ -82,13 +83,23 @@ class SpanModel(BlackBox[Sequence[Span]]):
     def read(
         self, outputs: Sequence[Sequence[Span]], readings: Sequence[Reading]
     ) -> Iterator[np.ndarray]:
-        columns = {label: at for at, label in enumerate(self.labels)}
         for at, sentence, region, _ in readings:
-            start, end = sentence.character_span(region.positions)
-            row = np.zeros(len(columns))
-            for span in outputs[at]:
-                covers = span.start <= start and end <= span.end and span.label in columns
-                if covers and sentence.positions_between(span.start, span.end) == region.positions:
-                    row[columns[span.label]] = max(row[columns[span.label]], span.score)
+            scores = _scores_of(outputs[at], sentence, region)
+            row = np.array([scores.get(label, 0.0) for label in self.labels])
             row[-1] = max(1 - row[:-1].sum(), 0)
             yield row
+
+    def span_scores(self, sentence: Sentence, region: Region) -> dict[str, float]:
+        [spans] = self.find_spans([sentence])
+        return _scores_of(spans, sentence, region)
+
+
+def _scores_of(spans: Iterable[Span], sentence: Sentence, region: Region) -> dict[str, float]:
+    """The best score of each label, among the spans that hold exactly the region's words."""
+    start, end = sentence.character_span(region.positions)
+    scores: dict[str, float] = {}
+    for span in spans:
+        covers = span.start <= start and end <= span.end
+        if covers and sentence.positions_between(span.start, span.end) == region.positions:
+            scores[span.label] = max(scores.get(span.label, 0.0), span.score)
+    return scores

@@ -89,6 +89,8 @@ class Model(ABC):
         regions_are_in_input: False for a translation, whose regions lie in the output.
         lists_all_labels: False for a model whose labels show only in its answers. `prepare` then
             adds to `labels`, and `add_labels` can add one that it has not yet given.
+        scores_only_answers: Whether a probability above zero means that the model gives the label,
+            however low it is and whatever other labels the region has.
     """
 
     labels: tuple[str, ...]
@@ -98,6 +100,7 @@ class Model(ABC):
     reads_text = False
     regions_are_in_input = True
     lists_all_labels = True
+    scores_only_answers = False
 
     @abstractmethod
     def predict(self, sentences: Sequence[Sentence]) -> list[tuple[Region, ...]]:
@@ -145,6 +148,10 @@ class Model(ABC):
     def obstacle(self, sentence: Sentence, region: Region) -> str | None:
         """Why the model can never label exactly this region, if it cannot."""
         return None
+
+    def span_scores(self, sentence: Sentence, region: Region) -> dict[str, float]:
+        """For a model that `scores_only_answers`, each label that it gives exactly this region."""
+        raise NotImplementedError
 
     def predict_edited(self, sentences: Sequence[Edited]) -> list[Sentence | None]:
         """Each edited sentence with the regions that the model finds as its `entities`.

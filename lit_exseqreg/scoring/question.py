@@ -68,6 +68,10 @@ class Question(NamedTuple):
         favoured, against = self._sides(rows + _TINY)
         return favoured / (favoured + against)
 
+    def is_defined(self, row: np.ndarray) -> bool:
+        """False for a contrast with a hard zero on both sides, whose `probability` is arbitrary."""
+        return self.contrast is None or bool(row[[*self.favoured, *self.against]].sum() > _ZERO)
+
     def log_odds(self, rows: np.ndarray) -> np.ndarray:
         """The log-odds of the favoured side, for each row of label probabilities.
 

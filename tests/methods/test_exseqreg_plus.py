@@ -216,3 +216,52 @@ def test_results_do_not_depend_on_what_else_is_explained(turkish, samples):
     for one, other in zip(together, apart, strict=True):
         assert one.weights == pytest.approx(other.weights, abs=0.01)
         assert one.findings.sufficient == other.findings.sufficient
+
+
+def spans_of_jordan(scores_in):
+    """Gives `Jordan` the labels and scores that `scores_in` finds in a text."""
+
+    def predict(text):
+        start = text.find("Jordan")
+        return [(start, start + 6, *one) for one in scores_in(text).items() if start >= 0]
+
+    return SpanFunction(predict)
+
+
+@pytest.mark.parametrize("score", [1, 0.3])
+def test_a_counterfactual_has_the_label_that_only_the_edited_text_gets(score):
+    model = spans_of_jordan(lambda text: {"PER": 1} if "Dr" in text else {"LOC": score})
+    [one] = explain(model, "Dr Jordan left", **PLUS)
+    found = one.to_dict()["counterfactual"]
+    assert (found["features"], found["label"], found["probability"]) == ([0], "LOC", score)
+
+
+@pytest.mark.parametrize("scores", [(1, 1), (1, 0.005), (0.4, 0.3)])
+def test_each_label_that_a_span_is_given_counts_as_the_answer(scores):
+    labels = list(zip(["PER", "LOC"], ["Dr", "in"], scores, strict=True))
+    model = spans_of_jordan(lambda text: {name: p for name, cue, p in labels if cue in text})
+    found = explain(model, "Dr left in Jordan", **PLUS)
+    assert {one.label: one.findings.sufficient for one in found} == {"PER": (0, 3), "LOC": (2, 3)}
+    assert not any("rises" in note for one in found for note in one.notes)
+
+
+def test_a_contrast_has_no_number_where_the_model_gives_neither_side():
+    model = spans_of_jordan(lambda text: {"PER" if "Dr" in text else "LOC": 1})
+    [one] = explain(model, "Dr Jordan left", contrast="LOC", **PLUS)
+    assert "With “jordan” for “Jordan”, the model finds no entity there." in one.notes
+    assert not any("0.50" in note for note in one.notes)
+
+
+def test_a_name_does_not_act_together_with_a_word_that_merely_helps():
+    model = spans_of_jordan(lambda text: {"LOC": 0.95 if "to" in text else 0.7})
+    [one] = explain(model, "We flew to Jordan", **PLUS)
+    assert one.effects[2] == pytest.approx(0.25) and not one.findings.interactions
+
+
+def test_what_is_enough_says_when_other_words_were_left_in_place():
+    model = spans_of_jordan(lambda text: {"PER": 1} if "Dr" in text else {})
+    [one] = explain(model, "Dr Ann and Jordan left", context=1, **PLUS)
+    assert one.notes[0] == (
+        "With “Jordan” kept and the other 2 tested words removed, but the rest of the text left in "
+        "place, it is still PER (1.00)."
+    )

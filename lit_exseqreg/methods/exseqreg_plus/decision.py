@@ -6,6 +6,7 @@ edited sentence, as a probability cannot tell a lost entity from one with other 
 
 from collections.abc import Iterator, Sequence
 from itertools import chain
+from operator import itemgetter
 
 import numpy as np
 
@@ -48,7 +49,7 @@ class Decision:
         # Only then does tagging answer the very question that is asked.
         self._is_checked = self._has_entities and not question.contrast and self._label != OUTSIDE
         self.name = frozenset(self._words_at(region.positions) if self._has_entities else ())
-        self.wording = Wording(log.target, self._labels)
+        self.wording = Wording(log.target, self._labels, model.regions_are_in_input)
         self.is_given = self._wins(log.row())
 
     def start(self) -> Search[None]:
@@ -152,18 +153,23 @@ class Decision:
         has_label = None if entities is None else self._has_label(edited, entities)
         if self._is_checked and has_label == self.is_given:
             return None
-        label = self._labels[row.argmax()]
-        before, after = self._probability(self._log.row()), self._probability(row)
+        region = edited.locate(self._target.region)
+        label, probability = self._labels[row.argmax()], float(row.max())
+        exact = {one.label for one in entities or () if one.positions == region.positions}
+        if self._model.scores_only_answers and exact and label not in exact:
+            # The new label may have a low score, or be one that the row has no column for.
+            scores = self._model.span_scores(edited.sentence, region).items()
+            label, probability = max(scores, key=itemgetter(1), default=(label, probability))
         return Counterfactual(
             features=tuple(features),
             edits=edits,
             sentence=edited.sentence,
-            region=edited.locate(self._target.region),
+            region=region,
             label=label,
-            probability=float(row.max()),
+            probability=probability,
             entities=entities,
             change=change,
-            outcome=self.wording.outcome(before, after, label, entities),
+            outcome=self.wording.outcome(self._log.row(), row, label, entities),
         )
 
     def _entities(self, edited: Edited) -> Search[tuple[Entity, ...] | None]:
@@ -219,6 +225,8 @@ class Decision:
 
     def _wins(self, row: np.ndarray) -> bool:
         chances, question = row.tolist(), self._target.question
+        if self._is_checked and self._model.scores_only_answers:
+            return chances[question.label] > 0
         if not question.contrast:
             return chances.index(max(chances)) == question.label and any(chances)
         favoured = sum(chances[label] for label in question.favoured)

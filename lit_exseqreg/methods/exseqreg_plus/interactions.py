@@ -16,11 +16,17 @@ def find_interactions(log: QueryLog) -> tuple[Interaction, ...]:
         strength = sum(losses) - log.loss([first, second])
         if abs(strength) < LEAST_INTERACTION:
             continue
+        if not all(log.target.question.is_defined(log.row(one)) for one in removals):
+            continue
         probabilities = log.probabilities(removals)
         *alone, joint = probabilities[0] - probabilities[1:]
         if strength < 0 and joint >= max(LEAST_PROBABILITY, 3 * max(map(abs, alone))):
             kind = STAND_IN
         elif strength >= min(losses) / 2 > 0 and min(*alone, joint) >= LEAST_PROBABILITY:
+            # Nothing can lower a hard zero, so it would seem to act together with any feature
+            # that merely helps.
+            if min(probabilities[1:3]) == 0 < max(probabilities[1:3]):
+                continue
             kind = TOGETHER
         else:
             continue

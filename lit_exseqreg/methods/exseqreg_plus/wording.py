@@ -2,6 +2,8 @@
 
 from collections.abc import Collection, Iterable, Sequence
 
+import numpy as np
+
 from lit_exseqreg.core.spans import OUTSIDE
 from lit_exseqreg.methods.base import Target
 from lit_exseqreg.methods.exseqreg_plus.findings import TOGETHER, Entity, Interaction
@@ -15,34 +17,43 @@ class Wording:
 
     Args:
         labels: The names of the region's labels.
+        is_in_input: Whether the region lies in the text that the model reads.
     """
 
-    def __init__(self, target: Target, labels: Sequence[str]) -> None:
+    def __init__(self, target: Target, labels: Sequence[str], is_in_input: bool) -> None:
         self._target, question = target, target.question
         subject = question.wording if question.contrast else labels[question.label]
         self._subject = _spelled_out(subject)
         kinds = {feature.kind for feature in target.features}
         self._noun = kinds.pop()[:-1] if kinds in ({WORDS}, {TAGS}) else "feature"
+        # With `context`, or in a long text, the other words may be what keeps the label.
+        words = sum(feature.kind == WORDS for feature in target.features)
+        self._leaves_words = is_in_input and 0 < words < len(target.sentence.words)
 
     def sufficient(self, kept: Collection[int], probability: float) -> str:
         others = len(self._target.features) - len(kept)
-        counted = f"{others} {self._noun}s" if others > 1 else self._noun
+        noun = f"tested {self._noun}" if self._leaves_words else self._noun
+        counted = f"{others} {noun}s" if others > 1 else noun
         if kept:
             change = f"With {self.features(kept)} kept and the other {counted} removed"
         else:
             change = f"With {'all' if others > 2 else 'the'} {counted} removed"
+        if self._leaves_words:
+            change += ", but the rest of the text left in place"
         return f"{change}, it is still {self._subject} ({_number(probability)})."
 
     def outcome(
-        self, before: float, after: float, label: str, entities: Sequence[Entity] | None
+        self, before: np.ndarray, after: np.ndarray, label: str, entities: Sequence[Entity] | None
     ) -> str:
-        """How the question's probability moves, and what the model says in the end."""
-        verb = "falls" if after < before else "rises"
-        moved = f"{self._subject} {verb} to {_number(after)}"
+        """How the question's probability moves between two rows, and what the model then says."""
+        question = self._target.question
+        old, new = question.probability(np.array([before, after]))
+        verb = "falls" if new < old else "rises"
+        moved = f"{self._subject} {verb} to {_number(new)} and " * question.is_defined(after)
         if entities is None:
-            return f"{moved} and the model says {_spelled_out(label)}"
+            return f"{moved}the model says {_spelled_out(label)}"
         found = _listed(f"“{one.text}” as {one.label}" for one in entities) or "no entity there"
-        return f"{moved} and the model finds {found}"
+        return f"{moved}the model finds {found}"
 
     def interaction(self, pair: Interaction) -> str:
         relation = "act together" if pair.kind == TOGETHER else "stand in for each other"
