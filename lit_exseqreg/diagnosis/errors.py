@@ -1,6 +1,6 @@
 """The ways in which predicted regions differ from the gold ones."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple, cast
 
 from lit_exseqreg.core.sentence import Region
@@ -41,6 +41,16 @@ class Error(NamedTuple):
         said = self.predicted.label if self.predicted else OUTSIDE
         right = self.region.label if self.kind in (MISSED, TYPE) else OUTSIDE
         return str(said), str(right)
+
+    def has_shared_type(self, gold: Sequence[Region], unshared: Collection[str]) -> bool:
+        """Whether both sides have the type of the gold entity here or, if none, the model's.
+
+        Args:
+            gold: The sentence's gold regions.
+            unshared: The types that only the model or only the corpus has.
+        """
+        golds = [self.gold] if self.gold else overlapping(gold, self.region)
+        return any(one.label not in unshared for one in golds or [self.region])
 
 
 def find_errors(gold: Sequence[Region], predicted: Sequence[Region], row: int = 0) -> list[Error]:

@@ -12,7 +12,7 @@ from lit_exseqreg.core.batching import batches
 from lit_exseqreg.core.progress import progress_bar
 from lit_exseqreg.core.sentence import Region, Sentence
 from lit_exseqreg.core.spans import OUTSIDE
-from lit_exseqreg.diagnosis.errors import Error, find_errors, overlapping
+from lit_exseqreg.diagnosis.errors import Error, find_errors
 from lit_exseqreg.scoring.classifier import Classifier
 from lit_exseqreg.scoring.model import TAGS, Model, Query
 from lit_exseqreg.scoring.type_matching import TypeMatch, match_types
@@ -117,11 +117,7 @@ class TaggedCorpus:
         return {*self.types.model_only, *self.types.corpus_only} if self.types.shared else set()
 
     def has_shared_type(self, error: Error) -> bool:
-        """Whether both sides have the type of the gold entity here or, if none, the model's."""
-        golds = (
-            [error.gold] if error.gold else overlapping(self.gold[error.row] or (), error.region)
-        )
-        return any(one.label not in self.unshared_types for one in golds or [error.region])
+        return error.has_shared_type(self.gold[error.row] or (), self.unshared_types)
 
     def sample(self, items: Sequence[Item], cost: Callable[[Item], int], words: int) -> list[Item]:
         """A random sample, in the order given, whose costs add up to `words`. It is never empty."""

@@ -29,7 +29,7 @@ class Entities(NamedTuple):
     def of(
         cls, model: Model, sentence: Sentence, predicted: Sequence[Region], unshared: Sequence[str]
     ) -> "Entities":
-        """As in the report, a difference counts only if it involves a type that both sides have.
+        """As in the report, a difference that is due to a type that one side lacks is no error.
 
         Args:
             unshared: The types that only the model or only the corpus has.
@@ -38,7 +38,7 @@ class Entities(NamedTuple):
         errors = [
             error
             for error in ([] if gold is None else find_errors(gold, predicted))
-            if any(one and one.label not in unshared for one in (error.gold, error.predicted))
+            if error.has_shared_type(gold or (), unshared)
         ]
         is_whole = isinstance(model, Classifier) or not model.regions_are_in_input
         return cls(sentence, predicted, gold, errors, is_whole)

@@ -8,6 +8,7 @@ import lit_exseqreg as lx
 from lit_exseqreg.cli.main import main
 from lit_exseqreg.diagnosis import tagged
 from lit_exseqreg.diagnosis.summary import main_findings
+from lit_exseqreg.lit.entities import Entities
 from lit_exseqreg.report import build_report
 from lit_exseqreg.storage import Output
 from tests.toys import IOB2, Endings, mentions, rule_scores, rule_tagger
@@ -93,6 +94,12 @@ def test_types_are_matched_and_those_of_one_side_are_set_apart():
     report = build_report(rule_tagger(), corpus, expected={"Location": ["in"]})
     assert set(report.ranks["label"]) == {"PER", "LOC"}
     assert report.errors.query("not shared_type")["kind"].tolist() == ["type"] * 3 + ["missed"] * 2
+    found = report.diagnosis.tagged
+    on_page = [
+        Entities.of(found.model, sentence, predicted, tuple(found.unshared_types)).errors
+        for sentence, predicted in zip(found.sentences, found.predictions, strict=True)
+    ]
+    assert sum(map(len, on_page)) == report.errors["shared_type"].sum() == 12
     assert report.expected["found"][0] == ("in",)
     assert "person as PER" in report.to_html()
     with pytest.raises(lx.InputError, match="--types"):
