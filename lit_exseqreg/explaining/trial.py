@@ -96,6 +96,11 @@ class _QueryCounter:
     def __getattr__(self, name: str) -> Any:
         return getattr(self._model, name)
 
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        """So that a user's method can hand its model to `explain`, which checks the class."""
+        return type(self._model)
+
     def answer(self, queries: Sequence[Query]) -> list[np.ndarray]:
         self.queries += sum(len(query.removed) for query in queries)
         return self._model.answer(queries)

@@ -12,7 +12,7 @@ BLACK_BOX_METHODS = [name for name, method in METHODS.items() if not method.need
 
 
 class WrittenForRelease020(lx.Model):
-    """As docs/your-model.md of release 0.2.0 describes: a capitalised word after "in" is a place."""
+    """Follows the docs of release 0.2.0. A capitalised word after "in" is a place."""
 
     labels = ("LOC", "O")
 
@@ -80,3 +80,22 @@ def test_a_new_kind_of_feature_works_with_every_black_box_method(method):
     [one] = lx.explain(model, "they reached Hamburg", method=method, features=Endings.name)
     assert [feature.name for feature in one.features] == ["-ed", "-rg"]
     assert acting(one) == {"-rg"}
+
+
+def asks_the_model(model, subject):
+    removed = np.eye(len(subject.features), dtype=bool)
+    [rows] = model.probabilities([lx.Query(*subject[:3], removed)])
+    return -rows[:, subject.labels[0]]
+
+
+def calls_explain(model, subject):
+    return lx.explain(model, subject.sentence, positions=subject.region.positions)[0].weights
+
+
+@pytest.mark.parametrize("model", [WrittenForRelease020(), rule_tagger()])
+@pytest.mark.parametrize("method", [asks_the_model, calls_explain])
+def test_a_users_method_can_question_the_model(model, method):
+    methods = {"own": method, "occlusion": lx.Request("occlusion")}
+    table = lx.compare(model, ["We stayed in Bern today"], methods)
+    assert table.comprehensiveness["own"] == table.comprehensiveness["occlusion"] > 0.5
+    assert table.queries["own"] >= 5
