@@ -58,7 +58,8 @@ class _Outcome:
 
     @property
     def share(self) -> float:
-        return len(self.repairs) / max(self.tried, 1)
+        """The share that repair the error, with one of each outcome added: few tries say little."""
+        return (len(self.repairs) + 1) / (self.tried + 2)
 
     @property
     def mostly_repairs(self) -> bool:
@@ -129,10 +130,10 @@ def _find_causes(tagged: TaggedCorpus, answers: Sequence[Mention]) -> list[Cause
     undecided = [
         case
         for case in cases
-        if case.outcomes[NAME].tried and _conclude(case, controls).name == NO_CAUSE
+        if case.outcomes[NAME].tried and _conclude(tagged, case, controls).name == NO_CAUSE
     ]
     _run(tagged, undecided, [_second_round(tagged, controls, case) for case in undecided])
-    return [_conclude(case, controls) for case in cases]
+    return [_conclude(tagged, case, controls) for case in cases]
 
 
 def _run(tagged: TaggedCorpus, cases: Sequence[_Case], plans: Sequence[_Plan]) -> None:
@@ -215,8 +216,10 @@ def _recasings(tagged: TaggedCorpus, controls: Controls, answer: Mention) -> lis
     return [own]
 
 
-def _conclude(case: _Case, controls: Controls) -> Cause:
+def _conclude(tagged: TaggedCorpus, case: _Case, controls: Controls) -> Cause:
     answer, outcomes = case.answer, case.outcomes
+    if answer.region.label in tagged.types.corpus_only:
+        return Cause(NO_CAUSE, f"The model has not given any name the type {answer.region.label}.")
     casing, tags, words, names, contexts = (
         outcomes[name] for name in (CASING, MORPHOLOGY, WORD, NAME, CONTEXT)
     )

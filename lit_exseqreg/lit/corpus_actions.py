@@ -21,6 +21,9 @@ from lit_exseqreg.lit.model import tag_datapoints, taking_turns, text_field, who
 _REPORT_SENTENCES = {True: 15_000, False: 100}
 _EXPERIMENT_SENTENCES = {True: 300, False: 40}
 
+# The corpus behind each finished report, by model and dataset.
+_reported: dict[tuple[lit_model.Model, dataset.Dataset], TaggedCorpus] = {}
+
 
 def language(call: Call) -> str | None:
     """The language of one datapoint, if it is clear."""
@@ -46,9 +49,13 @@ def report(call: Call) -> str:
     return _report_page(call.model, call.dataset, call.options["title"])
 
 
-@lru_cache(maxsize=8)
 def experiment_corpus(lit: lit_model.Model, data: dataset.Dataset) -> TaggedCorpus:
-    """The dataset's first sentences with entities, from which experiments take other names."""
+    """Where experiments find other names: in the report's corpus if any, to agree with it."""
+    return _reported.get((lit, data)) or _first_with_entities(lit, data)
+
+
+@lru_cache(maxsize=8)
+def _first_with_entities(lit: lit_model.Model, data: dataset.Dataset) -> TaggedCorpus:
     model = whole_model(lit)
     with_entities = (one for one in map(stored_sentence, data.examples) if one and one.entities)
     sentences = list(islice(with_entities, _EXPERIMENT_SENTENCES[model.is_fast]))
@@ -71,4 +78,6 @@ def _report_page(lit: lit_model.Model, data: dataset.Dataset, title: str) -> str
         sentences = [replace(one, entities=None) for one in sentences]
         title += ", without the gold labels, as none is the model's"
     with taking_turns(lit):
-        return build_report(model, sentences, title=title, progress=False).to_html()
+        built = build_report(model, sentences, title=title, progress=False)
+    _reported[lit, data] = built.diagnosis.tagged
+    return built.to_html()

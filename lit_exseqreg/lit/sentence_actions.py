@@ -179,7 +179,7 @@ def _statements(call: Call, target: Target, found: Findings) -> Iterator[Json]:
         sentence = _datapoint(call, change.sentence, text) if can_be_typed(change.edits) else None
         yield {"topic": "change", "text": text, "found": True, "sentence": sentence}
     if not changes:
-        yield {"topic": "change", "text": "No edit that was tried changes it.", "found": False}
+        yield {"topic": "change", "text": "No removal that was tried changes it.", "found": False}
 
 
 def _datapoint(call: Call, sentence: Sentence, note: str) -> Json | None:

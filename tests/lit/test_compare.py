@@ -5,8 +5,10 @@ from collections import Counter
 
 from playwright.sync_api import expect
 
-from lit_exseqreg import explain
+from lit_exseqreg import SpanFunction, explain
 from lit_exseqreg.diagnosis.errors import find_errors
+from lit_exseqreg.lit import page_options
+from tests.lit.conftest import serving
 from tests.toys import rule_tagger
 
 SHOWN = ["exseqreg", "exseqreg-plus", "lime", "grad-l2", "grad-x-input", "integrated-gradients"]
@@ -163,6 +165,24 @@ def test_the_reports_tables_fit_and_its_examples_open_in_compare(user, site, sam
     example.get_by_role("button", name="Open in Compare").click()
     expect(page.locator(".headline")).to_be_visible()
     expect(page.locator(".headline")).to_contain_text(f"“{samples[row].text[start:end]}”")
+
+    for error in report.locator("tr[data-error]").all()[:3]:
+        user.tab("Corpus report")
+        cause = error.locator("td").last.evaluate("cell => cell.firstChild.textContent.trim()")
+        error.get_by_role("button", name="Open in Compare").click()
+        expect(page.locator("[data-topic=cause]")).to_contain_text(cause)
+    assert cause
+
+
+def test_features_that_tie_for_first_place_are_all_named(user):
+    def predict(text):
+        found = re.finditer(r"(?<=in )[A-Z]\w+", text)
+        return [{"start": one.start(), "end": one.end(), "label": "LOC"} for one in found]
+
+    options = page_options({"rule": SpanFunction(predict)}, {"mine": ["we live in Porto now"]})
+    with serving(options) as site:
+        agreement = user.open(site.url).page.locator(".agreement")
+        expect(agreement).to_contain_text("put “in” and “Porto” first")
 
 
 def test_a_generated_sentence_is_compared_with_its_original(user, site):

@@ -100,6 +100,7 @@ def test_types_are_matched_and_those_of_one_side_are_set_apart():
         for sentence, predicted in zip(found.sentences, found.predictions, strict=True)
     ]
     assert sum(map(len, on_page)) == report.errors["shared_type"].sum() == 12
+    assert report.errors.query("not shared_type")["experiment"].str.contains("type DATE").all()
     assert report.expected["found"][0] == ("in",)
     assert "person as PER" in report.to_html()
     with pytest.raises(lx.InputError, match="--types"):

@@ -7,6 +7,7 @@ import {state, update} from "./state.js";
 const [NAMES_WIDTH, LEAST_COLUMN, MOST_COLUMN, PADDING, GAP_COLUMN] = [136, 42, 130, 12, 20];
 /** A change of probability below this hardly matters, however strong its colour. */
 const SMALL_EFFECT = 0.01;
+const MOST_NAMED = 3;
 const ruler = document.createElement("canvas").getContext("2d");
 
 const sum = (numbers) => numbers.reduce((total, one) => total + one, 0);
@@ -54,7 +55,10 @@ function agreement(rows, features) {
   const all = voters.length > 2 ? `All ${voters.length}` : "Both";
   const who = others.size ? `${votes(winner)} of ${voters.length}` : all;
   const rest = others.size ? `, the rest ${[...others].join(" or ")}` : "";
-  return `${who} methods put ${name(winner)} first${but}${rest}.`;
+  const backers = voters.filter(({firsts}) => firsts.includes(winner));
+  const tied = backers[0].firsts.filter((one) => backers.every(({firsts}) => firsts.includes(one)));
+  const best = tied.length > MOST_NAMED ? `the same ${tied.length}` : tied.map(name).join(" and ");
+  return `${who} methods put ${best} first${but}${rest}.`;
 }
 
 /** The strongest columns that fit, in their order. `null` stands for a run that is left out. */
