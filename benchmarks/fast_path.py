@@ -1,4 +1,4 @@
-"""The tagger's shortcut for tags against batched prediction and the paper's plain loop, through Python.
+"""Times the tagger's shortcut for tags, batched prediction and the paper's plain loop.
 
 Usage: python benchmarks/fast_path.py [MODEL [CORPUS]]
 """

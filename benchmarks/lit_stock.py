@@ -110,7 +110,9 @@ class ByEmbeddings(lit_model.Model):
             places,
         )
         target = TAGGER.tagset.paths(len(selected)), [TAGGER.labels.index(one.label)]
-        found = gradients(vectors[0], layout, wanted, vectors[1], analyses, *target)[self._kind].numpy()
+        found = gradients(vectors[0], layout, wanted, vectors[1], analyses, *target)[
+            self._kind
+        ].numpy()
         names = ["token"] * len(own[self._kind])
         return [
             {"tokens": names, "vectors": own[self._kind], "gradients": gradient}
