@@ -100,7 +100,7 @@ def test_the_tutorial_runs_and_its_widget_answers(tmp_path, monkeypatch):
     NotebookClient(notebook, kernel_name="here", shutdown_kernel="immediate").execute()
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     shown = [output.get("data", {}) for output in outputs]
-    assert any("<mark>Deniz</mark>" in one.get("text/html", "") for one in shown)
+    assert any("<mark>Ayşe Demir</mark>" in one.get("text/html", "") for one in shown)
     assert any("image/png" in one for one in shown)
     assert any("<iframe" in one.get("text/html", "") for one in shown)
     assert "EXSEQREG" in notebook.cells[-1].outputs[0].text
