@@ -27,6 +27,10 @@ CAUSES = (NAME, CONTEXT, COMBINATION, CASING, MORPHOLOGY, WORD, NO_CAUSE)
 SWAPS = 5
 _MOST_ERASURES = 60
 _MADE_UP = "made-up word"
+# By `Model.is_fast`: how many words may be run, in the unit of `TaggedCorpus.word_budget`.
+_WORD_BUDGETS = {True: 25, False: 4}
+# Enough for a few hundred errors, so that a small corpus has all of them examined.
+_FEWEST_WORDS = 100_000
 
 
 class Cause(NamedTuple):
@@ -99,14 +103,14 @@ def find_causes(tagged: TaggedCorpus, errors: Sequence[Error] | None = None) -> 
 
 
 def sample_errors(tagged: TaggedCorpus) -> list[Error]:
-    """As many errors as there is time to examine. Those of unshared types only if all fit."""
+    """As many errors as the word budget allows. Those of unshared types only if all fit."""
 
     def words(error: Error) -> int:
         length = len(tagged.sentences[error.row].words)
         # The word-by-word comparison with the gold answer is counted too.
         return length * (2 * SWAPS + 11 if tagged.finds_names else 2 * min(length, _MOST_ERASURES))
 
-    budget = tagged.word_budget * (25 if tagged.is_quick else 4)
+    budget = max(_WORD_BUDGETS[tagged.model.is_fast] * tagged.word_budget, _FEWEST_WORDS)
     if sum(map(words, tagged.all_errors)) <= budget:
         return tagged.all_errors
     return tagged.sample(tagged.errors, words, budget)

@@ -1,6 +1,5 @@
 """A corpus with a model's predictions, on which every experiment of a diagnosis is run."""
 
-import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -23,9 +22,8 @@ from lit_exseqreg.text.names import Mention, NamePool, has_morphology
 Item = TypeVar("Item")
 
 _WORD_BUDGET = 10_000, 40_000
-# Far above a transformer on a CPU and far below a CRF, so that few models are near it.
-_QUICK_WORDS_PER_SECOND = 6_000
-_QUICK_BATCH_WORDS, _SLOW_BATCH_WORDS = 40_000, 4_000
+# By `Model.is_fast`. A slow model's batches are small, so that a stopped run loses little.
+_BATCH_WORDS = {True: 40_000, False: 4_000}
 # About a quarter of Finnish words have an ä, and a tenth of Swedish ones.
 _FINNISH_SHARE = 0.17
 
@@ -38,7 +36,6 @@ class TaggedCorpus:
         sentences: Prepared, with their gold entities under the model's names for the types.
         gold: Each sentence's gold regions, or `None` where it is not labelled.
         types: How the corpus's types were matched with the model's.
-        is_quick: Whether the model is so cheap that experiments need little sampling.
         checkpoint: Where a slow model's answers are kept, so that a repeated run resumes.
     """
 
@@ -47,7 +44,6 @@ class TaggedCorpus:
     gold: Sequence[tuple[Region, ...] | None]
     predictions: Sequence[tuple[Region, ...]]
     types: TypeMatch
-    is_quick: bool
     seed: int
     progress: bool
     checkpoint: Checkpoint | None
@@ -154,11 +150,10 @@ class TaggedCorpus:
             run: Gives a batch's results. After resuming, they come back as JSON has stored them.
             words: How many words an item has the model read.
         """
-        checkpoint = None if self.is_quick else self.checkpoint
-        most = _QUICK_BATCH_WORDS if self.is_quick else _SLOW_BATCH_WORDS
+        checkpoint = None if self.model.is_fast else self.checkpoint
         total = sum(map(words, items))
         with progress_bar(None, "words", self.progress, total=total, desc=task) as bar:
-            for batch in batches(items, words, most):
+            for batch in batches(items, words, _BATCH_WORDS[self.model.is_fast]):
                 if checkpoint is None:
                     yield from run(batch)
                 else:
@@ -195,15 +190,13 @@ def tag_corpus(
     """
     prepared: list[Sentence] = []
     predictions: list[tuple[Region, ...]] = []
-    total, started = sum(map(_length, sentences)), time.perf_counter()
-    most = _QUICK_BATCH_WORDS if model.is_fast else _SLOW_BATCH_WORDS
+    total = sum(map(_length, sentences))
     with progress_bar(None, "words", progress, total=total, desc="tagging") as bar:
-        for batch in batches(sentences, _length, most):
+        for batch in batches(sentences, _length, _BATCH_WORDS[model.is_fast]):
             ready = model.prepare(batch)
             prepared += ready
             predictions += model.predict(ready)
             bar.update(sum(map(_length, batch)))
-    is_quick = model.is_fast or total > _QUICK_WORDS_PER_SECOND * (time.perf_counter() - started)
 
     # A model that only returns spans has no list of its types.
     said = sorted({str(one.label) for regions in predictions for one in regions})
@@ -217,7 +210,6 @@ def tag_corpus(
         gold=[model.gold_regions(sentence) for sentence in prepared],
         predictions=predictions,
         types=types,
-        is_quick=is_quick,
         seed=seed,
         progress=progress,
         checkpoint=checkpoint,

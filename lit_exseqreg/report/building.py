@@ -28,8 +28,8 @@ from lit_exseqreg.storage.spreadsheets import frame_csv
 
 FILES = [PAGE, *(f"{name}.csv" for name in TABLES)]
 
-# How many of the corpus's word budgets the ranking may run through the model.
-_SLOW_RANKING, _QUICK_RANKING = 2, 250
+# By `Model.is_fast`: how many words may be run, in the unit of `TaggedCorpus.word_budget`.
+_RANKING_BUDGETS = {True: 250, False: 2}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -175,7 +175,7 @@ def _affordable(
     """The sentences to rank features by: a sample, if removing each word would take too long."""
     if request.selection.as_published or (tagged.model.is_fast and kinds == [TAGS]):
         return rows
-    words = tagged.word_budget * (_QUICK_RANKING if tagged.is_quick else _SLOW_RANKING)
+    words = tagged.word_budget * _RANKING_BUDGETS[tagged.model.is_fast]
     return tagged.sample(rows, lambda row: (len(tagged.sentences[row].words) + 1) ** 2, words)
 
 

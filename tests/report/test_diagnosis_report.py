@@ -6,7 +6,7 @@ import pytest
 
 import lit_exseqreg as lx
 from lit_exseqreg.cli.main import main
-from lit_exseqreg.diagnosis import tagged
+from lit_exseqreg.diagnosis import causes, tagged
 from lit_exseqreg.diagnosis.summary import main_findings
 from lit_exseqreg.lit.entities import Entities
 from lit_exseqreg.report import build_report
@@ -155,9 +155,9 @@ def test_a_users_kind_of_feature_is_ranked():
 
 
 def test_a_slow_model_is_sampled_and_a_stopped_report_resumes(tmp_path, monkeypatch):
-    monkeypatch.setattr(tagged, "_QUICK_WORDS_PER_SECOND", float("inf"))
+    monkeypatch.setattr(causes, "_FEWEST_WORDS", 0)
     monkeypatch.setattr(tagged, "_WORD_BUDGET", (0, 10_000))
-    monkeypatch.setattr(tagged, "_SLOW_BATCH_WORDS", 100)
+    monkeypatch.setitem(tagged._BATCH_WORDS, False, 100)
     corpus, calls = CORPUS + mentions("i trust in {} too", "PER", 30), []
 
     def run(folder, most_calls=None):
@@ -181,6 +181,12 @@ def test_a_slow_model_is_sampled_and_a_stopped_report_resumes(tmp_path, monkeypa
     resumed, later_calls = run("stopped")
     assert later_calls < all_calls / 3
     assert resumed.files() == whole.files()
+
+    fast = rule_tagger()
+    fast.is_fast = True
+    report = build_report(fast, corpus)
+    assert set(report.errors["cause"]) == {"context"}
+    assert report.about["ranked_sentences"] == len(corpus)
 
 
 def test_the_command_names_its_model_and_prints_the_findings(tmp_path, capsys):
