@@ -1,6 +1,7 @@
 """Sets up .venv with the locked versions, and runs a task in it. `make` calls this.
 
     python scripts/run.py demo [FLAGS]    serves the LIT page
+    python scripts/run.py install         installs every extra and the tools for development
     python scripts/run.py test [FLAGS]    runs pytest
     python scripts/run.py lint            runs ruff, mypy and import-linter
     python scripts/run.py lock [FLAGS]    rewrites requirements/; --upgrade takes new releases
@@ -11,6 +12,7 @@ one that LIT works on, uv finds or downloads one that is.
 
 import hashlib
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -22,6 +24,7 @@ SCRIPTS = "Scripts" if os.name == "nt" else "bin"
 UV = "uv==0.14.0"
 TORCH = "torch==2.13.0"
 OLDEST_PYTHON, NEWEST_PYTHON = (3, 10), (3, 12)
+OTHER_LIBRARY = re.compile(r"(^|=)(hf|spacy):|\.(parquet|spacy)$")
 
 
 def run(*command):
@@ -72,6 +75,7 @@ def set_up(name):
         wanted = ">={}.{},<={}.{}.99".format(*OLDEST_PYTHON, *NEWEST_PYTHON)
         run(uv, "venv", "--seed", "--python", sys.executable if is_suitable else wanted, VENV)
     # The lock is complete. Resolving again would bring in annoy, which needs a C++ compiler.
+    print(f"Installing requirements/{name}.txt into .venv. The first time takes a few minutes.")
     install = [uv, "pip", "install", "--python", VENV, "--no-deps"]
     run(*install, "--build-constraints", lock, "--requirements", lock, "--editable", ROOT)
     if name == "dev" and not succeeds(*install, "--torch-backend", "cpu", TORCH):
@@ -94,14 +98,15 @@ def lock(flags):
 def main(task="", *flags):
     if task == "lock":
         return lock(flags)
-    if task not in ("demo", "test", "lint"):
+    if task not in ("demo", "install", "test", "lint"):
         sys.exit(__doc__)
-    set_up("demo" if task == "demo" else "dev")
+    needs_extras = task != "demo" or any(OTHER_LIBRARY.search(flag) for flag in flags)
+    set_up("dev" if needs_extras else "demo")
     if task == "demo":
         become(program("lit-exseqreg"), "demo", *flags)
     elif task == "test":
         become(program("pytest"), *flags)
-    else:
+    elif task == "lint":
         for name, *arguments in ("ruff", "check"), ("ruff", "format", "--check"), ("mypy",):
             run(program(name), *arguments)
         run(program("lint-imports"))

@@ -21,7 +21,8 @@ def load_spacy(name: str) -> "SpacyModel":
     """Loads an installed pipeline package, or a folder that `nlp.to_disk` wrote."""
     if not importlib.util.find_spec("spacy"):
         raise InputError(
-            'spaCy models need the spacy extra: run pip install ".[spacy]" in the clone'
+            "spaCy models need the spacy extra: in the clone, "
+            'run make install or pip install ".[spacy]"'
         )
     import spacy
 

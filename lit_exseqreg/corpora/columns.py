@@ -112,7 +112,7 @@ class Columns(Format):
         # A row edited by hand may have spaces where the others have tabs.
         if separator == "\t" and "\t" not in text:
             separator = " "
-        cells = cells_of(text, separator)
+        cells = cells_of(text, separator, layout.quoting)
         while len(cells) > width and not cells[-1]:
             cells.pop()
         if len(cells) == width or not cells or layout.tag is None:
@@ -147,7 +147,7 @@ class Columns(Format):
     def _is_comment(self, text: str) -> bool:
         """Whether a line that starts with `#` is a comment, and not a row for a word like `#1`."""
         layout = self._layout
-        cells = cells_of(text, layout.separator)
+        cells = cells_of(text, layout.separator, layout.quoting)
         if layout.word:
             is_whole = layout.separator != " " and len(cells) == layout.width
             return not (is_whole and self._is_tag(cells[layout.tag or 0]))

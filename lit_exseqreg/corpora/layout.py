@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.corpora.lines import Line, mostly
 from lit_exseqreg.corpora.source import ReadOptions
-from lit_exseqreg.corpora.tables import SEPARATORS, column_key, split_row
+from lit_exseqreg.corpora.tables import SEPARATORS, column_key, quoting_causes, split_row
 from lit_exseqreg.corpora.tags import has_types, holds_tags, is_number, is_tag
 
 WORD_NUMBER = re.compile(r"\d+([-.]\d+)?")
@@ -44,6 +44,7 @@ class Layout:
         marks: The column of HIPE's `NoSpaceAfter` and `EndOfSentence`.
         prefix: WikiANN's `en:` before each word.
         has_positions: Whether each character is followed by its position in a word, as in WeiboNER.
+        quoting: The characters for which a cell between tabs or bars may have been quoted.
     """
 
     separator: str
@@ -59,15 +60,16 @@ class Layout:
     marks: int | None = None
     prefix: str = ""
     has_positions: bool = False
+    quoting: str = ""
 
     def column(self, index: int) -> list[str]:
         return [row[index] for row in self.rows]
 
 
-def cells_of(text: str, separator: str) -> list[str]:
+def cells_of(text: str, separator: str, quoting: str) -> list[str]:
     if separator == " " and " -X- _ " in text:  # Label Studio, whose types may hold spaces.
         return text.rstrip().split(" ", 3)
-    cells = split_row(text, separator)
+    cells = split_row(text, separator, quoting)
     return cells if separator == " " else [cell.strip() for cell in cells]
 
 
@@ -89,11 +91,12 @@ def find_layout(head: Sequence[Line], options: ReadOptions) -> Layout | None:
     lines = [line for line in head if not is_blank(line[1]) and not _is_comment_or_marker(line[1])]
     found = []
     for separator in SEPARATORS:
-        rows = {}
+        rows, quoting = {}, quoting_causes(lines, separator)
         for number, text in lines:
             with contextlib.suppress(InputError):  # The reader reports it, if it matters.
-                rows[number] = cells_of(text, separator)
+                rows[number] = cells_of(text, separator, quoting)
         if layout := _layout(rows, separator, options):
+            layout = replace(layout, quoting=quoting)
             if separator == "\t" or layout.header:
                 return _with_other_columns(layout)
             found.append(layout)

@@ -1,5 +1,8 @@
 """Finding the text, the words and the entities among the fields of one record."""
 
+import ast
+import contextlib
+import json
 import re
 from collections.abc import Iterable
 from typing import Any, NamedTuple
@@ -29,6 +32,8 @@ _UNREAD_FORMATS = {
 # Label Studio's controls that describe a span, and do not label it.
 _REMARKS = ("choices", "textarea", "rating", "number")
 
+_LIST_ITEM = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|-?\d{1,9}(?!\d)"""
+_FLAT_LIST = re.compile(rf"\[\s*(?:(?:{_LIST_ITEM})[\s,]*)*\]")
 _STORED_FILE = re.compile(r"(/data/(upload|local-files)/|(s3|gs|azure-blob)://).*")
 
 
@@ -71,11 +76,44 @@ def flat_fields(record: Any, source: Source) -> dict[str, Any]:
     if is_task(record):
         return _task_fields(record, source)
     if isinstance(record, dict):
-        return dict(record)
+        fields = {key: _parsed(key, v) if isinstance(v, str) else v for key, v in record.items()}
+        return fields | _tagged_tokens(fields)
     if is_record(record):  # spaCy's pair of a text and its annotations.
         text, rest = record
         return {"text": text} | (rest if isinstance(rest, dict) else {"entities": rest})
     raise InputError(f'expected an object with "tokens" or a "text", not {shown(record)}')
+
+
+def _parsed(name: str, cell: str) -> Any:
+    """The list or object that a string holds in JSON or Python, or else the string."""
+    text, value = cell.strip(), None
+    if text[:1] + text[-1:] not in ("[]", "{}"):
+        return cell
+    with contextlib.suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        try:
+            value = json.loads(text)
+        except ValueError:
+            # NumPy prints no commas, and Python would join its strings into one.
+            if _FLAT_LIST.fullmatch(text):
+                text = f"[{','.join(re.findall(_LIST_ITEM, text))}]"
+            value = ast.literal_eval(text)
+    is_words = isinstance(value, list) and value and all(isinstance(word, str) for word in value)
+    is_value = isinstance(value, list | dict) and (is_words or column_key(name) not in TEXT_KEYS)
+    return value if is_value else cell
+
+
+def _tagged_tokens(fields: dict[str, Any]) -> dict[str, Any]:
+    """Tokens such as `{"text": "Oslo", "tag": "B-LOC"}`, as a list of words and one of tags."""
+    for key in filter(fields.get, WORD_KEYS):
+        tokens = _objects(fields[key])
+        if not tokens or any(map(fields.get, LABEL_KEYS)):
+            continue
+        word = next((name for name in ("text", *WORD_KEYS) if name in tokens[0]), "text")
+        for name in filter(tokens[0].get, ("ner_tag", *LABEL_KEYS)):
+            tags: list[Any] = [token.get(name) for token in tokens]
+            if all(isinstance(tag, str) for tag in tags) and holds_tags(tags):
+                return {key: [token.get(word) for token in tokens], name: tags}
+    return {}
 
 
 def _task_fields(task: dict[str, Any], source: Source) -> dict[str, Any]:
@@ -85,6 +123,10 @@ def _task_fields(task: dict[str, Any], source: Source) -> dict[str, Any]:
     finished.sort(key=lambda one: not one.get("ground_truth"))
     spans = [list(filter(_labels_a_span, _objects(one.get("result")))) for one in finished]
     source.note("set aside {} span{s} of further annotators", sum(map(len, spans[1:])))
+    if not spans:
+        results = (one.get("result") for one in _objects(task.get("predictions")))
+        predicted = sum(map(_labels_a_span, _objects(next(results, None))))
+        source.note("set aside {} predicted span{s} of tasks without an annotation", predicted)
     texts = {key: value for key, value in task["data"].items() if isinstance(value, str)}
     if all(map(_STORED_FILE.fullmatch, texts.values())) and texts:
         raise InputError("the task links to its text; put the text itself in place of the link")
@@ -135,6 +177,18 @@ def find_keys(fields: dict[str, Any], options: ReadOptions) -> Keys:
             f"{shown([*fields])}; name the field with --text-column"
         )
     return Keys(texts[0] if texts else None, words[0] if words else None, labels)
+
+
+def note_unread_spans(fields: dict[str, Any], keys: Keys, source: Source) -> None:
+    """Warns of what looks like annotations, in a record where none were recognised."""
+    for key, value in fields.items():
+        items = _objects(value)
+        # Tokens and sentences have offsets too.
+        is_tokens = (key == keys.words and keys.text) or column_key(key) == "sents"
+        if items and not is_tokens and len(re.findall(r"': \d+[,}]", repr(items[0]))) > 1:
+            name = shown(key).replace("{", "{{").replace("}", "}}")
+            wanted = 'entities are read from a list with a "start", an "end" and a "label" for each'
+            source.note(f"set aside {{}} item{{s}} of the field {name}; {wanted}", len(items))
 
 
 def split_tags(text: str) -> list[str]:

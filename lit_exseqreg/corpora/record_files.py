@@ -1,6 +1,5 @@
 """What records come in: JSON, JSON Lines, tables, Parquet and Hugging Face datasets."""
 
-import ast
 import contextlib
 import functools
 import io
@@ -20,8 +19,6 @@ from lit_exseqreg.corpora.tables import Table, column_key, join_row, read_table
 # A whole export is often one line.
 _JSON_LINE_CHARACTERS = 1_000_000_000
 _SPACE = re.compile(r"\s*")
-_LIST_ITEM = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|-?\d{1,9}(?!\d)"""
-_FLAT_LIST = re.compile(rf"\[\s*(?:(?:{_LIST_ITEM})[\s,]*)*\]")
 _to_json = functools.partial(json.dumps, ensure_ascii=False)
 
 
@@ -107,7 +104,7 @@ class RecordTable(Records):
     def records(self) -> Iterator[Record]:
         self._table = record_table(list(self.source.lines()), self.source.options)
         for number, row in self._table.rows:
-            yield number, {name: _cell_value(name, cell) for name, cell in row.items() if name}
+            yield number, {name: cell for name, cell in row.items() if name}
 
     def encode(self, records: list[Any]) -> bytes:
         rows = [list(records[0]), *(record.values() for record in records)] if records else []
@@ -115,24 +112,6 @@ class RecordTable(Records):
             [_to_json(cell) if isinstance(cell, list) else cell for cell in row] for row in rows
         ]
         return self.source.encode_lines(join_row(row, self._table.separator) for row in rows)
-
-
-def _cell_value(name: str, cell: str) -> Any:
-    """The list or object that a cell holds, or else its text."""
-    text, value = cell.strip(), None
-    if text[:1] + text[-1:] not in ("[]", "{}"):
-        return cell
-    with contextlib.suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-        try:
-            value = json.loads(text)
-        except ValueError:
-            # NumPy prints no commas, and Python would join its strings into one.
-            if _FLAT_LIST.fullmatch(text):
-                text = f"[{','.join(re.findall(_LIST_ITEM, text))}]"
-            value = ast.literal_eval(text)
-    is_words = isinstance(value, list) and value and all(isinstance(word, str) for word in value)
-    is_value = isinstance(value, list | dict) and (is_words or column_key(name) not in TEXT_KEYS)
-    return value if is_value else cell
 
 
 def _class_names(feature: Any) -> Sequence[str]:
@@ -148,7 +127,10 @@ def _pyarrow() -> Any:
     try:
         import pyarrow.parquet
     except ImportError:
-        raise InputError("Parquet needs pyarrow: pip install 'lit-exseqreg[parquet]'") from None
+        raise InputError(
+            "Parquet needs the parquet extra: in the clone, "
+            'run make install or pip install ".[parquet]"'
+        ) from None
     return pyarrow
 
 

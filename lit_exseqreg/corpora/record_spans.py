@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from lit_exseqreg.core.errors import InputError
+from lit_exseqreg.core.spans import OUTSIDE
 from lit_exseqreg.corpora.lines import shown
 from lit_exseqreg.corpora.offsets import DISCONTINUOUS, Span
 from lit_exseqreg.corpora.source import Source
@@ -84,9 +85,10 @@ def parse_spans(value: Any, label_name: Callable[[object], str], source: Source)
             )
         labels = labels if isinstance(labels, list) else [] if labels in (None, "") else [labels]
         source.note("set aside {} span{s} without a label", not labels)
-        for label in labels:
-            quoted = quote if isinstance(quote, str) and quote else None
-            yield Span(int(offsets[0]), int(offsets[1]), label_name(label), quoted)
+        quoted = quote if isinstance(quote, str) and quote else None
+        for name in map(label_name, labels):
+            if name != OUTSIDE:  # Some files list the text between entities too.
+                yield Span(int(offsets[0]), int(offsets[1]), name, quoted)
 
 
 def _is_integer(value: object) -> bool:

@@ -20,6 +20,7 @@ from lit_exseqreg.corpora.record_fields import (
     is_marked_done,
     is_record,
     is_task,
+    note_unread_spans,
     split_tags,
 )
 from lit_exseqreg.corpora.record_spans import is_span, parse_spans, render_span
@@ -121,6 +122,7 @@ class Records(Format):
         if key is None:
             if is_marked_done(example.fields):
                 example.labels, example.spans = [], []
+            note_unread_spans(example.fields, example.keys, self.source)
             return
         self.tags.names = self.class_names(key) or self.tags.names
         value = example.fields[key]

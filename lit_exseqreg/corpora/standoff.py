@@ -178,7 +178,10 @@ class DocBin(Format):
         try:
             from spacy import tokens, vocab
         except ImportError:
-            raise InputError("a DocBin needs spaCy: pip install 'lit-exseqreg[spacy]'") from None
+            raise InputError(
+                "a DocBin needs the spacy extra: in the clone, "
+                'run make install or pip install ".[spacy]"'
+            ) from None
         self._group: str | None = None
         try:
             with self.source.open_bytes() as stream:

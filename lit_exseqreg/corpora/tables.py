@@ -16,6 +16,9 @@ SEPARATORS = {"\t": "tabs", ",": "commas", ";": "semicolons", "|": "bars", " ": 
 
 _HEAD_ROWS = 50
 _QUOTED = re.compile(r'"((?:[^"]|"")+)"')
+_SPEECH = re.compile(r'"[^\W\d]+,"')
+# Between tabs, one spreadsheet or another quotes a cell that has any of these.
+QUOTING_CAUSES = ' ,;"'
 
 
 class Table(NamedTuple):
@@ -31,26 +34,39 @@ def column_key(name: str) -> str:
     return composed(name).strip().lower()
 
 
-def split_row(text: str, separator: str) -> list[str]:
-    """The cells of one line, with a spreadsheet's quoting undone."""
+def quoting_causes(lines: Iterable[Line], separator: str) -> str:
+    """The characters for which a file with tabs or bars may have put a cell in quotation marks.
+
+    In most such files a quotation mark is just that. A program that quotes a cell for a character
+    does so every time, so one unquoted cell with that character rules it out.
+    """
+    cells = [cell for _, text in lines if separator in text for cell in text.split(separator)]
+    quoted = list(filter(_QUOTED.fullmatch, cells))
+    unquoted = set().union(*(cell.strip() for cell in cells if not _QUOTED.fullmatch(cell)))
+    if '"' in unquoted or (len(quoted) == 1 and _SPEECH.fullmatch(quoted[0])):
+        return ""
+    return "".join(cause for cause in QUOTING_CAUSES if cause not in unquoted)
+
+
+def split_row(text: str, separator: str, causes: str = QUOTING_CAUSES) -> list[str]:
+    """The cells of one line, with a spreadsheet's quoting undone. See `quoting_causes`."""
     if separator == " ":
         return split_fields(text)
     if '"' not in text:
         return text.split(separator)
     if separator in "\t|":
-        # In most such files a quotation mark is just that. A spreadsheet quotes for a reason.
         cells = text.split(separator)
         quotes_all = all(_QUOTED.fullmatch(cell) for cell in (cells[0], cells[-1]))
-        return [_unquoted(cell, quotes_all) for cell in cells]
+        return [_unquoted(cell, quotes_all, causes) for cell in cells]
     try:
         return next(csv.reader([text], delimiter=separator, skipinitialspace=True))
     except csv.Error as error:
         raise InputError(f"the line is not valid CSV: {error}") from None
 
 
-def _unquoted(cell: str, quotes_all: bool) -> str:
+def _unquoted(cell: str, quotes_all: bool, causes: str) -> str:
     quoted = _QUOTED.fullmatch(cell)
-    is_quoted = quoted and (quotes_all or re.search('[ ,;"]', quoted[1]))
+    is_quoted = quoted and (quotes_all or any(cause in quoted[1] for cause in causes))
     return quoted[1].replace('""', '"') if quoted and is_quoted else cell
 
 
@@ -113,7 +129,8 @@ def _count_regular_rows(head: Sequence[Line], separator: str) -> int:
 def _rows(lines: Sequence[Line], separator: str) -> Iterator[tuple[int, list[str]]]:
     if separator == "\t" and len({text.count("\t") for _, text in lines if text.strip()}) == 1:
         # Each line is a whole row, so a quotation mark opens no cell that runs on.
-        yield from ((number, split_row(text, separator)) for number, text in lines)
+        causes = quoting_causes(lines, separator)
+        yield from ((number, split_row(text, separator, causes)) for number, text in lines)
         return
     texts = (text + "\n" for _, text in lines)
     # After `a, ` a quotation mark opens a cell only if the space is skipped.

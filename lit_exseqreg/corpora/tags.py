@@ -67,9 +67,7 @@ class FileTags:
         self._corrections = catalogue.corrections(source.path)
         self._context: list[str] = []  # The commonest tags, beside which each new one is read.
         self._meanings: dict[str, Tag] = {}
-        self._types: dict[
-            str, str
-        ] = {}  # The first spelling of each type, by its case-folded form.
+        self._types: dict[str, str] = {}  # Each type's first spelling, by its case-folded form.
         self._openers: Counter[str] = Counter()  # The letters that entities start with.
         self._is_numbered = False
 

@@ -74,6 +74,13 @@ def test_spreadsheet_quoting_is_undone(read, separator):
     assert sentence.words == ("Ali", ",", '"')
 
 
+@pytest.mark.parametrize("others", [(), (",", '"Bye,"'), ('"', '"1,000"')])
+def test_quotation_marks_that_no_spreadsheet_wrote_are_kept(read, others):
+    words = ('"Hi,"', "said", *others)
+    [sentence] = read("".join(f"{word}\tO\n" for word in words) + "Ali\tB-PER\n")
+    assert sentence.words == (*words, "Ali")
+
+
 def test_a_word_may_hold_a_space_between_tabs(read):
     assert read("New York\tB-LOC\nsleeps\tO\n")[0].words == ("New York", "sleeps")
 

@@ -150,7 +150,7 @@ def test_label_studio_takes_one_finished_annotation(read, caplog):
     first, second = read(json.dumps([{"data": {"body": "Mira left"}} | one for one in tasks]))
     assert (found([first]), second.entities) == ([(0, 4, "C")], None)
     assert "1 span of further annotators" in caplog.text
-    assert len(caplog.messages) == 1
+    assert len(caplog.messages) == 2
 
 
 def test_an_export_may_be_one_long_line(read):

@@ -13,6 +13,28 @@ def test_tags_are_optional_and_escapes_are_normalised(read):
     assert read(content) == [TAGGED, Sentence(("a",))]
 
 
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"spans": "[{'start': 0, 'end': 4, 'label': 'PER'}]"},
+        {"pii_spans": '[{"start": 0, "end": 4, "label": "PER"}]'},
+        {"spans": [[0, 4, "PER"], [4, 10, "O"]]},
+        {"tokens": [{"text": "Ayşe", "ner": "B-PER"}, {"text": "geldi", "ner": "O"}]},
+    ],
+)
+def test_entities_are_found_in_strings_and_in_tokens(read, fields):
+    [sentence] = read(json.dumps({"text": "Ayşe geldi"} | fields))
+    assert (sentence.words, sentence.entities) == (TAGGED.words, TAGGED.entities)
+
+
+def test_spans_that_are_not_read_are_counted(read, caplog):
+    unknown = {"text": "Ayşe geldi", "mentions": [{"from": 0, "to": 4, "kind": "PER"}]}
+    result = [{"value": {"start": 0, "end": 4, "labels": ["PER"]}}]
+    predicted = {"data": {"text": "Ayşe geldi"}, "predictions": [{"result": result}]}
+    assert [one.entities for one in read(json.dumps([unknown, predicted]))] == [None, None]
+    assert "1 item of the field 'mentions'" in caplog.text and "1 predicted span" in caplog.text
+
+
 def test_numbered_tags_need_their_names(read, refusal):
     record = '{"id": 7, "tokens": ["Ayşe", "geldi"], "ner_tags": [1, 0]}'
     assert "--tag-names" in refusal(record)

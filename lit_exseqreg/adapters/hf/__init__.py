@@ -5,7 +5,10 @@ import importlib.util
 from lit_exseqreg.core.errors import InputError
 
 if not all(map(importlib.util.find_spec, ("torch", "transformers"))):
-    raise InputError('Hugging Face models need the hf extra: run pip install ".[hf]" in the clone')
+    raise InputError(
+        "Hugging Face models need the hf extra: in the clone, "
+        'run make install or pip install ".[hf]"'
+    )
 
 from lit_exseqreg.adapters.hf.classifier import HuggingFaceClassifier
 from lit_exseqreg.adapters.hf.loading import from_pipeline, load_hugging_face
