@@ -1,4 +1,4 @@
-"""Runs the grid of docs/shortcuts.md. `shortcut_tables.py` turns its results into the tables.
+"""Runs the grid of docs/shortcut-results.md. `shortcut_tables.py` turns its results into the tables.
 
     python benchmarks/shortcut_grid.py OUT --imdb FOLDER [--only PATTERN] [flags of `shortcuts`]
 

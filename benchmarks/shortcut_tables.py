@@ -1,4 +1,4 @@
-"""Writes the tables of docs/shortcuts.md from results/shortcut_grid.csv.
+"""Writes the tables of docs/shortcut-results.md from results/shortcut_grid.csv.
 
     python benchmarks/shortcut_tables.py [GRID]
 
@@ -16,7 +16,7 @@ from shortcut_grid import BERT_TAGGER, cells
 from lit_exseqreg.shortcuts import Results
 
 DATA = Path(__file__).parent / "results" / "shortcut_grid.csv"
-PAGE = Path(__file__).parent.parent / "docs" / "shortcuts.md"
+PAGE = Path(__file__).parent.parent / "docs" / "shortcut-results.md"
 NAMES = [name for name, _ in cells("")]
 SCORES = ["precision_at_k", "decisive_precision_at_k", "mean_rank", "queries"]
 BLACK_BOX = {
