@@ -14,7 +14,7 @@ from absl.flags import Error as FlagError
 
 from lit_exseqreg.cli.parsing import Flags, Parser, flag_name
 from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.core.inputs import forget_inputs
+from lit_exseqreg.core.inputs import forget_inputs, record_input
 
 COMMANDS = (
     "demo",
@@ -84,8 +84,18 @@ def _dispatch(arguments: list[str]) -> int:
     if left_over:
         raise InputError(_unexpected(left_over[0], name, parsers[name]))
     forget_inputs()
+    for path in _flag_files(arguments):
+        record_input(path, "list of flags")
     with _logging_to_standard_error():
         return _module(name).run(Flags(vars(values))) or 0
+
+
+def _flag_files(arguments: Sequence[str]) -> Iterator[str]:
+    """Yields the files that absl's `--flagfile` names."""
+    for argument, following in zip(arguments, [*arguments[1:], ""], strict=True):
+        flag, _, value = argument.partition("=")
+        if flag in ("--flagfile", "-flagfile"):
+            yield value or following
 
 
 def _module(command: str) -> ModuleType:

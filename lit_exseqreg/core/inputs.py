@@ -22,7 +22,7 @@ def record_input(path: str | Path, role: str, *, subfolders: bool = True) -> Non
         role: Names it in messages, as in `word vectors`.
         subfolders: Whether a folder's subfolders were read too.
     """
-    path = Path(os.path.abspath(os.path.expanduser(path)))
+    path = Path(os.path.expanduser(path)).absolute()
     if os.path.isdir(path):
         for child in path.iterdir():
             is_result = role == MODEL and child.suffix in _RESULT_SUFFIXES

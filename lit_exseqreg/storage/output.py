@@ -27,7 +27,7 @@ class Output:
             output.write({"scores.csv": csv_of(slow_work())})
 
     Attributes:
-        path: The file or folder, with `~` expanded.
+        path: The file or folder, with `~` and `..` resolved.
     """
 
     def __init__(self, path: Path, folder: Path, private: Path, overwrite: bool) -> None:
@@ -46,7 +46,7 @@ class Output:
         may_replace: Callable[[Path], bool] | None = None,
     ) -> Iterator["Output"]:
         """Locks and claims one file, which `write` knows as `output.path.name`."""
-        path = Path(os.path.expanduser(path))
+        path = _expanded(path)
         real = Path(os.path.realpath(path))
         private = real.with_name(f".{real.name}.partial")
         with cls(path, path.parent, private, overwrite)._locked() as output:
@@ -57,7 +57,7 @@ class Output:
     @contextlib.contextmanager
     def folder(cls, path: str | Path, *, overwrite: bool = False) -> Iterator["Output"]:
         """Locks a folder, which may also hold files of the user's."""
-        path = Path(os.path.expanduser(path))
+        path = _expanded(path)
         if path.exists() and not path.is_dir():
             raise InputError(f"{path} is a file, where a folder is needed")
         private = Path(os.path.realpath(path)) / _PRIVATE
@@ -79,9 +79,11 @@ class Output:
         """
         self._may_replace = may_replace or self._may_replace
         for path in (self._folder / name for name in names):
-            if not path.exists():
+            # The file that would be written, even through a link that leads nowhere as yet.
+            real = Path(os.path.realpath(path))
+            if not real.exists():
                 continue
-            if role := _role_as_input(path):
+            if role := _role_as_input(real):
                 raise InputError(
                     f"writing {path} would replace the {role} that was read from it: "
                     "choose another --out"
@@ -188,6 +190,12 @@ def write_file(
     """Writes one file, which appears only when it is complete. See `Output.claim`."""
     with Output.file(path, overwrite=overwrite, may_replace=may_replace) as output:
         output.write({output.path.name: content})
+
+
+def _expanded(path: str | Path) -> Path:
+    """Expands `~`, and resolves `..`, since `missing/../file` seems not to exist but is `file`."""
+    path = Path(os.path.expanduser(path))
+    return Path(os.path.realpath(path)) if ".." in path.parts else path
 
 
 def _role_as_input(path: Path) -> str | None:

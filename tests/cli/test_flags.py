@@ -70,6 +70,7 @@ VALUES = {
 }
 FILES = {
     "a.conll": "Añn B-PER\nleft O\n\nin O\nRome B-LOC\nnow B-PER\n",
+    "flags.csv": "--text=Ann\n",
     "b.conll": "Bob B-PER\n",
     "a.csv": "text,label,remark,second\nañ b,PER,x y,LOC\nc d,LOC,z w,PER\ne f,LOC,u v,LOC\n",
     "expected.csv": "label,feature\nPER,left\n",
@@ -182,6 +183,7 @@ def test_every_flag_acts_or_is_refused(observe, mode):
         (f"explain --model {M} --data a.conll --data b.conll", "--data takes one value"),
         (f"explain --model {M} --data a.conll --out a.csv", "--overwrite"),
         (f"explain --model {C} --data a.csv --out ./a.csv --overwrite", "would replace the corpus"),
+        (f"explain --model {M} --flagfile flags.csv --out flags.csv --overwrite", "list of flags"),
         (f"report --run run --model {M} --out out", "--model has no effect with --run"),
         ("evaluate --predictions a.conll --data a.conll --without-tags", "with --predictions"),
         ("evaluate --predictions b.conll --data b.conll --types A=B,A=C", "renames A twice"),

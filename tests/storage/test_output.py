@@ -33,7 +33,9 @@ def found():
     return explain(rule_tagger(), "we met in Rome")
 
 
-@pytest.mark.parametrize("spelling", ["gold.jsonl", "~/gold.jsonl", "soft.jsonl", "hard.jsonl"])
+@pytest.mark.parametrize(
+    "spelling", ["gold.jsonl", "~/gold.jsonl", "soft.jsonl", "hard.jsonl", "no/../gold.jsonl"]
+)
 def test_a_corpus_is_never_replaced_however_it_is_spelled(found, tmp_path, monkeypatch, spelling):
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.chdir(tmp_path)
@@ -46,6 +48,26 @@ def test_a_corpus_is_never_replaced_however_it_is_spelled(found, tmp_path, monke
     with pytest.raises(InputError, match="would replace the corpus"):
         save(found, spelling, overwrite=True)
     assert corpus.read_text() == text and len(os.listdir()) == 3
+
+
+@pytest.mark.parametrize("spelling", ["missing/../notes.csv", "link.csv"])
+def test_a_file_reached_through_a_missing_folder_is_kept(found, tmp_path, spelling):
+    (tmp_path / "notes.csv").write_text("mine")
+    (tmp_path / "link.csv").symlink_to("missing/../notes.csv")
+    with pytest.raises(InputError):
+        save(found, tmp_path / spelling)
+    with pytest.raises(InputError), Output.folder(tmp_path / "missing" / "..") as output:
+        output.write({"notes.csv": "ours"})
+    assert (tmp_path / "notes.csv").read_text() == "mine"
+
+
+def test_a_corpus_read_through_a_linked_folder_is_kept(found, tmp_path):
+    (tmp_path / "data" / "inner").mkdir(parents=True)
+    (tmp_path / "data" / "gold.jsonl").write_text('{"tokens": ["Rome"]}')
+    (tmp_path / "link").symlink_to("data/inner")
+    load_corpus(tmp_path / "link" / ".." / "gold.jsonl")
+    with pytest.raises(InputError, match="would replace"):
+        save(found, tmp_path / "data" / "gold.jsonl", overwrite=True)
 
 
 def test_a_corpus_that_is_opened_only_while_saving_is_kept_too(tmp_path):
