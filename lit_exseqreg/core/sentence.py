@@ -65,6 +65,7 @@ class Sentence:
     document_start: int = field(default=0, kw_only=True)
 
     def __post_init__(self) -> None:
+        self._convert_lists()
         limits.check_limit(len(self.words), limits.SENTENCE_WORDS, "words in a sentence")
         longest = max(map(len, self.words), default=0)
         limits.check_limit(longest, limits.WORD_CHARACTERS, "characters in a word")
@@ -76,6 +77,28 @@ class Sentence:
                 raise InputError("every word needs at least one candidate analysis")
             most = max(map(len, self.candidates))
             limits.check_limit(most, limits.WORD_CANDIDATES, "candidate analyses of a word")
+        for entity in self.entities or ():
+            if not all(0 <= position < len(self.words) for position in entity.positions):
+                raise InputError(
+                    f"the {entity.label} entity at positions {list(entity.positions)} is outside "
+                    f"its sentence of {len(self.words)} words; positions count words from 0"
+                )
+
+    def _convert_lists(self) -> None:
+        """Users may pass lists, but a sentence must be hashable."""
+        if isinstance(self.words, str):
+            raise InputError("a Sentence takes a list of words; a text can be passed as it is")
+        if not all(isinstance(entity, Region) for entity in self.entities or ()):
+            raise InputError("entities must be Regions, such as lx.Region.span(2, 4, 'PER')")
+        converted: dict[str, Any] = {"words": tuple(self.words)}
+        if self.entities is not None:
+            converted["entities"] = tuple(Region(tuple(at), label) for at, label in self.entities)
+        if self.gold_analyses is not None:
+            converted["gold_analyses"] = tuple(self.gold_analyses)
+        if self.candidates is not None:
+            converted["candidates"] = tuple(map(tuple, self.candidates))
+        for name, value in converted.items():
+            object.__setattr__(self, name, value)
 
     @property
     def text(self) -> str:

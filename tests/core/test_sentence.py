@@ -2,8 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lit_exseqreg import InputError, Region, Sentence
+from lit_exseqreg import InputError, Region, Sentence, evaluate
 from lit_exseqreg.text.tokenizer import typed_sentence
+from tests.toys import rule_tagger
 
 
 @pytest.mark.parametrize("words", [("a",) * 5_001, ("a" * 1_001,)])
@@ -34,3 +35,22 @@ def test_cutting_words_keeps_the_text_and_the_entities_characters(text, cuts):
     cut = whole.split_at(cuts)
     assert cut.text == whole.text
     assert cut.text_at(cut.entities[0].positions) == whole.text_at(whole.entities[0].positions)
+
+
+def test_a_sentence_may_be_built_from_lists():
+    listed = Sentence(["in", "Rome"], entities=[Region([1], "LOC")])
+    assert listed == Sentence(("in", "Rome"), entities=(Region((1,), "LOC"),))
+    assert evaluate(rule_tagger(), [listed]).entities.f1 == 1
+
+
+@pytest.mark.parametrize(
+    ("words", "entities", "message"),
+    [
+        ("in Rome", None, "a list of words"),
+        (["in", "Rome"], [(1, 2, "LOC")], "must be Regions"),
+        (["in", "Rome"], [Region.span(3, 7, "LOC")], "outside its sentence of 2 words"),
+    ],
+)
+def test_a_malformed_sentence_is_refused(words, entities, message):
+    with pytest.raises(InputError, match=message):
+        Sentence(words, entities=entities)
