@@ -1,4 +1,7 @@
-"""Explains why a tagger gave a span its label. Importing this loads no TensorFlow or torch."""
+"""Explains why a tagger gave a span its label.
+
+Start with `explain`, `evaluate` and `load_model`. Importing this loads no TensorFlow or torch.
+"""
 
 from lit_exseqreg.adapters.functions import FunctionClassifier, FunctionTagger
 from lit_exseqreg.adapters.span_function import SpanFunction

@@ -18,7 +18,6 @@ from lit_exseqreg.explaining.request import Options, Request
 from lit_exseqreg.features import FeatureKind, Tags
 from lit_exseqreg.model_loading import ModelLike, as_model
 from lit_exseqreg.morphology import Analyzer
-from lit_exseqreg.scoring.classifier import Classifier
 from lit_exseqreg.scoring.model import Model, selects_analyses
 from lit_exseqreg.tagger import import_tensorflow
 from lit_exseqreg.tagger.settings import Settings
@@ -143,12 +142,26 @@ def evaluate(model: ModelLike, corpus: Corpus, *, without_tags: bool = False) ->
     """Scores a model on a corpus with gold entities, gold analyses or both.
 
     Args:
+        model: A `Model`, or anything that `load_model` takes.
+        corpus: A file, a catalogue name or a list of `Sentence`s.
         without_tags: Removes every morphological tag first, to show how much the model uses them.
+
+    Returns:
+        The scores, which print as a table and convert to JSON with `to_dict()`.
+
+    Raises:
+        InputError: If the corpus has nothing to score, or no entity type in common with the model.
+
+    Example:
+        >>> lx.evaluate("turkish", "samples:turkish").per_label["LOC"].gold_entities
+        41
     """
     model = as_model(model)
     sentences = sentences_for(model, corpus)
     if all(s.entities is None and s.gold_analyses is None for s in sentences):
         raise InputError("the data has no gold entities or analyses to score against")
+    if all(s.entities is None for s in sentences) and not selects_analyses(model):
+        raise InputError("the data has gold analyses but no entities, and this model selects none")
     prepared = model.prepare(sentences)
     if without_tags:
         if not selects_analyses(model):
@@ -231,8 +244,8 @@ def train(
 
 
 def sentences_for(model: Model, corpus: Corpus) -> Sequence[Sentence]:
-    """A classifier's files hold labelled texts."""
-    if isinstance(corpus, str | Path) and isinstance(model, Classifier):
+    """Reads a corpus for a model. For a classifier, a file is read as labelled texts."""
+    if isinstance(corpus, str | Path) and model.is_classifier:
         return load_labelled(corpus)
     return as_sentences(corpus)
 

@@ -10,9 +10,14 @@ from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.corpora.combining import join_alike
 from lit_exseqreg.morphology.entries import plain_root
-from lit_exseqreg.scoring.classifier import Classifier
 from lit_exseqreg.scoring.model import Model, Tagging, tag
-from lit_exseqreg.scoring.type_matching import TypeMatch, gold_types, match_types, types_flag
+from lit_exseqreg.scoring.type_matching import (
+    TypeMatch,
+    are_known_to_differ,
+    gold_types,
+    match_types,
+    types_flag,
+)
 
 
 @dataclass(frozen=True)
@@ -47,8 +52,9 @@ class Evaluation:
         shared: Over the types that both the model and the corpus have, if either has others too.
         types: How the corpus's types were matched with the model's.
         accuracy: For a classifier, the share of texts that get their gold label.
-        suggested_types: For a type that only the corpus has, what the model calls most of its
-            entities.
+        suggested_types: For a corpus type such as GPE, the other name that the model gives most
+            of its entities. One of the two names is a type that only one side has.
+        suggested: The scores with those types renamed.
     """
 
     entities: EntityScores | None
@@ -59,12 +65,14 @@ class Evaluation:
     types: TypeMatch | None = None
     accuracy: float | None = None
     suggested_types: dict[str, str] = field(default_factory=dict)
+    suggested: "Evaluation | None" = None
 
     def to_dict(self) -> dict[str, Any]:
         """Returns the scores that exist, as `evaluate --json` prints them."""
         fields = asdict(self)
         types = fields.pop("types")
         fields["suggested_types"] = self.suggested_types or None
+        fields["suggested"] = self.suggested and self.suggested.to_dict()
         flat = {**(fields.pop("entities") or {}), **fields}
         if self.types and self.types.notes():
             flat["types"] = {k: one if k == "renamed" else list(one) for k, one in types.items()}
@@ -84,34 +92,47 @@ class Evaluation:
     def _entity_lines(self, overall: EntityScores) -> list[str]:
         if overall.f1 is None:
             return ["No score: there are no gold entities, and none was predicted."]
-        types = self.types or match_types((), ())
-        rows = [row for row in self.per_label.items() if not self.shared or row[0] in types.shared]
+        lines = [*self._table(overall), *self._type_notes(overall)]
+        if self.suggested and self.suggested.entities:
+            lines += [
+                "",
+                *(
+                    f"The model calls most of the corpus's {theirs} entities {ours}."
+                    for theirs, ours in self.suggested_types.items()
+                ),
+                "The table above counts those as errors. If they are right, rename them.",
+                f"With {types_flag(self.suggested_types)} the scores are:",
+                *self.suggested._table(self.suggested.entities),
+            ]
+        return lines
+
+    def _table(self, overall: EntityScores) -> list[str]:
+        shared = self.types.shared if self.types and self.shared else self.per_label
+        rows = [row for row in self.per_label.items() if row[0] in shared]
         if self.shared:
             rows.append(("shared types", self.shared))
         rows.append(("all", overall))
         width = max(len(name) for name, _ in rows)
-        lines = [f"{'':{width}}  precision  recall      F1     gold"]
-        lines += [
+        return [f"{'':{width}}  precision  recall      F1     gold"] + [
             f"{name:{width}}  {s.precision:9.4f}  {s.recall:6.4f}  {s.f1:6.4f}{s.gold_entities:9,}"
             for name, s in rows
         ]
+
+    def _type_notes(self, overall: EntityScores) -> list[str]:
+        if self.types is None:
+            return []
         counts = {
             name: f"{name} ({scores.gold_entities or scores.predicted_entities:,})"
             for name, scores in self.per_label.items()
         }
-        counted = replace(
-            types,
-            corpus_only=tuple(counts[name] for name in types.corpus_only if name in counts),
-            model_only=tuple(counts.get(name, f"{name} (0)") for name in types.model_only),
-        )
-        lines += counted.notes()
+        notes = replace(
+            self.types,
+            corpus_only=tuple(counts[name] for name in self.types.corpus_only if name in counts),
+            model_only=tuple(counts.get(name, f"{name} (0)") for name in self.types.model_only),
+        ).notes()
         if self.shared and self.shared != overall:
-            lines.append('Those count as errors in "all". --types renames or drops a corpus type.')
-        if self.suggested_types:
-            pairs = ", ".join(f"{old} entities {new}" for old, new in self.suggested_types.items())
-            flag = types_flag(self.suggested_types)
-            lines.append(f"The model calls most {pairs}. If that is right, add {flag}")
-        return lines
+            notes.append('Those count as errors in "all", and are left out of "shared types".')
+        return notes
 
 
 def score_model(model: Model, sentences: Sequence[Sentence]) -> Evaluation:
@@ -120,8 +141,10 @@ def score_model(model: Model, sentences: Sequence[Sentence]) -> Evaluation:
     Raises:
         InputError: If the model and the corpus have no type in common.
     """
-    evaluation = _score_matched(sentences, tag(model, sentences), model.labels)
-    if isinstance(model, Classifier) and evaluation.entities:
+    # The labels of a model that lists none depend on what it was asked before.
+    labels = model.labels if model.lists_all_labels else ()
+    evaluation = _score_matched(sentences, tag(model, sentences), labels)
+    if model.is_classifier and evaluation.entities:
         return replace(evaluation, accuracy=evaluation.entities.recall)
     return evaluation
 
@@ -207,21 +230,38 @@ def score(
 def _score_matched(
     sentences: Sequence[Sentence], taggings: Sequence[Tagging], model_types: Sequence[str]
 ) -> Evaluation:
-    """Some models, and files of predictions, show their types only in what they find."""
+    """Scores with the obvious types matched, and again with those that the predictions suggest.
+
+    Args:
+        model_types: Any that the model has beyond those in `taggings`.
+    """
     found = sorted({str(entity.label) for tagging in taggings for entity in tagging.entities})
-    types = match_types([*model_types, *found], gold_types(sentences))
-    same_spans = Counter(
+    model_types, corpus_types = [*model_types, *found], gold_types(sentences)
+    types = match_types(model_types, corpus_types)
+    sentences = types.rename(sentences)
+    # For gold entities that were found under another type, if one of the two types is unmatched.
+    confusions = Counter(
         (str(truth.label), str(guess.label))
         for sentence, tagging in zip(sentences, taggings, strict=True)
         for truth in sentence.entities or ()
         for guess in tagging.entities
-        if truth.positions == guess.positions and truth.label in types.corpus_only
+        if truth.positions == guess.positions
+        and (truth.label in types.corpus_only or guess.label in types.model_only)
     )
-    types.check(dict(pair for pair, _ in reversed(same_spans.most_common())))
+    types.check(dict(pair for pair, _ in reversed(confusions.most_common())))
     evaluation = score(sentences, taggings, types if types.shared else None)
-    suggested = {
+    renaming = {
         theirs: ours
-        for (theirs, ours), count in sorted(same_spans.items())
+        for (theirs, ours), count in sorted(confusions.items())
         if 2 * count > evaluation.per_label[theirs].gold_entities
+        and not are_known_to_differ(theirs, ours)
     }
-    return replace(evaluation, suggested_types=suggested)
+    if not renaming:
+        return evaluation
+    renamed = replace(types, renamed=renaming).rename(sentences)
+    in_corpus = {name: types.renamed.get(name, name) for name in sorted(corpus_types)}
+    return replace(
+        evaluation,
+        suggested_types={name: renaming[one] for name, one in in_corpus.items() if one in renaming},
+        suggested=score(renamed, taggings, match_types(model_types, gold_types(renamed))),
+    )

@@ -16,10 +16,9 @@ from lit_exseqreg.core.plugins import import_callable
 from lit_exseqreg.core.progress import progress_bar
 from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.core.statistics import mean_interval
-from lit_exseqreg.explaining.pipeline import BATCH_WORDS
+from lit_exseqreg.explaining.pipeline import SMALL_BATCH_WORDS
 from lit_exseqreg.explaining.request import (
     ALL_LABELS,
-    PREDICTED,
     SELECTION_OPTIONS,
     Options,
     Request,
@@ -35,6 +34,8 @@ from lit_exseqreg.scoring.model import Model
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+Methods = Iterable[str | MethodConfig] | Mapping[str, str | MethodConfig]
+
 EXAMPLES = 100
 _TOP_SHARES = np.array([0.01, 0.05, 0.1, 0.2, 0.5])
 
@@ -42,7 +43,7 @@ _TOP_SHARES = np.array([0.01, 0.05, 0.1, 0.2, 0.5])
 def compare(
     model: ModelLike,
     corpus: Corpus,
-    methods: Iterable[str] | Mapping[str, MethodConfig] | None = None,
+    methods: Methods | None = None,
     *,
     examples: int = EXAMPLES,
     **options: Unpack[Options],
@@ -54,8 +55,9 @@ def compare(
 
     Args:
         model, corpus: As for `evaluate`.
-        methods: Names, or `module:function`. Or, by name, `Request`s and functions from a model
-            and a target to weights. By default the panel's that fit the model, and `random`.
+        methods: A list of methods, or a dictionary from a row's name to a method. Each is a name,
+            a `Request`, a function from a model and a target to weights, or `module:function`.
+            By default those of the LIT page that fit the model, and `random`.
         examples: How many regions to explain, from sentences drawn at random.
         options: As for `explain`. A method's own option goes to the named methods that have it.
 
@@ -111,23 +113,24 @@ def _losses(
 
 
 def _method_configs(
-    finder: TargetFinder,
-    methods: Iterable[str] | Mapping[str, MethodConfig] | None,
-    options: dict[str, Any],
-) -> Mapping[str, MethodConfig]:
-    unused = options.keys() - SELECTION_OPTIONS
+    finder: TargetFinder, methods: Methods | None, options: dict[str, Any]
+) -> dict[str, MethodConfig]:
+    """Returns each method by its row's name. One given by name gets the options that it has."""
     if methods is None:
         usual = [name for name, m in METHODS.items() if m.in_panel and not finder.refusal(m)]
         methods = [*usual, RANDOM]
-    configs = dict(methods) if isinstance(methods, Mapping) else {}
-    for name in () if configs else [methods] if isinstance(methods, str) else methods:
-        if name == RANDOM:
+    configs: dict[str, MethodConfig] = {}
+    unused = options.keys() - SELECTION_OPTIONS
+    for name, method in _by_name(methods).items():
+        if not isinstance(method, str):
+            configs[name] = method
+        elif method == RANDOM:
             configs[name] = random_method(finder.selection.seed)
-        elif ":" in name:
-            configs[name] = import_callable(name, "method")
+        elif ":" in method:
+            configs[name] = import_callable(method, "method")
         else:
-            own = options.keys() & Request(name).method.option_names()
-            configs[name] = Request(name, **{option: options[option] for option in own})
+            own = options.keys() & Request(method).method.option_names()
+            configs[name] = Request(method, **{option: options[option] for option in own})
             unused -= own
     if not configs:
         raise InputError("name at least one method to compare")
@@ -136,18 +139,29 @@ def _method_configs(
     return configs
 
 
+def _by_name(methods: Methods) -> Mapping[str, str | MethodConfig]:
+    if isinstance(methods, Mapping):
+        return methods
+    named: dict[str, str | MethodConfig] = {}
+    for method in [methods] if isinstance(methods, str) else methods:
+        name = method.method.name if isinstance(method, Request) else method
+        name = getattr(name, "__name__", str(name))
+        if named.setdefault(name, method) != method:
+            raise InputError(f"two methods are called {name}: name them in a dictionary")
+    return named
+
+
 def _draw_targets(finder: TargetFinder, corpus: Sequence[Sentence], count: int) -> list[Target]:
     order = np.random.default_rng(finder.selection.seed).permutation(len(corpus))
     targets: list[Target] = []
-    for batch in batches((corpus[at] for at in order), lambda s: len(s.words), BATCH_WORDS[False]):
+    for batch in batches((corpus[at] for at in order), lambda s: len(s.words), SMALL_BATCH_WORDS):
         found = finder.find(finder.model.prepare(batch))
         targets += [one.target for one in found if one.target.features]
         if len(targets) >= count:
             break
     finder.check_types()
     if not targets:
-        regions = finder.selection.regions or PREDICTED
-        raise InputError(f"the corpus has no {regions} region with features to explain")
+        raise InputError(f"the corpus has no {finder.selection.origin} region with features")
     # A model whose labels show only in its answers may have gained some since the first batch.
     return [
         target._replace(question=finder.questions(target.sentence, target.region)[0])

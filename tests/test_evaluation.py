@@ -9,6 +9,7 @@ from lit_exseqreg import (
     InputError,
     Region,
     Sentence,
+    SpanFunction,
     evaluate,
     explain,
     map_types,
@@ -52,6 +53,8 @@ def test_disambiguation_needs_the_root_and_skips_words_without_gold():
 def test_data_without_gold_is_refused():
     with pytest.raises(InputError, match="no gold"):
         evaluate(rule_tagger(), [Sentence(("Ada",))])
+    with pytest.raises(InputError, match="no entities"):
+        evaluate(rule_tagger(), [Sentence(("Ada",), gold_analyses=(Analysis("Ada", ("N",)),))])
 
 
 def tagged(text, **types):
@@ -74,7 +77,34 @@ def test_obvious_types_are_matched_and_the_others_shown_apart():
         "model_only": [],
     }
     assert "LOCATION as LOC, Person as PER" in str(found) and "has DATE (1)" in str(found)
-    assert str(found).endswith("add --types DATE=PER")
+    assert "With --types DATE=PER" in str(found)
+
+
+def test_the_scores_under_a_suggested_renaming_are_those_that_it_gives():
+    corpus = [tagged("Ann in Rome in Alps today", Ann="PER", Rome="GPE", Alps="LOC", today="DATE")]
+    found = evaluate(rule_tagger(), corpus)
+    renamed = evaluate(rule_tagger(), map_types(corpus, found.suggested_types))
+    assert (found.suggested_types, found.shared.f1, renamed.shared.f1) == ({"GPE": "LOC"}, 0.8, 1)
+    assert found.to_dict()["suggested"] == renamed.to_dict()
+    assert str(found).splitlines()[-2].split()[2:5] == ["1.0000"] * 3
+
+
+def test_a_plain_mistake_is_not_suggested_as_a_renaming():
+    assert not evaluate(rule_tagger(), [tagged("Ann at Acme", Ann="PER", Acme="ORG")]).suggested
+
+
+def test_a_type_that_only_the_model_has_is_suggested_too():
+    spans = [(0, 4, "GPE"), (5, 9, "GPE"), (10, 14, "LOC")]
+    corpus = [tagged("Rome Bern Alps", Rome="Location", Bern="Location", Alps="Location")]
+    assert evaluate(SpanFunction(lambda _: spans), corpus).suggested_types == {"Location": "GPE"}
+
+
+def test_a_score_does_not_depend_on_what_the_model_was_asked_before():
+    model = SpanFunction(lambda text: [(0, 4, "GPE")] if text.startswith("Rome") else [])
+    corpus = [tagged("Rome met Ann", Rome="LOC", Ann="PER")]
+    explain(model, corpus, regions="gold")
+    with pytest.raises(InputError, match=r"--types LOC=GPE,PER=O$"):
+        evaluate(model, corpus)
 
 
 def test_an_ambiguous_name_is_not_matched_and_an_exact_one_wins():

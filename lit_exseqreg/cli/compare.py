@@ -1,10 +1,14 @@
 """Compares methods on your own model, by comprehensiveness and sufficiency."""
 
 import json
+from typing import TYPE_CHECKING
 
 from lit_exseqreg import faithfulness
 from lit_exseqreg.cli import options, shared
 from lit_exseqreg.cli.parsing import Flags, Parser, comma_list, positive_number
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 _OPTIONS = ["features", "regions", "context", "samples", "steps", "budget", "seed"]
 
@@ -32,5 +36,14 @@ def run(flags: Flags) -> None:
     if as_json:
         print(json.dumps(table.to_dict("index"), indent=1))
     else:
-        print("Higher comprehensiveness and lower sufficiency are better.")
-        print(table.round(3).to_string())
+        _print_table(table)
+
+
+def _print_table(table: "DataFrame") -> None:
+    print(f"Means over {table.examples.max():,} regions, with 95% intervals.")
+    print("Higher comprehensiveness and lower sufficiency are better.")
+    shown = table[["queries", "seconds"]].round({"queries": 1, "seconds": 3})
+    for at, name in enumerate(("comprehensiveness", "sufficiency")):
+        bounds = table[[name, f"{name}_low", f"{name}_high"]].to_numpy()
+        shown.insert(at, name, [f"{m:.3f} ({low:.2f}, {high:.2f})" for m, low, high in bounds])
+    print(shown.to_string())

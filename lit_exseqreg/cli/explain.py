@@ -54,7 +54,7 @@ def run(flags: Flags) -> None:
                 regions += len(explanations)
                 bar.update(len(explanations))
         if not regions and not skip:
-            print(f"Nothing to explain: no {flags.regions or 'predicted'} region.", file=sys.stderr)
+            print(f"Nothing to explain: no {request.selection.origin} region.", file=sys.stderr)
 
     if flags.out:
         key = shared.resume_key(flags)

@@ -18,15 +18,18 @@ _FLAGS: dict[str, tuple[str, dict[str, Any]]] = {
         "model reads any, and both for exseqreg-plus.",
         {"metavar": "KIND"},
     ),
-    "regions": ("Whose entities. By default predicted.", {"choices": ["predicted", "gold"]}),
-    "label": ("A label, or all. By default the region's own.", {}),
+    "regions": (
+        "Which entities to explain. By default the predicted ones.",
+        {"choices": ["predicted", "gold"]},
+    ),
+    "label": ("The label to explain, or all. By default the region's own.", {}),
     "span": ("Words to explain as a region, wherever they occur.", {"metavar": "WORDS"}),
     "positions": (
         "Word positions to explain as a region, counted from 0.",
         {"type": number_list, "metavar": "1,2,5"},
     ),
     "task": (
-        "Which of our tagger's decisions. By default entities.",
+        "Which of our tagger's decisions to explain. By default entities.",
         {"choices": ["entities", "disambiguation"]},
     ),
     "context": ("Only words this near the region are features; 0 keeps to its own.", _NUMBER),
@@ -39,17 +42,19 @@ _FLAGS: dict[str, tuple[str, dict[str, Any]]] = {
         "What takes a removed feature's place. By default the model's own.",
         {"choices": STAND_INS},
     ),
-    "samples": ("The number of perturbations of lime.", _NUMBER),
-    "steps": ("The number of points of integrated-gradients.", _NUMBER),
+    "samples": ("How many random removals lime makes. By default 256.", _NUMBER),
+    "steps": ("How many points integrated-gradients uses. By default 32.", _NUMBER),
     "baseline": ("Where integrated-gradients starts.", {"choices": ["zero", "unknown", "mask"]}),
     "output": (
-        "What gradients are taken of, and what kernel-shap shares out.",
+        "What the gradient methods and kernel-shap explain. By default the probability.",
         {"choices": ["probability", "logit"]},
     ),
     "budget": ("The most queries for a region, of exseqreg-plus and kernel-shap.", _NUMBER),
     "seed": ("Fixes the random perturbations and samples.", _NUMBER),
 }
-_SWITCHES = {"as_published": "Compute exactly what the EXSEQREG paper does, shifted signs and all."}
+_SWITCHES = {
+    "as_published": "Use the EXSEQREG paper's probability and weights, whose signs can be wrong."
+}
 
 ALL = [*_FLAGS, *_SWITCHES]
 

@@ -21,7 +21,7 @@ def define(parser: Parser) -> None:
     parser.value("out", "The folder for index.html and the other files.", metavar="FOLDER")
     parser.switch("overwrite", "Replace a report that is already there.")
     shared.define_limit(parser)
-    options.define(parser, _OPTIONS, regions="Whose entities. By default gold, if there are any.")
+    options.define(parser, _OPTIONS, regions="Which entities to rank by. By default gold, if any.")
     shared.define_loading(parser)
     shared.define_reading(parser)
 

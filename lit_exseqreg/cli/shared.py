@@ -15,7 +15,6 @@ from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.core.spans import OUTSIDE
 from lit_exseqreg.corpora import FORMATS, CorpusReader, map_types
 from lit_exseqreg.model_loading import HUGGING_FACE, MODEL_NAMES, PYTHON, SHIPPED_MODELS, SPACY
-from lit_exseqreg.scoring.classifier import Classifier
 from lit_exseqreg.scoring.model import Model
 from lit_exseqreg.scoring.type_matching import gold_types
 from lit_exseqreg.storage import hash_file
@@ -126,7 +125,7 @@ def read_labelled(flags: Flags, source: str, max_words: int | None = None) -> li
 
 def read_for(model: Model, flags: Flags, source: str) -> Iterator[Sentence]:
     """A classifier's corpus holds labelled texts, unless it has none or `--format` is given."""
-    if not isinstance(model, Classifier) or "format" in flags:
+    if not model.is_classifier or "format" in flags:
         return read_corpus(flags, source)
     try:
         return iter(read_labelled(flags, source))

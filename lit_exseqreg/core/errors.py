@@ -1,6 +1,7 @@
 """The one error that stands for a user's mistake."""
 
 from collections.abc import Collection
+from numbers import Integral
 
 
 class InputError(ValueError):
@@ -14,6 +15,8 @@ def check_choice(what: str, value: object, choices: Collection[str]) -> None:
 
 
 def check_at_least(what: str, value: int | None, least: int) -> None:
-    """Refuses a number below `least`. `None` stands for an option that was not given."""
+    """Refuses all but a whole number from `least` up, or `None` for an option that is not given."""
+    if not isinstance(value, Integral | None):
+        raise InputError(f"{what} must be a whole number, not {value!r}")
     if value is not None and value < least:
         raise InputError(f"{what} must be at least {least}")

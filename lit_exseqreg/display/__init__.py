@@ -1,1 +1,1 @@
-"""Showing results: HTML, plots and pages."""
+"""Shows results on a terminal, as HTML and as plots."""

@@ -1,5 +1,6 @@
 """Explanations as HTML. All text is escaped, and nothing is loaded or run."""
 
+import math
 from html import escape
 
 from lit_exseqreg.display.weights import WeightsView, shade
@@ -23,10 +24,12 @@ def to_html(view: WeightsView) -> str:
     sentence += escape(view.text[copied:])
     strongest = view.strongest
     chips = " ".join(
-        _chip(name, weight, effect, shade(weight, strongest)) for name, weight, effect in view.rows
+        _chip(name, view.number(weight, ".4f"), effect, shade(weight, strongest, view.is_signed))
+        for name, weight, effect in view.rows
     )
     notes = "".join(f"<div>{escape(note)}</div>" for note in view.notes)
-    caption = "; ".join(filter(None, [view.method, view.remark]))
+    sizes = "" if view.is_signed else "sizes only, which do not say for or against"
+    caption = "; ".join(filter(None, [view.method, sizes, view.remark]))
     return (
         f'<div style="margin:1.2em 0"><b>{escape(view.title)}</b> '
         f'<span style="opacity:.7">{escape(caption)}</span>'
@@ -34,9 +37,10 @@ def to_html(view: WeightsView) -> str:
     )
 
 
-def _chip(name: str, weight: float, effect: float, colour: str) -> str:
+def _chip(name: str, weight: str, effect: float, colour: str) -> str:
+    measured = "not measured" if math.isnan(effect) else f"{effect:+.4f}"
     return (
-        f'<span title="effect {effect:+.4f}" style="display:inline-block;margin:2px 0;'
+        f'<span title="effect {measured}" style="display:inline-block;margin:2px 0;'
         f'padding:2px 6px;border:1px solid #8884;border-radius:3px;background:{colour}">'
-        f"{escape(name)} <small>{weight:+.4f}</small></span>"
+        f"{escape(name)} <small>{weight}</small></span>"
     )

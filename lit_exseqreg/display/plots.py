@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.display.weights import NEGLIGIBLE, OPPOSING, SUPPORTING, WeightsView
+from lit_exseqreg.display.weights import NEGLIGIBLE, WeightsView, colour_of
 
 _MOST_PANELS = 30
 
@@ -19,17 +19,16 @@ def plot_weights(view: WeightsView, axes: Axes | None, top: int) -> Axes:
         axes = _new_axes([len(rows)])[0]
     places = np.arange(len(rows))
     weights = [weight for _, weight, _ in rows]
-    colours = [SUPPORTING if weight > 0 else OPPOSING for weight in weights]
+    colours = [colour_of(weight, view.is_signed) for weight in weights]
     axes.barh(places, weights, color=colours)
-    # A method that reports findings weighs in log-odds, which the effects cannot be set beside.
-    if not view.notes:
+    if not view.in_log_odds:
         axes.plot([effect for *_, effect in rows], places, "k.", label="measured effect")
         axes.legend(loc="lower right")
     axes.axvline(0, color="grey", linewidth=0.8)
     # Without parse_math, a word with two dollar signs is read as a formula.
     axes.set_yticks(places, [name for name, *_ in rows], parse_math=False)
     axes.set_title("\n".join(filter(None, [view.title, view.remark])), parse_math=False, wrap=True)
-    unit = ", in log-odds" if view.notes else ""
+    unit = ", in log-odds" * view.in_log_odds + " (sizes only)" * (not view.is_signed)
     axes.set_xlabel(f"{view.method} weight{unit}", parse_math=False)
     left, right = axes.get_xlim()
     axes.set_xlim(min(left, -NEGLIGIBLE), max(right, NEGLIGIBLE))

@@ -9,12 +9,10 @@ from rich.padding import Padding
 from rich.style import Style
 from rich.text import Text
 
-from lit_exseqreg.display.weights import NEGLIGIBLE, OPPOSING, SUPPORTING, WeightsView
+from lit_exseqreg.display.weights import FAINT, NEGLIGIBLE, WeightsView, colour_of
 
 _MOST_NAMED = 5
 _CONTEXT_CHARACTERS = 300
-# A weight below this share of the strongest gets no colour, and is not named.
-_FAINT = 0.03
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
@@ -31,8 +29,8 @@ def print_views(views: Iterable[WeightsView], console: Console | None = None) ->
 def _sentence(view: WeightsView) -> Text:
     text, strongest = Text(_printable(view.text)), view.strongest
     for start, end, weight in view.tints:
-        if abs(weight) > _FAINT * strongest:
-            text.stylize(_tint(weight / strongest), start, end)
+        if abs(weight) > FAINT * strongest:
+            text.stylize(_tint(weight / strongest, view.is_signed), start, end)
     for start, end in view.marked:
         text.stylize("bold underline", start, end)
     if not view.marked:
@@ -50,9 +48,12 @@ def _lines(view: WeightsView) -> Iterator[Text]:
     headings = (("For", 1), ("Against", -1)) if view.is_signed else (("Largest", 1),)
     for heading, sign in () if view.is_flat else headings:
         named = [
-            Text.assemble((_printable(name), _tint(weight / strongest)), f" {weight:+.3g}")
+            Text.assemble(
+                (_printable(name), _tint(weight / strongest, view.is_signed)),
+                f" {view.number(weight, '.3g')}",
+            )
             for name, weight, _ in ranked
-            if sign * weight > _FAINT * strongest
+            if sign * weight > FAINT * strongest
         ]
         if named:
             more = f" and {len(named) - _MOST_NAMED} more" * (len(named) > _MOST_NAMED)
@@ -67,9 +68,9 @@ def _lines(view: WeightsView) -> Iterator[Text]:
     yield from (Text(_printable(note)) for note in view.notes)
 
 
-def _tint(share: float) -> Style:
+def _tint(share: float, is_signed: bool) -> Style:
     """Black on a mix of white and the sign's colour, which suits dark and light terminals alike."""
-    full = Color.parse(SUPPORTING if share > 0 else OPPOSING).get_truecolor()
+    full = Color.parse(colour_of(share, is_signed)).get_truecolor()
     white = Color.parse("#ffffff").get_truecolor()
     mixed = blend_rgb(white, full, 0.25 + 0.6 * min(abs(share), 1))
     return Style(color="#000000", bgcolor=Color.from_triplet(mixed))

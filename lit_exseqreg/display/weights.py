@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-SUPPORTING, OPPOSING = "#2f8c9b", "#e0457b"
+SUPPORTING, OPPOSING, UNSIGNED = "#2f8c9b", "#e0457b", "#7a7a8c"
 NEGLIGIBLE = 1e-3
 """A change in probability below this is not worth a colour."""
+FAINT = 0.03
+"""A weight below this share of the strongest is not worth naming."""
 
 
 class WeightsView(NamedTuple):
@@ -31,14 +33,23 @@ class WeightsView(NamedTuple):
     probability: float
     tints: Sequence[tuple[int, int, float]]
     is_signed: bool
+    in_log_odds: bool
 
     @property
     def strongest(self) -> float:
         """The weight that gets the full colour."""
         return 1 if self.is_flat else max(abs(weight) for _, weight, _ in self.rows)
 
+    def number(self, weight: float, form: str) -> str:
+        """Formats a weight. A size gets no plus sign, which would read as support."""
+        return format(weight, f"+{form}" if self.is_signed else form)
 
-def shade(weight: float, strongest: float) -> str:
+
+def colour_of(weight: float, is_signed: bool) -> str:
+    return (SUPPORTING if weight > 0 else OPPOSING) if is_signed else UNSIGNED
+
+
+def shade(weight: float, strongest: float, is_signed: bool = True) -> str:
     """A CSS colour. Its opacity stops short of full so that the text on it stays legible."""
     opacity = round(170 * abs(weight) / (strongest or 1))
-    return f"{SUPPORTING if weight > 0 else OPPOSING}{opacity:02x}"
+    return f"{colour_of(weight, is_signed)}{opacity:02x}"

@@ -10,10 +10,9 @@ import numpy as np
 from lit_exseqreg.core.sentence import Region, Sentence
 from lit_exseqreg.core.spans import OUTSIDE
 from lit_exseqreg.display import html
-from lit_exseqreg.display.weights import NEGLIGIBLE, WeightsView
-from lit_exseqreg.methods import METHODS
+from lit_exseqreg.display.weights import FAINT, NEGLIGIBLE, WeightsView
 from lit_exseqreg.methods.base import Findings
-from lit_exseqreg.scoring.model import Feature
+from lit_exseqreg.scoring.model import TAGS, WORDS, Feature
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -24,10 +23,9 @@ FORMAT_VERSION = 2
 COLUMNS = (
     *("sentence", "positions", "text", "label", "probability", "method"),
     *("feature", "feature_positions", "weight", "effect"),
-    *("start", "end", "feature_start", "feature_end", "feature_count", "sampled"),
+    *("start", "end", "feature_start", "feature_end", "feature_count", "sampled", "question"),
 )
 _MOST_DISPLAYED = 50
-_FAINT = 0.03
 _LONGEST_QUOTED = 60
 
 
@@ -49,9 +47,12 @@ class Explanation:
         question: With a contrast, the question in words. `probability` and `effects` are then
             shares of its two sides.
         region_is_input: False for a translation, whose regions lie in the output.
-        obstacle: Why the model can never label exactly this region, if it cannot.
+        obstacle: Why the probability says nothing about the features, as when the model can never
+            label exactly this region.
         is_screened: Whether the features that are not in `features` were removed in blocks, none
             of which changed the probability.
+        is_signed: False if the weights are sizes, which do not say for or against.
+        in_log_odds: Whether the weights are changes in log-odds, and not in probability.
     """
 
     index: int
@@ -70,6 +71,8 @@ class Explanation:
     region_is_input: bool = True
     obstacle: str | None = None
     is_screened: bool = False
+    is_signed: bool = True
+    in_log_odds: bool = False
 
     @property
     def start(self) -> int | None:
@@ -120,7 +123,7 @@ class Explanation:
         """A mask of all the features but the context's tags that hardly matter, which are many."""
         usual = [name == one.name for name, one in zip(self.names, self.features, strict=True)]
         sizes = np.abs(self.weights)
-        return np.array(usual, bool) | (sizes > _FAINT * sizes.max(initial=0))
+        return np.array(usual, bool) | (sizes > FAINT * sizes.max(initial=0))
 
     @property
     def split(self) -> dict[str, float]:
@@ -165,7 +168,20 @@ class Explanation:
             sample = f"a sample of {self.measured_count} of its {self.feature_count} features"
             flat = f", all below {NEGLIGIBLE}; the others may matter" if self.is_flat else ""
             return f"measured on {sample}{flat}"
-        return f"nothing matters alone: all below {NEGLIGIBLE}" if self.is_flat else ""
+        if not self.is_flat:
+            return ""
+        return f"{self._scope}nothing matters alone: all below {NEGLIGIBLE}"
+
+    @property
+    def _scope(self) -> str:
+        """Limits a remark to the chosen features, unless those include every word."""
+        kinds = [feature.kind for feature in self.features]
+        if kinds.count(WORDS) == len(self.sentence.words):
+            return ""
+        noun = kinds[0] if set(kinds) in ({WORDS}, {TAGS}) else "features"
+        if len(kinds) == 1:
+            return f"with only one {noun.removesuffix('s')} tested, "
+        return f"among these {len(kinds)} {noun}, "
 
     def rows(self) -> list[tuple[Feature, float, float]]:
         """Each feature with its weight and its effect."""
@@ -209,7 +225,7 @@ class Explanation:
         for feature, weight, effect in self.rows():
             numbers = feature.name, feature.positions, weight, effect
             offsets = (None, None) if feature.is_tag else self.offsets_of(feature.positions)
-            yield *region, self.method, *numbers, *bounds, *offsets, *counts
+            yield *region, self.method, *numbers, *bounds, *offsets, *counts, self.question
 
     def to_frame(self) -> "DataFrame":
         """A pandas DataFrame with one row per feature."""
@@ -236,7 +252,8 @@ class Explanation:
                 for feature, weight, _ in self.rows()
                 if not feature.is_tag and not Region(feature.positions).has_gaps
             ],
-            is_signed=self.method not in METHODS or METHODS[self.method].is_signed,
+            is_signed=self.is_signed,
+            in_log_odds=self.in_log_odds,
         )
 
     def plot(self, axes: "Axes | None" = None, *, top: int = 20) -> "Axes":
@@ -249,14 +266,19 @@ class Explanation:
         return html.to_html(self.view())
 
     def __repr__(self) -> str:
-        ranked = sorted(self.view().rows, key=lambda row: -row[1])
-        weights = ", ".join(f"{name} {weight:+.3f}" for name, weight, _ in ranked)
+        view = self.view()
+        ranked = sorted(view.rows, key=lambda row: -row[1])
+        weights = ", ".join(f"{name} {view.number(weight, '.3f')}" for name, weight, _ in ranked)
         heading = f"{self.method} {self.title}: {'; '.join(filter(None, [self.remark, weights]))}"
         return "<" + "\n  ".join([heading, *self.notes]) + ">"
 
 
 class Explanations(list[Explanation]):
     """A list of explanations that displays, converts and plots as a whole."""
+
+    def __getitem__(self, index: Any) -> Any:
+        found = super().__getitem__(index)
+        return Explanations(found) if isinstance(index, slice) else found
 
     def to_frame(self) -> "DataFrame":
         """A pandas DataFrame with one row per region and feature."""

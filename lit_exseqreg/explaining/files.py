@@ -68,9 +68,9 @@ def save(
             read as a corpus never is.
     """
     format = _format_of(path)
-    if isinstance(explanations, Explanation):
-        explanations = [explanations]
-    parts = chain([format.opening], map(format.entry, explanations), [format.closing])
+    items = explanations if isinstance(explanations, Iterable) else [explanations]
+    entries = map(format.entry, map(_checked, items))
+    parts = chain([format.opening], entries, [format.closing])
     write_file(path, parts, overwrite=overwrite, may_replace=_holds_explanations)
 
 
@@ -93,6 +93,12 @@ def save_resumably(
             checkpoint.discard()
             raise
         output.write({output.path.name: body})
+
+
+def _checked(item: object) -> Explanation:
+    if not isinstance(item, Explanation):
+        raise InputError(f"save writes explanations, and was given {item!r:.60}")
+    return item
 
 
 def _format_of(path: str | Path) -> _Format:

@@ -11,12 +11,12 @@ from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.explaining.explanation import Explanation
 from lit_exseqreg.explaining.request import Request
 from lit_exseqreg.explaining.targets import TargetFinder
-from lit_exseqreg.methods import Attribution
+from lit_exseqreg.methods import Attribution, Target
 from lit_exseqreg.methods.base import measure_effects
-from lit_exseqreg.scoring.model import Model
+from lit_exseqreg.scoring.model import Model, Query
 
-BATCH_WORDS = {True: 40_000, False: 1_000}
-"""By `Model.is_fast`. Slow models get small batches, so that results stream and progress shows."""
+# Slow models get small batches, so that results stream and progress shows.
+SMALL_BATCH_WORDS, _LARGE_BATCH_WORDS = 1_000, 40_000
 
 
 def explain_sentences(
@@ -37,7 +37,8 @@ def explain_batches(
     finder, selection = target_finder(model, request), request.selection
     done, found_any = skip, bool(skip)
     rest = islice(sentences, skip, None)
-    for batch in batches(rest, lambda one: len(one.words), BATCH_WORDS[finder.model.is_fast]):
+    most = _LARGE_BATCH_WORDS if finder.model.is_fast else SMALL_BATCH_WORDS
+    for batch in batches(rest, lambda one: len(one.words), most):
         explanations = list(_explain_batch(finder, request, finder.model.prepare(batch), done))
         done, found_any = done + len(batch), found_any or bool(explanations)
         yield done, explanations
@@ -66,31 +67,45 @@ def _explain_batch(
     given = iter(request.method.attribute(model, with_features) if with_features else ())
     results = [next(given) if one.target.features else Attribution(np.empty(0)) for one in found]
     # Every explanation carries the measured effects, whatever its method.
-    pairs = zip(found, results, strict=True)
-    measured = iter(measure_effects(model, [f.target for f, r in pairs if r.measured is None]))
+    unmeasured = [
+        one.target for one, result in zip(found, results, strict=True) if result.measured is None
+    ]
+    measured = iter(measure_effects(model, unmeasured))
 
     as_published = request.selection.as_published
-    for (index, feature_count, target, is_screened), result in zip(found, results, strict=True):
-        sentence, region, features, question = target
+    for one, result in zip(found, results, strict=True):
+        sentence, region, question = one.target.sentence, one.target.region, one.target.question
         probability, effects = result.measured or next(measured)
         text = model.text_of(sentence, region)
         if as_published and sentence.written is not None and model.regions_are_in_input:
             text = " ".join(sentence.words[at] for at in region.positions)
         yield Explanation(
-            index=first + index,
+            index=first + one.index_in_batch,
             sentence=sentence,
             region=region,
             text=text,
             label=model.labels_of(sentence, region)[question.label],
             probability=probability,
             method=request.method.name,
-            features=features,
+            features=one.target.features,
             weights=result.weights,
             effects=effects,
-            feature_count=feature_count,
-            is_screened=is_screened,
+            feature_count=one.feature_count,
+            is_screened=one.is_screened,
+            is_signed=request.method.is_signed,
+            in_log_odds=request.method.in_log_odds,
             findings=result.findings,
             question=question.wording if question.contrast else None,
             region_is_input=model.regions_are_in_input,
-            obstacle=model.obstacle(sentence, region) if probability in (0, 1) else None,
+            obstacle=_obstacle(model, one.target, probability),
         )
+
+
+def _obstacle(model: Model, target: Target, probability: float) -> str | None:
+    """Returns the reason why a target's probability says nothing about its features, if any."""
+    sentence, region, question = target.sentence, target.region, target.question
+    if question.contrast and model.scores_only_answers:
+        [[row]] = model.answer([Query.after(sentence, region)])
+        if not question.is_defined(row):
+            return "the model gives this region neither side of the contrast, so it is undefined"
+    return model.obstacle(sentence, region) if probability in (0, 1) else None

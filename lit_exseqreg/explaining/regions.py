@@ -11,7 +11,6 @@ from lit_exseqreg.core.sentence import Region, Sentence
 from lit_exseqreg.core.spans import OUTSIDE
 from lit_exseqreg.explaining.request import GOLD, Selection
 from lit_exseqreg.scoring.black_box import BlackBox
-from lit_exseqreg.scoring.classifier import Classifier
 from lit_exseqreg.scoring.model import Model, Query
 from lit_exseqreg.text.tokenizer import SPACED_LETTER
 
@@ -79,7 +78,7 @@ def _with_own_labels(model: Model, found: Sequence[Located], as_published: bool)
     Where a prediction does not say, as for words with gaps, it gets its most probable label.
     """
     chosen = [(sentence, regions) for sentence, regions in found if regions]
-    is_tagger = isinstance(model, BlackBox) and not isinstance(model, Classifier)
+    is_tagger = isinstance(model, BlackBox) and not model.is_classifier
     labels: dict[tuple[int, tuple[int, ...]], str | None] = {}
     if chosen and is_tagger and OUTSIDE in model.labels and not as_published:
         predictions = model.predict([sentence for sentence, _ in chosen])

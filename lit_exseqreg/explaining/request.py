@@ -69,14 +69,24 @@ class Selection:
         chosen = [n for n in ("span", "positions", "regions") if getattr(self, n) is not None]
         if len(chosen) > 1:
             raise InputError(f"give {chosen[0]} or {chosen[1]}, not both")
+        if not isinstance(self.span, str | None):
+            raise InputError("span must be a text; give word numbers as positions")
         if self.span is not None and not self.span.strip():
             raise InputError("the span is empty")
+        if self.as_published not in (True, False):
+            raise InputError(f"as_published must be True or False, not {self.as_published!r}")
         if self.positions is not None and not _are_positions(self.positions):
             raise InputError("positions must be a list of one or more numbers, counted from 0")
         if not isinstance(self.features, str | FeatureKind | None):
             raise InputError(
                 'features must be names, as in "words,casing", or an instance of a FeatureKind'
             )
+
+    @property
+    def origin(self) -> str:
+        """Where the regions come from, for messages: `predicted`, `gold` or `chosen`."""
+        is_chosen = self.span is not None or self.positions is not None
+        return "chosen" if is_chosen else self.regions or PREDICTED
 
 
 def _are_positions(given: object) -> bool:

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from itertools import compress
+from itertools import chain, compress
 from typing import NamedTuple
 
 import numpy as np
@@ -39,7 +39,7 @@ _LONG_TEXT = 200
 _question = lru_cache(maxsize=1_024)(Question.of)
 
 
-class Found(NamedTuple):
+class FoundTarget(NamedTuple):
     """A target, with its sentence's index and its number of features before any sampling.
 
     Attributes:
@@ -74,6 +74,7 @@ class TargetFinder:
         self.model = model.as_published() if selection.as_published else model
         self.selection = selection
         self._gold_types: set[str] = set()
+        self._predicted_types: set[str] = set()
         self.kinds = _kinds(model, selection, default_features)
         if model.labels and model.lists_all_labels and not model.reads_text:
             check_choice("label", selection.label or ALL_LABELS, (*model.labels, ALL_LABELS))
@@ -93,10 +94,13 @@ class TargetFinder:
             return "a gradient method removes nothing: give it no stand-in"
         return None
 
-    def find(self, sentences: Sequence[Sentence]) -> Iterator[Found]:
+    def find(self, sentences: Sequence[Sentence]) -> Iterator[FoundTarget]:
         """The targets of prepared sentences, in order."""
         located = list(find_regions(self.model, sentences, self.selection))
         if self.selection.regions == GOLD and self.selection.task == ENTITIES and self.model.labels:
+            if not self.model.lists_all_labels:
+                predicted = chain.from_iterable(self.model.predict(sentences))
+                self._predicted_types.update(str(region.label) for region in predicted)
             located = self._with_model_types(located)
         if not self.model.lists_all_labels:
             self._add_asked_labels(located)
@@ -108,7 +112,7 @@ class TargetFinder:
                 sample = features if is_long else self._sample(features, region)
                 for question in self.questions(sentence, region):
                     target = Target(sentence, region, sample, question)
-                    found.append(Found(index, len(features), target))
+                    found.append(FoundTarget(index, len(features), target))
         return self._screened(found)
 
     def _add_asked_labels(self, located: Sequence[Located]) -> None:
@@ -124,7 +128,7 @@ class TargetFinder:
         own = () if label else (region.label for _, regions in located for region in regions)
         self.model.add_labels(filter(None, (*typed, *own)))
 
-    def _screened(self, found: Sequence[Found]) -> Iterator[Found]:
+    def _screened(self, found: Sequence[FoundTarget]) -> Iterator[FoundTarget]:
         """Of a long text's many features, keeps those near the region and those that matter."""
         most = self.selection.max_features
         are_many = [
@@ -150,6 +154,15 @@ class TargetFinder:
         if types.corpus_only and self.selection.label is None:
             left_out = ", ".join(types.corpus_only)
             _logger.warning("Not explained, as the model has no such type: %s.", left_out)
+        # A model that does not list its labels is asked about every gold type.
+        seen = match_types(sorted(self._predicted_types), self._gold_types)
+        if seen.corpus_only and seen.model_only and self.selection.label is None:
+            _logger.warning(
+                "The model never said %s, and the corpus never says %s. If any of those are the "
+                "same, rename the corpus's with --types or lx.map_types.",
+                ", ".join(seen.corpus_only),
+                ", ".join(seen.model_only),
+            )
 
     def _with_model_types(self, located: Sequence[Located]) -> list[Located]:
         """Gold regions under the model's names, without those that it has no label for."""
@@ -183,14 +196,15 @@ class TargetFinder:
     def _sample(self, features: tuple[Feature, ...], region: Region) -> tuple[Feature, ...]:
         """Of too many features: those of the region and its neighbours, and a sample of the rest.
 
-        The paper samples uniformly from all, and so do we when every feature is that near.
+        The paper samples uniformly from all. So do we when all lie in the region, as tags and a
+        classifier's words do.
         """
         most = self.selection.max_features
         if len(features) <= most:
             return features
-        is_far = np.array([min(map(region.distance_to, f.positions)) for f in features])
-        is_far = is_far > _NEIGHBOURS
-        if self.selection.as_published or not is_far.any():
+        distances = np.array([min(map(region.distance_to, f.positions)) for f in features])
+        is_far = distances > _NEIGHBOURS
+        if self.selection.as_published or not distances.any():
             is_far[:] = True
         near, far = np.flatnonzero(~is_far), np.flatnonzero(is_far)
         rng = np.random.default_rng(self.selection.seed)
@@ -210,6 +224,8 @@ def _kinds(model: Model, selection: Selection, default: str | None) -> list[Feat
         for name in names:
             check_choice("features for this model", name, [*available, *[BOTH] * (len(names) < 2)])
         kinds = [available[name] for name in names]
+    if selection.context is not None and model.is_classifier:
+        raise InputError("context has no effect on a classifier: choose words by span or positions")
     if selection.context is not None and not any(kind.uses_context for kind in kinds):
         raise InputError(
             f"context chooses among words, and has no effect on the features {kinds[0].name!r}: "

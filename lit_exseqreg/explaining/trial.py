@@ -12,7 +12,7 @@ from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.explaining.request import SELECTION_OPTIONS, Request, Selection
 from lit_exseqreg.explaining.targets import TargetFinder
 from lit_exseqreg.methods import Target
-from lit_exseqreg.scoring.gradients import Differentiable, GradientQuery, Gradients
+from lit_exseqreg.scoring.gradients import Differentiable, GradientQuery, Gradients, gives_gradients
 from lit_exseqreg.scoring.model import Model, Query
 from lit_exseqreg.scoring.question import Question
 from lit_exseqreg.text.edits import Edited
@@ -41,15 +41,16 @@ def run_trial(
     """Runs a method on targets that `selection` chose. Each must have features."""
     finder = finder_for(model, selection, config)
     if finder.selection != selection:
-        targets = [_asked_anew(finder, target) for target in targets]
-    counter = _QueryCounter(finder.model)
-    counted, start = cast(Model, counter), time.perf_counter()
+        targets = [_with_own_options(finder, target) for target in targets]
+    counts: list[int] = []
+    counted = cast(Model, _CountedModel(finder.model, counts))
+    start = time.perf_counter()
     if isinstance(config, Request):
         weights = [result.weights for result in config.method.attribute(counted, targets)]
     else:
         weights = [_checked(config(counted, target), target) for target in targets]
     seconds = time.perf_counter() - start
-    return Trial(weights, counter.queries / len(targets), seconds / len(targets))
+    return Trial(weights, sum(counts) / len(targets), seconds / len(targets))
 
 
 def finder_for(model: Model, selection: Selection, config: MethodConfig) -> TargetFinder:
@@ -75,8 +76,8 @@ def random_method(seed: int) -> OwnMethod:
     return lambda model, target: rng.random(len(target.features))
 
 
-def _asked_anew(finder: TargetFinder, target: Target) -> Target:
-    """The same features and label, with the finder's stand-in and contrast."""
+def _with_own_options(finder: TargetFinder, target: Target) -> Target:
+    """Returns the same features and label, with the finder's stand-in and contrast."""
     sentence, region, features, question = target
     anew = {tuple(feature): feature for feature in finder.features(sentence, region)}
     names = finder.model.labels_of(sentence, region)
@@ -86,33 +87,40 @@ def _asked_anew(finder: TargetFinder, target: Target) -> Target:
     )
 
 
-class _QueryCounter:
-    """Stands for a model. A query is one perturbed input, or one point of a gradient's path."""
+@Model.register
+class _CountedModel:
+    """Forwards everything to a model, and counts the queries that it is asked.
 
-    def __init__(self, model: Model) -> None:
-        self._model = model
-        self.queries = 0
+    A query is one perturbed input, or one point of a gradient's path. The class is registered as
+    a `Model`, so that a user's method can pass it to `explain`. As a subclass it would inherit
+    defaults that hide the real model's attributes.
+
+    Args:
+        counts: The list to which each call's number of queries is appended.
+    """
+
+    def __init__(self, model: Model, counts: list[int]) -> None:
+        self._model, self._counts = model, counts
+        self.has_gradients = gives_gradients(model)
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._model, name)
 
-    @property  # type: ignore[misc]
-    def __class__(self) -> type:
-        """So that a user's method can hand its model to `explain`, which checks the class."""
-        return type(self._model)
+    def as_published(self) -> "_CountedModel":
+        return _CountedModel(self._model.as_published(), self._counts)
 
     def answer(self, queries: Sequence[Query]) -> list[np.ndarray]:
-        self.queries += sum(len(query.removed) for query in queries)
+        self._counts.append(sum(len(query.removed) for query in queries))
         return self._model.answer(queries)
 
     probabilities = answer
 
     def predict_edited(self, sentences: Sequence[Edited]) -> list[Sentence | None]:
-        self.queries += len(sentences)
+        self._counts.append(len(sentences))
         return self._model.predict_edited(sentences)
 
     def gradients(self, queries: Sequence[GradientQuery]) -> list[Gradients]:
-        self.queries += sum(len(query.scales) for query in queries)
+        self._counts.append(sum(len(query.scales) for query in queries))
         return cast(Differentiable, self._model).gradients(queries)
 
 

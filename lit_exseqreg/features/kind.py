@@ -1,7 +1,9 @@
 """The base of every kind of feature."""
 
+import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import ClassVar
 
 from lit_exseqreg.core.errors import InputError
@@ -17,7 +19,8 @@ class FeatureKind(ABC):
     """Finds the features of a region, each with the edits that remove it.
 
     Defining a subclass with a `name` is all that a new kind needs. That name then works as
-    `features=` with every method that removes features, in reports and in LIT.
+    `features=` with every method that removes features, in reports and in LIT. A kind whose
+    constructor needs arguments is passed as an instance instead.
 
     Attributes:
         name: What `features=` calls this kind.
@@ -26,8 +29,13 @@ class FeatureKind(ABC):
     name: ClassVar[str]
 
     def __init_subclass__(cls) -> None:
-        if "name" in vars(cls):
-            _BY_NAME[cls.name] = cls
+        if "name" not in vars(cls):
+            return
+        # A user's class may be defined again, as in a notebook, but may not hide one of ours.
+        taken_by = _BY_NAME.get(cls.name, cls).__module__
+        if taken_by != cls.__module__ and taken_by.startswith(f"{__package__}."):
+            raise InputError(f"the features {cls.name!r} are built in: choose another name")
+        _BY_NAME[cls.name] = cls
 
     @abstractmethod
     def find(
@@ -60,6 +68,16 @@ class FeatureKind(ABC):
 
 
 def feature_kinds(model: Model) -> dict[str, FeatureKind]:
-    """Every kind that fits a model, by name. The model's default comes first."""
-    kinds = {name: _BY_NAME[name]() for name in (*model.feature_kinds, *_BY_NAME)}
+    """Returns every kind that fits a model and can be chosen by name, its default first."""
+    names = (*model.feature_kinds, *_BY_NAME)
+    kinds = {name: _BY_NAME[name]() for name in names if _needs_no_arguments(_BY_NAME[name])}
     return {name: kind for name, kind in kinds.items() if kind.fits(model)}
+
+
+@cache
+def _needs_no_arguments(kind: type[FeatureKind]) -> bool:
+    try:
+        inspect.signature(kind).bind()
+    except TypeError:
+        return False
+    return not inspect.isabstract(kind)

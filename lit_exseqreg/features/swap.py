@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Region, Sentence
 from lit_exseqreg.features.kind import FeatureKind
-from lit_exseqreg.scoring.classifier import Classifier
 from lit_exseqreg.scoring.model import Feature, Model
 from lit_exseqreg.text.edits import ReplaceWords
 
@@ -37,7 +36,7 @@ class Swap(FeatureKind):
     def fits(self, model: Model) -> bool:
         """Only an entity has a name and a context."""
         has_entities = bool(model.labels) or model.reads_text
-        return has_entities and model.regions_are_in_input and not isinstance(model, Classifier)
+        return has_entities and model.regions_are_in_input and not model.is_classifier
 
     def find(
         self, model: Model, sentence: Sentence, region: Region, nearby: Sequence[int]

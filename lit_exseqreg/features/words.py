@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 from lit_exseqreg.core.sentence import Analysis, Region, Sentence
 from lit_exseqreg.features.kind import ERASE, MASK, UNKNOWN, FeatureKind
-from lit_exseqreg.scoring.classifier import Classifier
 from lit_exseqreg.scoring.model import WORDS, Feature, Model
 from lit_exseqreg.text.edits import UNKNOWN_SYMBOL, ReplaceWords
 
@@ -33,7 +32,7 @@ class Words(FeatureKind):
     def find(
         self, model: Model, sentence: Sentence, region: Region, nearby: Sequence[int]
     ) -> Iterator[Feature]:
-        keeps_place = model.regions_are_in_input and not isinstance(model, Classifier)
+        keeps_place = model.regions_are_in_input and not model.is_classifier
         for at in nearby:
             word = Feature.word(sentence, at)
             if self.stand_in == UNKNOWN:

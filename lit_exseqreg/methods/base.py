@@ -9,6 +9,7 @@ from typing import Any, ClassVar, NamedTuple, Protocol
 import numpy as np
 
 from lit_exseqreg.core.sentence import Region, Sentence
+from lit_exseqreg.scoring.gradients import LOGIT
 from lit_exseqreg.scoring.model import Feature, Model, Query
 from lit_exseqreg.scoring.question import Question
 
@@ -65,6 +66,7 @@ class Method(ABC):
         name: What `method=` calls it.
         title, summary: Its heading and help text in LIT.
         default_features: What it explains by, if not the model's first kind of feature.
+        is_signed: False if its weights are sizes, which do not say for or against.
         in_panel: Whether LIT and `compare` offer it unasked.
     """
 
@@ -75,6 +77,11 @@ class Method(ABC):
     needs_gradients: ClassVar[bool] = False
     is_signed: ClassVar[bool] = True
     in_panel: ClassVar[bool] = True
+
+    @property
+    def in_log_odds(self) -> bool:
+        """Whether its weights are on another scale than probabilities and effects."""
+        return getattr(self, "output", None) == LOGIT
 
     @classmethod
     def option_names(cls) -> list[str]:

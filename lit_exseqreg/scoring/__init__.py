@@ -1,1 +1,1 @@
-"""What a model must answer, and how its scores become the probability of a labelled span."""
+"""The `Model` protocol, and how a model's scores become the probability of a labelled span."""

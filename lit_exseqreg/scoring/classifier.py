@@ -15,6 +15,8 @@ from lit_exseqreg.text.edits import BLANK, Edit, Edited
 class Classifier(BlackBox[np.ndarray]):
     """A subclass's `run` returns logits [labels]. The one region spans the sentence."""
 
+    is_classifier = True
+
     def edit(self, sentence: Sentence, edits: Iterable[Edit]) -> Edited:
         """A blank mask leaves a word out, and must not leave a double space in its place."""
         edited = super().edit(sentence, edits)

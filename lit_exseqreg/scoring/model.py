@@ -9,9 +9,10 @@ from typing import Any, NamedTuple, Protocol, runtime_checkable
 import numpy as np
 
 from lit_exseqreg.core.batching import batches
+from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Analysis, Region, Sentence
 from lit_exseqreg.core.spans import OUTSIDE
-from lit_exseqreg.text.edits import Edit, Edited, MaskWord, ReplaceTag, apply_edits
+from lit_exseqreg.text.edits import Edit, Edited, MaskWord, ReplaceTag, ReplaceWords, apply_edits
 
 WORDS, TAGS = "words", "tags"
 
@@ -22,7 +23,7 @@ _BATCH_WORDS = 40_000
 class Feature:
     """Something in a sentence that can be taken away, such as a word or a tag.
 
-    It unpacks as `kind, name, positions`.
+    It unpacks, and can be indexed, as the tuple `(kind, name, positions)`.
 
     Attributes:
         kind: The name of its `FeatureKind`, such as `words` or `tags`.
@@ -35,8 +36,21 @@ class Feature:
     positions: tuple[int, ...]
     edits: tuple[Edit, ...] = field(repr=False)
 
+    def __post_init__(self) -> None:
+        if not (type(self.positions) is tuple and type(self.edits) is tuple and self.edits):
+            raise InputError(
+                f"the feature {self.name!r} needs a tuple of positions and a tuple of one or more "
+                "edits, as in Feature(kind, name, (3,), (MaskWord(3),))"
+            )
+        for edit in self.edits:
+            if isinstance(edit, ReplaceWords) and not isinstance(edit.words, tuple):
+                raise InputError(f"ReplaceWords takes a tuple of words, not {edit.words!r:.60}")
+
     def __iter__(self) -> Iterator[Any]:
         return iter((self.kind, self.name, self.positions))
+
+    def __getitem__(self, index: Any) -> Any:
+        return tuple(self)[index]
 
     @classmethod
     def word(cls, sentence: Sentence, position: int) -> "Feature":
@@ -84,6 +98,7 @@ class Model(ABC):
         feature_kinds: `words`, `tags` or both: what the model reads. The first is the default.
         language: A code such as `tr`, which decides how letter case is changed.
         is_fast: Whether every method takes under a second for a sentence.
+        is_classifier: Whether the model labels a whole text, which is then its one region.
         reads_text: Whether the model cuts the written text into tokens by itself, so that a
             region may be part of a word.
         regions_are_in_input: False for a translation, whose regions lie in the output.
@@ -97,6 +112,7 @@ class Model(ABC):
     feature_kinds: tuple[str, ...] = (WORDS,)
     language: str | None = None
     is_fast = False
+    is_classifier = False
     reads_text = False
     regions_are_in_input = True
     lists_all_labels = True

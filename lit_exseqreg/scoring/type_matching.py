@@ -18,6 +18,7 @@ _SYNONYMS = {
     "misc": "miscellaneous",
 }
 _MOST_LISTED = 20
+_SIMILAR = 0.5
 
 
 @dataclass(frozen=True)
@@ -66,18 +67,23 @@ class TypeMatch:
         """
         if self.shared or not self.corpus_only or not self.model_only:
             return
-        guesses = {name: self._guess(name) for name in self.corpus_only} | dict(likely or {})
+        guesses = {name: self._guess(name, _SIMILAR) for name in self.corpus_only}
+        guesses |= likely or {}
+        if set(guesses.values()) == {OUTSIDE}:
+            guesses = {name: self._guess(name, 0) for name in self.corpus_only}
         raise InputError(
             f"none of the corpus's types ({_listed(self.corpus_only)}) is one of the model's "
             f"({_listed(self.model_only)}): rename them with --types, or lx.map_types in Python, "
             f"starting from {types_flag(guesses)}"
         )
 
-    def _guess(self, name: str) -> str:
+    def _guess(self, name: str, cutoff: float) -> str:
+        """Returns the model's type that is spelled most like a name, or `O` if none is close."""
         if name.isdecimal() and int(name) < len(self.model_only):
             return self.model_only[int(name)]
         ours = {_meaning(one): one for one in self.model_only}
-        return ours[difflib.get_close_matches(_meaning(name), ours, n=1, cutoff=0)[0]]
+        close = difflib.get_close_matches(_meaning(name), ours, n=1, cutoff=cutoff)
+        return ours[close[0]] if close else OUTSIDE
 
 
 def match_types(model_types: Iterable[str], corpus_types: Iterable[str]) -> TypeMatch:
@@ -106,6 +112,12 @@ def match_types(model_types: Iterable[str], corpus_types: Iterable[str]) -> Type
         corpus_only=tuple(name for name in theirs if name not in matched),
         model_only=tuple(name for name in ours if name not in shared),
     )
+
+
+def are_known_to_differ(first: str, second: str) -> bool:
+    """Whether two names stand for different ones of the usual types, as ORG and PERSON do."""
+    meanings = {_meaning(first), _meaning(second)}
+    return len(meanings & {*_SYNONYMS.values()}) == 2
 
 
 def gold_types(sentences: Iterable[Sentence]) -> set[str]:

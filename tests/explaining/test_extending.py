@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import lit_exseqreg as lx
-from lit_exseqreg.features import Swap
+from lit_exseqreg.features import Swap, kind
 from lit_exseqreg.methods import METHODS
 from tests.toys import Endings, rule_tagger
 
@@ -82,6 +82,34 @@ def test_a_new_kind_of_feature_works_with_every_black_box_method(method):
     assert acting(one) == {"-rg"}
 
 
+def test_a_kind_that_needs_arguments_is_passed_as_an_instance(monkeypatch):
+    monkeypatch.setattr(kind, "_BY_NAME", dict(kind._BY_NAME))
+
+    class Listed(lx.FeatureKind):
+        name = "listed"
+
+        def __init__(self, words):
+            self.words = words
+
+        def find(self, model, sentence, region, nearby):
+            return [
+                lx.Feature.word(sentence, at) for at in nearby if sentence.words[at] in self.words
+            ]
+
+    assert acting(*lx.explain(rule_tagger(), "in Bern", features=Listed({"in"}))) == {"in"}
+    assert acting(*lx.explain(rule_tagger(), "in Bern")) == {"in", "Bern"}
+    with pytest.raises(lx.InputError, match="built in"):
+        type("Mine", (lx.FeatureKind,), {"name": "words", "__module__": __name__})
+
+
+@pytest.mark.parametrize(
+    "edits", [(), lx.MaskWord(0), [lx.MaskWord(0)], (lx.ReplaceWords(0, 1, "Van"),)]
+)
+def test_malformed_edits_are_refused(edits):
+    with pytest.raises(lx.InputError, match="a tuple of"):
+        lx.Feature("mine", "x", (0,), edits)
+
+
 def asks_the_model(model, subject):
     removed = np.eye(len(subject.features), dtype=bool)
     [rows] = model.probabilities([lx.Query(*subject[:3], removed)])
@@ -99,3 +127,31 @@ def test_a_users_method_can_question_the_model(model, method):
     table = lx.compare(model, ["We stayed in Bern today"], methods)
     assert table.comprehensiveness["own"] == table.comprehensiveness["occlusion"] > 0.5
     assert table.queries["own"] >= 5
+
+
+def test_a_users_method_gets_a_model_that_behaves_like_the_real_one():
+    classifier = lx.FunctionClassifier(
+        lambda texts: [[len(text) / 99, 1 - len(text) / 99] for text in texts], ["long", "short"]
+    )
+    options = {"stand_in": "erase", "as_published": True}
+    [expected] = lx.explain(classifier, "a dull film", **options)
+
+    def method(model, target):
+        with pytest.raises(lx.InputError, match="no gradients"):
+            lx.explain(model, target.sentence, method="grad-l2")
+        [found] = lx.explain(model, target.sentence, **options)
+        assert found.features == expected.features and target.features[1][1:] == ("dull", (1,))
+        return found.weights
+
+    assert lx.compare(classifier, ["a dull film"], [method]).queries["method"] == 4
+
+
+def test_methods_to_compare_may_be_given_in_any_form():
+    listed = ["lime", lx.Request("occlusion"), asks_the_model]
+    table = lx.compare(rule_tagger(), ["in Bern"], listed, samples=2)
+    assert (
+        set(table.index) == {"lime", "occlusion", "asks_the_model"} and table.queries["lime"] <= 3
+    )
+    assert lx.compare(rule_tagger(), ["in Bern"], {"mine": "lime"}).index.tolist() == ["mine"]
+    with pytest.raises(lx.InputError, match="two methods are called lime"):
+        lx.compare(rule_tagger(), ["in Bern"], ["lime", lx.Request("lime", samples=9)])

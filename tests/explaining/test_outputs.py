@@ -1,11 +1,13 @@
 import csv
 import io
 import json
+from dataclasses import replace
 
 import matplotlib
 import pytest
 
 from lit_exseqreg import InputError, Sentence, explain, save
+from lit_exseqreg.display.weights import SUPPORTING
 from tests.toys import rule_tagger
 
 matplotlib.use("agg")
@@ -77,3 +79,32 @@ def test_a_plot_has_a_bar_per_weight_and_draws_dollar_signs(found):
 def test_an_unknown_ending_is_refused(found, tmp_path):
     with pytest.raises(InputError, match=r"\.jsonl, \.csv, \.html"):
         save(found, tmp_path / "out.txt")
+
+
+def test_only_explanations_are_saved(tmp_path):
+    with pytest.raises(InputError, match="save writes explanations"):
+        save({"f1": 0.9}, tmp_path / "out.csv")
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_slice_is_still_a_list_of_explanations(found):
+    assert found[:1].to_frame().equals(found.to_frame())
+
+
+def test_a_table_names_the_contrast_that_its_probability_answers():
+    frame = explain(rule_tagger(), "in Bern", contrast="PER").to_frame()
+    assert set(frame.question) == {"LOC rather than PER"}
+
+
+def test_weights_without_a_sign_are_not_shown_as_support(found):
+    sizes = replace(found[0], is_signed=False)
+    assert SUPPORTING in found[0]._repr_html_() and SUPPORTING not in sizes._repr_html_()
+    assert "+" not in repr(sizes) and "sizes only" in sizes.plot().get_xlabel()
+
+
+@pytest.mark.parametrize(
+    "options", [{"method": "exseqreg-plus"}, {"method": "kernel-shap", "output": "logit"}]
+)
+def test_log_odds_are_not_plotted_beside_effects(options):
+    [axes] = explain(rule_tagger(), "in Bern", **options).plot()
+    assert "in log-odds" in axes.get_xlabel() and axes.get_legend() is None

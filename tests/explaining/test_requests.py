@@ -1,7 +1,16 @@
 import numpy as np
 import pytest
 
-from lit_exseqreg import FunctionTagger, InputError, Region, Sentence, explain, iter_explanations
+from lit_exseqreg import (
+    FunctionClassifier,
+    FunctionTagger,
+    InputError,
+    Region,
+    Sentence,
+    SpanFunction,
+    explain,
+    iter_explanations,
+)
 from tests.toys import IOB2, random_tagger, rule_scores, rule_tagger
 
 TEXT = "we met Ada in Bern and Ada left"
@@ -130,7 +139,55 @@ def test_a_gold_type_that_the_model_lacks_is_named():
         explain(rule_tagger(), sentence, regions="gold")
 
 
-@pytest.mark.parametrize("options", [{"positions": 2}, {"positions": "2"}, {"features": ["words"]}])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"positions": 2},
+        {"positions": "2"},
+        {"features": ["words"]},
+        {"span": (2, 4)},
+        {"context": "1"},
+        {"max_features": 2.5},
+        {"as_published": "false"},
+    ],
+)
 def test_an_option_of_the_wrong_type_is_named(options):
     with pytest.raises(InputError, match=f"{next(iter(options))} must be"):
         explain(rule_tagger(), TEXT, **options)
+
+
+def test_the_smallest_sample_still_has_the_region_and_its_neighbours():
+    [one] = explain(rule_tagger(), "in Bern now", max_features=1)
+    assert [feature.name for feature in one.features] == ["in", "Bern", "now"]
+
+
+@pytest.mark.parametrize(
+    ("options", "opening"),
+    [
+        ({}, "nothing matters alone"),
+        ({"context": 1}, "among these 2 words, nothing matters alone"),
+        ({"features": "casing"}, "among these 4 features, nothing matters alone"),
+    ],
+)
+def test_nothing_matters_is_said_only_of_the_features_that_were_chosen(options, opening):
+    constant = FunctionTagger(lambda words: [[0.1, 0.6, 0.1, 0.1, 0.1]] * len(words), IOB2)
+    [one] = explain(constant, TEXT, positions=[0], **options)
+    assert one.remark.startswith(opening)
+
+
+def test_context_is_refused_for_a_classifier():
+    classifier = FunctionClassifier(lambda texts: [[0.2, 0.8]] * len(texts), ["a", "b"])
+    with pytest.raises(InputError, match="no effect on a classifier"):
+        explain(classifier, TEXT, context=1)
+
+
+def test_a_contrast_between_two_labels_that_are_never_given_is_called_undefined():
+    model = SpanFunction(lambda text: [], labels=["PER", "LOC"])
+    [one] = explain(model, TEXT, span="Bern", label="PER", contrast="LOC")
+    assert "neither side" in one.remark
+
+
+def test_gold_types_that_a_span_function_never_gives_are_named(caplog):
+    model = SpanFunction(lambda text: [(3, 7, "GPE")] if text.endswith("in Bern") else [])
+    explain(model, Sentence(("in", "Bern"), entities=(Region((1,), "LOC"),)), regions="gold")
+    assert "never said LOC, and the corpus never says GPE" in caplog.text

@@ -40,6 +40,7 @@ class ExseqregPlus(Method):
         "changes it. Each sentence that it prints was tested on the model."
     )
     default_features = "both"
+    in_log_odds = True
     budget: int | None = None
     seed: int = 0
 
