@@ -130,7 +130,7 @@ def iter_explanations(
 
 def _sentences_to_explain(model: Model, texts: Texts) -> Iterable[Sentence]:
     if isinstance(texts, Sentence):
-        return [texts]
+        texts = [texts]
     if isinstance(texts, str) and not names_a_corpus(texts):
         return [typed_sentence(texts)]
     if isinstance(texts, Iterator):
@@ -247,7 +247,10 @@ def sentences_for(model: Model, corpus: Corpus) -> Sequence[Sentence]:
     """Reads a corpus for a model. For a classifier, a file is read as labelled texts."""
     if isinstance(corpus, str | Path) and model.is_classifier:
         return load_labelled(corpus)
-    return as_sentences(corpus)
+    sentences = as_sentences(corpus)
+    for sentence in sentences if model.regions_are_in_input else ():
+        sentence.check_entities()
+    return sentences
 
 
 def several_corpora(corpora: Any) -> Sequence[Corpus]:

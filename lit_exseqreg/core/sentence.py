@@ -77,6 +77,9 @@ class Sentence:
                 raise InputError("every word needs at least one candidate analysis")
             most = max(map(len, self.candidates))
             limits.check_limit(most, limits.WORD_CANDIDATES, "candidate analyses of a word")
+
+    def check_entities(self) -> None:
+        """Refuses an entity that is not within the words, as when it counts characters."""
         for entity in self.entities or ():
             if not all(0 <= position < len(self.words) for position in entity.positions):
                 raise InputError(

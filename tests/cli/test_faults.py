@@ -35,7 +35,7 @@ def command(tmp_path, monkeypatch):
 
     monkeypatch.setattr(model, "predict", stopping)
     monkeypatch.setattr("lit_exseqreg.cli.shared.load_model", lambda *_: model)
-    monkeypatch.setattr(pipeline, "BATCH_WORDS", {False: 1})
+    monkeypatch.setattr(pipeline, "SMALL_BATCH_WORDS", 1)
 
     def run(out, *flags, data=(corpus, "--format", "text"), stop_at=None):
         seen.clear()
@@ -95,7 +95,7 @@ def test_a_users_model_that_now_answers_differently_starts_afresh(tmp_path, monk
         main(["explain", "--model", "py:a:b", "--data", str(corpus), "--out", str(out)])
         return "Resuming" in capsys.readouterr().err
 
-    monkeypatch.setattr(pipeline, "BATCH_WORDS", {False: 1})
+    monkeypatch.setattr(pipeline, "SMALL_BATCH_WORDS", 1)
     corpus, out = tmp_path / "in.conll", tmp_path / "out.csv"
     corpus.write_text("".join(f"Name{n} B-PER\n\n" for n in range(9)))
     for sureness, resumes in ((0.9, True), (0.8, False)):

@@ -53,4 +53,4 @@ def test_a_sentence_may_be_built_from_lists():
 )
 def test_a_malformed_sentence_is_refused(words, entities, message):
     with pytest.raises(InputError, match=message):
-        Sentence(words, entities=entities)
+        evaluate(rule_tagger(), [Sentence(words, entities=entities)])
