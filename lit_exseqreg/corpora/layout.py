@@ -15,8 +15,8 @@ from lit_exseqreg.corpora.tags import has_types, holds_tags, is_number, is_tag
 
 WORD_NUMBER = re.compile(r"\d+([-.]\d+)?")
 LANGUAGE_PREFIX = re.compile(r"([a-z]{2,3}(-[a-z]+)*|simple):(?!//)")
-SENTENCE_MARK = re.compile("EndOfSentence|PySBDSegment")
-NO_SPACE_MARK = re.compile("NoSpaceAfter|SpaceAfter=No")
+SENTENCE_MARK = re.compile("(?i)EndOfSentence|PySBDSegment")
+NO_SPACE_MARK = re.compile("(?i)NoSpaceAfter|SpaceAfter=No")
 
 _WORD_HEADERS = (re.compile("(word|token|form|char)s?|token[ _]text"), re.compile("texts?"))
 _TAG_HEADER = re.compile(
@@ -233,7 +233,7 @@ def _with_other_columns(layout: Layout) -> Layout:
         if any(SENTENCE_MARK.search(cell) or NO_SPACE_MARK.search(cell) for cell in column)
     )
     words = layout.column(layout.word)
-    prefixes = list(map(LANGUAGE_PREFIX.match, words))
+    prefixes = [found[0] for found in map(LANGUAGE_PREFIX.match, words) if found]
     return replace(
         layout,
         groups=groups,
@@ -242,7 +242,7 @@ def _with_other_columns(layout: Layout) -> Layout:
             at for at, cells in others.items() if holds_tags(cells) and any(map(is_tag, cells))
         ),
         marks=next(marks, names.index("misc") if "misc" in names else None),
-        prefix=prefixes[0][0] if prefixes[0] and len(prefixes) > 1 and all(prefixes) else "",
+        prefix=prefixes[0] if len(prefixes) > max(0.8 * len(words), 1) else "",
         has_positions=_have_positions(words),
     )
 

@@ -1,6 +1,7 @@
 """Records with a text or its words, and tags or spans, as JSON, tables and Parquet hold them."""
 
 import itertools
+import re
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -126,6 +127,8 @@ class Records(Format):
             return
         self.tags.names = self.class_names(key) or self.tags.names
         value = example.fields[key]
+        if isinstance(value, str) and re.match(r"\[\s*[\[{'\"]|\{", value):
+            raise InputError(f'"{key}" is not valid JSON or Python: {shown(value)}')
         labels = split_tags(value) if isinstance(value, str) else _as_list(value)
         if not isinstance(labels, list):
             raise InputError(f'"{key}" holds neither tags nor spans: {shown(value)}')

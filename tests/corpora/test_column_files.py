@@ -48,6 +48,7 @@ SPELLINGS = {
     "commas": rows("{word},{tag}", blank=","),
     "commas and spaces": rows("{word}, {tag}"),
     "semicolons": rows("{word};{tag};", blank=";;"),
+    "language prefixes, one missing": rows("tr:{word}\t{tag}").removeprefix("tr:"),
     "quoted": rows('"{word}"\t"{tag}"'),
     "header": "Token\tNER tag\n" + PLAIN,
     "title and header": "My corpus;\n;\nlabel;word\n" + rows("{tag};{word}", blank=";"),

@@ -51,6 +51,7 @@ def test_numbered_tags_need_their_names(read, refusal):
         ('{"text": "a", "entities": ["a"]}', "holds no spans with offsets"),
         ('{"text": "a", "spans": [{"from": 0}]}', "expected a span with a start"),
         ('{"text": "a", "label": {"PER": {"a": [0, 1]}}}', "neither tags nor spans"),
+        ('{"text": "a", "spans": "[{start"}', '"spans" is not valid JSON or Python'),
         ('{"tokens": "a b"}', 'no list of "tokens"'),
         ('{"tokens": ["\\ud800"]}', "stands for no character"),
         ('{"tokens": ["a"', "is not valid JSON"),
