@@ -242,7 +242,7 @@ def _with_other_columns(layout: Layout) -> Layout:
             at for at, cells in others.items() if holds_tags(cells) and any(map(is_tag, cells))
         ),
         marks=next(marks, names.index("misc") if "misc" in names else None),
-        prefix=prefixes[0] if len(prefixes) > max(0.8 * len(words), 1) else "",
+        prefix=prefixes[0] if len(prefixes) > max(len(words) / 2, 1) else "",
         has_positions=_have_positions(words),
     )
 
