@@ -1,9 +1,10 @@
 """What a new model fixed and broke, and whether it has regressed."""
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -28,7 +29,7 @@ from lit_exseqreg.fixing.answers import (
     paired_answers,
     spans_of,
 )
-from lit_exseqreg.fixing.paired_tests import Check, paired_check
+from lit_exseqreg.fixing.paired_tests import WORSE, Check, paired_check
 from lit_exseqreg.model_loading import ModelLike, as_model
 from lit_exseqreg.scoring.classifier import Classifier
 from lit_exseqreg.storage import Output
@@ -39,6 +40,11 @@ _FORMAT_VERSION = 1
 # Added to `max_drop`: another training seed moves these measures further than the overall score.
 _TYPE_MARGIN, _PROBE_MARGIN, _SHORTCUT_MARGIN = 0.04, 0.13, 0.38
 _CHANGES_SHOWN = 200
+_HEADINGS = {
+    "score": "Scores",
+    "probe": "Probes: the score after one change to every gold region",
+    "shortcut": "Shortcuts: how often a planted cue misleads the model (lower is better)",
+}
 
 
 @dataclass(frozen=True, repr=False)
@@ -55,6 +61,7 @@ class Diff:
     checks: Sequence[Check]
     changes: Sequence[Change]
     sentences: int
+    is_classifier: bool
     title: str = ""
 
     @property
@@ -74,23 +81,59 @@ class Diff:
         return [change for change in self.changes if change.change == BROKEN]
 
     @property
+    def sections(self) -> list[tuple[str, list[Check]]]:
+        """The checks of each kind that has any, under a heading that says how to read them."""
+        groups = groupby(self.checks, key=lambda check: check.kind)
+        return [(_HEADINGS[kind], list(checks)) for kind, checks in groups]
+
+    @property
     def verdict(self) -> str:
-        failed = "; ".join(check.name for check in self.regressions)
-        outcome = "The new model passes." if self.passed else f"The new model regressed: {failed}."
-        return f"{outcome} It fixes {len(self.fixed):,} answers and breaks {len(self.broken):,}."
+        """Whether the new model passes, and why."""
+        if self.regressions:
+            failed = "; ".join(
+                f"the shortcut ({one.name})" if one.kind == "shortcut" else one.name
+                for one in self.regressions
+            )
+            return f"The new model regressed on {failed}."
+        worse = sum(check.result == WORSE for check in self.checks)
+        if not worse:
+            return "The new model passes: no measure is clearly worse."
+        measures = "1 measure is" if worse == 1 else f"{worse} measures are"
+        return f"The new model passes: {measures} worse, but within the allowed margin."
+
+    @property
+    def summary(self) -> list[str]:
+        """What became of the overall score, and of which answers, in a sentence each."""
+        score = self.checks[0]
+        counts = Counter((one.change, bool(one.gold)) for one in self.changes)
+        lines = [
+            f"{score.name} goes from {score.old:.3f} to {score.new:.3f} ({score.description}).",
+            f"{'Texts' if self.is_classifier else 'Gold entities'}: "
+            f"{counts[FIXED, True]:,} fixed, {counts[BROKEN, True]:,} broken.",
+        ]
+        if not self.is_classifier:
+            gone, new = counts[FIXED, False], counts[BROKEN, False]
+            lines.append(f"Spurious entities: {gone:,} gone, {new:,} new.")
+        return lines
 
     def __repr__(self) -> str:
-        lines = (
-            f"{one.old:5.3f}  {one.new:5.3f}  {one.change:+.3f}  {one.result:9}  {one.name}"
-            for one in self.checks
-        )
-        return "\n".join(["  old    new  change", *lines, self.verdict])
+        width = max(len(check.description) for check in self.checks)
+        lines = []
+        for heading, checks in self.sections:
+            lines += [heading, "    old    new  change"]
+            lines += (
+                f"  {one.old:5.3f}  {one.new:5.3f}  {one.change:+.3f}  "
+                f"{one.description:{width}}  {one.name}"
+                for one in checks
+            )
+        return "\n".join([*lines, "", *self.summary, self.verdict])
 
     def to_dict(self) -> dict[str, Any]:
         """What `diff.json` holds."""
         return {
             "version": _FORMAT_VERSION,
             "passed": self.passed,
+            "verdict": self.verdict,
             "fixed": len(self.fixed),
             "broken": len(self.broken),
             **asdict(self),
@@ -153,7 +196,7 @@ def diff(
         *_probe_checks(before, after, max_drop + _PROBE_MARGIN),
         *_shortcut_checks(before, after, max_drop + _SHORTCUT_MARGIN),
     ]
-    return Diff(checks, list(changes(answers)), len(answers), title)
+    return Diff(checks, list(changes(answers)), len(answers), before.is_classifier, title)
 
 
 def _score_checks(answers: Sequence[Answers], is_classifier: bool, allowed: float) -> list[Check]:

@@ -9,6 +9,7 @@ from lit_exseqreg.core.statistics import BOUNDS, RESAMPLES
 
 # One-sided. It is strict because one `diff` makes some twenty checks.
 SIGNIFICANCE = 0.001
+BETTER, SAME, WORSE, REGRESSED = "better", "same", "worse", "regressed"
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,17 @@ class Check:
 
     @property
     def has_regressed(self) -> bool:
-        return self.result == "regressed"
+        return self.result == REGRESSED
+
+    @property
+    def description(self) -> str:
+        """`result` in words that need no explaining."""
+        return {
+            BETTER: "better",
+            SAME: "no clear change",
+            WORSE: f"worse, within {self.allowed:.3g}",
+            REGRESSED: f"REGRESSED, over {self.allowed:.3g}",
+        }[self.result]
 
 
 def paired_check(
@@ -61,7 +72,7 @@ def paired_check(
         abs(change) > stats.norm.isf(SIGNIFICANCE) * resampled.std() and 0.5**changed < SIGNIFICANCE
     )
     gain = sign * change
-    result = "better" if gain > 0 else "regressed" if -gain > allowed else "worse"
+    result = BETTER if gain > 0 else REGRESSED if -gain > allowed else WORSE
     return Check(
         kind=kind,
         name=name,
@@ -71,5 +82,5 @@ def paired_check(
         low=float(low),
         high=float(high),
         allowed=allowed,
-        result=result if is_sure else "same",
+        result=result if is_sure else SAME,
     )

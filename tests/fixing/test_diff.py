@@ -31,6 +31,16 @@ def test_scores_agree_with_evaluate_and_changes_add_up():
     assert len(result.fixed) - len(result.broken) == round((new.recall - old.recall) * 300)
 
 
+def test_the_summary_counts_gold_and_spurious_entities_apart():
+    sentences = CORPUS[:60] + [replace(one, entities=()) for one in CORPUS[60:100]]
+    silent = lx.SpanFunction(lambda text: [], labels=list(NAMES))
+    assert diff(silent, GOOD, sentences).summary == [
+        "F1 goes from 0.000 to 0.750 (better).",
+        "Gold entities: 60 fixed, 0 broken.",
+        "Spurious entities: 0 gone, 40 new.",
+    ]
+
+
 def test_noise_alone_passes_even_when_f1_falls_by_more_than_is_allowed():
     results = [diff(noisy(seed), noisy(seed + 1), CORPUS[:150], max_drop=0) for seed in range(6)]
     assert min(one.checks[0].change for one in results) < -0.02
@@ -41,7 +51,10 @@ def test_a_real_drop_fails_unless_it_is_allowed():
     result = diff(GOOD, BAD, CORPUS)
     assert {"F1", "F1 of PER"} <= {check.name for check in result.regressions}
     assert {(one.gold, one.old, one.new) for one in result.broken} == {("PER", "PER", "ORG")}
-    assert diff(GOOD, BAD, CORPUS, max_drop=1).passed
+    assert "regressed on F1; F1 of " in result.verdict
+    allowed = diff(GOOD, BAD, CORPUS, max_drop=1)
+    assert allowed.passed and "worse, but within the allowed margin" in allowed.verdict
+    assert re.search(r"worse, within 1 +F1\n", repr(allowed))
     assert diff(BAD, GOOD, CORPUS).passed
 
 
