@@ -40,7 +40,7 @@ class Cause(NamedTuple):
         name: One of `CAUSES`.
         description: The experiment and its result, in a plain sentence.
         repair: An edited sentence in which the model is right. `None` if no cause was found.
-        clarity: From 0 to 1: how well the swaps agree on this cause.
+        clarity: From 0 to 1: how well the swaps show this cause. It chooses the examples.
     """
 
     name: str
@@ -209,7 +209,9 @@ def _recasings(tagged: TaggedCorpus, controls: Controls, answer: Mention) -> lis
     if wanted == TITLE and any(casing_of(word) == TITLE for word in answer.words):
         # In "US Department of State", the acronym and the "of" are as they should be.
         ends = (positions[0], positions[-1])
-        unusual = [at for at in unusual if at in ends and sentence.words[at].islower()]
+        lower = (at for at in unusual if at in ends and sentence.words[at].islower())
+        # So is the "s" of "McDonald 's".
+        unusual = [at for at in lower if len(sentence.words[at]) > 1]
     own = mentions.case_edits(sentence, unusual, wanted, tagged.language)
     around = [at for at in range(len(sentence.words)) if at not in positions]
     if around and sentence.text.isupper():
@@ -253,6 +255,9 @@ def _conclude(tagged: TaggedCorpus, case: _Case, controls: Controls) -> Cause:
         clarity = min(names.share, contexts.share)
         return Cause(COMBINATION, f"{opening}: {result}", names.repairs[0], clarity)
     is_settled, lead = names.tried > SWAPS, names.share - contexts.share
+    if is_name and casing.tried:
+        # The other names differ from this one in their case too, so it makes a poor example.
+        lead /= 2
     if names.mostly_repairs or (is_settled and names.outdoes(contexts)):
         return Cause(NAME, f"The {subject} is the cause: {result}", names.repairs[0], lead)
     if contexts.mostly_repairs or (is_settled and contexts.outdoes(names)):

@@ -86,6 +86,9 @@ class Controls:
             taken = {at for one in (*regions, *(tagged.gold[row] or ())) for at in one.positions}
             casings = tuple(map(casing_of, sentence.words))
             for start, casing in enumerate(casings):
+                # "I" is the commonest word with a capital, and no model takes it for a name.
+                if casing == TITLE and len(sentence.words[start]) == 1:
+                    continue
                 longest = 1 if casing in (LOWER, None) else _LONGEST_PHRASE
                 for stop in range(start + 1, min(start + longest, len(casings)) + 1):
                     if stop - 1 in taken:

@@ -37,6 +37,7 @@ _COUNTED_WORDS, _LONGEST_TEXT = 600_000, 1_000
 _MOST_SCREENED, _SCREENED_AT_ONCE, _FEW_HOSTS = 160, 8, 10
 _MOST_TESTED, _HOSTS = 48, 48
 _LEAST_EFFECT, _SIGNIFICANCE = 0.15, 0.01
+_SERIOUS_SHARE, _SERIOUS_HARM, _SERIOUS_EFFECT = 0.01, 6, 0.5
 _EXAMPLE_WORDS = 10
 
 
@@ -87,8 +88,9 @@ class Shortcut:
         return self.verdict != REAL_CUE
 
     def is_serious(self, regions: int) -> bool:
-        """Whether it is surely harmful, or a suspect that harms 1% of `regions` or most trials."""
-        is_large = self.harm >= 0.01 * regions or self.effect >= 0.5
+        """Whether it is surely harmful, or a suspect that harms many `regions` or most trials."""
+        is_costly = self.harm >= max(_SERIOUS_SHARE * regions, _SERIOUS_HARM)
+        is_large = is_costly or self.effect >= _SERIOUS_EFFECT
         return self.verdict == HARMFUL or (self.is_harmful and is_large)
 
 
@@ -194,14 +196,17 @@ def _examples(
 
     repaired = [one for rival, one in harmed if one.outcome.labels == {rival}]
     natural = [
-        example(site, outcome, f"{label} as written, but {min(outcome.labels)} without the cue")
+        example(site, outcome, f"{label} as written, but {min(outcome.labels)} without the cue.")
         for site, outcome, _ in sorted(repaired, key=lambda one: readable(one.site))[:1]
     ]
     made = [
-        example(site, outcome, f"{site.label} as written, but {label} with the cue")
+        example(site, outcome, f"{site.label} as written, but {label} with the cue.")
         for site, outcome in sorted(planted, key=lambda one: readable(one[0]))
     ]
-    return tuple({one.row: one for one in natural + made}.values())[:3]
+    by_row: dict[int, Example] = {}
+    for one in natural + made:
+        by_row.setdefault(one.row, one)
+    return tuple(by_row.values())[:3]
 
 
 def _without_repeats(shortcuts: Sequence[Shortcut]) -> list[Shortcut]:

@@ -139,7 +139,7 @@ def test_the_finding_shows_an_example_that_the_model_bears_out():
     example = finding.example
     assert example.region in tagged.predictions[example.row]
     [[without_cue]] = model.predict([example.edited.sentence])
-    assert example.note == f"ORG as written, but {without_cue.label} without the cue"
+    assert example.note == f"ORG as written, but {without_cue.label} without the cue."
 
 
 @pytest.mark.parametrize("sentences", [[Sentence(("nothing",))], corpus(1), corpus(5)])

@@ -69,6 +69,18 @@ def test_the_cause_is_the_planted_fault_and_its_repair_works(is_person, sentence
         assert (found.repair.region in predicted) if error.gold else not predicted
 
 
+def test_single_letters_are_not_recased_or_used_as_controls():
+    words = ("we", "met", "Zed", "s", "today")
+    possessive = lx.Sentence(words, entities=(lx.Region((2, 3), "PER"),))
+    model = lx.FunctionTagger(
+        lambda words: [{"I-PER" if w.istitle() and w != "I" else "O": 1} for w in words],
+        ["O", "B-PER", "I-PER"],
+    )
+    corpus = [possessive, plain("we like Tea"), *PEOPLE, *[plain("so I think")] * 9]
+    found = list(find_causes(tag_corpus(model, corpus)).values())
+    assert [cause.name for cause in found] == ["name", "casing"]
+
+
 def test_a_morphological_cause_is_repaired_by_deleting_tags(turkish, samples):
     tagged = tag_corpus(turkish, samples)
     found = [(e, c) for e, c in find_causes(tagged).items() if c.name == "morphology"]
