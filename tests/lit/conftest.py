@@ -10,11 +10,18 @@ import pytest
 from playwright.sync_api import expect
 
 from lit_exseqreg import load_corpus, load_model
+from lit_exseqreg.features.kind import _BY_NAME as KINDS
 from lit_exseqreg.lit import page_options
 from lit_exseqreg.lit.server import create_server
-from tests.toys import rule_tagger
+from tests.toys import Endings, rule_tagger
 
 expect.set_options(timeout=60_000)
+
+
+@pytest.fixture(autouse=True)
+def no_endings(monkeypatch):
+    """Importing the toys defines this kind of feature, which would add a table to every page."""
+    monkeypatch.delitem(KINDS, Endings.name)
 
 
 class Site:
@@ -136,7 +143,7 @@ class User:
 
     def assert_in_view(self, locator):
         """Every match is wholly visible: inside the window, and cut by no scrolling parent."""
-        assert locator.count()
+        locator.first.wait_for(state="attached")
         for element in locator.all():
             expect(element).to_be_in_viewport(ratio=0.99, timeout=5_000)
 

@@ -181,8 +181,11 @@ def test_features_that_tie_for_first_place_are_all_named(user):
 
     options = page_options({"rule": SpanFunction(predict)}, {"mine": ["we live in Porto now"]})
     with serving(options) as site:
-        agreement = user.open(site.url).page.locator(".agreement")
-        expect(agreement).to_contain_text("put “in” and “Porto” first")
+        page = user.open(site.url).page
+        # LIME's sampling breaks the tie.
+        user.press("Methods ▾")
+        page.get_by_label("LIME").uncheck()
+        expect(page.locator(".agreement")).to_contain_text("put “in” and “Porto” first")
 
 
 def test_a_generated_sentence_is_compared_with_its_original(user, site):
