@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from lit_exseqreg.core.model import Query
 
 import lit_exseqreg as lx
 from lit_exseqreg.features import Swap, kind
@@ -112,7 +113,7 @@ def test_malformed_edits_are_refused(edits):
 
 def asks_the_model(model, subject):
     removed = np.eye(len(subject.features), dtype=bool)
-    [rows] = model.probabilities([lx.Query(*subject[:3], removed)])
+    [rows] = model.probabilities([Query(*subject[:3], removed)])
     return -rows[:, subject.labels[0]]
 
 
