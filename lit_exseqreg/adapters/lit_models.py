@@ -33,25 +33,25 @@ _PROBE = typed_sentence("Ada Byron and the cat flew to Paris on Monday .")
 _PADDING = "[PAD]"
 
 
-class _Known(NamedTuple):
+class _ModelInfo(NamedTuple):
     """What is kept about a LIT model: the lock on its calls, and the output to explain."""
 
     lock: threading.Lock
     field: str | None
 
 
-_known: WeakKeyDictionary[lit_model.Model, _Known] = WeakKeyDictionary()
-_known_lock = threading.Lock()
+_infos: WeakKeyDictionary[lit_model.Model, _ModelInfo] = WeakKeyDictionary()
+_infos_lock = threading.Lock()
 
 
 def is_explainable(model: lit_model.Model) -> bool:
     """Whether it is a tagger or a classifier of text. A tagger is tried once, on one sentence."""
-    return _about(model).field is not None
+    return _info(model).field is not None
 
 
 def declared_labels(model: lit_model.Model) -> Sequence[str]:
     """The classes, where the spec lists them; a tagger's show only in its predictions."""
-    return getattr(model.output_spec().get(_about(model).field), "vocab", None) or ()
+    return getattr(model.output_spec().get(_info(model).field), "vocab", None) or ()
 
 
 def from_lit(
@@ -65,7 +65,7 @@ def from_lit(
         example: The values of inputs other than the text. By default those in the spec.
         classes: Which `MulticlassPreds` output of a classifier to explain; by default the first.
     """
-    lock, field = _about(model)
+    lock, field = _info(model)
     if field is None:
         raise InputError(
             "a LIT model needs a TextSegment or Tokens input, and a MulticlassPreds output or tags "
@@ -97,15 +97,15 @@ def adapt(
     return adapted, Sentence(tuple(words), written=f" {SEPARATOR} ".join(p.text for p in parts))
 
 
-def _about(model: lit_model.Model) -> _Known:
+def _info(model: lit_model.Model) -> _ModelInfo:
     inner = model
     while isinstance(inner, lit_model.ModelWrapper):
         inner = inner.wrapped
-    with _known_lock:
-        if inner not in _known:
+    with _infos_lock:
+        if inner not in _infos:
             lock = threading.Lock()
-            _known[inner] = _Known(lock, _output_field(_Caller(model, {}, lock)))
-        return _known[inner]
+            _infos[inner] = _ModelInfo(lock, _output_field(_Caller(model, {}, lock)))
+        return _infos[inner]
 
 
 def _text_fields(model: lit_model.Model) -> list[str]:

@@ -118,6 +118,7 @@ class SpanFunction(SpanModel):
 
 
 def _read_spans(text: str, answer: Any) -> list[Span]:
+    answer = getattr(answer, "ents", answer)  # A document of spaCy or Stanza.
     if isinstance(answer, str | Mapping) or not isinstance(answer, Iterable):
         raise InputError(f"the function must return a list of spans, not {answer!r:.80}")
     spans = (_read_span(text, one) for one in answer)

@@ -21,15 +21,15 @@ class TextTagger(TokenTagger):
     reads_text = True
 
     def read(self, outputs: Sequence[TokenScores], readings: Sequence[Reading]) -> np.ndarray:
-        return self.best_spellings(outputs, readings)[1]
+        return self.likeliest_token_runs(outputs, readings)[1]
 
     def obstacle(self, sentence: Sentence, region: Region) -> str | None:
         [output] = self.run([Edited(sentence)])
-        if output.offsets is None or spellings(output, sentence, region):
+        if output.offsets is None or token_runs(output, sentence, region):
             return None
-        return _why_not(output, sentence, region)
+        return _mismatch_message(output, sentence, region)
 
-    def best_spellings(
+    def likeliest_token_runs(
         self, outputs: Sequence[TokenScores], readings: Sequence[Reading]
     ) -> tuple[list[tuple[int, ...]], np.ndarray]:
         """For each reading, the tokens that make up its region and their label probabilities."""
@@ -39,9 +39,9 @@ class TextTagger(TokenTagger):
         stretches: list[Stretch] = []
         choices = []
         for at, sentence, region, query in readings:
-            found = spellings(outputs[at], sentence, region)
+            found = token_runs(outputs[at], sentence, region)
             if not found and OUTSIDE not in self.labels:
-                raise InputError(_why_not(outputs[at], sentence, region))
+                raise InputError(_mismatch_message(outputs[at], sentence, region))
             choices.append(range(len(stretches), len(stretches) + max(len(found), 1)))
             for tokens in found or [()]:
                 stretches.append(Stretch(query, at, tokens, starts[at] + np.array([tokens], int)))
@@ -50,7 +50,7 @@ class TextTagger(TokenTagger):
         return [stretches[at].tokens for at in best], rows[best]
 
 
-def spellings(output: TokenScores, sentence: Sentence, region: Region) -> list[tuple[int, ...]]:
+def token_runs(output: TokenScores, sentence: Sentence, region: Region) -> list[tuple[int, ...]]:
     """The runs of tokens that hold a region's words and no others.
 
     There are several where a token at the edge is blank, or is a lone mark of a word's start.
@@ -69,7 +69,7 @@ def spellings(output: TokenScores, sentence: Sentence, region: Region) -> list[t
     return [tuple(range(a, b + 1)) for a in openers for b in closers if a <= b]
 
 
-def _why_not(output: TokenScores, sentence: Sentence, region: Region) -> str:
+def _mismatch_message(output: TokenScores, sentence: Sentence, region: Region) -> str:
     text, tokens = sentence.text_at(region.positions), output.tokens_of(sentence, region)
     if output.offsets is None or not tokens:
         return f"the model's tokenizer drops {text!r}"

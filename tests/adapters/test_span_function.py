@@ -178,3 +178,9 @@ def test_a_mistyped_label_is_not_explained_in_silence(caplog):
         explain(SpanFunction(finds_ann), "Ann left", label="person")
     explain(SpanFunction(finds_ann), "Ann left", contrast="PRE")
     assert "not given the label PRE so far, only PER, O" in caplog.text
+
+
+def test_a_document_stands_for_its_entities():
+    span = SimpleNamespace(start_char=3, end_char=8, type="LOC")
+    model = SpanFunction(lambda text: SimpleNamespace(ents=[span] * ("Porto" in text)))
+    assert [(one.text, one.label) for one in explain(model, "In Porto.")] == [("Porto", "LOC")]

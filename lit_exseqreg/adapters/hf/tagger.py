@@ -11,7 +11,7 @@ import torch
 
 from lit_exseqreg.adapters.hf.encoder import Encoder, GradientJob
 from lit_exseqreg.adapters.hf.pieces import Pieces
-from lit_exseqreg.adapters.text_tagger import TextTagger, spellings
+from lit_exseqreg.adapters.text_tagger import TextTagger, token_runs
 from lit_exseqreg.core.errors import check_choice
 from lit_exseqreg.core.sentence import Region, Sentence
 from lit_exseqreg.scoring.black_box import Reading
@@ -112,7 +112,7 @@ class HuggingFaceTagger(TextTagger):
             for at, query in enumerate(queries)
         ]
         jobs = []
-        chosen, _ = self.best_spellings(*self._scores_for(sentences, readings))
+        chosen, _ = self.likeliest_token_runs(*self._scores_for(sentences, readings))
         for query, pieces, tokens in zip(
             queries, map(self._pieces, sentences), chosen, strict=True
         ):
@@ -138,7 +138,7 @@ class HuggingFaceTagger(TextTagger):
             window = self._window_of(pieces, sentence, region)
             place = places.setdefault((reading.output, window), len(places))
             unscored = TokenScores(np.empty(0), pieces.token_offsets(window))
-            for tokens in spellings(unscored, sentence, region):
+            for tokens in token_runs(unscored, sentence, region):
                 needed[place].update(window[max(tokens[0] - 1, 0) : tokens[-1] + 2])
             moved.append(reading._replace(output=place))
         windows = [(all_pieces[at], window) for at, window in places]
