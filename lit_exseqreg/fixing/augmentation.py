@@ -24,16 +24,18 @@ _MOST_SHORTCUTS = 5
 _PER_BAD_LABEL, _FEWEST_COUNTEREXAMPLES = 8, 200
 # A probe calls for a remedy when it surely costs this much recall.
 _LEAST_LOSS = 0.05
+_BALANCE = "Swapped names, so that the other copies do not lower the score on ordinary text"
 
 
 class Remedy(NamedTuple):
-    """A fault of the model, and the sentences that are added against it.
+    """Some added sentences.
 
     Attributes:
+        reason: Why they were added, which is usually a fault of the model.
         note: What is left for the user to do, if anything.
     """
 
-    fault: str
+    reason: str
     sentences: list[Sentence]
     note: str = ""
 
@@ -62,8 +64,8 @@ class Augmentation:
 
     def __repr__(self) -> str:
         lines = [f"{len(self.original):7,} original sentences"]
-        for fault, sentences, note in self.remedies:
-            lines += [f"{len(sentences):7,} added: {fault}", *[f"{'':8}{note}"] * bool(note)]
+        for reason, sentences, note in self.remedies:
+            lines += [f"{len(sentences):7,} added: {reason}", *[f"{'':8}{note}"] * bool(note)]
         return "\n".join(lines if self.remedies else [*lines, "No fault was found to aim at."])
 
     def save(self, out: str | Path, *, overwrite: bool = False) -> None:
@@ -130,18 +132,24 @@ def _against_shortcuts(corpora: Sequence[TaggedCorpus], variants: Variants) -> I
         added = variants.counterexamples(
             shortcut, max(_PER_BAD_LABEL * count, _FEWEST_COUNTEREXAMPLES)
         )
-        note = f"Check the {count:,} labels in the data that follow it." if count else ""
+        note = f"{count:,} labels in the data agree with this cue. Check them." if count else ""
         note = note if added else f"Adding this cue to a name could change its label. {note}"
         yield Remedy(describe_shortcut(shortcut, is_classifier=False), added, note)
 
 
 def _against_probes(tagged: TaggedCorpus, variants: Variants) -> Iterator[Remedy]:
     remedies: dict[str, Callable[[], list[Sentence]]] = {
-        LOWER_CASE: lambda: variants.recased(LOWER, share=1),
-        UPPER_CASE: lambda: variants.recased(UPPER, share=0.25),
-        UNSEEN_NAMES: lambda: variants.renamed(share=2),
+        LOWER_CASE: lambda: variants.recased(LOWER, copies=2),
+        UPPER_CASE: lambda: variants.recased(UPPER, copies=0.25),
+        UNSEEN_NAMES: lambda: variants.with_new_names(copies=2),
     }
-    for probe in run_probes(tagged):
-        if probe.label == ALL and probe.name in remedies and probe.interval[1] < -_LEAST_LOSS:
-            fall = f"from {probe.before.mean():.2f} to {probe.after.mean():.2f}"
-            yield Remedy(f"With {probe.name}, recall falls {fall}", remedies[probe.name]())
+    costly = [
+        probe
+        for probe in run_probes(tagged)
+        if probe.label == ALL and probe.name in remedies and probe.interval[1] < -_LEAST_LOSS
+    ]
+    for probe in costly:
+        fall = f"from {probe.before.mean():.2f} to {probe.after.mean():.2f}"
+        yield Remedy(f"With {probe.name}, recall falls {fall}", remedies[probe.name]())
+    if costly:
+        yield Remedy(_BALANCE, variants.with_swapped_names(copies=2))

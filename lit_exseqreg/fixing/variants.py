@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import cycle
+from itertools import chain, cycle
 
 import numpy as np
 
@@ -17,11 +17,12 @@ from lit_exseqreg.diagnosis.tagged import TaggedCorpus
 from lit_exseqreg.fixing.answers import corpus_label
 from lit_exseqreg.scoring.type_matching import match_types
 from lit_exseqreg.text.casing import fold_case
-from lit_exseqreg.text.edits import Candidates, Edit, apply_edits
-from lit_exseqreg.text.names import Mention
+from lit_exseqreg.text.edits import Candidates, Edit, ReplaceWords, apply_edits
+from lit_exseqreg.text.names import Mention, NamePool
 
 # Each sentence is copied about this often at most for one shortcut.
 _ROUNDS = 3
+_VARIED_SHARE = 0.25
 
 
 class Variants:
@@ -35,7 +36,8 @@ class Variants:
         self._tagged, self._rng = tagged, np.random.default_rng(tagged.seed)
         self._corpus = self._as_gold(sentences)
         self._sites, self._inventor = find_sites(self._corpus), NameInventor(self._corpus)
-        self._unusable = {row for row, one in enumerate(sentences) if one.entities is None}
+        self._set_aside: set[int] = set()
+        self._words = [one.words[at] for one in self._usable for at in _ordinary_positions(one)]
         self._analyses = self._analyses_in(sentences)
 
     def set_aside(self, shortcut: Shortcut) -> int:
@@ -44,7 +46,7 @@ class Variants:
         if label == OUTSIDE:
             return 0
         sites = [one for one in self._sites if one.label == label and shortcut.cue.is_at(one)]
-        self._unusable.update(site.row for site in sites)
+        self._set_aside.update(site.row for site in sites)
         return len(sites)
 
     def counterexamples(self, shortcut: Shortcut, count: int) -> list[Sentence]:
@@ -61,48 +63,70 @@ class Variants:
             if len(hosts) == count:
                 break
             # A name that the model knows by heart would hide the cue's effect from the loss.
-            sites = find_sites(self._as_gold(self.renamed(share=1)))
+            sites = find_sites(self._as_gold(self._renamed(1, invent=True)))
             hosts += HostPool(sites, seed).draw(cue, label, like, count - len(hosts))
         return [self._edited(host.site.sentence, cue.plant(host)) for host in hosts]
 
-    def recased(self, casing: str, share: float) -> list[Sentence]:
-        """Copies of a share of the sentences with entities: every second wholly, or its names."""
-        copies = []
-        for sentence, is_whole in zip(self._drawn(share), cycle((True, False))):
-            names = [at for entity in sentence.entities or () for at in entity.positions]
-            positions = range(len(sentence.words)) if is_whole else sorted(set(names))
-            if edits := case_edits(sentence, positions, casing, self._tagged.language):
-                copies.append(self._edited(sentence, edits))
-        return copies
+    def recased(self, casing: str, copies: float) -> list[Sentence]:
+        """Sentences in another case: every second one wholly, and the others in their names.
 
-    def renamed(self, share: float) -> list[Sentence]:
-        """Copies of a share of the sentences with entities, with other names of the same types."""
-        copies = []
-        for sentence in self._drawn(share):
-            mentions = [Mention(sentence, entity) for entity in sentence.entities or ()]
+        Args:
+            copies: How many to make, on average, of each sentence with entities.
+        """
+        made = []
+        for sentence, is_whole in zip(map(self._varied, self._drawn(copies)), cycle((True, False))):
+            positions = range(len(sentence.words)) if is_whole else sorted(_in_names(sentence))
+            if edits := case_edits(sentence, positions, casing, self._tagged.language):
+                made.append(self._edited(sentence, edits))
+        return made
+
+    def with_new_names(self, copies: float) -> list[Sentence]:
+        """Sentences with made-up names or, since those have no gold analyses, with real ones."""
+        return list(map(self._varied, self._renamed(copies, invent=True)))
+
+    def with_swapped_names(self, copies: float) -> list[Sentence]:
+        """Sentences with other names of the corpus, of the same type and inflection."""
+        return list(map(self._varied, self._renamed(copies, invent=False)))
+
+    def _renamed(self, copies: float, *, invent: bool) -> list[Sentence]:
+        pool = NamePool(chain.from_iterable(map(_mentions, self._usable)), self._tagged.language)
+        made = []
+        for sentence in self._drawn(copies):
             edits: list[Edit] = []
             sources = []
-            for mention in mentions:
-                # A made-up name would have no gold analysis.
-                if sentence.gold_analyses is None:
+            for mention in _mentions(sentence):
+                if invent and sentence.gold_analyses is None:
                     edits += self._inventor.edits(mention, self._rng)
                     continue
-                for name in self._corpus.names.substitutes(mention, 1, self._rng):
+                for name in pool.substitutes(mention, 1, self._rng):
                     edits.append(name_edit(mention.region, name))
                     sources.append(name.sentence)
             if edits:
-                copies.append(self._edited(sentence, edits, sources))
-        return copies
+                made.append(self._edited(sentence, edits, sources))
+        return made
+
+    def _varied(self, sentence: Sentence) -> Sentence:
+        """Replaces some ordinary words at random, so that no context is learned by heart."""
+        edits = [
+            ReplaceWords(at, at + 1, (self._words[self._rng.integers(len(self._words))],))
+            for at in _ordinary_positions(sentence)
+            if self._words and self._rng.random() < _VARIED_SHARE
+        ]
+        return self._edited(sentence, edits)
 
     def _as_gold(self, sentences: Sequence[Sentence]) -> TaggedCorpus:
         """The sentences as a faultless model would tag them, under the corpus's own types."""
         gold, types = [one.entities or () for one in sentences], match_types((), ())
         return replace(self._tagged, sentences=sentences, gold=gold, predictions=gold, types=types)
 
-    def _drawn(self, share: float) -> list[Sentence]:
+    @property
+    def _usable(self) -> list[Sentence]:
         pairs = enumerate(self._corpus.sentences)
-        usable = [one for row, one in pairs if one.entities and row not in self._unusable]
-        order = np.resize(self._rng.permutation(len(usable)), round(share * len(usable)))
+        return [one for row, one in pairs if one.entities and row not in self._set_aside]
+
+    def _drawn(self, copies: float) -> list[Sentence]:
+        usable = self._usable
+        order = np.resize(self._rng.permutation(len(usable)), round(copies * len(usable)))
         return [usable[at] for at in order]
 
     def _edited(
@@ -135,3 +159,21 @@ class Variants:
             if sentence.candidates or sentence.gold_analyses
             for at, word in enumerate(sentence.words)
         }
+
+
+def _mentions(sentence: Sentence) -> list[Mention]:
+    return [Mention(sentence, entity) for entity in sentence.entities or ()]
+
+
+def _in_names(sentence: Sentence) -> set[int]:
+    return {at for entity in sentence.entities or () for at in entity.positions}
+
+
+def _ordinary_positions(sentence: Sentence) -> list[int]:
+    """The words in lower case outside the entities, except a lone letter such as a possessive s."""
+    inside = _in_names(sentence)
+    return [
+        at
+        for at, word in enumerate(sentence.words)
+        if at not in inside and len(word) > 1 and word.isalpha() and word.islower()
+    ]

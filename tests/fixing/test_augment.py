@@ -4,8 +4,8 @@ import pytest
 
 import lit_exseqreg as lx
 from lit_exseqreg.cli.main import main
-from lit_exseqreg.fixing import augment
-from tests.cued import corpus, names_tagger, with_cue
+from lit_exseqreg.fixing import augment, variants
+from tests.cued import NAMES, corpus, names_tagger, with_cue
 
 CUED = names_tagger(lambda words, at: words[at - 1] == "near")
 CLEAN = corpus(200)
@@ -17,11 +17,12 @@ def frame(sentence):
     return tuple(w.lower() for w in sentence.words if len(w) == 4 and w.lower() != "near")
 
 
-def test_each_fault_gets_its_remedy_and_the_labels_stay_right():
+def test_each_fault_gets_its_remedy_and_the_labels_stay_right(monkeypatch):
+    monkeypatch.setattr(variants, "_VARIED_SHARE", 0)
     result = augment(CUED, TRAIN)
     assert result.sentences[: len(TRAIN)] == TRAIN
-    shortcut, lower_case, unseen = result.remedies
-    assert "“near”" in shortcut.fault
+    shortcut, lower_case, unseen, swapped = result.remedies
+    assert "“near”" in shortcut.reason
     assert "20 labels" in shortcut.note
     for copy in shortcut.sentences:
         [(positions, label)] = copy.entities
@@ -30,6 +31,7 @@ def test_each_fault_gets_its_remedy_and_the_labels_stay_right():
     assert len(shortcut.sentences) >= 160
     assert all(one.text.islower() for one in lower_case.sentences)
     assert {one.words[3] for one in unseen.sentences}.isdisjoint(one.words[3] for one in CLEAN)
+    assert all(one.words[3] in NAMES[one.entities[0].label] for one in swapped.sentences)
     # Sentences with the rule's bad labels are not among these, so they are never copied.
     labels = {frame(one): one.entities[0].label for one in CLEAN}
     for copy in result.added:
@@ -39,10 +41,21 @@ def test_each_fault_gets_its_remedy_and_the_labels_stay_right():
     assert augment(CUED, TRAIN).added == result.added != augment(CUED, TRAIN, seed=1).added
 
 
+def test_copies_vary_their_ordinary_words_and_keep_their_names():
+    sentences = with_cue("{} , 7", 100)
+    copies = augment(names_tagger(), sentences).remedies[-1].sentences
+    assert len(copies) == 200
+    assert all(one.words[4:6] == (",", "7") for one in copies)
+    assert all(one.words[3] in NAMES[one.entities[0].label] for one in copies)
+    # A copy keeps all its six words with a chance of 0.75 ** 6, or 18%.
+    frames = set(map(frame, sentences))
+    assert 20 < sum(frame(one) in frames for one in copies) < 60
+
+
 def test_a_fault_that_only_held_out_data_shows():
     def faults(**options):
         return [
-            one.fault for one in augment(CUED, CLEAN, **options).remedies if "near" in one.fault
+            one.reason for one in augment(CUED, CLEAN, **options).remedies if "near" in one.reason
         ]
 
     assert not faults()
@@ -51,7 +64,7 @@ def test_a_fault_that_only_held_out_data_shows():
 
 def test_no_remedy_for_a_fault_that_the_model_lacks():
     remedies = augment(names_tagger(needs_capital=False), CLEAN).remedies
-    assert [one.fault.split(",")[0] for one in remedies] == ["With unseen names"]
+    assert [one.reason.split(",")[0] for one in remedies] == ["With unseen names", "Swapped names"]
 
 
 def test_retraining_a_crf_removes_the_shortcut():
