@@ -55,7 +55,7 @@ def label_title(label: str) -> str:
     return "not an entity" if label == OUTSIDE else label
 
 
-def shown(probability: float) -> str:
+def format_probability(probability: float) -> str:
     """Two digits, without rounding to 0 or 1 what is neither."""
     if 0 < probability < 0.005:
         return "<0.01"

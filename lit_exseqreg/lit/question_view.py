@@ -14,8 +14,8 @@ from lit_exseqreg.explaining.pipeline import target_finder
 from lit_exseqreg.explaining.request import DISAMBIGUATION
 from lit_exseqreg.features import Casing, FeatureKind, Swap, feature_kinds
 from lit_exseqreg.lit.entities import Entities, Json
-from lit_exseqreg.lit.outcomes import label_title, shown
-from lit_exseqreg.lit.questions import ANYTHING, Settled, contrasts
+from lit_exseqreg.lit.outcomes import format_probability, label_title
+from lit_exseqreg.lit.questions import ANYTHING, ResolvedQuestion, contrasts
 from lit_exseqreg.methods import METHODS
 from lit_exseqreg.methods.exseqreg import Exseqreg, Occlusion
 from lit_exseqreg.methods.exseqreg_plus import ExseqregPlus
@@ -28,8 +28,8 @@ _KIND_TITLES = {
     Swap.name: "Name or context",
 }
 # The page asks for the quick and the most telling results first.
-_TURNS = {Exseqreg.name: 0, ExseqregPlus.name: 1}
-_CAUSE_TURN, _GRADIENT_TURN, _LAST_TURN = 2, 3, 4
+_PRIORITIES = {Exseqreg.name: 0, ExseqregPlus.name: 1}
+_CAUSE_PRIORITY, _GRADIENT_PRIORITY, _LAST_PRIORITY = 2, 3, 4
 
 
 def sentence_view(
@@ -56,12 +56,12 @@ def sentence_view(
     }
 
 
-def question_view(model: Model, settled: Settled, entities: Entities) -> Json:
+def question_view(model: Model, resolved: ResolvedQuestion, entities: Entities) -> Json:
     """The question, the choices that the controls offer, and the model's answer in words."""
-    question, (positions, _) = settled.question, settled.region
-    label, headline = str(question.label), _headline(settled, entities)
-    if settled.region.label == OUTSIDE and (
-        obstacle := model.obstacle(entities.sentence, settled.region)
+    question, (positions, _) = resolved.question, resolved.region
+    label, headline = str(question.label), _headline(resolved, entities)
+    if resolved.region.label == OUTSIDE and (
+        obstacle := model.obstacle(entities.sentence, resolved.region)
     ):
         headline += f" {obstacle[0].upper()}{obstacle[1:]}."
     titles = {
@@ -73,24 +73,26 @@ def question_view(model: Model, settled: Settled, entities: Entities) -> Json:
         "question": asdict(question),
         "region": {"first": positions[0], "last": positions[-1], "whole": entities.is_whole},
         "labels": [
-            {"value": name, "title": f"{label_title(name)} ({shown(probability)})"}
-            for name, probability in settled.probabilities.items()
+            {"value": name, "title": f"{label_title(name)} ({format_probability(probability)})"}
+            for name, probability in resolved.probabilities.items()
         ],
         "contrasts": [
             {"value": name, "title": titles.get(name) or label_title(name)}
-            for name in contrasts(label, list(settled.probabilities))
+            for name in contrasts(label, list(resolved.probabilities))
         ],
         "favoured": question.favoured,
         "headline": headline,
-        "share": _share(settled),
-        "causeTurn": _CAUSE_TURN if settled.error and question.task != DISAMBIGUATION else None,
+        "share": _share(resolved),
+        "causePriority": _CAUSE_PRIORITY
+        if resolved.error and question.task != DISAMBIGUATION
+        else None,
     }
 
 
 def tables_view(
     model: Model,
     sentence: Sentence,
-    settled: Settled,
+    resolved: ResolvedQuestion,
     analyses: Sequence[Analysis] | None,
     *,
     switched: Mapping[str, bool],
@@ -102,7 +104,7 @@ def tables_view(
         switched: The kinds that the user has switched on or off.
         only_kind: The one that starts on. By default all but casing and swap do.
     """
-    question = settled.question
+    question = resolved.question
     found = feature_kinds(question.model_to_ask(model))
     kinds, tables = [], []
     # A cap on queries means that they may be paid for, so the costly methods wait to be asked.
@@ -111,7 +113,7 @@ def tables_view(
         is_usual = name == only_kind if only_kind else not isinstance(found[name], Casing | Swap)
         title = _KIND_TITLES.get(name, name.capitalize())
         kinds.append({"name": name, "title": title, "help": _summary(found[name]), "on": is_usual})
-        if not switched.get(name, is_usual) or len(settled.probabilities) < 2:
+        if not switched.get(name, is_usual) or len(resolved.probabilities) < 2:
             continue
         finder = target_finder(model, question.request(sentence, name))
         _, count, target, is_screened = next(finder.find([sentence]))
@@ -121,7 +123,7 @@ def tables_view(
             {
                 "kind": name,
                 "title": title,
-                "features": _columns(target.features, settled, analyses),
+                "features": _columns(target.features, resolved, analyses),
                 "methods": [
                     one.name
                     for one in METHODS.values()
@@ -139,9 +141,11 @@ def tables_view(
             # Occlusion's row would be EXSEQREG's, up to a factor.
             "on": method.in_panel
             and method is not Occlusion
-            and (name in _TURNS or not is_metered),
+            and (name in _PRIORITIES or not is_metered),
             "answers": method is ExseqregPlus,
-            "turn": _TURNS.get(name, _GRADIENT_TURN if method.needs_gradients else _LAST_TURN),
+            "priority": _PRIORITIES.get(
+                name, _GRADIENT_PRIORITY if method.needs_gradients else _LAST_PRIORITY
+            ),
         }
         for name, method in METHODS.items()
         if any(name in table["methods"] for table in tables)
@@ -163,51 +167,51 @@ def _summary(kind: FeatureKind) -> str:
 
 
 def _columns(
-    features: Sequence[Feature], settled: Settled, analyses: Sequence[Analysis] | None
+    features: Sequence[Feature], resolved: ResolvedQuestion, analyses: Sequence[Analysis] | None
 ) -> list[Json]:
     columns = []
     for feature, quoted in zip(features, quoted_names(features), strict=True):
-        is_own = settled.question.span and set(feature.positions) <= set(settled.region.positions)
+        is_own = resolved.question.span and set(feature.positions) <= set(resolved.region.positions)
         column = {"name": feature.name, "quoted": quoted, "own": bool(is_own)}
         if feature.is_tag:
             selected = (feature.name in analyses[at].tags for at in feature.positions if analyses)
             # With disambiguation the other analyses are the rival labels, and as much in question.
-            is_apart = analyses and not any(selected) and settled.question.task != DISAMBIGUATION
+            is_apart = analyses and not any(selected) and resolved.question.task != DISAMBIGUATION
             column |= {"meaning": describe_tag(feature.name), "apart": bool(is_apart)}
         columns.append(column)
     return columns
 
 
-def _share(settled: Settled) -> str:
+def _share(resolved: ResolvedQuestion) -> str:
     """With a contrast, every later number is a share of its two sides. This gives the first."""
-    question, labels = settled.question, list(settled.probabilities)
+    question, labels = resolved.question, list(resolved.probabilities)
     if not question.contrast:
         return ""
     sides = Question.of(labels, labels.index(str(question.label)), question.contrast)
-    [share] = sides.probability(np.array([list(settled.probabilities.values())]))
-    return f"Between the two sides alone, {question.favoured} has {shown(share)}."
+    [share] = sides.probability(np.array([list(resolved.probabilities.values())]))
+    return f"Between the two sides alone, {question.favoured} has {format_probability(share)}."
 
 
-def _headline(settled: Settled, entities: Entities) -> str:
-    sentence, (positions, said), error = entities.sentence, settled.region, settled.error
+def _headline(resolved: ResolvedQuestion, entities: Entities) -> str:
+    sentence, (positions, said), error = entities.sentence, resolved.region, resolved.error
 
     def with_probability(label: str | None) -> str:
-        known = settled.probabilities.get(str(label))
-        return f"{label}" if known is None else f"{label} ({shown(known)})"
+        known = resolved.probabilities.get(str(label))
+        return f"{label}" if known is None else f"{label} ({format_probability(known)})"
 
     words = "" if entities.is_whole else f"“{sentence.text_at(positions)}”"
     if entities.is_whole:
         text = f"The model says {with_probability(said)}"
-    elif len(settled.probabilities) == 1:
+    elif len(resolved.probabilities) == 1:
         text = f"{words} can only be {said}"
     elif said != OUTSIDE:
         text = f"The model says that {words} is {with_probability(said)}"
-    elif others := overlapping(entities.predicted, settled.region):
+    elif others := overlapping(entities.predicted, resolved.region):
         found = " and ".join(f"“{sentence.text_at(at)}” as {label}" for at, label in others)
         text = f"In place of {words} the model finds {found}"
     else:
         text = f"The model says that {words} is not an entity"
-        text += f" ({shown(settled.probabilities[OUTSIDE])})"
+        text += f" ({format_probability(resolved.probabilities[OUTSIDE])})"
     if error is None:
         return f"{text}."
     if error.gold is None:

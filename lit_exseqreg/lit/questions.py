@@ -70,7 +70,7 @@ class PageQuestion:
         return next(target_finder(model, self.request(sentence, kind)).find([sentence])).target
 
 
-class Settled(NamedTuple):
+class ResolvedQuestion(NamedTuple):
     """A question with its defaults filled in.
 
     Attributes:
@@ -85,9 +85,9 @@ class Settled(NamedTuple):
     error: Error | None
 
 
-def settle(
+def resolve(
     question: PageQuestion, model: Model, entities: Entities, usual_contrast: str = ANYTHING
-) -> Settled | None:
+) -> ResolvedQuestion | None:
     """Fills in a question's defaults. `None` if it names no words and the model finds none.
 
     Args:
@@ -122,7 +122,7 @@ def settle(
         contrast = ANYTHING
     filled = replace(question, span=entities.span(region), label=label, contrast=contrast)
     probabilities = dict(zip(labels, row.tolist(), strict=True))
-    return Settled(filled, Region(region.positions, said), probabilities, error)
+    return ResolvedQuestion(filled, Region(region.positions, said), probabilities, error)
 
 
 def contrasts(label: str, labels: Sequence[str]) -> list[str]:

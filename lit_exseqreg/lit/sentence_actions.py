@@ -25,17 +25,17 @@ from lit_exseqreg.lit.model import borrow, edited_datapoint, our_model, whole_mo
 from lit_exseqreg.lit.outcomes import (
     can_be_typed,
     describe_outcome,
-    shown,
+    format_probability,
     statement_of,
     with_deletions,
 )
-from lit_exseqreg.lit.questions import ANYTHING, PageQuestion, corresponding_span, settle
+from lit_exseqreg.lit.questions import ANYTHING, PageQuestion, corresponding_span, resolve
 from lit_exseqreg.methods import Target
 from lit_exseqreg.methods.exseqreg_plus.findings import Findings
 from lit_exseqreg.scoring.model import Model, Query, tag
 
 
-class _Asking(NamedTuple):
+class _PreparedCall(NamedTuple):
     model: Model
     sentence: Sentence
     question: PageQuestion
@@ -47,7 +47,7 @@ def ask(call: Call) -> Json:
     `like` holds another pane's `text` and `span`, whose counterpart is then asked about, and
     `kinds` the kinds of feature that the user has switched on or off.
     """
-    with _asking(call) as (model, sentence, question):
+    with _prepare_call(call) as (model, sentence, question):
         [tagging] = tag(model, [sentence])
         asked = question.model_to_ask(model)
         if question.task == DISAMBIGUATION:
@@ -58,23 +58,23 @@ def ask(call: Call) -> Json:
             unshared = unshared_types(model, call.dataset)
             entities = Entities.of(model, sentence, tagging.entities, unshared)
         view = question_view.sentence_view(model, entities, tagging.analyses, question.task)
-        settled = settle(question, asked, entities, call.defaults.contrast or ANYTHING)
-        if settled is None:
+        resolved = resolve(question, asked, entities, call.defaults.contrast or ANYTHING)
+        if resolved is None:
             return view | {"question": asdict(question)}
         tables = question_view.tables_view(
             model,
             sentence,
-            settled,
+            resolved,
             tagging.analyses,
             switched=call.options.get("kinds", {}),
             only_kind=call.defaults.features,
         )
-        return view | question_view.question_view(asked, settled, entities) | tables
+        return view | question_view.question_view(asked, resolved, entities) | tables
 
 
 def weights(call: Call) -> Json:
     """One `method`'s row for one `kind` of feature, with what else the method has found."""
-    with _asking(call) as (model, sentence, question):
+    with _prepare_call(call) as (model, sentence, question):
         request = question.request(sentence, call.options["kind"], call.options["method"])
         finder = target_finder(model, request)
         target = next(finder.find([sentence])).target
@@ -93,17 +93,17 @@ def weights(call: Call) -> Json:
 
 def cause(call: Call) -> Json:
     """The cause of the mistake that the question is about."""
-    with _asking(call) as (model, sentence, question):
+    with _prepare_call(call) as (model, sentence, question):
         [predicted] = model.predict([sentence])
         entities = Entities.of(model, sentence, predicted, unshared_types(model, call.dataset))
-        settled = settle(question, model, entities)
-        if settled is None or settled.error is None:
+        resolved = resolve(question, model, entities)
+        if resolved is None or resolved.error is None:
             raise InputError("this is no mistake")
         corpus = experiment_corpus(call.model, call.dataset)
         if corpus.model is not model:
             # Someone's LIT model is adapted for each datapoint, whose other inputs it holds fixed.
             corpus = replace(corpus, model=model)
-        found = find_cause(corpus, sentence, settled.error)
+        found = find_cause(corpus, sentence, resolved.error)
     note = "An experiment on the mistake's cause, in which the model is right."
     repair = found.repair and _datapoint(call, found.repair.sentence, note)
     return {
@@ -116,7 +116,7 @@ def cause(call: Call) -> Json:
 
 def remove(call: Call) -> Json:
     """What the model says without some features. `removed` has the kind and the index of each."""
-    with _asking(call) as (model, sentence, question):
+    with _prepare_call(call) as (model, sentence, question):
         targets = {
             kind: question.target(model, sentence, kind) for kind, _ in call.options["removed"]
         }
@@ -133,7 +133,9 @@ def remove(call: Call) -> Json:
         change = f"Without {listed}" if can_be_typed(edits) else f"With {listed} deleted"
         note = f"{change}, {describe_outcome(asked, sentence, target.region, typed)}."
         edited = model.edit(sentence, typed)
-    moved = f"{question.favoured} goes from {shown(before)} to {shown(after)}"
+    moved = (
+        f"{question.favoured} goes from {format_probability(before)} to {format_probability(after)}"
+    )
     return {
         "text": f"Without {listed}, {moved} and {outcome}.",
         "sentence": None if edited.masked else _datapoint(call, edited.sentence, note),
@@ -142,7 +144,7 @@ def remove(call: Call) -> Json:
 
 
 @contextmanager
-def _asking(call: Call) -> Iterator[_Asking]:
+def _prepare_call(call: Call) -> Iterator[_PreparedCall]:
     """Takes a turn with the model, and prepares the sentence for the question."""
     question = PageQuestion(**call.options["question"])
     with borrow(call.model, call.inputs[0]) as (model, sentence):
@@ -156,7 +158,7 @@ def _asking(call: Call) -> Iterator[_Asking]:
             prepared = _prepared(call.model, sentence, call.dataset)
         else:
             prepared = with_models_types(model.prepare([sentence])[0], model, call.dataset)
-        yield _Asking(model, prepared, question)
+        yield _PreparedCall(model, prepared, question)
 
 
 @lru_cache(maxsize=16)

@@ -67,7 +67,7 @@ def test_a_question_is_asked_answered_and_edited(model, data, headline, stronges
         outcome = site.call("remove", inputs, question=question, removed=removed)["text"]
         before, after = map(float, re.findall(r"\d\.\d\d", outcome))
         assert before > 0.5 > after
-        if view["causeTurn"]:
+        if view["causePriority"]:
             assert f"“{strongest}”" in site.call("cause", inputs, question=question)["text"]
 
 

@@ -6,7 +6,7 @@ import {html, lit} from "./lit_internals.js";
 import {Module, addSentence, hint, problem} from "./module.js";
 import {Pane} from "./pane.js";
 import {sentenceView} from "./sentence_view.js";
-import {watched} from "./server.js";
+import {inForeground} from "./server.js";
 import {state, update} from "./state.js";
 import {weightsTable} from "./weights_table.js";
 
@@ -39,7 +39,7 @@ export class Compare extends Module {
         word.scrollIntoView({block: "nearest"});
       }
     });
-    const steps = panes.flatMap((pane) => pane.steps()).sort((one, other) => one.turn - other.turn);
+    const steps = panes.flatMap((pane) => pane.steps()).sort((one, other) => one.priority - other.priority);
     for (const {run} of steps) {
       await run(signal);
       this.refresh();
@@ -75,7 +75,7 @@ export class Compare extends Module {
     );
     if (!panes.length) this.panes = [];
     const wanted = this.visible && panes.length;
-    this.loadFor(wanted && key, (signal) => wanted && watched(this.load(panes, signal)));
+    this.loadFor(wanted && key, (signal) => wanted && inForeground(this.load(panes, signal)));
 
     const askLead = (changes) => this.askAgain(this.lead, changes);
     const columns = Math.min(this.panes.length, 2);
@@ -138,9 +138,9 @@ export class Compare extends Module {
   }
 
   renderAnswer(pane) {
-    const {headline, share, tables, causeTurn} = pane.view;
+    const {headline, share, tables, causePriority} = pane.view;
     const found = Map.groupBy(pane.statements, ({topic}) => topic);
-    const awaited = {change: tables.length > 0, cause: Boolean(causeTurn)};
+    const awaited = {change: tables.length > 0, cause: Boolean(causePriority)};
     const topics = Object.keys(TOPICS).filter(
       (one) => found.has(one) || (this.loading && awaited[one]),
     );

@@ -121,7 +121,7 @@ export function defineModule(tag, title, elementClass) {
  * and `onAdd(datapoints)` hears of new ones. `adjust(settings)` may alter a switch of models or
  * dataset that the user asks for.
  */
-export function takePart({beforeStart, onStart, storedIn, onAdd, adjust}) {
+export function addHooks({beforeStart, onStart, storedIn, onAdd, adjust}) {
   wrap(appState, "loadDataset", async (self, load, dataset) => {
     await Promise.all([load(dataset), appState.initialized || beforeStart(lit.models[0], dataset)]);
     for (const one of storedIn(dataset)) appState.inputData.get(dataset).set(one.id, one);
@@ -165,10 +165,10 @@ export function keepInAddress(fragment) {
 }
 
 /**
- * Mends LIT's Salience Maps. All its panes read and write one `settings` object; their requests
+ * Patches LIT's Salience Maps. All its panes read and write one `settings` object; their requests
  * go through `request(datapoint, model, method, config, signal)`, one at a time.
  */
-export function mendSalienceMaps({settings, request}) {
+export function patchSalienceMaps({settings, request}) {
   const Salience = classOf("salience-map-module");
   const panes = new Set();
   // A pane does not notice when its model is replaced. Under another template, which lit-html knows

@@ -4,11 +4,11 @@ import {Compare} from "./compare.js";
 import {Editor} from "./editor.js";
 import {Generated} from "./generated.js";
 import {followSentence, languages, modelsFor, withSuitedModels} from "./languages.js";
-import {defineModule, lit, mendSalienceMaps, start, takePart} from "./lit_internals.js";
+import {defineModule, lit, patchSalienceMaps, start, addHooks} from "./lit_internals.js";
 import {Metrics} from "./metrics.js";
 import {Report} from "./report.js";
 import {Sentences} from "./sentences.js";
-import {post, watched} from "./server.js";
+import {post, inForeground} from "./server.js";
 import {addedTo, listeners, rememberAdded, state, update} from "./state.js";
 
 defineModule("compare-module", "Compare", Compare);
@@ -19,7 +19,7 @@ defineModule("new-sentences-module", "New sentences", Generated);
 defineModule("scores-module", "Metrics", Metrics);
 
 const linkNamesModels = new URLSearchParams(location.search).has("models");
-takePart({
+addHooks({
   async beforeStart(model, dataset) {
     const query = {model, dataset_name: dataset, interpreter: "compare", do_predict: 0};
     const {result} = await post("get_interpretations", query, [], {config: {action: "languages"}});
@@ -45,7 +45,7 @@ function forgetSpans() {
   update({salience: Object.fromEntries(entries)});
 }
 
-mendSalienceMaps({
+patchSalienceMaps({
   settings: {
     get: (method) => state.salience[method],
     set: (method, chosen) => update({salience: {...state.salience, [method]: chosen}}),
@@ -54,7 +54,7 @@ mendSalienceMaps({
   async request(datapoint, model, interpreter, config, signal) {
     const query = {model, interpreter, do_predict: 0};
     try {
-      return await watched(post("get_interpretations", query, [datapoint], {config, signal}));
+      return await inForeground(post("get_interpretations", query, [datapoint], {config, signal}));
     } catch (error) {
       // A row's title is its key. LIT hides the title of a lone row.
       const empty = {tokens: [], salience: []};

@@ -1,6 +1,6 @@
 // What the server has said so far about one model and one sentence.
 
-import {call, recall, watched} from "./server.js";
+import {call, cachedCall, inForeground} from "./server.js";
 import {state} from "./state.js";
 
 /** Whether a method or a kind of feature is on: by the user's choice, or else by default. */
@@ -30,7 +30,7 @@ export class Pane {
     const {task, published, kinds} = state;
     const question = {span, label, contrast, task, published};
     try {
-      this.view = await recall("ask", this.model, this.datapoint, {question, like, kinds}, signal);
+      this.view = await cachedCall("ask", this.model, this.datapoint, {question, like, kinds}, signal);
     } catch (error) {
       signal.throwIfAborted();
       this.error = error.message;
@@ -43,14 +43,14 @@ export class Pane {
     return this.ask({...question, span: state.focus.spans?.[this.datapoint.id], like}, signal);
   }
 
-  /** The requests that fill the pane. Those with a lower `turn` are made first. */
+  /** The requests that fill the pane. Those with a lower `priority` are made first. */
   steps() {
     if (!this.view?.region) return [];
     const {question, view} = this;
-    const step = (turn, action, options, keep) => ({
-      turn,
+    const step = (priority, action, options, keep) => ({
+      priority,
       run: (signal) =>
-        recall(action, this.model, this.datapoint, {question, ...options}, signal).then(
+        cachedCall(action, this.model, this.datapoint, {question, ...options}, signal).then(
           keep,
           (error) => {
             signal.throwIfAborted();
@@ -63,15 +63,15 @@ export class Pane {
     const steps = view.tables.flatMap(({kind, methods}) =>
       needed
         .filter(({name}) => methods.includes(name))
-        .map(({name, turn}) =>
-          step(turn, "weights", {kind, method: name}, (row) => {
+        .map(({name, priority}) =>
+          step(priority, "weights", {kind, method: name}, (row) => {
             (this.rows[kind] ??= {})[name] = row;
           }),
         ),
     );
-    if (view.causeTurn) {
+    if (view.causePriority) {
       steps.push(
-        step(view.causeTurn, "cause", {}, ({error, ...cause}) => {
+        step(view.causePriority, "cause", {}, ({error, ...cause}) => {
           this.cause = {topic: "cause", text: error, ...cause};
         }),
       );
@@ -108,7 +108,7 @@ export class Pane {
     if (!removed.length) return;
     const {signal} = (this.removal = new AbortController());
     const options = {question: this.question, removed};
-    const outcome = await watched(
+    const outcome = await inForeground(
       call("remove", this.model, [this.datapoint], options, signal),
     ).catch((error) => ({text: error.message}));
     if (!signal.aborted) this.outcome = outcome;

@@ -29,7 +29,7 @@ export async function call(action, model, datapoints, options = {}, signal = und
 }
 
 /** As `call` for one datapoint, but a recent answer is not asked for again. */
-export async function recall(action, model, datapoint, options, signal) {
+export async function cachedCall(action, model, datapoint, options, signal) {
   const key = JSON.stringify([action, model, lit.dataset, datapoint.id, options]);
   if (!remembered.has(key)) {
     remembered.set(key, await call(action, model, [datapoint], options, signal));
@@ -42,12 +42,12 @@ export async function recall(action, model, datapoint, options, signal) {
 let urgent = Promise.resolve();
 
 /** Marks work that someone is watching. Background work waits for it with `whenIdle`. */
-export function watched(work) {
+export function inForeground(work) {
   urgent = Promise.allSettled([urgent, work]).then(() => {});
   return work;
 }
 
-/** Waits until nothing is being watched, but not so long that a slow method starves the rest. */
+/** Waits until nothing is being inForeground, but not so long that a slow method starves the rest. */
 export function whenIdle() {
   const idle = async () => {
     for (let awaited; awaited !== urgent;) await (awaited = urgent);
