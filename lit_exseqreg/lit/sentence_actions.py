@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, replace
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 from lit_nlp.api import dataset
@@ -18,6 +18,7 @@ from lit_exseqreg.explaining.pipeline import target_finder
 from lit_exseqreg.explaining.request import DISAMBIGUATION
 from lit_exseqreg.lit import question_view
 from lit_exseqreg.lit.action_call import Call
+from lit_exseqreg.lit.answer_cache import CachedAnswers
 from lit_exseqreg.lit.corpus_actions import experiment_corpus
 from lit_exseqreg.lit.entities import Entities, Json
 from lit_exseqreg.lit.gold import unshared_types, with_models_types
@@ -78,7 +79,11 @@ def weights(call: Call) -> Json:
         request = question.request(sentence, call.options["kind"], call.options["method"])
         finder = target_finder(model, request)
         target = next(finder.find([sentence])).target
-        [result] = request.method.attribute(finder.model, [target])
+        asked = finder.model
+        if _is_cacheable(call, model) and not request.method.needs_gradients:
+            key = (call.model, question.task, question.published)
+            asked = cast(Model, CachedAnswers(asked, key))
+        [result] = request.method.attribute(asked, [target])
     if not np.isfinite(result.weights).all():
         raise InputError("the model gave numbers that are not finite")
     row: Json = {"weights": result.weights.tolist()}
@@ -126,16 +131,15 @@ def remove(call: Call) -> Json:
             names.append(question_view.quoted_names(targets[kind].features)[index])
         asked, target = question.model_to_ask(model), next(iter(targets.values()))
         queries = [Query.after(sentence, target.region, some) for some in ((), edits)]
-        before, after = target.question.probability(np.concatenate(asked.answer(queries)))
+        rows = np.concatenate(asked.answer(queries))
+        before, after = map(format_probability, target.question.probability(rows))
         outcome = describe_outcome(asked, sentence, target.region, edits)
         # A mask cannot be typed, so the sentence to add has a deletion, and an outcome of its own.
         typed, listed = with_deletions(edits), " and ".join(names)
         change = f"Without {listed}" if can_be_typed(edits) else f"With {listed} deleted"
         note = f"{change}, {describe_outcome(asked, sentence, target.region, typed)}."
         edited = model.edit(sentence, typed)
-    moved = (
-        f"{question.favoured} goes from {format_probability(before)} to {format_probability(after)}"
-    )
+    moved = f"{question.favoured} goes from {before} to {after}"
     return {
         "text": f"Without {listed}, {moved} and {outcome}.",
         "sentence": None if edited.masked else _datapoint(call, edited.sentence, note),
@@ -153,12 +157,16 @@ def _prepare_call(call: Call) -> Iterator[_PreparedCall]:
             question = replace(question, span=span or question.span)
         if question.span and model.reads_text:
             sentence = sentence.split_at(question.span)
-        # A model that learns its labels while it prepares must do so for each request.
-        if our_model(call.model) and model.lists_all_labels:
+        if _is_cacheable(call, model):
             prepared = _prepared(call.model, sentence, call.dataset)
         else:
             prepared = with_models_types(model.prepare([sentence])[0], model, call.dataset)
         yield _PreparedCall(model, prepared, question)
+
+
+def _is_cacheable(call: Call, model: Model) -> bool:
+    """False if the model learns labels as it goes, or may read more of a datapoint than text."""
+    return our_model(call.model) is not None and model.lists_all_labels
 
 
 @lru_cache(maxsize=16)

@@ -8,9 +8,10 @@ from lit_nlp.api import dataset, types
 from lit_nlp.api import model as lit_model
 
 import lit_exseqreg.lit
-from lit_exseqreg import FunctionTagger, SpanFunction
+from lit_exseqreg import FunctionTagger, SpanFunction, explain
 from lit_exseqreg.lit import page_options
 from tests.lit.conftest import serving
+from tests.toys import IOB2, rule_scores, rule_tagger
 
 
 class Entailment(lit_model.Model):
@@ -69,6 +70,20 @@ def test_a_question_is_asked_answered_and_edited(model, data, headline, stronges
         assert before > 0.5 > after
         if view["causePriority"]:
             assert f"“{strongest}”" in site.call("cause", inputs, question=question)["text"]
+
+
+def test_another_label_is_explained_from_the_answers_that_are_known():
+    text, seen = "we met Ada in Bern", []
+    model = FunctionTagger(lambda words: seen.append(words) or rule_scores(words), IOB2)
+    with serving(page_options({"model": model}, {"data": [text]})) as site:
+        inputs = site.post("get_dataset")
+        for label in ("LOC", "PER"):
+            seen.clear()
+            question = {"span": [14, 18], "label": label}
+            row = site.call("weights", inputs, question=question, kind="words", method="lime")
+            [expected] = explain(rule_tagger(), text, method="lime", span="Bern", label=label)
+            assert any(row["weights"]) and row["weights"] == pytest.approx(expected.weights)
+            assert any("<unk>" in words for words in seen) == (label == "LOC")
 
 
 def test_one_script_holds_all_our_use_of_lits_private_parts():
