@@ -15,7 +15,7 @@ from lit_exseqreg.lit.datapoints import TEXT, sentence_or_empty, stored_sentence
 from lit_exseqreg.lit.entities import Entities, Json
 from lit_exseqreg.lit.gold import has_nothing_in_common, type_match, type_notes, unshared_types
 from lit_exseqreg.lit.languages import detect_language
-from lit_exseqreg.lit.model import tag_datapoints, taking_turns, text_field, whole_model
+from lit_exseqreg.lit.model import our_model, tag_datapoints, taking_turns, text_field, whole_model
 
 # By `Model.is_fast`: someone waits for these.
 _REPORT_SENTENCES = {True: 15_000, False: 100}
@@ -39,6 +39,8 @@ def tag(call: Call) -> Json:
         if model.lists_all_labels:
             note = " ".join(type_notes(types))
             renamed = replace(renamed, entities=None) if has_nothing_in_common(types) else renamed
+        elif our_model(call.model) and (notes := type_notes(types)):
+            note = " ".join(["The model's types are known only from its answers so far.", *notes])
         unshared = unshared_types(model, call.dataset)
         rows.append(Entities.of(model, renamed, tagging.entities, unshared).table_row())
     return {"rows": rows, "note": note}

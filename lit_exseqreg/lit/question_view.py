@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import numpy as np
 
@@ -27,7 +27,7 @@ _KIND_TITLES = {
     Casing.name: "Letter case",
     Swap.name: "Name or context",
 }
-# The page asks for the quick and the most telling results first.
+# The page asks for the quick and the most telling results first: the lowest numbers.
 _PRIORITIES = {Exseqreg.name: 0, ExseqregPlus.name: 1}
 _CAUSE_PRIORITY, _GRADIENT_PRIORITY, _LAST_PRIORITY = 2, 3, 4
 
@@ -64,6 +64,7 @@ def question_view(model: Model, resolved: ResolvedQuestion, entities: Entities) 
         obstacle := model.obstacle(entities.sentence, resolved.region)
     ):
         headline += f" {obstacle[0].upper()}{obstacle[1:]}."
+    has_cause = resolved.error and question.task != DISAMBIGUATION
     titles = {
         ANYTHING: "an entity" if label == OUTSIDE else "anything else",
         TYPE: "another type",
@@ -83,9 +84,7 @@ def question_view(model: Model, resolved: ResolvedQuestion, entities: Entities) 
         "favoured": question.favoured,
         "headline": headline,
         "share": _share(resolved),
-        "causePriority": _CAUSE_PRIORITY
-        if resolved.error and question.task != DISAMBIGUATION
-        else None,
+        "causePriority": _CAUSE_PRIORITY if has_cause else None,
     }
 
 
@@ -183,13 +182,17 @@ def _columns(
 
 
 def _share(resolved: ResolvedQuestion) -> str:
-    """With a contrast, every later number is a share of its two sides. This gives the first."""
+    """With a contrast, later numbers leave the other labels out. This says so, with the first."""
     question, labels = resolved.question, list(resolved.probabilities)
     if not question.contrast:
         return ""
     sides = Question.of(labels, labels.index(str(question.label)), question.contrast)
     [share] = sides.probability(np.array([list(resolved.probabilities.values())]))
-    return f"Between the two sides alone, {question.favoured} has {format_probability(share)}."
+    rival = replace(question, label=question.contrast).favoured
+    counted = {TYPE: "only the entity types", ENTITY: "all types together"}.get(
+        question.contrast, f"only {question.favoured} and {rival}"
+    )
+    return f"Counting {counted}, {question.favoured} has {format_probability(share)}."
 
 
 def _headline(resolved: ResolvedQuestion, entities: Entities) -> str:

@@ -33,6 +33,7 @@ def test_the_page_opens_on_a_mistake_with_every_method_in_view(user, site, turki
     expect(page.locator("[data-topic=change]")).to_contain_text(plus.notes[1])
     expect(page.locator("[data-topic=cause]")).to_contain_text("The name is the cause")
     expect(page.locator("[data-kind=words] .agreement")).to_contain_text("“Yen” first")
+    expect(page.locator("[data-kind=tags] .agreement")).to_contain_text("as evidence against LOC")
 
     tags = page.locator("[data-kind=tags]")
     expect(tags.locator("th", has_text="Pnon")).to_contain_text("no possessor")
@@ -131,6 +132,16 @@ def test_two_models_answer_one_question_side_by_side(user, site, turkish, sample
     expect(user.pane(1).locator("[data-kind=tags], [data-method=grad-l2]")).to_have_count(0)
 
 
+def test_two_panes_fit_the_window_with_one_table_open(user, site):
+    page = user.open(site.url).page
+    user.press("Pin")
+    user.choose("Taraftarlar")
+    for kind in ("words", "tags"):
+        expect(page.locator(f"[data-kind={kind}] table")).to_have_count(2)
+        user.assert_in_view(page.locator(".answer, .kind"))
+        user.press("Show this table")
+
+
 def test_the_table_filters_by_kind_of_mistake(user, site, turkish, samples):
     page = user.open(site.url).wait(".sentences").page
     errors = list(map(find_errors, (one.entities for one in samples), turkish.predict(samples)))
@@ -186,6 +197,7 @@ def test_features_that_tie_for_first_place_are_all_named(user):
         user.press("Methods ▾")
         page.get_by_label("LIME").uncheck()
         expect(page.locator(".agreement")).to_contain_text("put “in” and “Porto” first")
+        expect(page.locator(".measured td")).to_have_text(["1.00", "1.00", "0.00", "0.00", "1.00"])
 
 
 def test_a_generated_sentence_is_compared_with_its_original(user, site):

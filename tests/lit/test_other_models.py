@@ -7,8 +7,8 @@ import threading
 import time
 
 import pytest
+from lit_nlp.api import layout, types
 from lit_nlp.api import model as lit_model
-from lit_nlp.api import types
 from playwright.sync_api import expect
 
 from lit_exseqreg import FunctionClassifier, FunctionTagger, Region, Sentence, SpanFunction, explain
@@ -123,6 +123,12 @@ def test_nested_spans_and_parts_of_words(user, others, models):
         user.wait().assert_shows(one)
 
 
+def test_the_legend_and_the_list_say_when_labels_differ(user, others):
+    page = user.open(f"{others.url}/?models=spans,mood").page
+    expect(page.locator(".legend .supports")).to_have_text("+ supports LOC | bad")
+    expect(page.locator(".sentences .types")).to_contain_text("answers so far")
+
+
 def test_a_classifier_is_asked_why_it_beat_the_gold_label(user, others, models):
     page = user.open(f"{others.url}/?models=mood&dataset=reviews").page
     expect(page.locator(".sentence .label")).to_have_text("✗ good, should be bad")
@@ -198,6 +204,16 @@ def test_a_benchmark_run_shows_its_own_precisions_and_plants_its_shortcut(user, 
         user.open(f"{site.url}/?dataset=ordinary").tab("New sentences")
         page.locator(".generated section", has_text="Plant").get_by_role("button").first.click()
         expect(user.pane(1).locator("thead")).to_contain_text(re.compile("zero|one"))
+
+
+def test_a_layout_of_ones_own_shows_lits_modules_with_their_titles(user):
+    own = {"layouts": {"own": layout.STANDARD_LAYOUT}, "default_layout": "own"}
+    with serving(page_options({"rules": rule_tagger()}, {"stay": [STAY]}) | own) as site:
+        user.page.goto(site.url)
+        user.page.locator("data-table-module td", has_text=STAY.text).click()
+        expect(user.page.get_by_text("Datapoint Editor")).to_be_visible()
+        user.tab("Explanations")
+        expect(user.salience("EXSEQREG")).to_contain_text("Bern [LOC")
 
 
 def test_the_notebook_widget_shows_the_same_page(user):

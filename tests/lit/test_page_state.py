@@ -11,8 +11,8 @@ FINNISH = "Sauli Niinistö vieraili eilen Turussa ja tapasi kaupungin johtajan."
 
 def assert_titles(row, explanations):
     titles = [re.compile(re.escape(one.title[:-2])) for one in explanations]
-    assert titles
-    expect(row.locator(".tokens-group-title")).to_have_text(titles)
+    expected = titles or ["No predicted entity in this sentence.", ""]
+    expect(row.locator(".tokens-group-title")).to_have_text(expected)
 
 
 def test_replacing_the_model_replaces_every_result(user, site, turkish, finnish, samples):
@@ -27,9 +27,11 @@ def test_replacing_the_model_replaces_every_result(user, site, turkish, finnish,
 
     user.tab("Compare")
     expect(page.locator(".pane")).to_have_attribute("data-model", "finnish")
-    user.wait().page.locator(".sentence .label").last.click()
-    expect(page.locator(".headline")).to_contain_text("Galatasaray")
-    question = {"span": "Galatasaray'ı", "contrast": "ORG", "features": "words"}
+    user.wait().page.locator(".word", has_text="Galatasaray").click(modifiers=["Shift"])
+    expect(page.locator(".chosen.word")).to_have_text(["Galatasaray'ı"])
+    user.wait().page.get_by_label("Label", exact=True).select_option("ORG")
+    user.wait().page.get_by_label("Rather than").select_option("LOC")
+    question = {"span": "Galatasaray'ı", "label": "ORG", "contrast": "LOC", "features": "words"}
     user.wait().assert_shows(explain(finnish, sentence, **question)[0])
     expect(page.locator(".pane .problem")).to_contain_text("does not look like Finnish")
     expected = [one.label for one in explain(finnish, sentence)]

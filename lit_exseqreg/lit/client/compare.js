@@ -11,18 +11,30 @@ import {state, update} from "./state.js";
 import {weightsTable} from "./weights_table.js";
 
 const PANE_GAP = 16;
+const [ROOMY, SMALL_TEXT, ONE_TABLE] = [0, 1, 2];
 const TOPICS = {enough: "Enough", change: "Changes it", cause: "Cause"};
 const languageName = (code) => new Intl.DisplayNames("en", {type: "language"}).of(code);
 
 export class Compare extends Module {
   panes = [];
   width = 0;
+  /** It rises while the panes are taller than the window. */
+  density = ROOMY;
 
   firstUpdated() {
     new ResizeObserver(([{contentRect}]) => {
-      this.width = contentRect.width;
+      [this.width, this.density] = [contentRect.width, ROOMY];
       this.refresh();
     }).observe(this.shadowRoot.querySelector(".scroller"));
+  }
+
+  updated() {
+    const {scrollHeight, clientHeight} = this.shadowRoot.querySelector(".scroller");
+    // Someone who asks for all the columns expects to scroll. A removal floats over the tables.
+    const mayScroll = state.allColumns || this.panes.some((pane) => pane.removed.length);
+    if (this.density === ONE_TABLE || mayScroll || scrollHeight <= clientHeight) return;
+    this.density += 1;
+    this.refresh();
   }
 
   /** Asks the leading pane first, as the others take its question. */
@@ -32,7 +44,7 @@ export class Compare extends Module {
     const lead = inFocus.find((pane) => pane.model === focus.model) ?? inFocus[0] ?? panes[0];
     await lead.ask(inFocus.length ? focus : {}, signal);
     for (const pane of panes.filter((one) => one !== lead)) await pane.follow(lead, signal);
-    [this.panes, this.lead] = [panes, lead];
+    [this.panes, this.lead, this.density] = [panes, lead, ROOMY];
     this.refresh();
     this.updateComplete.then(() => {
       for (const word of this.shadowRoot.querySelectorAll(".word[tabindex='0']")) {
@@ -88,10 +100,11 @@ export class Compare extends Module {
         ${problem(this.error)}
         ${models.length ? "" : hint("Tick a model in the top bar.")}
         ${datapoints.length ? "" : hint("Choose a sentence on the right, or type your own.")}
-        <div class="scroller panes ${current ? "" : "stale"}" style="--columns: ${columns || 1}">
+        <div class="scroller panes ${current ? "" : "stale"}" style="--columns: ${columns || 1}"
+          ?data-small=${columns > 1 || this.density >= SMALL_TEXT}>
           ${this.panes.map((pane) => this.renderPane(pane, width))}
         </div>
-        ${this.lead?.view?.region && this.panes.length ? legend(this.lead.view) : ""}
+        ${legend(this.panes.filter((pane) => pane.view?.region))}
       </div>`;
   }
 
@@ -103,6 +116,11 @@ export class Compare extends Module {
       this.refresh();
     };
     const mostBands = view?.tables.length === 1 && this.panes.length === 1 ? 2 : 1;
+    const open = view?.tables.find(({kind}) => kind === state.openTable) ?? view?.tables[0];
+    const renderTable = (table) => {
+      const isFolded = this.density === ONE_TABLE && table !== open;
+      return weightsTable(pane, table, {width, mostBands, remove, isFolded});
+    };
     const role =
       datapoint.id === lit.pinned?.id ? "pinned sentence" : lit.pinned && "selected sentence";
     return html`
@@ -116,7 +134,7 @@ export class Compare extends Module {
         </div>
         <div>${view ? this.renderAnswer(pane) : ""}</div>
         <div>
-          ${view?.tables.map((table) => weightsTable(pane, table, {width, mostBands, remove}))}
+          ${view?.tables.map(renderTable)}
           ${pane.removed.length ? this.renderRemoval(pane) : ""}
         </div>
       </section>`;
@@ -191,11 +209,19 @@ function languageNotice({model, datapoint}) {
     </p>`;
 }
 
-const legend = ({favoured, question}) => html`
-  <p class="legend">
-    <span class="supports">+ supports ${favoured}</span><span class="opposes">− opposes it</span>
-    <span class="hint">
-      ${question.published ? "As published, EXSEQREG's order holds but its signs may not." : ""}
-      Each row's strongest is 1. Point at a cell for its own number. Click a feature to remove it.
-    </span>
-  </p>`;
+/** A pane whose model lacks the label answers about its own, so there may be several. */
+function legend(panes) {
+  if (!panes.length) return "";
+  const labels = new Set(panes.map(({view}) => view.favoured));
+  const hasUnsigned = panes.some((pane) => pane.methods.some(({signed}) => !signed));
+  return html`
+    <p class="legend">
+      <span class="supports">+ supports ${[...labels].join(" | ")}</span>
+      <span class="opposes">− opposes it</span>
+      ${hasUnsigned ? html`<span class="unsigned">strength only</span>` : ""}
+      <span class="hint">
+        ${state.published ? "As published, EXSEQREG's order holds but its signs may not." : ""}
+        Each row's strongest is 1. Point at a cell for its weight. Click a feature to remove it.
+      </span>
+    </p>`;
+}

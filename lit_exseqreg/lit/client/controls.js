@@ -73,7 +73,10 @@ const popover = (title, content) => html`
 
 /** Checkboxes that write to `state[field]`. */
 function menu(title, field, choices) {
-  const set = (name, on) => update({[field]: {...state[field], [name]: on}});
+  const set = (name, on) => {
+    const openTable = field === "kinds" && on ? name : state.openTable;
+    update({[field]: {...state[field], [name]: on}, openTable});
+  };
   return choices.length < 2
     ? ""
     : popover(
@@ -100,8 +103,8 @@ const help = () =>
   <p><b>… rather than.</b> ${HELP.contrast}</p>
   <p><b>The tables.</b> Each row is a method, and each column a feature. A positive number supports
     the answer and a negative one opposes it. Methods have different units, so each row is divided
-    by its strongest weight. The last row is no estimate: it is the model's probability with that
-    one feature removed.</p>
+    by its strongest weight. Purple shows only strength, for a method that has no signs. The last
+    row is measured: it is the model's probability with that one feature removed.</p>
   <p><b>As published.</b> ${HELP.published}</p>
   <p><b>Pin.</b> ${HELP.pin} Tick two models in the top bar to compare those.</p>`,
   );

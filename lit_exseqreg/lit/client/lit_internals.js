@@ -264,10 +264,15 @@ export function start() {
     .expander { width: 8px !important; }
     .components-group-holder { padding: 0 0 6px; }
     .tab { padding: 4px 8px; font-size: 13px; }
-    lit-widget-group { flex: 1; min-width: 0; }`,
+    lit-widget-group:only-of-type { flex: 1; min-width: 0; }`,
   );
-  // Each tab holds one module, so its title would only repeat the tab's.
-  restyle("lit-widget-group", ".header { display: none; } .holder { height: 100%; }");
+  // The title of a tab's only module would repeat the tab's. In other layouts modules share a tab.
+  restyle(
+    "lit-widget-group",
+    `
+    :host(:only-of-type) .header { display: none; }
+    :host(:only-of-type) .holder { height: 100%; }`,
+  );
   // LIT's tour describes a layout that this page does not have.
   wrap(classOf("lit-documentation").prototype, "render", () => "");
   restyle(

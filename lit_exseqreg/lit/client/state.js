@@ -12,6 +12,8 @@ const DEFAULTS = {
   methods: {},
   kinds: {},
   allColumns: false,
+  /** The kind of feature whose table stays open when there is room for only one. */
+  openTable: null,
   filter: "all",
   search: "",
   /** The datapoints that were typed or generated, by dataset. */

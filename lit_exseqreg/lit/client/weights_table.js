@@ -7,7 +7,7 @@ import {state, update} from "./state.js";
 const [NAMES_WIDTH, LEAST_COLUMN, MOST_COLUMN, PADDING, GAP_COLUMN] = [136, 42, 130, 12, 20];
 /** A change of probability below this hardly matters, however strong its colour. */
 const SMALL_EFFECT = 0.01;
-const MOST_NAMED = 3;
+const [MOST_NAMED, LONGEST_LABEL] = [3, 20];
 const ruler = document.createElement("canvas").getContext("2d");
 
 const sum = (numbers) => numbers.reduce((total, one) => total + one, 0);
@@ -35,30 +35,37 @@ function scaled({weights}) {
   };
 }
 
-/** Which feature the methods put first, and what the others do. */
-function agreement(rows, features) {
+/** Whether some methods take their strongest features to support or to oppose the label. */
+function direction(rows, indices, favoured) {
+  const signs = new Set(
+    rows
+      .filter(({method}) => method.signed)
+      .flatMap(({shares}) => indices.map((index) => Math.sign(shares[index]))),
+  );
+  if (signs.size !== 1) return signs.size ? ", with opposite signs" : "";
+  const label = favoured.length > LONGEST_LABEL ? "the label" : favoured;
+  return `, as evidence ${signs.has(1) ? "for" : "against"} ${label}`;
+}
+
+/** Which features most methods put first, which way those act, and what the others choose. */
+function agreement(rows, features, favoured) {
   const voters = rows.filter(({firsts}) => firsts.length);
   if (voters.length < 2) return "";
-  const votes = (index) => voters.filter(({firsts}) => firsts.includes(index)).length;
-  const [winner] = voters
+  const [backers] = voters
     .flatMap(({firsts}) => firsts)
-    .sort((one, other) => votes(other) - votes(one));
+    .map((index) => voters.filter(({firsts}) => firsts.includes(index)))
+    .sort((one, other) => other.length - one.length);
+  if (backers.length === 1) return "No two methods put the same one first.";
   const name = (index) => features[index].quoted;
-  const others = new Set(
-    voters.filter(({firsts}) => !firsts.includes(winner)).map(({firsts}) => name(firsts[0])),
-  );
-  if (votes(winner) === 1) return "No two methods put the same one first.";
-  const signs = voters
-    .filter(({method, firsts}) => method.signed && firsts.includes(winner))
-    .map(({shares}) => Math.sign(shares[winner]));
-  const but = new Set(signs).size > 1 ? " (with opposite signs)" : "";
-  const all = voters.length > 2 ? `All ${voters.length}` : "Both";
-  const who = others.size ? `${votes(winner)} of ${voters.length}` : all;
-  const rest = others.size ? `, the rest ${[...others].join(" or ")}` : "";
-  const backers = voters.filter(({firsts}) => firsts.includes(winner));
   const tied = backers[0].firsts.filter((one) => backers.every(({firsts}) => firsts.includes(one)));
   const best = tied.length > MOST_NAMED ? `the same ${tied.length}` : tied.map(name).join(" and ");
-  return `${who} methods put ${best} first${but}${rest}.`;
+  const others = new Set(
+    voters.filter((one) => !backers.includes(one)).map(({firsts}) => name(firsts[0])),
+  );
+  const all = voters.length > 2 ? `All ${voters.length}` : "Both";
+  const who = others.size ? `${backers.length} of ${voters.length}` : all;
+  const rest = others.size ? `; the rest ${[...others].join(" or ")}` : "";
+  return `${who} methods put ${best} first${direction(backers, tied, favoured)}${rest}.`;
 }
 
 /** The strongest columns that fit, in their order. `null` stands for a run that is left out. */
@@ -106,12 +113,13 @@ function layOut(features, rows, {room, mostBands, isWords}) {
 
 /**
  * Shows every column if they fit in `mostBands` bands of this `width`, and else the strongest.
- * `remove(kind, index)` is called when a column's heading is clicked.
+ * `remove(kind, index)` is called when a column's heading is clicked. A table that `isFolded`
+ * shows only where the methods agree, and a link that opens it.
  */
 export function weightsTable(
   pane,
   {kind, title, features, methods, note},
-  {width, mostBands, remove},
+  {width, mostBands, remove, isFolded},
 ) {
   const rows = pane.methods
     .filter(({name}) => methods.includes(name))
@@ -156,22 +164,22 @@ export function weightsTable(
   };
   const offer = hidden.length ? `Show ${hidden.length} more${whence}` : "Show only the strongest";
   const toggle = () => update({allColumns: !state.allColumns});
+  const hasToggle = hidden.length || (state.allColumns && bands.length > mostBands);
+  const [linkText, onClick] = isFolded
+    ? [features.length && "Show this table", () => update({openTable: kind})]
+    : [hasToggle && offer, toggle];
+  const hasGrey = !isFolded && shown.some(({apart}) => apart);
   return html`
     <div class="kind" data-kind=${kind}>
       <p><b>${title}</b>
-        <span class="agreement">${agreement(ready, features)}</span>
+        <span class="agreement">${agreement(ready, features, pane.view.favoured)}</span>
         <span class="hint">${features.length ? "" : "There are none here."}
           ${isSmall ? `Removing any one moves the probability by less than ${SMALL_EFFECT}.` : ""}
-          ${shown.some(({apart}) => apart) ? "Grey tags are from analyses that were not selected." : ""}
+          ${hasGrey ? "Grey tags are from analyses that were not selected." : ""}
           ${note}</span>
-        ${
-          hidden.length || (state.allColumns && bands.length > mostBands)
-            ? html`
-          <button class="link" @click=${toggle}>${offer}</button>`
-            : ""
-        }
+        ${linkText ? html`<button class="link" @click=${onClick}>${linkText}</button>` : ""}
       </p>
-      ${features.length ? bands.map(band) : ""}
+      ${features.length && !isFolded ? bands.map(band) : ""}
     </div>`;
 }
 
@@ -195,11 +203,13 @@ function methodRow({method, weights, shares, firsts, error}, columns) {
 }
 
 /** Never rounds to 0 or 1 what is neither. */
-const probability = (value) =>
-  value >= 0.995 ? ">.99" : value < 0.005 ? "<.01" : value.toFixed(2);
+function probability(value) {
+  if (value >= 0.995 && value < 1) return ">.99";
+  return value > 0 && value < 0.005 ? "<.01" : value.toFixed(2);
+}
 
 function measuredRow(row, columns, {favoured, question}) {
-  const among = question.contrast ? ", counting only the two sides of the question," : "";
+  const among = question.contrast ? ", among the labels in the question," : "";
   const help = `The model's probability of ${favoured}${among} when this feature alone is removed.`;
   const cell = (column) => {
     const after = column && row?.without[column.index];
