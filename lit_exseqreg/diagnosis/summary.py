@@ -242,7 +242,7 @@ class _Writer:
         found = self._diagnosis.causes
         examined = [error for error in self._tagged.errors if error in found]
         errors = [error for error in examined if found[error].name == name]
-        if len(errors) < max(min(_FEWEST_ERRORS, len(examined)), 1):
+        if len(errors) < _FEWEST_ERRORS:
             return
         share, total = len(errors) / len(examined), len(self._tagged.errors)
         if share >= (_LEAST_UNEXPLAINED if name == causes.NO_CAUSE else _LEAST_SHARE_OF_ERRORS):

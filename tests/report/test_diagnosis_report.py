@@ -140,6 +140,7 @@ def test_a_classifiers_error_is_traced_to_a_word():
     assert (error["kind"], error["cause"], error["repair"]) == ("type", "word", "not at all")
     assert set(report.probes["probe"]) == {"upper case"}
     assert "Accuracy" in report.to_html()
+    assert not report.findings["measure"].str.contains("errors").any(), "one error is no pattern"
 
 
 def test_a_model_that_finds_nothing_is_not_called_faultless():
