@@ -70,7 +70,8 @@ def names_a_corpus(text: str) -> bool:
         return text.partition(":")[0] in {n.partition(":")[0] for n in (*samples(), *entries())}
     is_file = re.search(r"\.\w+$", text) and os.path.isfile(os.path.expanduser(text))
     return bool(
-        is_file or re.fullmatch(r"\S+\.(conllu?|iob2?|jsonl|[ct]sv|parquet|json|ann|spacy)", text)
+        is_file
+        or re.fullmatch(r"\S+\.(conllu?|iob2?|jsonl|[ct]sv|parquet|json|ann|spacy|txt)", text)
     )
 
 

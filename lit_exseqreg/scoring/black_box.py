@@ -66,6 +66,10 @@ class BlackBox(Model, Generic[Output]):
         """A subclass may run only the parts of the sentences that the readings need."""
         return self.read(self.run(sentences), readings)
 
+    def size_in_batch(self, sentence: Sentence) -> int:
+        """How much of `batch_words` one edited copy of the sentence takes up."""
+        return len(sentence.words)
+
     def boundaries(self, output: Output) -> Iterable[int]:
         """For a model that `reads_text`, the offsets at which its entities start and end."""
         return ()
@@ -115,7 +119,8 @@ class BlackBox(Model, Generic[Output]):
             np.empty((len(query.removed), len(self.labels_of(query.sentence, query.region))))
             for query in queries
         ]
-        for keys in batches(askers, lambda key: len(sentences[key[0]].words), self.batch_words):
+        sizes = {key: self.size_in_batch(sentence) for key, sentence in sentences.items()}
+        for keys in batches(askers, lambda key: sizes[key[0]], self.batch_words):
             edited = [self.edit(sentences[key], edits) for key, edits in keys]
             cells = [(at, *cell) for at, key in enumerate(keys) for cell in askers[key]]
             readings = [self._reading(at, edited[at], queries[index]) for at, index, _ in cells]

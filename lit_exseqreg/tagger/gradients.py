@@ -7,7 +7,7 @@ along the path from the baseline, and the tags of the other candidates get a gra
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import tensorflow as tf
@@ -26,6 +26,7 @@ from lit_exseqreg.scoring.gradients import (
 from lit_exseqreg.tagger import network as nn
 from lit_exseqreg.tagger.encoding import Analyses, encode_candidates, encode_text
 from lit_exseqreg.tagger.forest import Forests, chains, tries
+from lit_exseqreg.tagger.graphs import compiled
 from lit_exseqreg.tagger.lstm import MATRIX
 from lit_exseqreg.tagger.vocabulary import Vocabulary
 from lit_exseqreg.text.edits import BLANK, UNKNOWN_SYMBOL
@@ -70,10 +71,6 @@ class PathGradients:
         self._network = network
         # The compiled graphs call this between their forward and backward passes.
         self._at_scores: ScoreGradient = np.zeros_like
-
-        def compiled(function: Any, *signature: Any) -> Any:
-            return tf.function(function, input_signature=signature, autograph=False)
-
         self._word_vectors = compiled(network.word_vectors, nn.WORDS)
         self._analysis_vectors = compiled(network.analysis_vectors, nn.ANALYSES)
         self._at_tags = compiled(self._tag_gradient, MATRIX, nn.ANALYSES, MATRIX)

@@ -93,12 +93,17 @@ def _walk(
 ) -> tuple[tf.Tensor, list[tf.Tensor]]:
     """The wanted states and, with `remember`, each depth's activations."""
     depths = tf.size(forest.offsets) - 1
+    # On one sentence a step costs what its operations cost to launch, and slicing takes a dozen.
+    widths = forest.offsets[1:] - forest.offsets[:-1]
+    parents_at, symbols_at = (
+        tf.TensorArray(tf.int32, depths, infer_shape=False, element_shape=[None]).split(one, widths)
+        for one in (forest.parents, forest.symbols)
+    )
 
     def step(depth: tf.Tensor, h: tf.Tensor, c: tf.Tensor, lists: list[tf.TensorArray]) -> Any:
-        nodes = slice(forest.offsets[depth], forest.offsets[depth + 1])
-        parents = forest.parents[nodes]
+        parents = parents_at.read(depth)
         h_before, c_before = tf.gather(h, parents), tf.gather(c, parents)
-        gates = tf.gather(table, forest.symbols[nodes]) + h_before @ recurrent
+        gates = tf.gather(table, symbols_at.read(depth)) + h_before @ recurrent
         i, f, g, o = tf.split(gates, 4, axis=1)
         i, f, g, o = tf.sigmoid(i), tf.sigmoid(f), tf.tanh(g), tf.sigmoid(o)
         c = f * c_before + i * g

@@ -17,15 +17,25 @@ from lit_exseqreg.scoring.model import TAGS, WORDS, Model, Query, Tagging
 from lit_exseqreg.scoring.token_tagger import Stretch, TokenScores, TokenTagger
 from lit_exseqreg.tagger import network as nn
 from lit_exseqreg.tagger.disambiguation import Disambiguation
-from lit_exseqreg.tagger.encoding import Text, Words, candidates_of, encode_candidates, encode_text
+from lit_exseqreg.tagger.encoding import (
+    Analyses,
+    Choices,
+    Text,
+    Words,
+    candidates_of,
+    encode_candidates,
+    encode_text,
+)
 from lit_exseqreg.tagger.forest import Forests, shared_chains
 from lit_exseqreg.tagger.gradients import Case, PathGradients
+from lit_exseqreg.tagger.graphs import compiled
 from lit_exseqreg.tagger.tag_removal import deletes_only_own_tags, encode_removals
 from lit_exseqreg.tagger.vocabulary import Vocabulary
 from lit_exseqreg.text.edits import BLANK, Candidates, Edit, Edited, apply_edits
 
 # Real text repeats its words, so a long batch has less to encode per token.
 _TEXT_WORDS = 40_000
+_LONG_TEXT_WORDS, _LONG_TEXT_DISCOUNT = 250, 5
 # Bounds the memory of the shortcut for tags, in perturbed candidates.
 _BATCH_OPTIONS = 200_000
 
@@ -84,18 +94,10 @@ class Tagger(TokenTagger):
         self._last_tagged: _Pass | None = None
         self._candidates_of_word = lru_cache(maxsize=4_096)(self._analyse_word)
         self._path_gradients = PathGradients(vocabulary, network)
-        self._read_context = tf.function(
-            partial(_read_context, network),
-            input_signature=[nn.WORDS, nn.TEXT, nn.FORESTS],
-            autograph=False,
+        self._read_context = compiled(
+            partial(_read_context, network), nn.WORDS, nn.TEXT, nn.FORESTS
         )
-        self._decide = tf.function(
-            lambda context, analyses, choices: network.decide(
-                context, network.analysis_vectors(analyses), choices
-            ),
-            input_signature=[nn.CONTEXT, nn.ANALYSES, nn.CHOICES],
-            autograph=False,
-        )
+        self._decide = compiled(partial(_decide, network), nn.CONTEXT, nn.ANALYSES, nn.CHOICES)
 
     @property
     def transitions(self) -> np.ndarray:
@@ -123,6 +125,11 @@ class Tagger(TokenTagger):
 
     def disambiguation(self) -> Model:
         return Disambiguation(self, lambda batch: self._forward(batch).decisions.matches.numpy())
+
+    def size_in_batch(self, sentence: Sentence) -> int:
+        # Each LSTM step has a fixed cost, which a long text must share with many of its copies.
+        words = len(sentence.words)
+        return max(min(words, _LONG_TEXT_WORDS), words // _LONG_TEXT_DISCOUNT)
 
     def run(self, sentences: Sequence[Edited]) -> list[TokenScores]:
         done = self._forward([edited.sentence for edited in sentences])
@@ -211,6 +218,12 @@ def _read_context(network: nn.Network, words: Words, text: Text, shared: Forests
     vectors = network.word_vectors(words)
     first = network.context_lstms[0].read(shared, False, (vectors, None))
     return network.upper_context((vectors, text.words), text.layout, first, training=False)
+
+
+def _decide(
+    network: nn.Network, context: nn.Context, analyses: Analyses, choices: Choices
+) -> nn.Decisions:
+    return network.decide(context, network.analysis_vectors(analyses), choices)
 
 
 def _option_count(query: Query) -> int:
