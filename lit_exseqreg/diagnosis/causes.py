@@ -241,6 +241,9 @@ def _conclude(tagged: TaggedCorpus, case: _Case, controls: Controls) -> Cause:
         erased = [_quoted(_erased_word(answer.sentence, one.sentence)) for one in words.repairs]
         result = f"without {' or '.join(list(dict.fromkeys(erased))[:3])}, the model gets it right"
         return Cause(WORD, f"One word is the cause: {result}.", words.repairs[0])
+    if not names.tried and tagged.finds_names:
+        result = "the corpus has nothing comparable that the model gets right, so no swap was tried"
+        return Cause(NO_CAUSE, f"No cause found: {result}.")
     if not names.tried:
         return Cause(NO_CAUSE, "No cause found: no edit that was tried repairs it.")
 

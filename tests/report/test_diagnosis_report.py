@@ -146,6 +146,7 @@ def test_a_classifiers_error_is_traced_to_a_word():
 def test_a_model_that_finds_nothing_is_not_called_faultless():
     report = build_report(lx.FunctionTagger(lambda words: [{"O": 1}] * len(words), IOB2), CORPUS)
     assert set(report.errors["cause"]) == {"no cause found"}
+    assert report.errors["experiment"].str.endswith("so no swap was tried.").all()
     assert report.findings["size"].tolist() == [1]
 
 
