@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from lit_exseqreg.core.sentence import Region, Sentence
 from lit_exseqreg.core.spans import OUTSIDE
 from lit_exseqreg.diagnosis.errors import overlapping
 from lit_exseqreg.methods.exseqreg_plus.findings import Counterfactual
 from lit_exseqreg.scoring.model import Model, Query
+from lit_exseqreg.scoring.question import Question
 from lit_exseqreg.text.edits import Edit, MaskWord, ReplaceWords
 
 
@@ -53,6 +56,25 @@ def statement_of(counterfactual: Counterfactual) -> str:
 
 def label_title(label: str) -> str:
     return "not an entity" if label == OUTSIDE else label
+
+
+def probability_of(question: Question, row: np.ndarray) -> float | None:
+    """The question's probability, or `None` if the model rules out both sides of its contrast."""
+    if not question.is_defined(row):
+        return None
+    # A contrast's probability is never quite zero, as it guards against dividing by zero.
+    return float(question.probability(row[None])[0]) if row[[*question.favoured]].any() else 0.0
+
+
+def describe_move(label: str, before: float | None, after: float | None) -> str:
+    """How a label's probability changes, as in "LOC goes from 0.63 to 0.06"."""
+    if after is None:
+        return "neither label has any probability"
+    new = format_probability(after)
+    if before is None:
+        return f"{label} has {new}"
+    old = format_probability(before)
+    return f"{label} stays at {new}" if old == new else f"{label} goes from {old} to {new}"
 
 
 def format_probability(probability: float) -> str:

@@ -14,7 +14,7 @@ from lit_exseqreg.explaining.pipeline import target_finder
 from lit_exseqreg.explaining.request import DISAMBIGUATION
 from lit_exseqreg.features import Casing, FeatureKind, Swap, feature_kinds
 from lit_exseqreg.lit.entities import Entities, Json
-from lit_exseqreg.lit.outcomes import format_probability, label_title
+from lit_exseqreg.lit.outcomes import format_probability, label_title, probability_of
 from lit_exseqreg.lit.questions import ANYTHING, ResolvedQuestion, contrasts
 from lit_exseqreg.methods import METHODS
 from lit_exseqreg.methods.exseqreg import Exseqreg, Occlusion
@@ -187,7 +187,11 @@ def _share(resolved: ResolvedQuestion) -> str:
     if not question.contrast:
         return ""
     sides = Question.of(labels, labels.index(str(question.label)), question.contrast)
-    [share] = sides.probability(np.array([list(resolved.probabilities.values())]))
+    share = probability_of(sides, np.array(list(resolved.probabilities.values())))
+    if share is None:
+        return "The model gives no probability to either side of this question."
+    if format_probability(share) == format_probability(resolved.probabilities[str(question.label)]):
+        return ""
     rival = replace(question, label=question.contrast).favoured
     counted = {TYPE: "only the entity types", ENTITY: "all types together"}.get(
         question.contrast, f"only {question.favoured} and {rival}"

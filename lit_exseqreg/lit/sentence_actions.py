@@ -25,13 +25,15 @@ from lit_exseqreg.lit.gold import unshared_types, with_models_types
 from lit_exseqreg.lit.model import borrow, edited_datapoint, our_model, whole_model
 from lit_exseqreg.lit.outcomes import (
     can_be_typed,
+    describe_move,
     describe_outcome,
-    format_probability,
+    probability_of,
     statement_of,
     with_deletions,
 )
 from lit_exseqreg.lit.questions import ANYTHING, PageQuestion, corresponding_span, resolve
 from lit_exseqreg.methods import Target
+from lit_exseqreg.methods.base import Effects, single_removals
 from lit_exseqreg.methods.exseqreg_plus.findings import Findings
 from lit_exseqreg.scoring.model import Model, Query, tag
 
@@ -84,13 +86,10 @@ def weights(call: Call) -> Json:
             key = (call.model, question.task, question.published)
             asked = cast(Model, CachedAnswers(asked, key))
         [result] = request.method.attribute(asked, [target])
+        measured = _measured_row(asked, target, result.measured) if result.measured else {}
     if not np.isfinite(result.weights).all():
         raise InputError("the model gave numbers that are not finite")
-    row: Json = {"weights": result.weights.tolist()}
-    if measured := result.measured:
-        after = (measured.probability - measured.effects).tolist()
-        row["probability"] = measured.probability
-        row["without"] = [None if np.isnan(one) else one for one in after]
+    row: Json = {"weights": result.weights.tolist(), **measured}
     if isinstance(result.findings, Findings):
         row["statements"] = list(_statements(call, target, result.findings))
     return row
@@ -132,14 +131,14 @@ def remove(call: Call) -> Json:
         asked, target = question.model_to_ask(model), next(iter(targets.values()))
         queries = [Query.after(sentence, target.region, some) for some in ((), edits)]
         rows = np.concatenate(asked.answer(queries))
-        before, after = map(format_probability, target.question.probability(rows))
+        before, after = (probability_of(target.question, row) for row in rows)
         outcome = describe_outcome(asked, sentence, target.region, edits)
         # A mask cannot be typed, so the sentence to add has a deletion, and an outcome of its own.
         typed, listed = with_deletions(edits), " and ".join(names)
         change = f"Without {listed}" if can_be_typed(edits) else f"With {listed} deleted"
         note = f"{change}, {describe_outcome(asked, sentence, target.region, typed)}."
         edited = model.edit(sentence, typed)
-    moved = f"{question.favoured} goes from {before} to {after}"
+    moved = describe_move(question.favoured, before, after)
     return {
         "text": f"Without {listed}, {moved} and {outcome}.",
         "sentence": None if edited.masked else _datapoint(call, edited.sentence, note),
@@ -174,6 +173,20 @@ def _prepared(lit: lit_model.Model, sentence: Sentence, data: dataset.Dataset) -
     """Every method then gets the very same sentence, which our tagger need not read again."""
     model = whole_model(lit)
     return with_models_types(model.prepare([sentence])[0], model, data)
+
+
+def _measured_row(model: Model, target: Target, measured: Effects) -> Json:
+    """The `probability`, and what it is `without` each feature, where that was measured."""
+    values = measured.probability - np.append(0, measured.effects)
+    cells: list[float | str | None] = [None if np.isnan(one) else one for one in values.tolist()]
+    # The methods count a contrast as even when the model gives neither of its labels.
+    even = np.flatnonzero(np.isclose(values, 0.5))
+    if target.question.contrast and len(even):
+        [rows] = model.answer([target.query(single_removals(len(target.features))[even])])
+        for at, row in zip(even, rows, strict=True):
+            if not target.question.is_defined(row):
+                cells[at] = "neither"
+    return {"probability": cells[0], "without": cells[1:]}
 
 
 def _statements(call: Call, target: Target, found: Findings) -> Iterator[Json]:

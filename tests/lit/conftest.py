@@ -151,7 +151,7 @@ class User:
 @pytest.fixture(scope="module")
 def shared_page(browser):
     permissions = ["clipboard-read", "clipboard-write"]
-    context = browser.new_context(viewport={"width": 1280, "height": 720}, permissions=permissions)
+    context = browser.new_context(permissions=permissions)
     context.set_default_timeout(60_000)
     page, problems = context.new_page(), []
     is_local = re.compile(r"(blob:)?http://(127\.0\.0\.1|localhost):").match
@@ -167,6 +167,7 @@ def user(shared_page):
     """Fails the test if the page throws an error, misses a file or needs the internet."""
     page, problems = shared_page
     problems.clear()
+    page.set_viewport_size({"width": 1280, "height": 720})
     yield User(page)
     assert not problems
     page.goto("about:blank")

@@ -5,6 +5,8 @@ import re
 import statistics
 import threading
 import time
+from contextlib import suppress
+from urllib.request import urlopen
 
 import pytest
 from lit_nlp.api import layout, types
@@ -123,6 +125,16 @@ def test_nested_spans_and_parts_of_words(user, others, models):
         user.wait().assert_shows(one)
 
 
+def test_a_contrast_has_no_probability_where_the_model_gives_neither_label(user):
+    names = SpanFunction(find_spans, labels=["LOC", "PERSON"])
+    with serving(page_options({"names": names}, {"stay": [STAY]})) as site:
+        page = user.open(site.url).page
+        expect(page.get_by_label("Rather than")).to_have_value("PERSON")
+        expect(page.locator(".measured td")).to_have_text(["1.00"] * 3 + ["neither"] * 2)
+        page.locator("thead").get_by_role("button", name="in", exact=True).click()
+        expect(page.locator(".removal")).to_contain_text("neither label has any probability")
+
+
 def test_the_legend_and_the_list_say_when_labels_differ(user, others):
     page = user.open(f"{others.url}/?models=spans,mood").page
     expect(page.locator(".legend .supports")).to_have_text("+ supports LOC | bad")
@@ -216,17 +228,26 @@ def test_a_layout_of_ones_own_shows_lits_modules_with_their_titles(user):
         expect(user.salience("EXSEQREG")).to_contain_text("Bern [LOC")
 
 
-def test_the_notebook_widget_shows_the_same_page(user):
+@pytest.fixture
+def widget():
     from lit_nlp.notebook import LitWidget
 
     widget = LitWidget(**page_options({"rules": rule_tagger()}, {"stay": [STAY]}))
     url = f"http://localhost:{widget._server.port}/"
-    user.open(url).assert_shows(explain(rule_tagger(), STAY, span="Bern", contrast="PER")[0])
-    assert widget.ui_state.primary["data"]["text"] == STAY.text
-    loaded = "async () => (await document.fonts.load('16px \"Material Icons\"')).length"
-    assert user.page.evaluate(loaded) == 1
+    yield widget, url
     # The server notices that it should stop only when a request comes.
     stopping = threading.Thread(target=widget.stop)
     stopping.start()
-    user.page.request.get(url)
-    stopping.join()
+    while stopping.is_alive():
+        with suppress(OSError):
+            urlopen(url, timeout=1).close()
+
+
+def test_the_notebook_widget_shows_the_same_page_in_a_narrow_cell(user, widget):
+    widget, url = widget
+    user.page.set_viewport_size({"width": 800, "height": 720})
+    user.open(url).assert_shows(explain(rule_tagger(), STAY, span="Bern", contrast="PER")[0])
+    user.assert_in_view(user.page.locator(".answer, .weights, [role=tab]"))
+    assert widget.ui_state.primary["data"]["text"] == STAY.text
+    loaded = "async () => (await document.fonts.load('16px \"Material Icons\"')).length"
+    assert user.page.evaluate(loaded) == 1

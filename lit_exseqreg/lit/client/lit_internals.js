@@ -245,7 +245,7 @@ export function patchSalienceMaps({settings, request}) {
   });
 }
 
-/** Fits LIT's frame to a small screen and to the keyboard, and shows it. */
+/** Fits LIT's frame to a small screen or a notebook's cell and to the keyboard, and shows it. */
 export function start() {
   extend("lit-modules", (modules) => ({
     hostUpdated() {
@@ -260,7 +260,8 @@ export function start() {
   restyle(
     "lit-modules",
     `
-    .outer-container { padding: 6px 8px 0; box-sizing: border-box; }
+    .outer-container { min-width: 0; padding: 6px 8px 0; box-sizing: border-box; }
+    #left-column { max-width: min(80%, 100% - 370px); }
     .expander { width: 8px !important; }
     .components-group-holder { padding: 0 0 6px; }
     .tab { padding: 4px 8px; font-size: 13px; }

@@ -7,7 +7,11 @@ import {state, update} from "./state.js";
 const [NAMES_WIDTH, LEAST_COLUMN, MOST_COLUMN, PADDING, GAP_COLUMN] = [136, 42, 130, 12, 20];
 /** A change of probability below this hardly matters, however strong its colour. */
 const SMALL_EFFECT = 0.01;
+/** Shares above this are all shown as 1.0, so a reader sees them tie for first place. */
+const TIED = 0.95;
 const [MOST_NAMED, LONGEST_LABEL] = [3, 20];
+/** In place of a probability, when the model rules out both labels of the question. */
+const NEITHER = "neither";
 const ruler = document.createElement("canvas").getContext("2d");
 
 const sum = (numbers) => numbers.reduce((total, one) => total + one, 0);
@@ -31,7 +35,8 @@ function scaled({weights}) {
   const shares = weights.map((weight) => (most ? weight / most : 0));
   return {
     shares,
-    firsts: shares.flatMap((share, index) => (Math.abs(share) > 0.999 ? [index] : [])),
+    top: shares.findIndex((share) => Math.abs(share) === 1),
+    firsts: shares.flatMap((share, index) => (Math.abs(share) > TIED ? [index] : [])),
   };
 }
 
@@ -60,7 +65,7 @@ function agreement(rows, features, favoured) {
   const tied = backers[0].firsts.filter((one) => backers.every(({firsts}) => firsts.includes(one)));
   const best = tied.length > MOST_NAMED ? `the same ${tied.length}` : tied.map(name).join(" and ");
   const others = new Set(
-    voters.filter((one) => !backers.includes(one)).map(({firsts}) => name(firsts[0])),
+    voters.filter((one) => !backers.includes(one)).map(({top}) => name(top)),
   );
   const all = voters.length > 2 ? `All ${voters.length}` : "Both";
   const who = others.size ? `${backers.length} of ${voters.length}` : all;
@@ -137,9 +142,9 @@ export function weightsTable(
   const shown = bands.flat().filter(Boolean);
   const hidden = features.filter((_, index) => !shown.some((column) => column.index === index));
   const whence = hidden.every(({apart}) => apart) ? ", from analyses that were not selected" : "";
-  const effects = measured?.without.map((after) => Math.abs(after - measured.probability));
-  const isSmall =
-    measured && !measured.without.includes(null) && Math.max(...effects) < SMALL_EFFECT;
+  const isSmall = measured?.without.every(
+    (after) => after !== null && Math.abs(after - measured.probability) < SMALL_EFFECT,
+  );
 
   const heading = (column) =>
     column
@@ -202,11 +207,14 @@ function methodRow({method, weights, shares, firsts, error}, columns) {
     </tr>`;
 }
 
-/** Never rounds to 0 or 1 what is neither. */
+/** Two digits, without rounding a value between 0 and 1 to either. */
 function probability(value) {
+  if (value === NEITHER) return value;
   if (value >= 0.995 && value < 1) return ">.99";
   return value > 0 && value < 0.005 ? "<.01" : value.toFixed(2);
 }
+
+const exact = (value) => (value === NEITHER ? "neither label" : value.toPrecision(4));
 
 function measuredRow(row, columns, {favoured, question}) {
   const among = question.contrast ? ", among the labels in the question," : "";
@@ -214,8 +222,9 @@ function measuredRow(row, columns, {favoured, question}) {
   const cell = (column) => {
     const after = column && row?.without[column.index];
     if (after === null || after === undefined) return html`<td></td>`;
-    return html`<td class=${Math.abs(after - row.probability) >= 0.1 ? "moved" : ""}
-      title="${after.toPrecision(4)} without ${column.quoted}, and ${row.probability.toPrecision(4)} with it"
+    const isMoved = after !== row.probability && !(Math.abs(after - row.probability) < 0.1);
+    return html`<td class=${isMoved ? "moved" : ""}
+      title="${exact(after)} without ${column.quoted}, and ${exact(row.probability)} with it"
       >${probability(after)}</td>`;
   };
   return html`
