@@ -186,6 +186,7 @@ def train(
     language: str | None = None,
     analyzer: Analyzer | str | None = None,
     vectors: str | Path | None = None,
+    encoders: str | Sequence[str] = (),
     overwrite: bool = False,
     progress: bool = True,
     **settings: Any,
@@ -202,6 +203,8 @@ def train(
         language: A code such as `tr`, which decides case folding. By default it is guessed.
         analyzer: What proposes candidates, in place of the built-in analyzer.
         vectors: Pretrained word vectors, as a text file.
+        encoders: Names or folders of Hugging Face encoders, whose word-piece embeddings give the
+            tagger a vector for any word. Training needs the `hf` extra; the saved tagger does not.
         overwrite: Whether a tagger that is already in `out` may be replaced.
         progress: Whether to draw progress bars on standard error.
         settings: The fields of `Settings`: `epochs`, `seed`, `patience`…
@@ -225,6 +228,14 @@ def train(
     if dev_corpus is not None and not any(sentence.entities for sentence in dev_corpus):
         raise InputError("the dev corpus has no entities to choose the best epoch by")
 
+    piece_vectors = []
+    if encoders:
+        checked.refuse_in_paper_preset("encoders")
+        from lit_exseqreg.adapters.hf.embeddings import load_piece_vectors
+
+        named = [encoders] if isinstance(encoders, str) else encoders
+        piece_vectors = [load_piece_vectors(name) for name in named]
+
     import_tensorflow()
     from lit_exseqreg.tagger.training import train_tagger
 
@@ -238,6 +249,7 @@ def train(
         language=language,
         analyzer=analyzer,
         vectors=None if vectors is None else Path(vectors).expanduser(),
+        encoders=piece_vectors,
         overwrite=overwrite,
         progress=progress,
     )

@@ -21,12 +21,14 @@ def define(parser: Parser) -> None:
     parser.value("name_types", text, type=comma_list, metavar="OLD=NEW,...")
     parser.value("language", "A code such as tr or fi; tr is recognised.", metavar="CODE")
     parser.value("vectors", "Pretrained word vectors, as a text file.", metavar="FILE")
+    text = "Hugging Face encoders whose word pieces give the tagger a vector for any word."
+    parser.values("encoders", text, "NAME")
     shared.define_reading(parser, labelled=False)
 
 
 def run(flags: Flags) -> None:
     out = flags.required("out")
-    arguments = training_arguments(flags) | flags.given(["language", "vectors"])
+    arguments = training_arguments(flags) | flags.given(["language", "vectors", "encoders"])
     names = [list(shared.read_corpus(flags, one, "name_types")) for one in flags.names or ()]
     shared.refuse_unused(flags, "without --names")
     api.train(out=out, names=names, **arguments)

@@ -35,7 +35,7 @@ def archive_bytes(
 
 
 def read_archive(path: Path, kind: str, version: int) -> tuple[Any, dict[str, np.ndarray]]:
-    """The manifest and arrays of an archive whose manifest names `kind` and `version`."""
+    """The manifest and arrays of an archive whose manifest names `kind`, up to `version`."""
     try:
         with np.load(path, allow_pickle=False) as archive:
             arrays = dict(archive)
@@ -45,9 +45,9 @@ def read_archive(path: Path, kind: str, version: int) -> tuple[Any, dict[str, np
         found = int(manifest["version"])
     except _UNREADABLE as error:
         raise InputError(f"{path} is not a {kind}, or is damaged") from error
-    if found != version:
+    if found > version:
         raise InputError(
-            f"{path} has format version {found}, and this release reads version {version}: "
+            f"{path} has format version {found}, and this release reads up to {version}: "
             "upgrade lit-exseqreg"
         )
     return manifest, arrays

@@ -14,12 +14,21 @@ from lit_exseqreg.text.edits import BLANK_CANDIDATES
 Item = TypeVar("Item", bound=Hashable)
 
 
+class Pieces(NamedTuple):
+    """The word pieces of some words. A tagger trained without an encoder has none."""
+
+    rows: Any  # [pieces], in the piece table
+    words: Any  # [pieces], an index into `Words`
+    shares: Any  # [pieces], weights that average each encoder's pieces of a word
+
+
 class Words(NamedTuple):
     """Distinct words."""
 
     rows: Any  # [words, 1 + stems], in the word embedding
     capitalisations: Any  # [words]
     spellings: Forests
+    pieces: Pieces
 
 
 class Text(NamedTuple):
@@ -67,6 +76,7 @@ def encode_words(vocabulary: Vocabulary, words: Sequence[str]) -> Words:
         vocabulary.encode_words(words),
         np.fromiter(map(capitalisation, words), np.int32),
         tries(*vocabulary.encode_spellings(words)),
+        Pieces._make(vocabulary.encode_pieces(words)),
     )
 
 

@@ -34,7 +34,6 @@ from lit_exseqreg.text.edits import BLANK, UNKNOWN_SYMBOL
 # Bounds the activations kept for one backward pass, in tokens times steps.
 _BATCH_TOKENS = 6_000
 _BASELINE_SYMBOLS = {MASK: [BLANK], UNKNOWN: [UNKNOWN_SYMBOL]}
-_VECTOR = tf.TensorSpec([None], tf.float32)
 
 ScoreGradient = Callable[[np.ndarray], np.ndarray]
 """From scores to the gradient at them, of the same shape."""
@@ -74,7 +73,7 @@ class PathGradients:
         self._word_vectors = compiled(network.word_vectors, nn.WORDS)
         self._analysis_vectors = compiled(network.analysis_vectors, nn.ANALYSES)
         self._at_tags = compiled(self._tag_gradient, MATRIX, nn.ANALYSES, MATRIX)
-        self._at_words = compiled(self._word_gradient, MATRIX, MATRIX, _VECTOR, nn.FORESTS)
+        self._at_words = compiled(self._word_gradient, MATRIX, MATRIX, nn.VECTOR, nn.FORESTS)
 
     def answer(self, cases: Iterable[Case]) -> Iterator[Gradients]:
         for (by_tags, _, scales), alike in groupby(cases, _settings):

@@ -18,8 +18,7 @@ class Targets(NamedTuple):
     is_right: Any  # [options], 0 or 1
 
 
-VECTOR = tf.TensorSpec([None], tf.float32)
-TARGETS = Targets(INDEX_MATRIX, INDICES, VECTOR, VECTOR)
+TARGETS = Targets(INDEX_MATRIX, INDICES, nn.VECTOR, nn.VECTOR)
 
 
 def joint_loss(

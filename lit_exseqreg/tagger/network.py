@@ -12,7 +12,7 @@ import tensorflow as tf
 
 from lit_exseqreg.scoring.tagset import Tagset
 from lit_exseqreg.tagger.crf import Crf
-from lit_exseqreg.tagger.encoding import Analyses, Choices, Text, Words
+from lit_exseqreg.tagger.encoding import Analyses, Choices, Pieces, Text, Words
 from lit_exseqreg.tagger.forest import Forests
 from lit_exseqreg.tagger.lstm import FOREST, INDEX_MATRIX, INDICES, MATRIX, lstm
 from lit_exseqreg.tagger.vocabulary import CAPITALISATIONS, Vocabulary
@@ -34,7 +34,8 @@ class Decisions(NamedTuple):
 
 
 FORESTS = Forests(FOREST, FOREST)
-WORDS = Words(INDEX_MATRIX, INDICES, FORESTS)
+VECTOR = tf.TensorSpec([None], tf.float32)
+WORDS = Words(INDEX_MATRIX, INDICES, FORESTS, Pieces(INDICES, INDICES, VECTOR))
 TEXT = Text(INDICES, FORESTS)
 ANALYSES = Analyses(FORESTS, FORESTS, INDICES, INDICES)
 CHOICES = Choices(INDICES, INDICES, INDICES, INDICES)
@@ -136,17 +137,38 @@ class Network(keras.Layer):
         self.entity = dense("entity", [word_width, state_width], size)
         self.scores = dense("scores", [state_width, size], len(self.tagset.names))
         self.crf = Crf(self.tagset.names)
+        self.has_pieces = bool(vocabulary.pieces)
+        if self.has_pieces:
+            # A piece's vector is its row times the step. Training fills both in.
+            shape = (sum(map(len, vocabulary.pieces)), size)
+            self.piece_table = self.add_weight(
+                shape, "zeros", "int8", trainable=False, name="pieces"
+            )
+            self.piece_step = self.add_weight((1,), "zeros", trainable=False, name="piece_step")
 
     def named_weights(self) -> dict[str, keras.Variable]:
         """Every weight, under the name that it has in a saved tagger."""
         return dict(_named_weights(self, ""))
 
-    def word_vectors(self, words: Words, training: bool = False) -> tf.Tensor:
+    def word_vectors(
+        self, words: Words, training: bool = False, piece_vectors: tf.Tensor | None = None
+    ) -> tf.Tensor:
+        """`piece_vectors` stand in for the rows of the piece table while it is being learned."""
         parts = [
             tf.reduce_sum(tf.gather(self.word_table, words.rows), axis=1),
             self.spelling_lstm.read(words.spellings, training, (self.character_table, None)),
             tf.gather(self.capitalisation_table, words.capitalisations),
         ]
+        if self.has_pieces:
+            if piece_vectors is None:
+                rounded = tf.gather(self.piece_table, words.pieces.rows)
+                piece_vectors = tf.cast(rounded, tf.float32) * self.piece_step
+            # Five kinds of capitalisation leave nearly all of their part free for the pieces.
+            parts[-1] += tf.math.unsorted_segment_sum(
+                piece_vectors * words.pieces.shares[:, None],
+                words.pieces.words,
+                tf.size(words.capitalisations),
+            )
         return tf.concat(parts, axis=1)
 
     def context(

@@ -14,8 +14,12 @@ from lit_exseqreg.tagger.network import Network
 from lit_exseqreg.tagger.vocabulary import Vocabulary
 
 FILE_NAME = "tagger.npz"
-STORED_TYPE = np.float16
-_KIND, _VERSION = "lit-exseqreg tagger", 1
+_KIND, _VERSION = "lit-exseqreg tagger", 2
+
+
+def as_stored(weight: np.ndarray) -> np.ndarray:
+    """Returns floats at half precision, and the piece table's integers as they are."""
+    return weight.astype(np.float16) if weight.dtype.kind == "f" else weight
 
 
 def save_tagger(tagger: Tagger, folder: Path) -> None:
@@ -33,7 +37,7 @@ def tagger_bytes(tagger: Tagger) -> bytes:
         "analyzer": tagger.analyzer_name,
     }
     weights = tagger.network.named_weights()
-    arrays = {name: weight.numpy().astype(STORED_TYPE) for name, weight in weights.items()}
+    arrays = {name: as_stored(weight.numpy()) for name, weight in weights.items()}
     return archive_bytes(manifest, arrays, compress=True)
 
 
@@ -49,9 +53,12 @@ def load_tagger(path: Path, analyzer: Analyzer | str | None = None) -> Tagger:
         vocabulary = Vocabulary(**manifest["vocabulary"])
         if arrays["words"].shape != (vocabulary.sizes[0], manifest["size"]):
             raise ValueError("the weights do not fit the vocabulary")
+        piece_count = sum(map(len, vocabulary.pieces))
+        if piece_count and arrays["pieces"].shape != (piece_count, manifest["size"]):
+            raise ValueError("the weights do not fit the word pieces")
         network = Network(vocabulary, manifest["size"], seed=None)
         for name, weight in network.named_weights().items():
-            weight.assign(arrays[name].astype(np.float32))
+            weight.assign(arrays[name].astype(weight.dtype))
         lexicon = manifest["lexicon"] and LexiconAnalyzer.from_json(manifest["lexicon"])
         trained_with = manifest["analyzer"]
     except (KeyError, TypeError, ValueError) as error:

@@ -12,7 +12,9 @@ from lit_exseqreg.core.sentence import Analysis, Sentence
 from lit_exseqreg.core.spans import iobes_tags
 from lit_exseqreg.tagger import network as nn
 from lit_exseqreg.tagger.encoding import candidates_of, encode_candidates, encode_text
-from lit_exseqreg.tagger.losses import TARGETS, VECTOR, Targets, joint_loss
+from lit_exseqreg.tagger.losses import TARGETS, Targets, joint_loss
+from lit_exseqreg.tagger.lstm import MATRIX
+from lit_exseqreg.tagger.pieces import PieceProjection
 from lit_exseqreg.tagger.settings import PRESETS, Settings
 from lit_exseqreg.tagger.vocabulary import BLANK, UNKNOWN, Vocabulary
 
@@ -31,7 +33,11 @@ class Trainer:
     """
 
     def __init__(
-        self, vocabulary: Vocabulary, sentences: Sequence[Sentence], settings: Settings
+        self,
+        vocabulary: Vocabulary,
+        sentences: Sequence[Sentence],
+        settings: Settings,
+        piece_tables: Sequence[np.ndarray] = (),
     ) -> None:
         self._vocabulary = vocabulary
         self._settings = settings
@@ -40,7 +46,9 @@ class Trainer:
         self.average = self.network
         if preset.average_decay:
             self.average = nn.Network(vocabulary, settings.size, settings.seed, settings.memory)
-        self._weights = self.network.trainable_weights
+        self._pieces = PieceProjection(piece_tables, settings.size)
+        self._weights = [*self.network.trainable_weights, *self._pieces.kernels]
+        self._averages = [*self.average.trainable_weights, *self._pieces.averages]
         self._moments = [
             [keras.Variable(np.zeros(weight.shape, np.float32)) for weight in self._weights]
             for _ in range(2)
@@ -52,14 +60,20 @@ class Trainer:
         self._forgetting = preset.word_dropout / np.maximum(preset.word_dropout + counts, 1)
         self._forgetting[BLANK] = 0
 
-        signature = [nn.WORDS, nn.TEXT, nn.ANALYSES, nn.CHOICES, TARGETS, _SEEDS, VECTOR]
+        signature = [nn.WORDS, nn.TEXT, nn.ANALYSES, nn.CHOICES, TARGETS, _SEEDS, nn.VECTOR]
+        signature.append([MATRIX] * len(piece_tables))
         self._step = tf.function(self._learn, input_signature=signature, autograph=False)
         self._blend = tf.function(self._decay_and_average, autograph=False)
 
     @property
     def state(self) -> list[keras.Variable]:
         """All that a resumed run needs in order to go on as if it had never stopped."""
-        return [*self._weights, *self.average.trainable_weights, *chain(*self._moments)]
+        return [*self._weights, *self._averages, *chain(*self._moments)]
+
+    def finish_epoch(self) -> None:
+        """Makes `average` ready to tag and to be saved."""
+        if self.average.has_pieces:
+            self._pieces.write_table(self.average)
 
     def step(
         self, sentences: Sequence[Sentence], step: int, rate: float, rng: np.random.Generator
@@ -81,6 +95,7 @@ class Trainer:
             self._targets(sentences),
             rng.integers(2**31, size=_SEEDS.shape, dtype=np.int32),
             np.array([rate, _BETA1**step, preset.adam_beta2**step], np.float32),
+            self._pieces.inputs(words.pieces.rows, rng),
         )
         if preset.average_decay and (step % _AVERAGE_EVERY == 0 or step < _AVERAGE_EVERY):
             memory = min(step / (step + 10), preset.average_decay) ** _AVERAGE_EVERY
@@ -103,14 +118,16 @@ class Trainer:
         )
 
     def _learn(self, *batch: Any) -> tf.Tensor:
-        words, text, analyses, choices, targets, seeds, pace = batch
+        words, text, analyses, choices, targets, seeds, pace, pieces = batch
         network, preset = self.network, self._preset
         seeds = iter(tf.unstack(seeds, _DROPOUTS))
 
         def dropout(vectors: tf.Tensor, rate: float = preset.state_dropout) -> tf.Tensor:
             return tf.nn.experimental.stateless_dropout(vectors, rate, next(seeds))
 
-        word_vectors = dropout(network.word_vectors(words, training=True), self._settings.dropout)
+        piece_vectors = self._pieces.project(pieces) if pieces else None
+        word_vectors = network.word_vectors(words, training=True, piece_vectors=piece_vectors)
+        word_vectors = dropout(word_vectors, self._settings.dropout)
         context = network.context(
             (word_vectors, text.words), text.layout, training=True, noise=dropout
         )
@@ -142,7 +159,7 @@ class Trainer:
             )
 
     def _decay_and_average(self, share: tf.Tensor) -> None:
-        for mean, weight in zip(self.average.trainable_weights, self._weights, strict=True):
+        for mean, weight in zip(self._averages, self._weights, strict=True):
             weight.value.assign(weight.value * (1 - self._preset.weight_decay))
             mean.value.assign_add(share * (weight.value - mean.value))
 

@@ -22,6 +22,7 @@ from lit_exseqreg.tagger.augment import Augmenter
 from lit_exseqreg.tagger.checkpoint import Progress
 from lit_exseqreg.tagger.examples import Corpus, Examples, gather_examples
 from lit_exseqreg.tagger.model import Tagger
+from lit_exseqreg.tagger.pieces import PieceVectors, hash_pieces, standardised_tables
 from lit_exseqreg.tagger.settings import PRESETS, Settings
 from lit_exseqreg.tagger.trainer import Trainer
 from lit_exseqreg.tagger.vectors import read_vectors
@@ -44,6 +45,7 @@ def train_tagger(
     language: str | None = None,
     analyzer: Analyzer | str | None = None,
     vectors: Path | None = None,
+    encoders: Sequence[PieceVectors] = (),
     overwrite: bool = False,
     progress: bool = False,
 ) -> Tagger:
@@ -69,7 +71,9 @@ def train_tagger(
         if output:
             parts = (examples.training, examples.dev, examples.names)
             key = (settings, language, analyzer_name, vectors and hash_file(vectors))
-            checkpoint = output.checkpoint((key, [*map(len, parts)]), chain(*parts))
+            checkpoint = output.checkpoint(
+                (key, [*map(len, parts)], *map(hash_pieces, encoders)), chain(*parts)
+            )
             if checkpoint.is_foreign and not overwrite:
                 raise InputError(
                     f"{out} holds an unfinished run with other data or settings: "
@@ -82,6 +86,7 @@ def train_tagger(
             checkpoint=checkpoint,
             analyzer_name=analyzer_name,
             vectors=vectors,
+            encoders=encoders,
             progress=progress,
         )
         if output:
@@ -97,6 +102,7 @@ def fit_tagger(
     checkpoint: Checkpoint | None = None,
     analyzer_name: str | None = None,
     vectors: Path | None = None,
+    encoders: Sequence[PieceVectors] = (),
     progress: bool = False,
 ) -> Tagger:
     """Learns from `examples` as they are. With a `checkpoint`, it resumes and saves each epoch.
@@ -104,7 +110,9 @@ def fit_tagger(
     Raises:
         InputError: If training diverges. The checkpoint is then discarded.
     """
-    trainer, vocabulary = _start(examples.training + examples.names, settings, language, vectors)
+    trainer, vocabulary = _start(
+        examples.training + examples.names, settings, language, vectors, encoders
+    )
     tagger = Tagger(vocabulary, trainer.average, examples.lexicon, examples.analyzer, analyzer_name)
     run = Progress()
     if checkpoint:
@@ -119,8 +127,9 @@ def fit_tagger(
         losses = _run_epoch(
             trainer, examples.training, augmenter, settings, len(run.scores), progress
         )
-        with np.errstate(over="ignore"):
-            weights = [w.astype(storage.STORED_TYPE) for w in trainer.average.get_weights()]
+        with np.errstate(all="ignore"):
+            trainer.finish_epoch()
+            weights = list(map(storage.as_stored, trainer.average.get_weights()))
         if cause := _divergence(sum(losses) * settings.batch_size / words, weights):
             if checkpoint:
                 checkpoint.discard()
@@ -139,7 +148,7 @@ def fit_tagger(
 
     _logger.info("Keeping epoch %d", len(run.scores) - run.epochs_since_best)
     # Rounded as in the file, so that this tagger and the saved one give the same numbers.
-    trainer.average.set_weights([weight.astype(np.float32) for weight in run.best_weights])
+    trainer.average.set_weights(run.best_weights)
     return tagger
 
 
@@ -161,7 +170,11 @@ def _name_of(analyzer: Analyzer | str | None) -> str | None:
 
 
 def _start(
-    sentences: Sequence[Sentence], settings: Settings, language: str | None, vectors: Path | None
+    sentences: Sequence[Sentence],
+    settings: Settings,
+    language: str | None,
+    vectors: Path | None,
+    encoders: Sequence[PieceVectors],
 ) -> tuple[Trainer, Vocabulary]:
     pretrained = {}
     if vectors is not None:
@@ -169,9 +182,9 @@ def _start(
         keys = set(map(key_of, {word for sentence in sentences for word in sentence.words}))
         pretrained = read_vectors(vectors, key_of, keys, settings.size)
     vocabulary = Vocabulary.learn(
-        sentences, language=language, stems=settings.stems, pretrained=pretrained
+        sentences, language=language, stems=settings.stems, pretrained=pretrained, pieces=encoders
     )
-    trainer = Trainer(vocabulary, sentences, settings)
+    trainer = Trainer(vocabulary, sentences, settings, standardised_tables(vocabulary, encoders))
     if pretrained:
         table = trainer.network.word_table.numpy()
         table[[vocabulary.word_rows[key] for key in pretrained]] = list(pretrained.values())

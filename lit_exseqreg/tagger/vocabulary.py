@@ -5,13 +5,14 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import chain, repeat
+from itertools import chain, count, repeat
 
 import numpy as np
 
 from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.morphology import fold_case
 from lit_exseqreg.text.edits import BLANK as BLANK_SYMBOL
+from lit_exseqreg.text.pieces import WORD_START, split_into_pieces
 
 BLANK, UNKNOWN = 0, 1
 _RESERVED = 2
@@ -25,7 +26,10 @@ _DIGIT = re.compile(r"\d")
 
 @dataclass(frozen=True)
 class Vocabulary:
-    """A word's embedding is the sum of its own row and those of its first `stems` letters."""
+    """A word's embedding is the sum of its own row and those of its first `stems` letters.
+
+    `pieces` has the word pieces of each pretrained encoder. They share one table, in that order.
+    """
 
     words: Sequence[str]
     characters: Sequence[str]
@@ -33,6 +37,7 @@ class Vocabulary:
     entity_types: Sequence[str]
     language: str | None
     stems: Sequence[int]
+    pieces: Sequence[Sequence[str]] = ()
 
     @classmethod
     def learn(
@@ -42,8 +47,12 @@ class Vocabulary:
         language: str | None,
         stems: Sequence[int],
         pretrained: Collection[str] = (),
+        pieces: Sequence[Iterable[str]] = (),
     ) -> "Vocabulary":
-        """`pretrained` are word keys that get a row however rare they are."""
+        """`pretrained` are word keys that get a row however rare they are.
+
+        Of each encoder's `pieces`, those written in the sentences' alphabet are kept.
+        """
         texts = dict.fromkeys(sentence.words for sentence in sentences)
         words = list(chain.from_iterable(texts))
         analyses = (
@@ -53,15 +62,18 @@ class Vocabulary:
             for candidate in candidates
         )
         keys = _frequent(key for word in words for key in set(_keys(word, language, stems)))
+        characters = _frequent(chain.from_iterable(map(_spelling, words)))
+        alphabet = {*characters, WORD_START}
         return cls(
             words=sorted({*keys, *pretrained}),
-            characters=_frequent(chain.from_iterable(map(_spelling, words))),
+            characters=characters,
             tags=sorted({tag for analysis in analyses for tag in analysis.tags}),
             entity_types=sorted(
                 {str(entity.label) for sentence in sentences for entity in sentence.entities or ()}
             ),
             language=language,
             stems=stems,
+            pieces=[sorted(filter(alphabet.issuperset, of_encoder)) for of_encoder in pieces],
         )
 
     @property
@@ -80,6 +92,23 @@ class Vocabulary:
     @cached_property
     def _tag_rows(self) -> dict[str, int]:
         return {**_rows(self.tags), BLANK_SYMBOL: BLANK}
+
+    @cached_property
+    def _piece_rows(self) -> list[dict[str, int]]:
+        rows = count()
+        return [dict(zip(of_encoder, rows, strict=False)) for of_encoder in self.pieces]
+
+    def encode_pieces(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The arrays of `encoding.Pieces`: all words by one encoder, then all by the next."""
+        rows, owners, shares = [], [], []
+        for known in self._piece_rows:
+            for index, word in enumerate(words):
+                pieces = split_into_pieces(_spelling(word), known)
+                for piece in pieces:
+                    rows.append(known[piece])
+                    owners.append(index)
+                    shares.append(1 / len(pieces))
+        return np.array(rows, np.int32), np.array(owners, np.int32), np.array(shares, np.float32)
 
     def encode_words(self, words: Iterable[str]) -> np.ndarray:
         """[words, 1 + stems]."""
@@ -131,7 +160,7 @@ def _spelling(word: str) -> str:
 
 
 def _frequent(symbols: Iterable[str]) -> list[str]:
-    return sorted(symbol for symbol, count in Counter(symbols).items() if count >= _LEAST_COUNT)
+    return sorted(symbol for symbol, uses in Counter(symbols).items() if uses >= _LEAST_COUNT)
 
 
 def _rows(symbols: Sequence[str]) -> dict[str, int]:

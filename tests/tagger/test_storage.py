@@ -19,9 +19,10 @@ def rewritten(folder, **changes):
     return folder
 
 
-def test_format_version_1_gives_the_numbers_that_it_gave_when_saved():
-    expected = json.loads((VERSION_1.parent / "expected.json").read_text(encoding="utf-8"))
-    [one] = explain(VERSION_1, expected["text"], positions=expected["positions"], as_published=True)
+@pytest.mark.parametrize("folder", sorted(FIXTURES.iterdir()), ids=lambda folder: folder.name)
+def test_each_format_version_gives_the_numbers_that_it_gave_when_saved(folder):
+    expected = json.loads((folder / "expected.json").read_text(encoding="utf-8"))
+    [one] = explain(folder, expected["text"], positions=expected["positions"], as_published=True)
     assert one.probability == pytest.approx(expected["probability"], abs=1e-5)
     effects = {feature.name: effect for feature, _, effect in one.rows()}
     assert effects == pytest.approx(expected["effects"], abs=1e-5)
@@ -45,7 +46,7 @@ def test_a_pickle_inside_the_archive_is_not_loaded(tmp_path):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"version": 2}, "format version 2.*upgrade"),
+        ({"version": 3}, "format version 3.*upgrade"),
         ({"size": 10**6}, "damaged"),
         ({"analyzer": "os:getcwd"}, "pass it with --analyzer"),
     ],
