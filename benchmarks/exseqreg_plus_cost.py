@@ -1,4 +1,4 @@
-"""The queries and processor time of EXSEQREG+, beside EXSEQREG's, for docs/exseqreg-plus.md.
+"""The queries and processor time of EXSEQREG+, beside EXSEQREG's, for docs/speed.md.
 
 Usage: python benchmarks/exseqreg_plus_cost.py
 """

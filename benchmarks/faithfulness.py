@@ -1,4 +1,4 @@
-"""Comprehensiveness and sufficiency on unmodified models and data, for docs/exseqreg-plus.md.
+"""Comprehensiveness and sufficiency on unmodified models and data, for docs/shortcut-results.md.
 
     python benchmarks/faithfulness.py GRID [PATTERN]
 
