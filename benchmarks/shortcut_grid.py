@@ -1,4 +1,4 @@
-"""Runs the grid of docs/shortcut-results.md. `shortcut_tables.py` turns its results into the tables.
+"""Runs the grid of docs/shortcut-results.md, whose tables `shortcut_tables.py` then writes.
 
     python benchmarks/shortcut_grid.py OUT --imdb FOLDER [--only PATTERN] [flags of `shortcuts`]
 

@@ -265,3 +265,12 @@ def test_what_is_enough_says_when_other_words_were_left_in_place():
         "With “Jordan” kept and the other 2 tested words removed, but the rest of the text left in "
         "place, it is still PER (1.00)."
     )
+
+
+def test_a_statement_about_casing_names_what_was_taken_away():
+    def predict(text):
+        return [{"start": 11, "end": 15, "label": "LOC"}] * text.endswith("Bern")
+
+    model = SpanFunction(predict)
+    [one] = explain(model, "we live in Bern", method="exseqreg-plus", features="casing")
+    assert one.notes[0].startswith("Without the letter case of “Bern”, LOC falls to 0.00")

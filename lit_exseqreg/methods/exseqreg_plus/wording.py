@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 import numpy as np
 
 from lit_exseqreg.core.spans import OUTSIDE
+from lit_exseqreg.features.casing import Casing
 from lit_exseqreg.methods.base import Target
 from lit_exseqreg.methods.exseqreg_plus.findings import TOGETHER, Entity, Interaction
 from lit_exseqreg.scoring.model import TAGS, WORDS
@@ -80,6 +81,8 @@ class Wording:
         first = feature.positions[0]
         if feature.kind == WORDS:
             return self.words(feature.positions)
+        if feature.kind == Casing.name:
+            return f"the letter case of {self.words(feature.positions)}"
         if feature.is_tag:
             side = "left" if first < region[0] else "right"
             return f"the tag {feature.name}" + ("" if first in region else f" to its {side}")
