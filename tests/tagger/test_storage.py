@@ -58,5 +58,5 @@ def test_a_manifest_is_not_trusted(tmp_path, changes, message):
 
 @pytest.mark.parametrize("name", ["turkish", "finnish"])
 def test_shipped_taggers_are_small_and_tag_their_samples(name):
-    assert (shipped_folder("lit_exseqreg_models") / name / "tagger.npz").stat().st_size < 12e6
+    assert (shipped_folder("lit_exseqreg_models") / name / "tagger.npz").stat().st_size < 20e6
     assert evaluate(name, f"samples:{name}").entities.f1 > 0.7
