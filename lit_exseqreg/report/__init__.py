@@ -1,4 +1,4 @@
-"""What a model has learned, over a whole corpus: the analyses of the EXSEQREG paper, and more."""
+"""A corpus report's tables and page: the results of `diagnosis`, and the paper's rankings."""
 
 from lit_exseqreg.report.ablation import Ablation, ablate
 from lit_exseqreg.report.building import Report, build_report

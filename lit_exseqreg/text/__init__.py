@@ -1,1 +1,1 @@
-"""Cutting text into words, letter case, and edits to sentences."""
+"""Cutting text into words and word pieces, letter case, made-up names, and edits to sentences."""

@@ -1,4 +1,4 @@
-"""Hugging Face models. They need the `hf` extra."""
+"""Hugging Face models to explain, and encoders' embeddings for training. Needs the `hf` extra."""
 
 import importlib.util
 
