@@ -8,7 +8,7 @@ Measuring trains ten taggers into FOLDER, in 25 minutes on one core, and keeps t
 there. It rewrites results/paper_findings.csv. finer.tsv comes from finer_tags.py.
 """
 
-import sys
+import argparse
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -18,7 +18,7 @@ import pandas as pd
 import lit_exseqreg as lx
 from lit_exseqreg.diagnosis.tagged import tag_corpus
 from lit_exseqreg.report.evidence import gather, rows_with_regions
-from lit_exseqreg.report.expectations import expected_agreement, load_expected
+from lit_exseqreg.report.expectations import Expected, expected_agreement, load_expected
 from lit_exseqreg.report.ranking import TOP, across_labels, information_agreement, rank_features
 
 RESULTS = Path(__file__).parent / "results" / "paper_findings.csv"
@@ -61,7 +61,9 @@ def tagger_in(folder: Path, language: str, seed: int) -> lx.Model:
     return lx.train("fi-finer:train", treebanks, dev="fi-finer:dev", epochs=4, **recipe)
 
 
-def measure(tagger: lx.Model, language: str, finer: str) -> Iterator[tuple[str, str, float]]:
+def measure(
+    tagger: lx.Model, language: str, expected: Expected
+) -> Iterator[tuple[str, str, float]]:
     """Yields a measure's name, the ranking that it is of (or `-`), and its value."""
     sentences = tagger.prepare(list(lx.load_corpus(TEST_SETS[language])))
     tagged, request = tag_corpus(tagger, sentences), lx.Request(regions="gold", as_published=True)
@@ -85,7 +87,6 @@ def measure(tagger: lx.Model, language: str, finer: str) -> Iterator[tuple[str, 
             continue
         ends = across_labels(ranks).set_index("feature")["top_or_bottom"]
         yield "Types with Number=Sing at an end", ranking, ends["Number=Sing"] / len(lifted)
-        expected = {label: load_expected(finer)[label] for label in FINER_TYPES}
         agreement = expected_agreement(ranks, expected).set_index("label")
         for label, precision in agreement["precision"].items():
             yield f"FiNER precision, {label}", ranking, precision
@@ -127,13 +128,21 @@ def median_and_range(values: pd.Series) -> str:
     return f"{values.median():.4g} ({values.min():.4g} to {values.max():.4g})"
 
 
-def main(folder: str | None = None, finer: str = "finer.tsv") -> None:
-    if folder:
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("folder", nargs="?", type=Path)
+    parser.add_argument("finer", nargs="?", default="finer.tsv")
+    arguments = parser.parse_args()
+    if folder := arguments.folder:
+        finer = load_expected(arguments.finer)
+        expected = {label: finer[label] for label in FINER_TYPES}
         rows = [
             (language, seed, *row)
             for language in TEST_SETS
             for seed in SEEDS
-            for row in measure(tagger_in(Path(folder), language, seed), language, finer)
+            for row in measure(tagger_in(folder, language, seed), language, expected)
         ]
         table = pd.DataFrame(rows, columns=["language", "seed", "measure", "ranking", "value"])
         table.round(3).to_csv(RESULTS, index=False, float_format="%g")
@@ -146,4 +155,4 @@ def main(folder: str | None = None, finer: str = "finer.tsv") -> None:
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()

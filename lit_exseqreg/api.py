@@ -186,7 +186,7 @@ def train(
     language: str | None = None,
     analyzer: Analyzer | str | None = None,
     vectors: str | Path | None = None,
-    encoders: str | Sequence[str] = (),
+    encoders: str | Path | Sequence[str | Path] = (),
     overwrite: bool = False,
     progress: bool = True,
     **settings: Any,
@@ -233,8 +233,8 @@ def train(
         checked.refuse_in_paper_preset("encoders")
         from lit_exseqreg.adapters.hf.embeddings import load_piece_vectors
 
-        named = [encoders] if isinstance(encoders, str) else encoders
-        piece_vectors = [load_piece_vectors(name) for name in named]
+        named = [encoders] if isinstance(encoders, str | Path) else encoders
+        piece_vectors = [load_piece_vectors(str(name)) for name in named]
 
     import_tensorflow()
     from lit_exseqreg.tagger.training import train_tagger

@@ -23,7 +23,7 @@ from lit_exseqreg.evaluation import score
 from lit_exseqreg.scoring.model import Tagging
 from lit_exseqreg.scoring.tag_chain import TagChain
 from lit_exseqreg.scoring.tagset import Tagset
-from lit_exseqreg.storage import write_file
+from lit_exseqreg.storage import Output
 from lit_exseqreg.tagger.crf import allowed_transitions
 
 ENCODER, LAYERS = "FacebookAI/xlm-roberta-base", 8
@@ -105,23 +105,31 @@ class Teacher(torch.nn.Module):
         return [found[row] for row in range(len(vectors))]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--ner", required=True, help="the corpus that the teacher learns from")
-    parser.add_argument("--dev", required=True, help="the corpus that its F1 is printed for")
-    parser.add_argument("--text", required=True, nargs="+", help="corpora to label")
-    parser.add_argument("--skip-empty", action="store_true", help="omit sentences with no entity")
-    parser.add_argument("--out", required=True, type=Path, help="the CoNLL file to write")
-    arguments = parser.parse_args()
+def entity_corpus(name: str) -> list[lx.Sentence]:
+    """The annotated sentences. Those without annotation would teach that they have no entities."""
+    sentences = [one for one in lx.load_corpus(name) if one.entities is not None]
+    if not any(one.entities for one in sentences):
+        raise lx.InputError(f"{name} has no entities")
+    return sentences
 
-    training, dev = list(lx.load_corpus(arguments.ner)), list(lx.load_corpus(arguments.dev))
+
+def unseen_texts(names: Sequence[str], seen: Sequence[lx.Sentence]) -> list[lx.Sentence]:
     # Treebanks have words with spaces, which entity corpora split.
-    texts = (
-        tuple(" ".join(s.words).split()) for name in arguments.text for s in lx.load_corpus(name)
-    )
-    known = {"".join(sentence.words) for sentence in (*training, *dev)}
-    unlabelled = [lx.Sentence(text) for text in dict.fromkeys(texts) if "".join(text) not in known]
+    texts = (tuple(" ".join(s.words).split()) for name in names for s in lx.load_corpus(name))
+    known = {"".join(sentence.words) for sentence in seen}
+    unseen = [lx.Sentence(text) for text in dict.fromkeys(texts) if "".join(text) not in known]
+    if not unseen:
+        raise lx.InputError("nothing to label: every sentence of --text is in --ner or --dev")
+    return unseen
 
+
+def label(
+    unlabelled: Sequence[lx.Sentence],
+    training: Sequence[lx.Sentence],
+    dev: Sequence[lx.Sentence],
+    skip_empty: bool,
+) -> str:
+    """Trains a teacher, and returns its entities for `unlabelled` as CoNLL."""
     torch.manual_seed(0)
     vectors = encode(training)
     types = sorted({str(entity.label) for one in training for entity in one.entities or ()})
@@ -132,10 +140,30 @@ def main() -> None:
 
     blocks = []
     for sentence, entities in zip(unlabelled, teacher.predict(encode(unlabelled)), strict=True):
-        if entities or not arguments.skip_empty:
+        if entities or not skip_empty:
             tags = iobes_tags(entities, len(sentence.words))
             blocks.append("".join(map("{}\t{}\n".format, sentence.words, tags)))
-    write_file(arguments.out, "\n".join(blocks).encode())
+    return "\n".join(blocks)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--ner", required=True, help="the corpus that the teacher learns from")
+    parser.add_argument("--dev", required=True, help="the corpus that its F1 is printed for")
+    parser.add_argument("--text", required=True, nargs="+", help="corpora to label")
+    parser.add_argument("--skip-empty", action="store_true", help="omit sentences with no entity")
+    parser.add_argument("--out", required=True, type=Path, help="the CoNLL file to write")
+    arguments = parser.parse_args()
+
+    try:
+        training, dev = map(entity_corpus, (arguments.ner, arguments.dev))
+        unlabelled = unseen_texts(arguments.text, [*training, *dev])
+        # Claimed first, so that a file in the way is refused before the training and not after it.
+        with Output.file(arguments.out) as output:
+            labelled = label(unlabelled, training, dev, arguments.skip_empty)
+            output.write({output.path.name: labelled.encode()})
+    except lx.InputError as error:
+        raise SystemExit(error) from None
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ import keras
 import numpy as np
 import tensorflow as tf
 
+from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.tagger import network as nn
 from lit_exseqreg.tagger.vocabulary import Vocabulary
 
@@ -37,9 +38,18 @@ def hash_pieces(encoder: PieceVectors) -> str:
 def standardised_tables(
     vocabulary: Vocabulary, encoders: Sequence[PieceVectors]
 ) -> list[np.ndarray]:
-    """Returns each encoder's embeddings of the vocabulary's pieces, centred and of equal length."""
+    """Returns each encoder's embeddings of the vocabulary's pieces, centred and of equal length.
+
+    Raises:
+        InputError: If an encoder has nothing to tell the corpus's words apart by.
+    """
     tables = []
-    for pieces, vectors in zip(vocabulary.pieces, encoders, strict=True):
+    for number, (pieces, vectors) in enumerate(zip(vocabulary.pieces, encoders, strict=True), 1):
+        if len(pieces) < 2:
+            raise InputError(
+                f"encoder {number} has no word pieces in the corpus's alphabet: "
+                "choose one that covers its language"
+            )
         table = np.stack([vectors[piece] for piece in pieces]).astype(np.float32)
         table -= table.mean(axis=0)
         table *= _INPUT_SCALE / np.maximum(table.std(axis=1, keepdims=True), 1e-9)

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from lit_exseqreg import InputError, load_model
+from lit_exseqreg import InputError, load_model, train
 from lit_exseqreg.cli.main import main
 
 
@@ -44,3 +44,8 @@ def test_the_train_command_takes_an_encoder(tiny, tmp_path):
     folders = ["--encoders", str(tmp_path / "encoder"), "--out", str(tmp_path / "out")]
     main(["train", "--ner", "samples:english", "--size", "8", "--epochs", "1", *folders])
     assert "▁the" in load_model(tmp_path / "out").vocabulary.pieces[0]
+
+
+def test_train_takes_a_path_as_an_encoder(needs_hugging_face, tmp_path):
+    with pytest.raises(InputError, match="missing: there is no such folder"):
+        train("samples:english", encoders=tmp_path / "missing")

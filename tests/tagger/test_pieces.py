@@ -68,6 +68,13 @@ def test_a_run_resumes_to_the_same_table_and_only_with_the_same_encoders(
     np.testing.assert_allclose(*tables, atol=1)
 
 
+@pytest.mark.parametrize("pieces", [["▁Ж"], ["▁Ж", "▁"]])
+def test_an_encoder_of_another_alphabet_is_refused(pieces):
+    foreign = dict.fromkeys(pieces, np.ones(5))
+    with pytest.raises(InputError, match="encoder 2 has no word pieces"):
+        train_tagger([SEEN[:20]], [], None, SETTINGS, encoders=[ENCODERS[0], foreign])
+
+
 @given(
     st.text("ab-", min_size=1, max_size=9), st.sets(st.from_regex("▁?[ab]{2,4}", fullmatch=True))
 )
