@@ -1,49 +1,76 @@
-"""How long the commands take, start-up included.
+"""How long each command takes on a small and a large input, start-up included.
 
 Usage: python benchmarks/interfaces.py
 """
 
+import contextlib
+import json
+import shlex
 import subprocess
 import sys
-import time
+import tempfile
 from functools import partial
+from typing import Any
+from urllib.parse import urlencode
+from urllib.request import Request, urlopen
 
 from timing import print_table, timed
 
-from lit_exseqreg.methods import METHODS
-
-CORPUS = "tr-gungor:test"
+SMALL, CORPUS = "samples:turkish", "tr-gungor:test"
 COMMAND = [sys.executable, "-m", "lit_exseqreg"]
+TYPED = '--text "Deniz dün Van\'a gitti."'
+ALONE = [
+    "--help",
+    f"explain --model turkish {TYPED}",
+    f"explain --model turkish --method exseqreg-plus {TYPED}",
+    'explain --model hf:dslim/bert-base-NER --text "Mary flew to Lisbon."',
+]
+ON_A_CORPUS = [
+    "evaluate --model turkish",
+    "explain --model turkish",
+    "explain --model turkish --features words",
+    "compare --model turkish",
+    "report --model turkish --out report",
+    "augment --model turkish --out augmented.txt",
+    "diff --old turkish --new turkish",
+]
 
 
-def time_demo() -> None:
-    start = time.perf_counter()
-    arguments = ["demo", "--model", "turkish", "--data", CORPUS, "--port", "0"]
+def post(url: str, path: str, body: Any = None, **query: str) -> Any:
+    query = {"model": "turkish", "dataset_name": CORPUS, **query}
+    headers = {"Content-Type": "application/json"}
+    request = Request(f"{url}{path}?{urlencode(query)}", json.dumps(body).encode(), headers)
+    with urlopen(request) as response:
+        return json.load(response)
+
+
+@contextlib.contextmanager
+def demo(corpus: str = CORPUS):
+    """The process and address of a server that is ready."""
+    arguments = ["demo", "--model", "turkish", "--data", corpus, "--port", "0"]
     with subprocess.Popen([*COMMAND, *arguments], stdout=subprocess.PIPE, text=True) as server:
-        server.stdout.readline()
-        print(f"demo on {CORPUS}: ready in {time.perf_counter() - start:.1f} s\n")
-        server.terminate()
+        try:
+            yield server, server.stdout.readline().split()[4]
+        finally:
+            server.terminate()
 
 
-def time_commands() -> None:
-    explain = ["explain", "--model", "turkish"]
-    typed = [*explain, "--text", "Deniz Van'a gitti."]
-    lines = [["--help"], typed, [*explain, "--data", CORPUS]]
-    run = partial(subprocess.run, capture_output=True, check=True)
-    print_table(
-        ["Command", "Seconds"],
-        [[" ".join(line), f"{timed(partial(run, [*COMMAND, *line]), 3)[0]:.1f}"] for line in lines],
-    )
-    others = [name for name, method in METHODS.items() if method.in_panel][1:]
-    print_table(
-        ["explain --text --method", "Seconds"],
-        [
-            [name, f"{timed(partial(run, [*COMMAND, *typed, '--method', name]))[0]:.1f}"]
-            for name in others
-        ],
-    )
+def demo_seconds(corpus: str) -> str:
+    with contextlib.ExitStack() as stack:
+        return f"{timed(partial(stack.enter_context, demo(corpus)))[0]:.1f}"
+
+
+def seconds(line: str) -> str:
+    with tempfile.TemporaryDirectory() as folder:
+        command = [*COMMAND, *shlex.split(line)]
+        run = partial(subprocess.run, command, cwd=folder, capture_output=True, check=True)
+        return f"{timed(run)[0]:.1f}"
 
 
 if __name__ == "__main__":
-    time_demo()
-    time_commands()
+    print_table(["Command", "Seconds"], [[line, seconds(line)] for line in ALONE])
+    rows = [
+        [line, *(seconds(f"{line} --data {c}") for c in (SMALL, CORPUS))] for line in ON_A_CORPUS
+    ]
+    rows.append(["demo, until it is ready", demo_seconds(SMALL), demo_seconds(CORPUS)])
+    print_table(["Seconds", SMALL, CORPUS], rows)
