@@ -10,7 +10,7 @@ taught=${out%/}-teacher.conll
 [ -f "$out/tagger.npz" ] || lit-exseqreg train \
   --ner fi-finer:train "$taught" --dev fi-finer:dev --morph fi-ud-tdt:dev fi-ud-pud:test \
   --encoders FacebookAI/xlm-roberta-base google-bert/bert-base-multilingual-cased \
-  --language fi --stems 4,6 --swap-names 0.3 --batch-size 48 --epochs 8 --patience 8 --seed 0 \
+  --language fi --stems 4,6 --swap-names 0.3 --batch-size 48 --epochs 14 --patience 14 --seed 0 \
   --out "$out"
 
 for split in test wikipedia; do
