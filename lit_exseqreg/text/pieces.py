@@ -1,11 +1,13 @@
 """Splitting words into the pieces of a pretrained encoder's vocabulary, without its tokenizer."""
 
-import re
 from collections.abc import Container
+
+import regex
 
 WORD_START = "▁"
 
-_RUN = re.compile(r"\w+|\S")
+# Unlike that of `re`, this `\w` takes in combining marks such as the vowel signs of Devanagari.
+_RUN = regex.compile(r"\w+|\S")
 
 
 def split_into_pieces(word: str, known: Container[str]) -> list[str]:

@@ -274,3 +274,14 @@ def test_a_statement_about_casing_names_what_was_taken_away():
     model = SpanFunction(predict)
     [one] = explain(model, "we live in Bern", method="exseqreg-plus", features="casing")
     assert one.notes[0].startswith("Without the letter case of “Bern”, LOC falls to 0.00")
+
+
+def test_words_that_each_keep_a_label_away_share_the_blame():
+    def predict(text):
+        found = re.finditer("Bern", "" if re.search("bank|shares", text) else text)
+        return [{"start": one.start(), "end": one.end(), "label": "LOC"} for one in found]
+
+    text = "the bank sold shares of Bern today"
+    [one] = explain(SpanFunction(predict), text, span="Bern", label="LOC", **PLUS)
+    against = {feature.name: weight for feature, weight, _ in one.rows() if weight < -1}
+    assert against == pytest.approx({"bank": -4.6, "shares": -4.6}, abs=0.01)

@@ -92,3 +92,7 @@ def test_words_are_split_as_wordpiece_splits_them(needs_hugging_face, word, long
 def test_characters_without_a_piece_are_skipped():
     assert split_into_pieces("Жab😀b", {"ab", "b"}) == ["ab", "b"]
     assert split_into_pieces("", {"▁"}) == []
+
+
+def test_a_word_is_not_cut_at_its_vowel_signs():
+    assert split_into_pieces("भारत", {"▁भारत", "▁भ"}) == ["▁भारत"]

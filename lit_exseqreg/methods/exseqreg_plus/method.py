@@ -65,7 +65,10 @@ class ExseqregPlus(Method):
         with log.spending(0.7):
             yield from weigher.search()
         weights = weigher.weights()
-        findings = yield from _find(Decision(model, log, weights), log)
+        decision = Decision(model, log, weights)
+        findings = yield from _find(decision, log)
+        if findings.counterfactual and not decision.is_given:
+            weights = weigher.with_blockers(weights, findings.counterfactual.features)
         measured = Effects(float(log.probabilities([()])[0]), log.effects())
         return Attribution(weights, measured, findings)
 

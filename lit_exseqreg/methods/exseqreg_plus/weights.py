@@ -70,6 +70,17 @@ class Weigher:
         is_contradicted = (np.abs(log.effects()) >= _CLEAR_EFFECT) & (weights * singles <= 0)
         return np.where(is_contradicted, _CONTRADICTED_SHARE * singles, weights)
 
+    def with_blockers(self, weights: np.ndarray, blockers: Sequence[int]) -> np.ndarray:
+        """Credits features that keep a label away only together, which no single removal shows.
+
+        Args:
+            blockers: A measured removal after which the model gives the label.
+        """
+        members, credited = list(blockers), weights.copy()
+        if not self.single_effects()[members].any():
+            credited[members] = np.minimum(weights[members], self._log.loss(members) / len(members))
+        return credited
+
     def search(self) -> Search[None]:
         log, singles = self._log, self.single_effects()
         ranking = by_weight(singles, nearest_first(log.target))
