@@ -104,16 +104,27 @@ class _Search:
         return self._target._replace(features=blocks).query(masks)
 
     def joint_query(self) -> Query:
-        """Removes all the blocks that were set aside."""
-        blocks = _joined([block.as_feature() for block in self.set_aside])
-        return self._target._replace(features=(blocks,)).query(single_removals(1))
+        """Removes all the blocks that were set aside, with and without the context that is kept."""
+        groups = [_joined([block.as_feature() for block in self.set_aside])]
+        if context := self._kept_context():
+            groups.append(_joined(context))
+        masks = np.array([[0, 0], [1, 0], [0, 1], [1, 1]], bool)[: 2 * len(groups), : len(groups)]
+        return self._target._replace(features=tuple(groups)).query(masks)
 
     def restore_if_changed(self, rows: np.ndarray) -> None:
         """Takes the answer to `joint_query`, and starts the second search if it is needed."""
-        change = np.ptp(self._target.question.probability(rows))
-        if change >= _DECISIVE_CHANGE:
-            self._removed = [one for block in self.set_aside for one in block.features]
-            self.pending, self.set_aside, self._least_change = self.set_aside, [], change / 2
+        changes = np.ptp(self._target.question.probability(rows).reshape(-1, 2), axis=1)
+        # A distant cue may also stand in for a near one, and then shows only without that.
+        for change, background in zip(changes, ([], self._kept_context()), strict=False):
+            if change >= _DECISIVE_CHANGE:
+                self._removed = [one for block in self.set_aside for one in block.features]
+                self._removed += background
+                self.pending, self.set_aside, self._least_change = self.set_aside, [], change / 2
+                return
+
+    def _kept_context(self) -> list[Feature]:
+        own = set(self._target.region.positions)
+        return [one for one in self._kept if own.isdisjoint(one.positions)]
 
     def narrow(self, rows: np.ndarray) -> None:
         """Takes the answer to `query`, and halves the blocks that changed it."""

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from lit_exseqreg import FunctionClassifier, FunctionTagger, Sentence, SpanFunction, explain
@@ -53,6 +53,8 @@ def test_when_too_many_words_matter_the_strongest_are_kept_and_the_rest_are_not_
 
 @settings(max_examples=15)
 @given(st.lists(st.integers(0, 999), min_size=3, max_size=3, unique=True))
+@example([0, 1, 4])
+@example([500, 501, 20])
 def test_distant_cues_that_stand_in_for_each_other_are_both_found(places):
     model = SpanFunction(after_a_cue)
     text = text_with(1_000, dict(zip(places, ["Bern", "cue", "cue"], strict=True)))

@@ -19,7 +19,7 @@ def test_the_tagger_learns_planted_tags_and_the_report_names_them(tagging_run):
     assert results.methods["exseqreg-plus"].precision_at_k > 0.9
     report = build_report(run.mixed, [example.sentence for example in run.synthetic[:200]])
     assert {*report.shortcuts["feature"][0].split(" … ")} <= {"zeroa", "onea"}
-    assert tuple(report.shortcuts.loc[0, ["kind", "place"]]) == ("tags", "inside")
+    assert tuple(report.shortcuts.loc[0, ["kind", "place"]]) == ("tags", "in the name")
 
 
 @pytest.fixture(scope="module")

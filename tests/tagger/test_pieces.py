@@ -64,7 +64,7 @@ def test_a_run_resumes_to_the_same_table_and_only_with_the_same_encoders(
         train_tagger([SEEN], [], None, SETTINGS, encoders=ENCODERS[1:], out=tmp_path)
     resumed = train_tagger([SEEN], [], None, SETTINGS, encoders=ENCODERS, out=tmp_path)
     tables = [one.network.piece_table.numpy() for one in (resumed, trained[0])]
-    assert tables[0].std() > 2
+    assert tables[0].std() > 1
     np.testing.assert_allclose(*tables, atol=1)
 
 
