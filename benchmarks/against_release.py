@@ -17,8 +17,9 @@ ROOT = Path(__file__).parents[1]
 RELEASE_0_2_0 = "c92f414"
 # Each job's options, and the step between the sentences that it takes.
 JOBS = {
-    "By tags, predicted entities": ({}, 1),
+    # First, because after tagging these sentences release 0.2.0 would reuse that pass.
     "By tags, gold entities": ({"regions": "gold"}, 1),
+    "By tags, predicted entities": ({}, 1),
     "By words": ({"features": "words"}, 15),
     "Integrated Gradients by words": ({"features": "words", "method": "integrated-gradients"}, 40),
 }
