@@ -15,6 +15,7 @@ from timing import print_table
 import lit_exseqreg as lx
 from lit_exseqreg.lit import page_options
 from lit_exseqreg.lit.server import create_server
+from lit_exseqreg.tagger import tune_for_single_sentences
 
 # The model, the corpus, the words in a sentence and the number of clicks that are timed.
 CASES = {
@@ -64,6 +65,7 @@ def measure(page: Page, name: str) -> list[str]:
 
 
 if __name__ == "__main__":
+    tune_for_single_sentences()  # As the demo command does.
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         tab = browser.new_page(viewport={"width": 1280, "height": 720})

@@ -76,7 +76,8 @@ def set_up(name):
         run(uv, "venv", "--seed", "--python", sys.executable if is_suitable else wanted, VENV)
     # The lock is complete. Resolving again would bring in annoy, which needs a C++ compiler.
     print(f"Installing requirements/{name}.txt into .venv. The first time takes a few minutes.")
-    install = [uv, "pip", "install", "--python", VENV, "--no-deps"]
+    # Unlike pip, uv leaves compiling to the first import, or to every one if Python may not cache.
+    install = [uv, "pip", "install", "--python", VENV, "--no-deps", "--compile-bytecode"]
     run(*install, "--build-constraints", lock, "--requirements", lock, "--editable", ROOT)
     if name == "dev" and not succeeds(*install, "--torch-backend", "cpu", TORCH):
         print("PyTorch's CPU build cannot be fetched from its makers; asking pip's own index.")

@@ -9,6 +9,7 @@ from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.model_loading import SHIPPED_MODELS
 from lit_exseqreg.scoring.model import Model
+from lit_exseqreg.tagger import tune_for_single_sentences
 
 _SAMPLES = {"tr": "samples:turkish", "fi": "samples:finnish"}
 
@@ -27,6 +28,9 @@ def run(flags: Flags) -> None:
     port = flags.given(["port"])
     if not 0 <= port.get("port", 0) < 2**16:
         raise InputError("--port must be from 0 to 65535")
+    # A user's own module may hold a large TensorFlow model, which needs all its threads.
+    if not any(source.startswith("py:") for source in flags.peek().get("model", ())):
+        tune_for_single_sentences()
     if "run" in flags:
         folder, learner = flags.run, flags.learner
         shared.refuse_unused(flags, "with --run, which brings its own models and data")

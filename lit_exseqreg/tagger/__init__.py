@@ -15,6 +15,15 @@ os.environ.setdefault("TF_CPU_ALLOCATOR_USE_BFC", "true")
 _KERAS_EXTRAS = ("matplotlib", "scipy.signal", "sklearn", "IPython")
 
 
+def tune_for_single_sentences() -> None:
+    """Keeps each TensorFlow operation on one thread, as small ones are slower on several.
+
+    It acts on the whole process, and only before TensorFlow starts. Independent operations still
+    run side by side.
+    """
+    os.environ.setdefault("TF_NUM_INTRAOP_THREADS", "1")
+
+
 def import_tensorflow(lean: bool = False) -> None:
     """Imports it with standard error closed off: no setting silences its notes about CUDA.
 
