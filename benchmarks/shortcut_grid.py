@@ -28,6 +28,7 @@ MORE_TEXTS = {
     "bilstm-imdb-context": 80_000,
     "tinybert-imdb-context": 48_000,
     "tinybert-.*-pair": 120_000,
+    "tinybert-ewt-context": 120_000,
 }
 METHODS = "exseqreg-plus,occlusion,lime-1000-{},kernel-shap,kernel-shap-logit"
 
