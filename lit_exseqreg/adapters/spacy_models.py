@@ -9,7 +9,7 @@ import numpy as np
 import scipy
 
 from lit_exseqreg.adapters.spans import Span, SpanModel
-from lit_exseqreg.core.errors import InputError
+from lit_exseqreg.core.errors import InputError, missing_extra
 from lit_exseqreg.core.inputs import MODEL, record_input
 from lit_exseqreg.core.sentence import Sentence
 
@@ -20,10 +20,7 @@ Scores = dict[tuple[int, int], float]
 def load_spacy(name: str) -> "SpacyModel":
     """Loads an installed pipeline package, or a folder that `nlp.to_disk` wrote."""
     if not importlib.util.find_spec("spacy"):
-        raise InputError(
-            "spaCy models need the spacy extra: in the clone, "
-            'run make install or pip install ".[spacy]"'
-        )
+        raise missing_extra("spaCy models need", "spacy")
     import spacy
 
     folder = Path(name).expanduser()

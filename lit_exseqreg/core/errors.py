@@ -8,6 +8,12 @@ class InputError(ValueError):
     """Input that cannot be used. The message says why, and is shown without a traceback."""
 
 
+def missing_extra(what_needs: str, extra: str) -> InputError:
+    """The error for an optional package that is not installed, such as after "Parquet needs"."""
+    advice = f'in the clone, run make install or pip install ".[{extra}]"'
+    return InputError(f"{what_needs} the {extra} extra: {advice}")
+
+
 def check_choice(what: str, value: object, choices: Collection[str]) -> None:
     """Refuses a value that is not among `choices`; `what` names the option."""
     if value not in choices:

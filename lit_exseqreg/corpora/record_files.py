@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from lit_exseqreg.core.errors import InputError
+from lit_exseqreg.core.errors import InputError, missing_extra
 from lit_exseqreg.corpora.lines import Line, LineError, shown
 from lit_exseqreg.corpora.record_fields import LABEL_KEYS, TEXT_KEYS, WORD_KEYS, is_record
 from lit_exseqreg.corpora.records import NAMES_KEY, Record, Records
@@ -127,10 +127,7 @@ def _pyarrow() -> Any:
     try:
         import pyarrow.parquet
     except ImportError:
-        raise InputError(
-            "Parquet needs the parquet extra: in the clone, "
-            'run make install or pip install ".[parquet]"'
-        ) from None
+        raise missing_extra("Parquet needs", "parquet") from None
     return pyarrow
 
 

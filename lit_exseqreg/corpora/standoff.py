@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from lit_exseqreg.core.errors import InputError
+from lit_exseqreg.core.errors import InputError, missing_extra
 from lit_exseqreg.core.inputs import record_input
 from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.corpora.documents import document_sentences
@@ -178,10 +178,7 @@ class DocBin(Format):
         try:
             from spacy import tokens, vocab
         except ImportError:
-            raise InputError(
-                "a DocBin needs the spacy extra: in the clone, "
-                'run make install or pip install ".[spacy]"'
-            ) from None
+            raise missing_extra("a DocBin needs", "spacy") from None
         self._group: str | None = None
         try:
             with self.source.open_bytes() as stream:

@@ -12,7 +12,6 @@ from lit_exseqreg.core.progress import progress_bar
 from lit_exseqreg.core.sentence import Region, Sentence
 from lit_exseqreg.core.spans import OUTSIDE
 from lit_exseqreg.diagnosis.errors import Error, find_errors
-from lit_exseqreg.scoring.classifier import Classifier
 from lit_exseqreg.scoring.model import TAGS, Model, Query
 from lit_exseqreg.scoring.type_matching import TypeMatch, match_types
 from lit_exseqreg.storage import Checkpoint, fingerprint
@@ -54,7 +53,7 @@ class TaggedCorpus:
 
     @property
     def is_classifier(self) -> bool:
-        return isinstance(self.model, Classifier)
+        return self.model.is_classifier
 
     @property
     def finds_names(self) -> bool:

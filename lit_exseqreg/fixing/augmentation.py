@@ -15,7 +15,6 @@ from lit_exseqreg.diagnosis.probes import ALL, LOWER_CASE, UNSEEN_NAMES, UPPER_C
 from lit_exseqreg.diagnosis.tagged import TaggedCorpus, tag_corpus
 from lit_exseqreg.fixing.variants import Variants
 from lit_exseqreg.model_loading import ModelLike, as_model
-from lit_exseqreg.scoring.classifier import Classifier
 from lit_exseqreg.storage import Output
 from lit_exseqreg.text.casing import LOWER, UPPER
 
@@ -107,7 +106,7 @@ def augment(
         augment("my-tagger", "train.conll").save("augmented.conll")
     """
     model = as_model(model)
-    if isinstance(model, Classifier) or not model.regions_are_in_input:
+    if model.is_classifier or not model.regions_are_in_input:
         raise InputError("only a tagger's data can be augmented: an edit may change a text's class")
     original = list(as_sentences(corpus))
     if not any(sentence.entities for sentence in original):

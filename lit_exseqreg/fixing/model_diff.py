@@ -31,7 +31,6 @@ from lit_exseqreg.fixing.answers import (
 )
 from lit_exseqreg.fixing.paired_tests import WORSE, Check, paired_check
 from lit_exseqreg.model_loading import ModelLike, as_model
-from lit_exseqreg.scoring.classifier import Classifier
 from lit_exseqreg.storage import Output
 
 MAX_DROP = 0.02
@@ -182,7 +181,7 @@ def diff(
     if not 0 <= max_drop <= 1:
         raise InputError(f"the allowed drop is a share from 0 to 1, such as 0.02, not {max_drop}")
     models = as_model(old), as_model(new)
-    if len({isinstance(model, Classifier) for model in models}) > 1:
+    if len({model.is_classifier for model in models}) > 1:
         raise InputError("a tagger cannot be compared with a classifier")
     if not all(model.regions_are_in_input for model in models):
         raise InputError("only taggers and classifiers can be compared")

@@ -22,7 +22,6 @@ from lit_exseqreg.explaining.request import (
 from lit_exseqreg.features import feature_kinds
 from lit_exseqreg.lit.model import our_model
 from lit_exseqreg.methods import Method
-from lit_exseqreg.scoring.classifier import Classifier
 from lit_exseqreg.scoring.model import TAGS, WORDS, selects_analyses
 from lit_exseqreg.scoring.question import ENTITY, TYPE
 
@@ -53,7 +52,7 @@ def config_spec(
         if kind.has_gradients or not method.needs_gradients
     }
     both = [BOTH] if TAGS in kinds and not method.needs_gradients else []
-    finds_entities = OUTSIDE in labels and not all(isinstance(one, Classifier) for one in ours)
+    finds_entities = OUTSIDE in labels and not all(one.is_classifier for one in ours)
     choices = {
         "Features": [OWN_FEATURES, *(kinds or [WORDS]), *both],
         "Regions": [PREDICTED, GOLD] if ours else [PREDICTED],

@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 from lit_exseqreg.core.sentence import Region, Sentence
 from lit_exseqreg.diagnosis.errors import BOUNDARY, MISSED, TYPE, Error, find_errors, overlapping
-from lit_exseqreg.scoring.classifier import Classifier
 from lit_exseqreg.scoring.model import Model
 
 Json = dict[str, Any]
@@ -40,7 +39,7 @@ class Entities(NamedTuple):
             for error in ([] if gold is None else find_errors(gold, predicted))
             if error.has_shared_type(gold or (), unshared)
         ]
-        is_whole = isinstance(model, Classifier) or not model.regions_are_in_input
+        is_whole = model.is_classifier or not model.regions_are_in_input
         return cls(sentence, predicted, gold, errors, is_whole)
 
     def error_at(self, positions: tuple[int, ...]) -> Error | None:

@@ -10,7 +10,6 @@ from lit_exseqreg.evaluation import EntityScores, Evaluation, score
 from lit_exseqreg.lit.datapoints import GOLD, Datapoint
 from lit_exseqreg.lit.gold import has_nothing_in_common, type_match, type_notes
 from lit_exseqreg.lit.model import PREDICTED, is_explainable, tag_datapoints
-from lit_exseqreg.scoring.classifier import Classifier
 
 _DESCRIPTIONS = {
     "precision": "The share of predicted entities whose span and type are right.",
@@ -55,7 +54,7 @@ class TaggingMetrics(components.Interpreter):
         ]
         match = type_match(dict.fromkeys(labels), dataset)
         evaluation = score([one.sentence for one in tagged], [one.tagging for one in tagged], match)
-        rows = dict(_rows(evaluation, is_classifier=isinstance(tagged[0].model, Classifier)))
+        rows = dict(_rows(evaluation, is_classifier=tagged[0].model.is_classifier))
         if evaluation.entities and rows:
             notes: dict[str, dict[str, Any]] = {note: {} for note in type_notes(match)}
             rows = notes if has_nothing_in_common(match) else rows | notes

@@ -26,7 +26,6 @@ from lit_exseqreg.lit.datapoints import (
 )
 from lit_exseqreg.lit.turns import FAST_SLICE_WORDS, SLOW_SLICE_WORDS, TakingTurns, Turns
 from lit_exseqreg.model_loading import as_model
-from lit_exseqreg.scoring.classifier import Classifier
 from lit_exseqreg.scoring.model import Model, Tagging, selects_analyses, tag
 
 PREDICTED, ANALYSES = "predicted", "analyses"
@@ -217,7 +216,7 @@ def _adapt(
     if stored and stored.entities is not None and stored.text == sentence.text:
         spans = [(*stored.character_span(at), str(label)) for at, label in stored.entities]
         sentence = sentence.with_spans(spans)
-    if isinstance(adapted, Classifier) and not (datapoint.get("_meta") or {}).get("added"):
+    if adapted.is_classifier and not (datapoint.get("_meta") or {}).get("added"):
         outputs = model.output_spec()
         field = outputs[classes or find_spec_keys(outputs, types.MulticlassPreds)[0]]
         if (label := str(datapoint.get(field.parent))) in adapted.labels:

@@ -22,7 +22,6 @@ from lit_exseqreg.lit.model import borrow, is_explainable, our_model
 from lit_exseqreg.methods import METHODS
 from lit_exseqreg.methods.exseqreg import Exseqreg, Occlusion
 from lit_exseqreg.methods.exseqreg_plus import ExseqregPlus
-from lit_exseqreg.scoring.classifier import Classifier
 from lit_exseqreg.scoring.gradients import Differentiable
 from lit_exseqreg.scoring.model import Model
 
@@ -132,7 +131,7 @@ class RegionSalience(components.Interpreter):
         target = config.get(controls.TARGET) or {}
         has_classes = isinstance(lit.output_spec().get(target.get("field")), types.MulticlassPreds)
         with borrow(lit, datapoint, target["field"] if has_classes else None) as (model, sentence):
-            if isinstance(model, Classifier) and has_classes and target.get("index") is not None:
+            if model.is_classifier and has_classes and target.get("index") is not None:
                 label = request.selection.label or model.labels[target["index"]]
                 request = request.changed(label=label)
             sentence = with_models_types(sentence, model, data)

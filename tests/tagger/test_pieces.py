@@ -1,14 +1,11 @@
 """Word pieces from pretrained encoders."""
 
-import itertools
-
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from lit_exseqreg import InputError, Region, Sentence, evaluate, explain, load_model
-from lit_exseqreg.tagger import checkpoint
 from lit_exseqreg.tagger.settings import Settings
 from lit_exseqreg.tagger.training import train_tagger
 from lit_exseqreg.text.pieces import split_into_pieces
@@ -48,16 +45,8 @@ def test_the_saved_tagger_knows_the_types_of_names_that_only_the_encoder_has_see
 
 
 def test_a_run_resumes_to_the_same_table_and_only_with_the_same_encoders(
-    trained, tmp_path, monkeypatch
+    trained, tmp_path, stop_after_second_epoch
 ):
-    save, saves = checkpoint.Progress.save, itertools.count(1)
-
-    def save_and_stop_once(*arguments):
-        save(*arguments)
-        if next(saves) == 2:
-            raise KeyboardInterrupt
-
-    monkeypatch.setattr(checkpoint.Progress, "save", save_and_stop_once)
     with pytest.raises(KeyboardInterrupt):
         train_tagger([SEEN], [], None, SETTINGS, encoders=ENCODERS, out=tmp_path)
     with pytest.raises(InputError, match="other data or settings"):

@@ -1,4 +1,3 @@
-import itertools
 from collections import Counter
 from dataclasses import replace
 
@@ -61,15 +60,7 @@ def test_the_saved_tagger_gives_the_same_numbers_and_analyses_typed_text(trained
     assert frames[0].sentence.nunique() == 4 and frames[0].equals(frames[1])
 
 
-def test_an_interrupted_run_resumes_to_the_same_weights(trained, tmp_path, monkeypatch):
-    save, saves = checkpoint.Progress.save, itertools.count(1)
-
-    def save_and_stop_once(*arguments):
-        save(*arguments)
-        if next(saves) == 2:
-            raise KeyboardInterrupt
-
-    monkeypatch.setattr(checkpoint.Progress, "save", save_and_stop_once)
+def test_an_interrupted_run_resumes_to_the_same_weights(trained, tmp_path, stop_after_second_epoch):
     with pytest.raises(KeyboardInterrupt):
         train(corpus(0, 200), out=tmp_path, **SMALL)
     with pytest.raises(InputError, match="holds no tagger"):
@@ -77,7 +68,7 @@ def test_an_interrupted_run_resumes_to_the_same_weights(trained, tmp_path, monke
     with pytest.raises(InputError, match="other data or settings"):
         train(corpus(0, 200), out=tmp_path, seed=1, **SMALL)
     resumed = train(corpus(0, 200), out=tmp_path, **SMALL)
-    assert next(saves) == SMALL["epochs"] + 1
+    assert next(stop_after_second_epoch) == SMALL["epochs"] + 1
     for ours, theirs in zip(resumed.network.weights, trained[0].network.weights, strict=True):
         np.testing.assert_allclose(ours.numpy(), theirs.numpy(), atol=2e-3)
 

@@ -2,13 +2,10 @@
 
 import importlib.util
 
-from lit_exseqreg.core.errors import InputError
+from lit_exseqreg.core.errors import missing_extra
 
 if not all(map(importlib.util.find_spec, ("torch", "transformers"))):
-    raise InputError(
-        "Hugging Face models need the hf extra: in the clone, "
-        'run make install or pip install ".[hf]"'
-    )
+    raise missing_extra("Hugging Face models need", "hf")
 
 from lit_exseqreg.adapters.hf.classifier import HuggingFaceClassifier
 from lit_exseqreg.adapters.hf.loading import from_pipeline, load_hugging_face

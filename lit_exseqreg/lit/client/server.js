@@ -47,7 +47,7 @@ export function inForeground(work) {
   return work;
 }
 
-/** Waits until nothing is being inForeground, but not so long that a slow method starves the rest. */
+/** Waits until the foreground is idle, but not so long that a slow method starves the rest. */
 export function whenIdle() {
   const idle = async () => {
     for (let awaited; awaited !== urgent;) await (awaited = urgent);
