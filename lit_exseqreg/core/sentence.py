@@ -37,6 +37,13 @@ class Region(NamedTuple):
     def has_gaps(self) -> bool:
         return self.positions[-1] - self.positions[0] >= len(self.positions)
 
+    def shifted(self, words: int) -> "Region":
+        """The same region, after so many words were put before it."""
+        return Region(tuple(at + words for at in self.positions), self.label)
+
+    def overlaps(self, other: "Region") -> bool:
+        return not set(self.positions).isdisjoint(other.positions)
+
     def distance_to(self, position: int) -> int:
         """How many words away from the region a position is; 0 inside it."""
         after = bisect_left(self.positions, position)
@@ -51,10 +58,15 @@ class Sentence:
         words: The tokens, in Unicode's composed form (NFC).
         candidates: Per word, the analyses that it might have; at least one.
         gold_analyses: Per word, the right analysis, or `None` where that is not known.
-        entities: The gold entities, in order. Empty when the sentence is known to have none.
+        entities: The gold entities, in order. They may nest or overlap. Empty when the sentence is
+            known to have none.
         written: The text exactly as the user gave it, which holds the words in order. `None` for a
             corpus that has only words.
         document_start: Where `written` begins in the document that it was cut from.
+        unannotated: The positions of the words that nobody has labelled, in a sentence that is
+            annotated only in part. Such a word may or may not belong to an entity.
+        sentence_starts: For a record of several sentences, the position of the first word of each
+            sentence but the first. They are found from the text alone, never from its entities.
     """
 
     words: tuple[str, ...]
@@ -63,6 +75,8 @@ class Sentence:
     entities: tuple[Region, ...] | None = None
     written: str | None = field(default=None, kw_only=True)
     document_start: int = field(default=0, kw_only=True)
+    unannotated: frozenset[int] = field(default=frozenset(), kw_only=True, repr=False)
+    sentence_starts: tuple[int, ...] = field(default=(), kw_only=True, repr=False)
 
     def __post_init__(self) -> None:
         self._convert_lists()
@@ -159,7 +173,37 @@ class Sentence:
             self.entities and tuple(map(moved, self.entities)),
             written=text,
             document_start=self.document_start,
+            unannotated=frozenset(at for at, old in enumerate(sources) if old in self.unannotated),
+            sentence_starts=tuple(bisect_left(sources, at) for at in self.sentence_starts),
         )
+
+    def part(self, start: int, stop: int) -> "Sentence":
+        """The words from `start` up to `stop`, with their text and annotation.
+
+        An entity that reaches past either end keeps only the words inside.
+        """
+        if (start, stop) == (0, len(self.words)):
+            return self
+        first, last = self.character_span((start, stop - 1))
+        return Sentence(
+            self.words[start:stop],
+            self.candidates and self.candidates[start:stop],
+            self.gold_analyses and self.gold_analyses[start:stop],
+            self.entities and regions_within(self.entities, start, stop),
+            written=self.written and self.written[first:last],
+            document_start=self.document_start + first,
+            unannotated=frozenset(p - start for p in range(start, stop) if p in self.unannotated),
+            sentence_starts=tuple(at - start for at in self.sentence_starts if start < at < stop),
+        )
+
+    @property
+    def sentence_bounds(self) -> list[tuple[int, int]]:
+        """The `start` and `stop` of each sentence of a record, as `part` takes them."""
+        return list(pairwise((0, *self.sentence_starts, len(self.words))))
+
+    def sentences(self) -> list["Sentence"]:
+        """The record cut at its `sentence_starts`."""
+        return [self.part(start, stop) for start, stop in self.sentence_bounds]
 
     def with_spans(self, spans: Sequence[tuple[int, int, str]]) -> "Sentence":
         """The sentence with gold entities given as `(start, end, label)` in characters of `text`.
@@ -187,6 +231,33 @@ class Sentence:
             None if entities is None else tuple(Region(tuple(at), name) for at, name in entities),
             written=written,
         )
+
+
+def overlapping(regions: Iterable[Region], region: Region) -> list[Region]:
+    """Those of `regions` that share a word with `region`."""
+    own = set(region.positions)
+    return [other for other in regions if not own.isdisjoint(other.positions)]
+
+
+def outermost(regions: Iterable[Region]) -> tuple[Region, ...]:
+    """Regions that do not overlap, for whatever gives each word one tag. Longer ones win."""
+    kept: list[Region] = []
+    taken: set[int] = set()
+    for region in sorted(regions, key=lambda one: -len(one.positions)):
+        if taken.isdisjoint(region.positions):
+            kept.append(region)
+            taken.update(region.positions)
+    return tuple(sorted(kept))
+
+
+def regions_within(regions: Iterable[Region], start: int, stop: int) -> tuple[Region, ...]:
+    """The parts of `regions` from word `start` up to `stop`, with positions counted from there."""
+    return tuple(
+        Region(inside, label)
+        for positions, label in regions
+        if positions[0] < stop and positions[-1] >= start
+        if (inside := tuple(at - start for at in positions if start <= at < stop))
+    )
 
 
 def locate_words(text: str, words: Iterable[str]) -> tuple[tuple[int, int], ...]:

@@ -1,0 +1,99 @@
+"""Documents, and the corpus that is made of them."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from itertools import groupby
+from typing import Any, SupportsIndex
+
+from lit_exseqreg.core.sentence import Sentence
+
+
+@dataclass(frozen=True, eq=False)
+class Document:
+    """One record of a corpus file, or the sentences between two of a file's document markers.
+
+    Attributes:
+        id: The record's own id or, if it has none, its number in the file.
+        texts: What a model is sent, each in one piece: a record's whole text, or each sentence of
+            a file that lists sentences.
+        metadata: The record's other fields, such as its source or its date.
+        record: What the file's format needs to write the document back unchanged.
+    """
+
+    id: str
+    texts: tuple[Sentence, ...]
+    metadata: Mapping[str, Any] = field(default_factory=dict)
+    record: Any = field(default=None, repr=False)
+
+    @property
+    def sentences(self) -> list[Sentence]:
+        return [sentence for text in self.texts for sentence in text.sentences()]
+
+
+class Corpus(list[Sentence]):
+    """A list of sentences that remembers the documents they came from. So does a slice of it."""
+
+    def __init__(self, documents: Iterable[Document] = ()) -> None:
+        # By the sentence's identity, so that it stays true however the list is changed.
+        self._origins: dict[int, _Origin] = {}
+        for document in documents:
+            for text in document.texts:
+                for sentence, (start, stop) in zip(
+                    text.sentences(), text.sentence_bounds, strict=True
+                ):
+                    self._origins[id(sentence)] = _Origin(sentence, document, text, start, stop)
+                    self.append(sentence)
+
+    def __getitem__(self, index: SupportsIndex | slice) -> Any:
+        if not isinstance(index, slice):
+            return super().__getitem__(index)
+        sliced = Corpus()
+        sliced.extend(super().__getitem__(index))
+        sliced._origins = self._origins
+        return sliced
+
+    @property
+    def documents(self) -> list[Document]:
+        """The documents, each with only those of its sentences that the list holds.
+
+        A sentence that was added to the list later is a document of its own.
+        """
+        origins = [
+            self._origins.get(id(one)) or _Origin(one, Document(str(at), (one,)), one, 0, 0)
+            for at, one in enumerate(self)
+        ]
+        documents = []
+        for document, own in groupby(origins, lambda origin: origin.document):
+            texts = tuple(_joined(own))
+            documents.append(
+                document if texts == document.texts else replace(document, texts=texts)
+            )
+        return documents
+
+
+@dataclass(frozen=True, slots=True)
+class _Origin:
+    """Where a sentence came from: the words of `text` from `start` up to `stop`."""
+
+    sentence: Sentence
+    document: Document
+    text: Sentence
+    start: int
+    stop: int
+
+
+def _joined(origins: Iterable[_Origin]) -> Iterable[Sentence]:
+    """Puts sentences that follow each other in one text together again."""
+    runs: list[list[_Origin]] = []
+    for origin in origins:
+        if runs and origin.text is runs[-1][-1].text and origin.start == runs[-1][-1].stop > 0:
+            runs[-1].append(origin)
+        else:
+            runs.append([origin])
+    for first, *rest in runs:
+        yield first.text.part(first.start, rest[-1].stop) if rest else first.sentence
+
+
+def single_documents(sentences: Iterable[Sentence]) -> list[Document]:
+    """A document for each sentence, for sentences of which nothing more is known."""
+    return [Document(str(number), (one,)) for number, one in enumerate(sentences)]
