@@ -15,6 +15,7 @@ from lit_exseqreg.core.resources import shipped_folder
 DATA_VARIABLE = "LIT_EXSEQREG_DATA"
 
 _DATASETS = "lit_exseqreg_datasets"
+_UNSPLIT = "all"  # The one file of a corpus without splits. This name may be left out.
 _TIMEOUT_SECONDS = 30
 
 
@@ -68,6 +69,8 @@ def names_a_corpus(text: str) -> bool:
     """Whether a string is a catalogue name or a file's name, and so no sentence to explain."""
     if re.fullmatch(r"[\w-]+:[\w-]+", text):
         return text.partition(":")[0] in {n.partition(":")[0] for n in (*samples(), *entries())}
+    if f"{text}:{_UNSPLIT}" in entries():
+        return True
     is_file = re.search(r"\.\w+$", text) and os.path.isfile(os.path.expanduser(text))
     return bool(
         is_file
@@ -80,8 +83,8 @@ def locate(name: str) -> Path:
     shipped, public = samples(), entries()
     if name in shipped:
         return shipped[name]
-    if name in public:
-        return _fetch(name, public[name])
+    if entry := public.get(name) or public.get(f"{name}:{_UNSPLIT}"):
+        return _fetch(name, entry)
     names = [*shipped, *public]
     similar = [known for known in names if known.partition(":")[0] == name.partition(":")[0]]
     if not similar and not re.fullmatch(r"[\w-]{2,}:[\w-]+", name):
