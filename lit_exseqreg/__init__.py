@@ -3,8 +3,6 @@
 Start with `explain`, `evaluate` and `load_model`. Importing this loads no TensorFlow or torch.
 """
 
-import sys
-
 from lit_exseqreg.adapters.functions import FunctionClassifier, FunctionTagger
 from lit_exseqreg.adapters.span_function import SpanFunction
 from lit_exseqreg.api import evaluate, explain, iter_explanations, train
@@ -19,9 +17,6 @@ from lit_exseqreg.features import FeatureKind
 from lit_exseqreg.model_loading import load_model
 from lit_exseqreg.scoring.model import Feature, Model, Query
 from lit_exseqreg.text.edits import MaskWord, ReplaceTag, ReplaceWords
-
-# The docs of release 0.2.0 sent the authors of models and methods to this module for `Query`.
-sys.modules["lit_exseqreg.core.model"] = sys.modules[Model.__module__]
 
 __all__ = [
     "Analysis",

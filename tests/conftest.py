@@ -70,6 +70,14 @@ def browser():
 
 
 @pytest.fixture(scope="session")
+def spacy_english():
+    """The name of spaCy's small English pipeline, for `spacy.load` or after `spacy:`."""
+    if not importlib.util.find_spec("en_core_web_sm"):
+        skip_outside_ci("run: python -m spacy download en_core_web_sm")
+    return "en_core_web_sm"
+
+
+@pytest.fixture(scope="session")
 def needs_hugging_face():
     if not importlib.util.find_spec("transformers"):
         skip_outside_ci("install the hf extra")

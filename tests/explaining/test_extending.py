@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-from lit_exseqreg.core.model import Query
 
 import lit_exseqreg as lx
+from lit_exseqreg import Query
 from lit_exseqreg.features import Swap, kind
 from lit_exseqreg.methods import METHODS
 from tests.toys import Endings, rule_tagger
