@@ -32,6 +32,6 @@ def run(flags: Flags) -> None:
         # Refuses now, and not after the work, a format or a file that cannot be written.
         output.claim(path.name for path in reader.render([], source, output.path))
         result = fixing.augment(model, corpus, dev=dev, **chosen)
-        write_corpus(output, result.sentences, source, reader)
+        write_corpus(output, result.added, source, reader)
     print(result)
     print(f"Wrote {len(result.sentences):,} sentences to {output.path}", file=sys.stderr)

@@ -2,7 +2,7 @@
 
 from lit_exseqreg.core.errors import InputError
 
-SENTENCE_WORDS = 5_000
+SENTENCE_WORDS = 300_000  # A whole record is one `Sentence`.
 WORD_CHARACTERS = 1_000
 WORD_CANDIDATES = 256
 ANALYSIS_TAGS = 40

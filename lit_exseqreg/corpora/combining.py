@@ -7,6 +7,7 @@ from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from lit_exseqreg.core.documents import Corpus, Document
 from lit_exseqreg.core.sentence import Analysis, Region, Sentence
 from lit_exseqreg.core.spans import OUTSIDE
 from lit_exseqreg.corpora.analysed import candidate_set
@@ -143,7 +144,14 @@ def _fitted(analysis: Analysis, word: str, whole: str, tail: tuple[str, ...]) ->
 
 def map_types(sentences: Iterable[Sentence], mapping: Mapping[str, str]) -> list[Sentence]:
     """Renames types. One mapped to `O` is dropped, and the key `*` covers all that are unnamed."""
+    if isinstance(sentences, Corpus):
+        return Corpus(map_document_types(one, mapping) for one in sentences.documents)
     return [_mapped(sentence, mapping) for sentence in sentences]
+
+
+def map_document_types(document: Document, mapping: Mapping[str, str]) -> Document:
+    """What `map_types` does, for one document of a stream."""
+    return dataclasses.replace(document, texts=tuple(_mapped(t, mapping) for t in document.texts))
 
 
 def _mapped(sentence: Sentence, mapping: Mapping[str, str]) -> Sentence:

@@ -6,6 +6,7 @@ import os
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
+from lit_exseqreg.core.documents import Corpus, Document, single_documents
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.corpora import analysed, columns, inline, record_files, standoff, treebank
@@ -44,15 +45,26 @@ class CorpusReader(ReadOptions):
     `refuse_unused_options` checks that each had an effect.
     """
 
+    def documents(self, source: object) -> Iterator[Document]:
+        """Opens what `load_corpus` takes, and streams its documents."""
+        return (Document(str(at), (one,)) for at, one in enumerate(self.sentences(source), 1))
+
     def sentences(self, source: object) -> Iterator[Sentence]:
         """Opens what `load_corpus` takes, and streams its sentences."""
         return _stream(self._format(source))
 
-    def labelled(self, source: object) -> list[Sentence]:
+    def labelled(self, source: object) -> Corpus:
         """Reads what `load_labelled` takes."""
-        return list(_stream(LabelledTexts(self._source(source, takes_folder=False))))
+        texts = _stream(LabelledTexts(self._source(source, takes_folder=False)))
+        return Corpus(single_documents(texts))
 
-    def render(self, sentences: Sequence[Sentence], like: object, out: Path) -> dict[Path, bytes]:
+    def excerpt(self, chosen: Iterable[Sentence], like: object, out: Path) -> dict[Path, bytes]:
+        """Writes those records of `like` that hold one of the chosen sentences."""
+        return self.render(list(chosen), like, out, keep_original=False)
+
+    def render(
+        self, added: Sequence[Sentence], like: object, out: Path, *, keep_original: bool = True
+    ) -> dict[Path, bytes]:
         """Writes sentences and their gold entities as another corpus is written.
 
         Args:
@@ -63,6 +75,8 @@ class CorpusReader(ReadOptions):
         Returns:
             The content of each file by its path: `out`, and for brat the `.txt` beside it.
         """
+        own = self.sentences(like) if _is_source(like) else as_sentences(like)
+        sentences = [*own, *added] if keep_original else added
         if not _is_source(like):
             source = Source(like, self)
             tags = FileTags(source)
@@ -130,7 +144,7 @@ def load_corpus(
     tag_names: Sequence[str] | None = None,
     text_column: str | None = None,
     label_column: str | None = None,
-) -> list[Sentence]:
+) -> Corpus:
     """Reads all the sentences of a corpus.
 
     Spans that cannot be kept, such as nested ones, are counted in a warning on the
@@ -152,16 +166,10 @@ def load_corpus(
         InputError: With the file, the line and the cause. A corpus without sentences is refused,
             and so is an option that cannot apply to it.
     """
-    return list(
-        iter_corpus(
-            source,
-            format=format,
-            encoding=encoding,
-            tag_names=tag_names,
-            text_column=text_column,
-            label_column=label_column,
-        )
-    )
+    reader = CorpusReader(format, encoding, tag_names, text_column, label_column)
+    documents = reader.documents(source)
+    reader.refuse_unused_options()
+    return Corpus(documents)
 
 
 def iter_corpus(
@@ -194,7 +202,7 @@ def load_labelled(
     max_words: int | None = None,
     encoding: str | None = None,
     tag_names: Sequence[str] | None = None,
-) -> list[Sentence]:
+) -> Corpus:
     """Reads texts for classification.
 
     Args:
@@ -252,16 +260,26 @@ def as_sentences(corpus: object) -> list[Sentence]:
     """
     if _is_source(corpus):
         return load_corpus(corpus)
+    if isinstance(corpus, Corpus):
+        return corpus
     accepted = "a path, a catalogue name, a Hugging Face Dataset, or a list of Sentences or texts"
     # A DataFrame would give its column names.
     is_table = hasattr(corpus, "columns") or isinstance(corpus, bytes | Mapping)
     if not isinstance(corpus, Iterable) or is_table:
         raise _not_a_corpus(corpus, accepted)
     items = list(corpus)
+    if items and all(isinstance(item, Document) for item in items):
+        return Corpus(items)
     for item in items:
         if not isinstance(item, str | Sentence):
             raise _not_a_corpus(corpus, accepted, f"a list of {type(item).__name__}")
     return [typed_sentence(item) if isinstance(item, str) else item for item in items]
+
+
+def as_documents(corpus: object) -> list[Document]:
+    """The documents of what `as_sentences` takes. A loose sentence or text is a document."""
+    sentences = as_sentences(corpus)
+    return sentences.documents if isinstance(sentences, Corpus) else single_documents(sentences)
 
 
 def source_files(source: object) -> list[Path]:

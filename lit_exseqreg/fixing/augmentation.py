@@ -70,14 +70,14 @@ class Augmentation:
     def save(self, out: str | Path, *, overwrite: bool = False) -> None:
         """Writes `sentences` in the corpus's format, or as JSON Lines if it was given as a list."""
         with Output.file(out, overwrite=overwrite) as output:
-            write_corpus(output, self.sentences, self.source, CorpusReader())
+            write_corpus(output, self.added, self.source, CorpusReader())
 
 
 def write_corpus(
     output: Output, sentences: Sequence[Sentence], like: object, reader: CorpusReader
 ) -> None:
-    """Writes sentences in the format of the corpus `like`, as `reader` reads that."""
-    files = reader.render(sentences, like, output.path)
+    """Writes the corpus `like`, as `reader` reads it, and then `sentences` in its format."""
+    files = reader.render(sentences, like, output.path, keep_original=True)
     output.write({path.name: content for path, content in files.items()})
 
 

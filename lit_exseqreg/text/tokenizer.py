@@ -1,10 +1,12 @@
 """Cutting typed text into words the way the corpora do."""
 
 import unicodedata
+from dataclasses import replace
 
 import regex
 
 from lit_exseqreg.core.sentence import Sentence
+from lit_exseqreg.text.sentences import LONG_SENTENCE, find_sentence_starts
 
 # In scripts that are written without spaces, each letter counts as a word.
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
@@ -59,5 +61,7 @@ def tokenize(text: str) -> tuple[str, ...]:
 
 
 def typed_sentence(text: str) -> Sentence:
-    """A text as one sentence, which keeps the text as it was written."""
-    return Sentence(tokenize(text), written=text)
+    """A text in one piece, as it was written. A long one knows where its sentences start."""
+    whole = Sentence(tokenize(text), written=text)
+    starts = find_sentence_starts(whole, trusted_length=LONG_SENTENCE)
+    return replace(whole, sentence_starts=starts) if starts else whole

@@ -7,7 +7,7 @@ from lit_exseqreg.text.tokenizer import typed_sentence
 from tests.toys import rule_tagger
 
 
-@pytest.mark.parametrize("words", [("a",) * 5_001, ("a" * 1_001,)])
+@pytest.mark.parametrize("words", [("a",) * 300_001, ("a" * 1_001,)])
 def test_sentences_past_a_limit_are_refused(words):
     with pytest.raises(InputError, match="past the limit"):
         Sentence(words)
