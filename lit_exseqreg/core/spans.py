@@ -8,7 +8,7 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from lit_exseqreg.core.sentence import Region
+from lit_exseqreg.core.sentence import Region, outermost
 
 OUTSIDE = "O"
 UNTYPED = "ENTITY"
@@ -123,9 +123,9 @@ def iobes_prefixes(length: int) -> str:
 
 
 def iobes_tags(entities: Sequence[Region], length: int) -> list[str]:
-    """One IOBES tag for each of `length` words."""
+    """One IOBES tag for each of `length` words. Of entities that overlap, the longer is kept."""
     tags = [OUTSIDE] * length
-    for positions, label in entities:
+    for positions, label in outermost(entities):
         for position, prefix in zip(positions, iobes_prefixes(len(positions)), strict=True):
             tags[position] = f"{prefix}-{label}"
     return tags

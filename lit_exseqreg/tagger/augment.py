@@ -2,16 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import chain
-from typing import Any
 
 import numpy as np
 
-from lit_exseqreg.core.sentence import Region, Sentence
-from lit_exseqreg.text.edits import BLANK, MaskWord, apply_edits
+from lit_exseqreg.core.sentence import Analysis, Sentence, outermost
+from lit_exseqreg.text.edits import BLANK, MaskWord, ReplaceWords, apply_edits
 from lit_exseqreg.text.names import Mention, NamePool
-
-Piece = tuple[Sentence, slice]
 
 
 class Augmenter:
@@ -20,7 +16,7 @@ class Augmenter:
     def __init__(self, sentences: Sequence[Sentence], swap_names: float, masked: float) -> None:
         self._swap_names = swap_names
         self._masked = masked
-        self._names = NamePool(Mention(s, one) for s in sentences for one in s.entities or ())
+        self._names = NamePool(name for sentence in sentences for name in _names(sentence))
 
     def vary(self, sentence: Sentence, rng: np.random.Generator) -> Sentence:
         if sentence.entities and self._swap_names:
@@ -32,33 +28,27 @@ class Augmenter:
         return replace(sentence, words=removed.words, candidates=removed.candidates, written=None)
 
     def _swap(self, sentence: Sentence, rng: np.random.Generator) -> Sentence:
-        pieces: list[Piece] = []
-        entities = []
-        copied = length = 0
-        for entity in sentence.entities or ():
-            own = _slice(entity)
-            source, name = sentence, own
+        """A new name brings its own candidates and gold analyses."""
+        edits, golds = [], _gold_analyses(sentence)
+        for name in _names(sentence):
             if rng.random() < self._swap_names:
-                others = self._names.closest(Mention(sentence, entity))
+                others = self._names.closest(name)
                 source, other = others[rng.integers(len(others))]
-                name = _slice(other)
-            pieces += [(sentence, slice(copied, own.start)), (source, name)]
-            start = length + own.start - copied
-            length, copied = start + name.stop - name.start, own.stop
-            entities.append(Region.span(start, length, entity.label))
-        pieces.append((sentence, slice(copied, None)))
-
-        def joined(column: str) -> Any:
-            parts = (
-                (getattr(source, column) or (None,) * len(source.words))[part]
-                for source, part in pieces
-            )
-            return getattr(sentence, column) and tuple(chain.from_iterable(parts))
-
-        return Sentence(
-            joined("words"), joined("candidates"), joined("gold_analyses"), tuple(entities)
-        )
+                new = slice(other.positions[0], other.positions[-1] + 1)
+                start, stop = name.region.positions[0], name.region.positions[-1] + 1
+                candidates = source.candidates and source.candidates[new]
+                edits.append(ReplaceWords(start, stop, source.words[new], candidates))
+                grown = len(golds) - len(sentence.words)
+                golds[start + grown : stop + grown] = _gold_analyses(source)[new]
+        swapped = apply_edits(sentence, edits).with_gold(sentence)
+        return replace(swapped, gold_analyses=sentence.gold_analyses and tuple(golds))
 
 
-def _slice(entity: Region) -> slice:
-    return slice(entity.positions[0], entity.positions[-1] + 1)
+def _names(sentence: Sentence) -> list[Mention]:
+    return [
+        Mention(sentence, one) for one in outermost(sentence.entities or ()) if not one.has_gaps
+    ]
+
+
+def _gold_analyses(sentence: Sentence) -> list[Analysis | None]:
+    return list(sentence.gold_analyses or [None] * len(sentence.words))

@@ -26,30 +26,26 @@ class Crf(keras.Layer):
             shape=self._allowed.shape, initializer="zeros", name="transitions"
         )
 
-    def loss(self, scores: tf.Tensor, tags: tf.Tensor, lengths: tf.Tensor) -> tf.Tensor:
-        """Each sentence's negative log-likelihood.
+    def loss(self, scores: tf.Tensor, possible: tf.Tensor, lengths: tf.Tensor) -> tf.Tensor:
+        """For each sentence, minus the log-probability of the paths that its annotation allows.
 
         Args:
             scores: [sentences, longest, tags], padded with any finite values.
-            tags: [sentences, longest], padded with any valid index.
+            possible: Bool, of the same shape: a word's gold tag, or every tag for a word that is
+                not annotated or is padding.
             lengths: [sentences].
         """
-        matrix = tf.where(self._allowed, self.transitions, _IMPOSSIBLE)
-        moves, first, last = matrix[:-1, :-1], matrix[-1, :-1], matrix[:-1, -1]
-        real = tf.sequence_mask(lengths, tf.shape(tags)[1], tf.float32)
-        gold_moves = tf.gather_nd(moves, tf.stack([tags[:, :-1], tags[:, 1:]], axis=-1))
-        gold = (
-            tf.reduce_sum(tf.gather(scores, tags, batch_dims=2) * real, axis=1)
-            + tf.reduce_sum(gold_moves * real[:, 1:], axis=1)
-            + tf.gather(first, tags[:, 0])
-            + tf.gather(last, tf.gather(tags, lengths - 1, batch_dims=1))
-        )
+        both = tf.concat([scores, tf.where(possible, scores, _IMPOSSIBLE)], axis=0)
+        of_all, of_possible = tf.split(self._log_totals(both, tf.tile(lengths, [2])), 2)
+        return tf.cast(of_all - of_possible, tf.float32)
 
-        # The forward algorithm, on probabilities that are rescaled at every word.
+    def _log_totals(self, scores: tf.Tensor, lengths: tf.Tensor) -> tf.Tensor:
+        """The forward algorithm, on probabilities that are rescaled at every word."""
+        matrix = tf.exp(tf.cast(tf.where(self._allowed, self.transitions, _IMPOSSIBLE), tf.float64))
+        moves, first, last = matrix[:-1, :-1], matrix[-1, :-1], matrix[:-1, -1]
         scores = tf.cast(scores, tf.float64)
         peaks = tf.stop_gradient(tf.reduce_max(scores, axis=2))
         weights = tf.transpose(tf.exp(scores - peaks[:, :, None]), [1, 0, 2])
-        moves, first, last = (tf.exp(tf.cast(part, tf.float64)) for part in (moves, first, last))
 
         def step(arriving: tf.Tensor, word_weights: tf.Tensor) -> tf.Tensor:
             reached = arriving * word_weights
@@ -58,12 +54,14 @@ class Crf(keras.Layer):
         start = first * tf.ones_like(weights[0])
         arrivals = tf.concat([start[None], tf.scan(step, weights, start)[:-1]], axis=0)
         reached = tf.transpose(arrivals * weights, [1, 0, 2])
-        rescaled = tf.sequence_mask(lengths - 1, tf.shape(tags)[1], tf.float64)
+        real, rescaled = (
+            tf.sequence_mask(count, tf.shape(scores)[1], tf.float64)
+            for count in (lengths, lengths - 1)
+        )
         divisors = tf.stop_gradient(tf.math.log(tf.reduce_sum(reached, axis=2)))
-        total = tf.reduce_sum(divisors * rescaled + peaks * tf.cast(real, tf.float64), axis=1)
         ends = tf.gather(reached, lengths - 1, batch_dims=1)
-        total += tf.math.log(tf.reduce_sum(ends * last, axis=1))
-        return tf.cast(total, tf.float32) - gold
+        total = tf.reduce_sum(divisors * rescaled + peaks * real, axis=1)
+        return total + tf.math.log(tf.reduce_sum(ends * last, axis=1))
 
     def matrix(self) -> np.ndarray:
         """The transition scores, with the invalid moves at minus infinity."""

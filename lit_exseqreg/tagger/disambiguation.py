@@ -9,8 +9,9 @@ import scipy
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Analysis, Region, Sentence
 from lit_exseqreg.scoring.black_box import BlackBox, Reading
-from lit_exseqreg.scoring.model import TAGS, Model
+from lit_exseqreg.scoring.model import TAGS, Model, Query
 from lit_exseqreg.tagger.encoding import candidates_of
+from lit_exseqreg.tagger.records import narrowed_queries
 from lit_exseqreg.text.edits import BLANK, Edited
 
 Matches = list[np.ndarray]
@@ -32,6 +33,12 @@ class Disambiguation(BlackBox[Matches]):
 
     def prepare(self, sentences: Sequence[Sentence]) -> list[Sentence]:
         return self._tagger.prepare(sentences)
+
+    def reach(self, sentence: Sentence, region: Region) -> Sequence[int]:
+        return self._tagger.reach(sentence, region)
+
+    def probabilities(self, queries: Sequence[Query]) -> list[np.ndarray]:
+        return super().probabilities(list(narrowed_queries(queries)))
 
     def labels_of(self, sentence: Sentence, region: Region) -> tuple[str, ...]:
         if len(region.positions) != 1:

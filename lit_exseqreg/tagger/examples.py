@@ -47,6 +47,7 @@ def gather_examples(
     A corpus given twice is learned from twice in each epoch. With `reanalyse`, so is one that has
     its own candidates: once with those, and once with the analyzer's, which typed text will get.
     """
+    ner, morph = list(map(_sentences, ner)), list(map(_sentences, morph))
     entity_sentences = [sentence for sentence in chain(*ner) if sentence.words]
     if dev is None:
         dev = ner[0][len(ner[0]) - round(holdout * len(ner[0])) :]
@@ -86,6 +87,10 @@ def gather_examples(
         lexicon=lexicon,
         analyzer=backed_by(lexicon),
     )
+
+
+def _sentences(corpus: Corpus) -> list[Sentence]:
+    return [sentence for record in corpus for sentence in record.sentences()]
 
 
 def _spare_names(others: Iterable[Sentence], own: Sequence[Sentence]) -> list[Sentence]:

@@ -6,19 +6,18 @@ import tensorflow as tf
 
 from lit_exseqreg.tagger import network as nn
 from lit_exseqreg.tagger.encoding import Choices
-from lit_exseqreg.tagger.lstm import INDEX_MATRIX, INDICES
+from lit_exseqreg.tagger.lstm import INDICES
 
 _NEGATIVES = 256
 
 
 class Targets(NamedTuple):
-    tags: Any  # [sentences, longest]
+    possible_tags: Any  # bool [sentences, longest, tags], as `Crf.loss` takes them
     lengths: Any  # [sentences]
-    has_entities: Any  # [sentences], 0 or 1
     is_right: Any  # [options], 0 or 1
 
 
-TARGETS = Targets(INDEX_MATRIX, INDICES, nn.VECTOR, nn.VECTOR)
+TARGETS = Targets(tf.TensorSpec([None, None, None], tf.bool), INDICES, nn.VECTOR)
 
 
 def joint_loss(
@@ -36,10 +35,10 @@ def joint_loss(
     ones of the analysed corpora.
     """
     decisions = network.decide(context, analysis_vectors, choices)
-    lengths = targets.lengths
-    places = tf.cumsum(lengths, exclusive=True)[:, None] + tf.range(tf.shape(targets.tags)[1])
+    possible, lengths = targets.possible_tags, targets.lengths
+    places = tf.cumsum(lengths, exclusive=True)[:, None] + tf.range(tf.shape(possible)[1])
     padded = tf.gather(decisions.scores, tf.minimum(places, tf.reduce_sum(lengths) - 1))
-    entity = network.crf.loss(padded, targets.tags, lengths) * targets.has_entities
+    entity = network.crf.loss(padded, possible, lengths)
 
     # Logarithms of summed weights, relative to each word's best candidate.
     best = tf.stop_gradient(tf.gather(decisions.matches, decisions.chosen))

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
-from itertools import accumulate, compress
+from itertools import accumulate, chain
 from typing import NamedTuple
 
 import numpy as np
@@ -29,6 +29,12 @@ from lit_exseqreg.tagger.encoding import (
 from lit_exseqreg.tagger.forest import Forests, shared_chains
 from lit_exseqreg.tagger.gradients import Case, PathGradients
 from lit_exseqreg.tagger.graphs import compiled
+from lit_exseqreg.tagger.records import (
+    Narrower,
+    crosses_sentences,
+    narrowed_queries,
+    sentence_range,
+)
 from lit_exseqreg.tagger.tag_removal import deletes_only_own_tags, encode_removals
 from lit_exseqreg.tagger.vocabulary import Vocabulary
 from lit_exseqreg.text.edits import BLANK, Candidates, Edit, Edited, apply_edits
@@ -50,7 +56,8 @@ class _Pass(NamedTuple):
 
     @property
     def lengths(self) -> np.ndarray:
-        return np.array([len(sentence.words) for sentence in self.sentences])
+        """Of each sentence that was read by itself."""
+        return np.array([stop - start for s in self.sentences for start, stop in s.sentence_bounds])
 
     def tokens_of(self, sentence: Sentence) -> slice:
         start = self.starts[id(sentence)]
@@ -123,6 +130,18 @@ class Tagger(TokenTagger):
         taggings = (tagging for batch in in_batches for tagging in self._tag_batch(batch))
         return [next(taggings) if sentence.words else Tagging((), None) for sentence in sentences]
 
+    def predict_edited(self, sentences: Sequence[Edited]) -> list[Sentence | None]:
+        plain = [edited.sentence for edited in sentences]
+        return [replace(s, entities=r) for s, r in zip(plain, self.predict(plain), strict=True)]
+
+    def reach(self, sentence: Sentence, region: Region) -> Sequence[int]:
+        return sentence_range(sentence, region)
+
+    def obstacle(self, sentence: Sentence, region: Region) -> str | None:
+        if crosses_sentences(sentence, region):
+            return "the tagger reads one sentence at a time, and a sentence ends inside this region"
+        return None
+
     def disambiguation(self) -> Model:
         return Disambiguation(self, lambda batch: self._forward(batch).decisions.matches.numpy())
 
@@ -137,19 +156,35 @@ class Tagger(TokenTagger):
         return [TokenScores(scores[done.tokens_of(sentence)]) for sentence in done.sentences]
 
     def probabilities(self, queries: Sequence[Query]) -> list[np.ndarray]:
-        is_quick = list(map(deletes_only_own_tags, queries))
-        quick = iter(
-            [
-                answer
-                for batch in batches(compress(queries, is_quick), _option_count, _BATCH_OPTIONS)
-                for answer in self._without_tags(batch)
-            ]
-        )
-        others = [query for query, skip in zip(queries, is_quick, strict=True) if not skip]
-        plain = iter(super().probabilities(others))
-        return [next(quick if one else plain) for one in is_quick]
+        answers: dict[int, np.ndarray] = {}
+        quick, plain = {}, {}
+        for at, query in enumerate(narrowed_queries(queries)):
+            if query.sentence.sentence_starts:  # No entity crosses the end of a sentence.
+                answers[at] = np.eye(len(self.labels))[[-1] * len(query.removed)]
+            else:
+                (quick if deletes_only_own_tags(query) else plain)[at] = query
+        in_batches = batches(quick.values(), _option_count, _BATCH_OPTIONS)
+        by_tags = chain.from_iterable(map(self._without_tags, in_batches))
+        answers.update(zip(quick, by_tags, strict=True))
+        answers.update(zip(plain, super().probabilities(list(plain.values())), strict=True))
+        return [answers[at] for at in range(len(queries))]
 
     def gradients(self, queries: Sequence[GradientQuery]) -> list[Gradients]:
+        narrow = Narrower()
+        narrowed = {at: narrow(*query[:3]) for at, query in enumerate(queries)}
+        asked = {
+            at: GradientQuery(*one[:3], *queries[at][3:])
+            for at, one in narrowed.items()
+            if one.features and not one.sentence.sentence_starts
+        }
+        answers = [Gradients(np.empty(0, int), np.empty((0, 1)), np.empty((0, 1)))] * len(queries)
+        for at, found in zip(asked, self._gradients(list(asked.values())), strict=True):
+            answers[at] = found._replace(owners=np.array(narrowed[at].indices)[found.owners])
+        return answers
+
+    def _gradients(self, queries: Sequence[GradientQuery]) -> Iterator[Gradients]:
+        if not queries:
+            return
         done = self._pass_over(query.sentence for query in queries)
         entity, scores = done.context.entity.numpy(), done.decisions.scores.numpy()
         selected = done.selected()
@@ -158,7 +193,7 @@ class Tagger(TokenTagger):
             own = done.tokens_of(query.sentence)
             at_scores = partial(self.score_gradient, query, query.region.positions)
             cases.append(Case(query, entity[own], scores[own], selected[own], at_scores))
-        return list(self._path_gradients.answer(cases))
+        yield from self._path_gradients.answer(cases)
 
     def _analyse_word(self, word: str) -> Candidates:
         if self.analyzer is None:
@@ -167,19 +202,24 @@ class Tagger(TokenTagger):
 
     def _forward(self, sentences: Sequence[Sentence]) -> _Pass:
         """One whole pass of the network over non-empty sentences."""
-        texts = [sentence.words for sentence in sentences]
+        texts = [s.words[start:stop] for s in sentences for start, stop in s.sentence_bounds]
         words, text = encode_text(self.vocabulary, texts)
         first_layer = shared_chains(text.words, np.array(list(map(len, texts))))
         context = self._read_context(words, text, first_layer)
         candidates = [of_word for sentence in sentences for of_word in candidates_of(sentence)]
         decisions = self._decide(context, *encode_candidates(self.vocabulary, candidates))
-        starts = zip(map(id, sentences), accumulate(map(len, texts), initial=0), strict=False)
+        firsts = accumulate((len(sentence.words) for sentence in sentences), initial=0)
+        starts = zip(map(id, sentences), firsts, strict=False)
         return _Pass(sentences, dict(starts), context, decisions)
 
     def _pass_over(self, sentences: Iterable[Sentence]) -> _Pass:
         """A pass that covers these sentences: the last one that `tag` made, or a new one."""
         distinct, last = {id(sentence): sentence for sentence in sentences}, self._last_tagged
-        if last and distinct.keys() <= last.starts.keys():
+        if (
+            last
+            and distinct.keys() <= last.starts.keys()
+            and len(last.lengths) == len(last.sentences)
+        ):
             return last
         return self._forward(list(distinct.values()))
 

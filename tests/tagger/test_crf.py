@@ -49,17 +49,21 @@ def test_decoding_finds_the_best_valid_path(seed, lengths):
 def test_the_loss_and_its_gradient_are_those_over_valid_paths(seed, lengths):
     crf, sentences = random_case(seed, lengths)
     padded = np.ones((len(lengths), max(lengths), len(TAGS)), np.float32)
-    gold, gradient, losses = np.zeros(padded.shape[:2], np.int32), np.zeros(padded.shape), []
+    possible, gradient, losses = np.ones(padded.shape, bool), np.zeros(padded.shape), []
     for row, scores in enumerate(sentences):
         paths = brute_force(crf, scores)
-        path = list(paths)[seed % len(paths)]
-        padded[row, : len(path)], gold[row, : len(path)] = scores, path
-        losses.append(logsumexp(list(paths.values())) - paths[path])
-        for other, share in zip(paths, softmax(list(paths.values())), strict=True):
-            gradient[row, range(len(path)), other] += share - (other == path)
+        gold = list(paths)[seed % len(paths)]
+        annotated = [at for at in range(len(gold)) if (seed >> 2 * at + row) % 4]
+        padded[row, : len(gold)] = scores
+        possible[row, annotated] = np.eye(len(TAGS))[[gold[at] for at in annotated]]
+        allowed = {p: paths[p] for p in paths if all(p[at] == gold[at] for at in annotated)}
+        losses.append(logsumexp(list(paths.values())) - logsumexp(list(allowed.values())))
+        for sign, some in ((1, paths), (-1, allowed)):
+            for path, share in zip(some, softmax(list(some.values())), strict=True):
+                gradient[row, range(len(path)), path] += sign * share
 
     variable = tf.Variable(padded)
     with tf.GradientTape() as tape:
-        ours = crf.loss(variable, tf.constant(gold), tf.constant(lengths))
+        ours = crf.loss(variable, tf.constant(possible), tf.constant(lengths))
     assert ours.numpy() == pytest.approx(losses, abs=1e-4)
     np.testing.assert_allclose(tape.gradient(ours, variable), gradient, atol=1e-4)
