@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from lit_exseqreg.core.sentence import Analysis, Sentence, outermost
+from lit_exseqreg.core.sentence import Analysis, Sentence
 from lit_exseqreg.text.edits import BLANK, MaskWord, ReplaceWords, apply_edits
 from lit_exseqreg.text.names import Mention, NamePool
 
@@ -16,7 +16,7 @@ class Augmenter:
     def __init__(self, sentences: Sequence[Sentence], swap_names: float, masked: float) -> None:
         self._swap_names = swap_names
         self._masked = masked
-        self._names = NamePool(name for sentence in sentences for name in _names(sentence))
+        self._names = NamePool(Mention(s, one) for s in sentences for one in s.entities or ())
 
     def vary(self, sentence: Sentence, rng: np.random.Generator) -> Sentence:
         if sentence.entities and self._swap_names:
@@ -30,24 +30,18 @@ class Augmenter:
     def _swap(self, sentence: Sentence, rng: np.random.Generator) -> Sentence:
         """A new name brings its own candidates and gold analyses."""
         edits, golds = [], _gold_analyses(sentence)
-        for name in _names(sentence):
+        for entity in sentence.entities or ():
             if rng.random() < self._swap_names:
-                others = self._names.closest(name)
+                others = self._names.closest(Mention(sentence, entity))
                 source, other = others[rng.integers(len(others))]
                 new = slice(other.positions[0], other.positions[-1] + 1)
-                start, stop = name.region.positions[0], name.region.positions[-1] + 1
+                start, stop = entity.positions[0], entity.positions[-1] + 1
                 candidates = source.candidates and source.candidates[new]
                 edits.append(ReplaceWords(start, stop, source.words[new], candidates))
                 grown = len(golds) - len(sentence.words)
                 golds[start + grown : stop + grown] = _gold_analyses(source)[new]
         swapped = apply_edits(sentence, edits).with_gold(sentence)
         return replace(swapped, gold_analyses=sentence.gold_analyses and tuple(golds))
-
-
-def _names(sentence: Sentence) -> list[Mention]:
-    return [
-        Mention(sentence, one) for one in outermost(sentence.entities or ()) if not one.has_gaps
-    ]
 
 
 def _gold_analyses(sentence: Sentence) -> list[Analysis | None]:

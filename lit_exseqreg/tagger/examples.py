@@ -7,7 +7,7 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.core.sentence import Region, Sentence
+from lit_exseqreg.core.sentence import Region, Sentence, outermost
 from lit_exseqreg.corpora import align
 from lit_exseqreg.morphology import (
     Analyzer,
@@ -87,6 +87,19 @@ def gather_examples(
         lexicon=lexicon,
         analyzer=backed_by(lexicon),
     )
+
+
+def taggable(sentence: Sentence) -> Sentence:
+    """Keeps the entities that one tag for each word can express.
+
+    The other words of an entity that is left out become unannotated, as they are not `O`.
+    """
+    if not sentence.entities:
+        return sentence
+    kept = outermost(entity for entity in sentence.entities if not entity.has_gaps)
+    unknown = sentence.unannotated.union(*(entity.positions for entity in sentence.entities))
+    unknown = unknown.difference(*(entity.positions for entity in kept))
+    return replace(sentence, entities=kept, unannotated=unknown)
 
 
 def _sentences(corpus: Corpus) -> list[Sentence]:

@@ -9,7 +9,7 @@ import numpy as np
 import tensorflow as tf
 
 from lit_exseqreg.core.sentence import Analysis, Sentence
-from lit_exseqreg.core.spans import OUTSIDE, iobes_tags
+from lit_exseqreg.core.spans import iobes_tags
 from lit_exseqreg.tagger import network as nn
 from lit_exseqreg.tagger.encoding import candidates_of, encode_candidates, encode_text
 from lit_exseqreg.tagger.losses import TARGETS, Targets, joint_loss
@@ -108,8 +108,10 @@ class Trainer:
         possible = np.ones((len(sentences), lengths.max(), len(index)), bool)
         is_right: list[bool] = []
         for row, sentence in zip(possible, sentences, strict=True):
-            known = _known_tags(sentence)
-            row[list(known)] = np.eye(len(index))[[index[tag] for tag in known.values()]]
+            if sentence.entities is not None:
+                tags = iobes_tags(sentence.entities, len(sentence.words))
+                row[: len(tags)] = np.eye(len(index))[[index[tag] for tag in tags]]
+                row[list(sentence.unannotated)] = True
             golds = sentence.gold_analyses or (None,) * len(sentence.words)
             for candidates, gold in zip(candidates_of(sentence), golds, strict=True):
                 is_right += _right_candidates(candidates, gold)
@@ -160,16 +162,6 @@ class Trainer:
         for mean, weight in zip(self._averages, self._weights, strict=True):
             weight.value.assign(weight.value * (1 - self._preset.weight_decay))
             mean.value.assign_add(share * (weight.value - mean.value))
-
-
-def _known_tags(sentence: Sentence) -> dict[int, str]:
-    """The gold tag of each annotated word. An entity with gaps has no tags that stand for it."""
-    if sentence.entities is None:
-        return {}
-    spans = [entity for entity in sentence.entities if not entity.has_gaps]
-    unknown = sentence.unannotated.union(*(entity.positions for entity in sentence.entities))
-    tags = enumerate(iobes_tags(spans, len(sentence.words)))
-    return {at: tag for at, tag in tags if tag != OUTSIDE or at not in unknown}
 
 
 def _right_candidates(candidates: Sequence[Analysis], gold: Analysis | None) -> list[bool]:

@@ -20,7 +20,7 @@ from lit_exseqreg.storage import Checkpoint, Output, hash_file
 from lit_exseqreg.tagger import storage
 from lit_exseqreg.tagger.augment import Augmenter
 from lit_exseqreg.tagger.checkpoint import Progress
-from lit_exseqreg.tagger.examples import Corpus, Examples, gather_examples
+from lit_exseqreg.tagger.examples import Corpus, Examples, gather_examples, taggable
 from lit_exseqreg.tagger.model import Tagger
 from lit_exseqreg.tagger.pieces import PieceVectors, hash_pieces, standardised_tables
 from lit_exseqreg.tagger.settings import PRESETS, Settings
@@ -110,9 +110,8 @@ def fit_tagger(
     Raises:
         InputError: If training diverges. The checkpoint is then discarded.
     """
-    trainer, vocabulary = _start(
-        examples.training + examples.names, settings, language, vectors, encoders
-    )
+    training = list(map(taggable, examples.training))
+    trainer, vocabulary = _start(training + examples.names, settings, language, vectors, encoders)
     tagger = Tagger(vocabulary, trainer.average, examples.lexicon, examples.analyzer, analyzer_name)
     run = Progress()
     if checkpoint:
@@ -121,12 +120,10 @@ def fit_tagger(
         _logger.info("Resuming after epoch %d", len(run.scores))
 
     masked = PRESETS[settings.preset].masked_sentences
-    augmenter = Augmenter(examples.training + examples.names, settings.swap_names, masked)
-    words = sum(len(sentence.words) for sentence in examples.training)
+    augmenter = Augmenter(training + examples.names, settings.swap_names, masked)
+    words = sum(len(sentence.words) for sentence in training)
     while len(run.scores) < settings.epochs and run.epochs_since_best < settings.patience:
-        losses = _run_epoch(
-            trainer, examples.training, augmenter, settings, len(run.scores), progress
-        )
+        losses = _run_epoch(trainer, training, augmenter, settings, len(run.scores), progress)
         with np.errstate(all="ignore"):
             trainer.finish_epoch()
             weights = list(map(storage.as_stored, trainer.average.get_weights()))
