@@ -1,6 +1,9 @@
 """A spaCy pipeline as a model. It needs the `spacy` extra."""
 
+import contextlib
 import importlib.util
+import re
+import threading
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -13,8 +16,17 @@ from lit_exseqreg.core.errors import InputError, missing_extra
 from lit_exseqreg.core.inputs import MODEL, record_input
 from lit_exseqreg.core.sentence import Sentence
 
-Scores = dict[tuple[int, int], float]
-"""The scores of a text's entities, by where they start and end."""
+Scores = dict[tuple[int, int, str], float]
+"""The scores of a text's entities, by their start, end and label."""
+
+_CHECKED_TEXTS = 8
+# spaCy's own components that write only parts of speech, lemmas or a text's classes.
+_ANNOTATORS = re.compile(r"tagger|morphologizer|\w*lemmatizer|attribute_ruler|textcat\w*")
+# Those that read such annotation only where their settings or patterns name it.
+_TRANSPARENT = re.compile(r"tok2vec|transformer|parser|senter|sentencizer|ner|(entity|span)_ruler")
+_GRAMMAR = {"TAG", "POS", "MORPH", "LEMMA", "DEP"}
+_READS_GRAMMAR = re.compile(rf"'({'|'.join(_GRAMMAR)}|_)'|'@\w+': '(?!spacy)", re.IGNORECASE)
+_running = threading.RLock()
 
 
 def load_spacy(name: str) -> "SpacyModel":
@@ -38,65 +50,164 @@ def load_spacy(name: str) -> "SpacyModel":
 
 
 class SpacyModel(SpanModel):
-    """The entities are `nlp(text).ents`, whichever components set them.
+    """The entities are `nlp(text).ents` or, if no component sets those, the labelled `doc.spans`.
 
-    An entity of the greedy `ner` component is scored by the closest of the decisions that made it:
+    An entity of a greedy `ner` component is scored by the closest of the decisions that made it:
     the chosen move's probability against the next best. That is never below a half, so it cannot
-    contradict the output, as the scores of a beam search do. Other entities have a score of 1.
+    contradict the output, as the scores of a beam search do. A rule's entity has a score of 1.
+
+    Components that cannot change an entity are skipped. The first texts are also given to the
+    whole pipeline, and if it finds other entities, it is used from then on.
     """
 
     def __init__(self, nlp: Any) -> None:
-        from spacy.pipeline import EntityRecognizer
-
-        self._nlp = nlp
-        self._recognizer_class = EntityRecognizer
-        self.language = nlp.lang
-        metas = {name: nlp.get_pipe_meta(name) for name in nlp.pipe_names}
-        setters = [name for name, meta in metas.items() if "doc.ents" in meta.assigns]
+        self._nlp, self.language = nlp, nlp.lang
+        assigned = {name: nlp.get_pipe_meta(name).assigns for name in nlp.pipe_names}
+        setters = [
+            name
+            for name, component in nlp.pipeline
+            if "doc.ents" in assigned[name] or getattr(component, "annotate_ents", False)
+        ]
+        self._has_ents = bool(setters)
+        setters = setters or [name for name in assigned if "doc.spans" in assigned[name]]
         # A component of the user's own need not say what it sets.
-        if not setters and all(meta.assigns for meta in metas.values()):
-            raise InputError(
-                "no component of this spaCy pipeline sets doc.ents; for doc.spans, wrap the "
-                "pipeline in lx.SpanFunction"
-            )
+        if not setters and all(assigned.values()):
+            raise InputError("no component of this spaCy pipeline sets doc.ents or doc.spans")
         super().__init__(label for name in setters for label in nlp.pipe_labels.get(name, ()))
         self.lists_all_labels = len(self.labels) > 1
+        self._planned_for: list[Any] = []
+        self._needed: list[str] = []
+        self._unchecked, self._agrees = _CHECKED_TEXTS, True
 
-    def find_spans(self, sentences: Sequence[Sentence]) -> Iterator[list[Span]]:
-        names = self._nlp.pipe_names
-        recognizers = [
-            name
-            for name, component in self._nlp.pipeline
-            if isinstance(component, self._recognizer_class) and component.cfg["beam_width"] == 1
-        ]
-        place = names.index(recognizers[0]) if recognizers else len(names)
-        docs = list(self._nlp.pipe((one.text for one in sentences), disable=names[place:]))
-        scores: list[Scores] = [{} for _ in docs]
-        if recognizers:
-            _score_greedy_entities(self._nlp.get_pipe(recognizers[0]), docs, scores)
-        for doc, of_doc in zip(self._nlp.pipe(docs, disable=names[:place]), scores, strict=True):
-            found = ((one.start_char, one.end_char, one.label_) for one in doc.ents)
-            yield [Span(a, b, label, of_doc.get((a, b), 1.0)) for a, b, label in found]
+    def find_spans(self, sentences: Sequence[Sentence]) -> list[list[Span]]:
+        texts = [sentence.text for sentence in sentences]
+        scores: list[Scores] = [{} for _ in texts]
+        found = list(map(self._spans, self._process(texts, scores), scores))
+        if checked := texts[: self._unchecked]:
+            self._unchecked -= len(checked)
+            for doc, ours in zip(map(self._nlp, checked), found, strict=False):
+                self._agrees &= [one[:3] for one in self._spans(doc, {})] == [o[:3] for o in ours]
+        return found if self._agrees else list(map(self._spans, map(self._nlp, texts), scores))
+
+    def _spans(self, doc: Any, scores: Scores) -> list[Span]:
+        found = spans_of_doc(doc, with_groups=not self._has_ents)
+        return [span._replace(score=scores.get(span[:3], span.score)) for span in found]
+
+    def _process(self, texts: Sequence[str], scores: Sequence[Scores]) -> list[Any]:
+        """The documents, after the components that matter. Their entities' `scores` are filled."""
+        from spacy.pipeline import EntityRecognizer
+
+        nlp = self._nlp
+        # The user may add components or patterns between calls.
+        parts = [(part, hasattr(part, "__len__") and len(part)) for _, part in nlp.pipeline]
+        if parts != self._planned_for:
+            self._planned_for, self._needed = parts, _needed_components(nlp)
+            self._unchecked = _CHECKED_TEXTS
+        docs = list(map(nlp.make_doc, texts))
+        for name in self._needed:
+            component = nlp.get_pipe(name)
+            with _fast_products(component):
+                if isinstance(component, EntityRecognizer) and component.cfg["beam_width"] == 1:
+                    _recognize(component, docs, scores)
+                else:
+                    docs = list(nlp.pipe(docs, disable=set(nlp.pipe_names) - {name}))
+        return docs
 
 
-def _score_greedy_entities(recognizer: Any, docs: Sequence[Any], scores: Sequence[Scores]) -> None:
-    """Replays the recognizer's moves, one to a token, without changing `docs`."""
+def _needed_components(nlp: Any) -> list[str]:
+    """Leaves out those whose annotation no later component reads.
+
+    The parser stays: the recognizer never lets an entity cross one of its sentence boundaries.
+    """
+    needed: list[str] = []
+    is_grammar_read = False
+    for name, component in reversed(nlp.pipeline):
+        factory, patterns = nlp.get_pipe_meta(name).factory, getattr(component, "patterns", ())
+        is_spacys = type(component).__module__.startswith("spacy")
+        written = (str(key).upper() for rule in patterns for key in rule["attrs"])
+        is_annotator = is_spacys and _ANNOTATORS.fullmatch(factory) and _GRAMMAR.issuperset(written)
+        if is_annotator and not is_grammar_read:
+            continue
+        needed.insert(0, name)
+        is_transparent = is_spacys and _TRANSPARENT.fullmatch(factory)
+        if not is_transparent or _READS_GRAMMAR.search(f"{nlp.get_pipe_config(name)}{patterns}"):
+            is_grammar_read = True
+    return needed
+
+
+@contextlib.contextmanager
+def _fast_products(component: Any) -> Iterator[None]:
+    """Lets a component's network use `_product` for as long as the block lasts."""
+    from thinc.api import Model, NumpyOps
+
+    network, fast = getattr(component, "model", None), NumpyOps()
+    fast.gemm = _product  # type: ignore[method-assign, assignment]
+    with _running:
+        layers = network.walk() if isinstance(network, Model) else ()
+        own = [(layer, layer.ops) for layer in layers if type(layer.ops) is NumpyOps]
+        try:
+            for layer, _ in own:
+                layer.ops = fast
+            yield
+        finally:
+            for layer, ops in own:
+                layer.ops = ops
+
+
+def _product(
+    x: np.ndarray, y: np.ndarray, out: Any = None, trans1: bool = False, trans2: bool = False
+) -> np.ndarray:
+    """Thinc's `gemm` through NumPy, whose library is up to four times as fast as Thinc's.
+
+    Each distinct row is multiplied once. The layers see only a few tokens on each side, so the
+    edited copies of a sentence have most of their rows in common.
+    """
+    x, y = x.T if trans1 else x, y.T if trans2 else y
+    # Equal rows have equal keys. Rows that only share a key are told apart by comparing them.
+    keys = x @ np.sin(np.arange(x.shape[1], dtype=x.dtype))
+    _, firsts, groups = np.unique(keys, return_index=True, return_inverse=True)
+    same = np.where((x == x[firsts[groups]]).all(axis=1), firsts[groups], np.arange(len(x)))
+    distinct, copies = np.unique(same, return_inverse=True)
+    return np.take(x[distinct] @ y, copies, axis=0, out=out)
+
+
+def _recognize(recognizer: Any, docs: Sequence[Any], scores: Sequence[Scores]) -> None:
+    """Runs a greedy recognizer as spaCy does, one move to a token, and notes the `scores`."""
     system = recognizer.moves
+    recognizer._ensure_labels_are_added([doc for doc in docs if doc.has_annotation("ENT_IOB")])
     moves = [system.get_class_name(at) for at in range(system.n_moves)]
     states, stepper = system.init_batch(docs), recognizer.model.predict(docs)
-    opened = [(0, np.inf)] * len(docs)  # each open entity's start, and its least margin so far
-    for position in range(max(map(len, docs))):
-        active = [at for at, doc in enumerate(docs) if position < len(doc)]
+    # For each document inside an entity: its start, and the least margin of its moves so far.
+    opened: dict[int, tuple[int, float]] = {}
+    position = 0
+    while active := [at for at, state in enumerate(states) if not state.is_final()]:
         rows = recognizer.model.ops.to_numpy(stepper.predict([states[at] for at in active]))
-        for at, row in zip(active, rows, strict=True):
-            valid = (one for one in np.argsort(-row) if system.is_valid(states[at], moves[one]))
-            if (best := next(valid, None)) is None:
+        for at, row, top in zip(active, rows, rows.argmax(axis=1).tolist(), strict=True):
+            if moves[top] == "O" and at not in opened:
                 continue
-            rival, token = next(valid, None), docs[at][position]
-            start, least = (token.idx, np.inf) if moves[best][0] in "BU" else opened[at]
-            opened[at] = start, least if rival is None else min(least, row[best] - row[rival])
-            if moves[best][0] in "LU":
-                scores[at][start, token.idx + len(token)] = scipy.special.expit(
-                    float(opened[at][1])
-                )
-            system.apply_transition(states[at], moves[best])
+            ranked = np.argsort(-row, kind="stable").tolist()
+            valid = (one for one in ranked if system.is_valid(states[at], moves[one]))
+            best, rival, token = next(valid, None), next(valid, None), docs[at][position]
+            if best is None or moves[best] == "O":
+                continue
+            start, least = opened.pop(at, (token.idx, np.inf))
+            least = least if rival is None else min(least, float(row[best] - row[rival]))
+            if moves[best][0] in "BI":
+                opened[at] = start, least
+            # An entity that an earlier component set leaves no choice.
+            elif least < np.inf:
+                end = token.idx + len(token)
+                scores[at][start, end, moves[best][2:]] = float(scipy.special.expit(least))
+        recognizer.transition_states([states[at] for at in active], rows)
+        position += 1
+    recognizer.set_annotations(docs, states)
+
+
+def spans_of_doc(doc: Any, *, with_groups: bool = True) -> list[Span]:
+    """A document's `ents`, and the labelled spans of its groups with any scores that they have."""
+    found = {(one.start_char, one.end_char, one.label_): 1.0 for one in doc.ents}
+    for group in doc.spans.values() if with_groups else ():
+        for one, score in zip(group, group.attrs.get("scores", [1] * len(group)), strict=True):
+            if one.label_:
+                found[one.start_char, one.end_char, one.label_] = float(score)
+    return [Span(*key, score) for key, score in found.items()]

@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 
 from lit_exseqreg import InputError, evaluate, explain, load_corpus, load_model
+from lit_exseqreg.adapters.spacy_models import _needed_components, _product
+from lit_exseqreg.text.tokenizer import typed_sentence
 from tests.conftest import skip_outside_ci
 
 
@@ -66,3 +68,129 @@ def test_what_is_not_an_entity_pipeline_is_refused(spacy, tmp_path):
         load_model(f"spacy:{tmp_path}")
     with pytest.raises(InputError, match="no component"):
         load_model(spacy.blank("en"))
+
+
+@pytest.fixture
+def copy(spacy, nlp):
+    """The trained recognizer in a pipeline of its own, which a test may change."""
+    copy = spacy.blank("en")
+    copy.add_pipe("ner", source=nlp)
+    return copy
+
+
+def spans_of(model, texts):
+    return load_model(model).find_spans(list(map(typed_sentence, texts)))
+
+
+def entities_of(nlp, texts):
+    return [[(e.start_char, e.end_char, e.label_) for e in nlp(text).ents] for text in texts]
+
+
+TEXTS = [one.text for one in load_corpus("samples:english")[:30]]
+
+
+def test_a_score_is_the_closest_decision_of_a_move_by_move_replay(copy):
+    recognizer = copy.get_pipe("ner")
+    system = recognizer.moves
+    moves = [system.get_class_name(at) for at in range(system.n_moves)]
+    found = spans_of(copy, TEXTS)
+    for text, spans in zip(TEXTS, found, strict=True):
+        doc = copy.make_doc(text)
+        [state], stepper, margins = system.init_batch([doc]), recognizer.model.predict([doc]), {}
+        for token in doc:
+            row = zip(stepper.predict([state])[0], moves, strict=True)
+            valid = sorted(pair for pair in row if system.is_valid(state, pair[1]))
+            margins[token.idx] = valid[-1][0] - valid[-2][0] if len(valid) > 1 else np.inf
+            system.apply_transition(state, valid[-1][1])
+        for start, end, _, score in spans:
+            least = min(margin for at, margin in margins.items() if start <= at < end)
+            assert score == pytest.approx(1 / (1 + np.exp(-least)), abs=1e-4)
+    assert sum(map(len, found)) > 20
+    assert all(type(one.ops.gemm) is not type(_product) for one in recognizer.model.walk())
+
+
+def test_a_rule_that_relabels_an_entity_does_not_inherit_its_score(copy):
+    text, span = next(
+        (text, span)
+        for text, spans in zip(TEXTS, spans_of(copy, TEXTS), strict=True)
+        for span in spans
+        if span.score < 0.999
+    )
+    ruler = copy.add_pipe("entity_ruler", config={"overwrite_ents": True})
+    ruler.add_patterns([{"label": "RULE", "pattern": text[span.start : span.end]}])
+    assert (span.start, span.end, "RULE", 1) in spans_of(copy, [text])[0]
+
+
+def test_a_second_recognizer_scores_its_own_entities(spacy, nlp, copy):
+    alone = spans_of(copy, TEXTS)
+    spacy.Language.component("forget", func=lambda doc: doc.set_ents([], default="missing") or doc)
+    copy.add_pipe("forget")
+    copy.add_pipe("second", source=_less_sure(spacy, nlp))
+    first = copy.get_pipe("ner").model.get_ref("upper")
+    assert first is not copy.get_pipe("second").model.get_ref("upper")
+    halved = [one.score for spans in spans_of(copy, TEXTS) for one in spans]
+    sure = np.array([one.score for spans in alone for one in spans])
+    assert halved == pytest.approx(1 / (1 + np.sqrt(1 / sure - 1)), abs=1e-4)
+
+
+def _less_sure(spacy, nlp):
+    """A pipeline whose recognizer, `second`, has the same decisions with half the margins."""
+    other = spacy.util.load_model_from_config(nlp.config).from_bytes(nlp.to_bytes())
+    other.rename_pipe("ner", "second")
+    upper = other.get_pipe("second").model.get_ref("upper")
+    for name in upper.param_names:
+        upper.set_param(name, upper.get_param(name) / 2)
+    return other
+
+
+@pytest.mark.parametrize("annotate_ents", [True, False])
+def test_a_pipeline_with_only_a_span_ruler(spacy, annotate_ents):
+    nlp = spacy.blank("en")
+    ruler = nlp.add_pipe("span_ruler", config={"annotate_ents": annotate_ents})
+    ruler.add_patterns([{"label": "LOC", "pattern": "Oslo"}])
+    assert [(one.text, one.label) for one in explain(nlp, "We like Oslo.")] == [("Oslo", "LOC")]
+
+
+@pytest.mark.parametrize(
+    ("sets", "reads", "is_needed"),
+    [("LEMMA", "LOWER", False), ("LEMMA", "LEMMA", True), ("NORM", "LOWER", True)],
+)
+def test_a_component_is_skipped_only_if_nothing_reads_what_it_sets(copy, sets, reads, is_needed):
+    copy.add_pipe("attribute_ruler", first=True).add([[{"ORTH": "went"}]], {sets: "go"})
+    copy.add_pipe("sentencizer", first=True)
+    ruler = copy.add_pipe("entity_ruler", config={"overwrite_ents": True})
+    ruler.add_patterns([{"label": "VERB", "pattern": [{reads: "go"}]}])
+    assert _needed_components(copy) == [
+        name for name in copy.pipe_names if is_needed or name != "attribute_ruler"
+    ]
+    texts = [f"{text} We went. {text}" for text in TEXTS]
+    assert [[one[:3] for one in spans] for spans in spans_of(copy, texts)] == entities_of(
+        copy, texts
+    )
+
+
+def test_a_component_that_is_added_later_may_read_anything(spacy, copy):
+    def verbs(doc):
+        doc.ents = [spacy.tokens.Span(doc, t.i, t.i + 1, "VERB") for t in doc if t.lemma_ == "go"]
+        return doc
+
+    copy.add_pipe("attribute_ruler", first=True).add([[{"ORTH": "went"}]], {"LEMMA": "go"})
+    model = load_model(copy)
+    spans_of(model, TEXTS)
+    spacy.Language.component("verbs", func=verbs)
+    copy.add_pipe("verbs")
+    assert spans_of(model, [*TEXTS, "We went."])[-1] == [(3, 7, "VERB", 1)]
+
+
+def test_the_whole_pipeline_is_used_if_it_finds_other_entities(copy, monkeypatch):
+    monkeypatch.setattr("lit_exseqreg.adapters.spacy_models._needed_components", lambda nlp: [])
+    found = [[one[:3] for one in spans] for spans in spans_of(copy, TEXTS)]
+    assert found == entities_of(copy, TEXTS) and any(found[10:])
+
+
+def test_rows_that_share_a_key_keep_their_own_products():
+    rng = np.random.default_rng(0)
+    rows = rng.normal(size=(4, 6)).astype("f")[rng.integers(0, 4, 50)]
+    rows[::3, 0] += 1  # The key gives this column no weight.
+    weights = rng.normal(size=(5, 6)).astype("f")
+    assert _product(rows, weights, trans2=True) == pytest.approx(rows @ weights.T, abs=1e-5)
