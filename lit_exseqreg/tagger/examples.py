@@ -17,6 +17,7 @@ from lit_exseqreg.morphology import (
     harmonise,
     load_analyzer,
 )
+from lit_exseqreg.tagger.holdout import hold_out
 
 Corpus = Sequence[Sentence]
 
@@ -48,16 +49,13 @@ def gather_examples(
     its own candidates: once with those, and once with the analyzer's, which typed text will get.
     """
     ner, morph = list(map(_sentences, ner)), list(map(_sentences, morph))
-    entity_sentences = [sentence for sentence in chain(*ner) if sentence.words]
-    if dev is None:
-        dev = ner[0][len(ner[0]) - round(holdout * len(ner[0])) :]
-        held_out = {sentence.words for sentence in dev}
-        entity_sentences = [s for s in entity_sentences if s.words not in held_out]
+    entity_sentences, held_out = hold_out(ner, holdout if dev is None else 0, language)
+    dev = held_out if dev is None else dev
     if not any(sentence.entities for sentence in entity_sentences):
         raise InputError("the entity corpora leave no entity to learn from")
 
     harmonised = harmonise([entity_sentences, *morph], language=language)
-    analysed = [sentence for sentence in harmonised[len(entity_sentences) :] if sentence.words]
+    analysed = harmonised[len(entity_sentences) :]
     # A morphology corpus gives no entity labels, even if it has them: it may be the dev set.
     aligned, unaligned = align(entity_sentences, [replace(s, entities=None) for s in analysed])
     sentences = [*aligned, *unaligned]
@@ -103,7 +101,7 @@ def taggable(sentence: Sentence) -> Sentence:
 
 
 def _sentences(corpus: Corpus) -> list[Sentence]:
-    return [sentence for record in corpus for sentence in record.sentences()]
+    return [sentence for record in corpus for sentence in record.sentences() if sentence.words]
 
 
 def _spare_names(others: Iterable[Sentence], own: Sequence[Sentence]) -> list[Sentence]:
