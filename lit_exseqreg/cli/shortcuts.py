@@ -82,7 +82,12 @@ def _print_table(results: Results) -> None:
     if not results.verified:
         print(f"UNVERIFIED, so no method was scored: {'; '.join(results.problems)}.")
         return
-    print(f"Verified. Chance precision is {results.chance['precision_at_k']:.2f}.\n")
-    print(f"{'method':38}{f'precision@{results.shortcut.k}':>12}{'mean rank':>11}{'queries':>9}")
+    print(f"Verified. Chance precision is {results.chance['precision_at_k']:.2f}.")
+    if results.ranks_by_decisive:
+        print("Ranked on the decisive examples, whose label changes without the planted features.")
+    precision = f"precision@{results.shortcut.k}"
+    print(f"\n{'method':38}{precision:>12}{'decisive':>10}{'mean rank':>11}{'queries':>9}")
     for name, one in results.ranked():
-        print(f"{name:38}{one.precision_at_k:12.3f}{one.mean_rank:11.2f}{one.queries:9.0f}")
+        decisive = "-" if (found := one.decisive_precision_at_k) is None else f"{found:.3f}"
+        costs = f"{one.mean_rank:11.2f}{one.queries:9.0f}"
+        print(f"{name:38}{one.precision_at_k:12.3f}{decisive:>10}{costs}")

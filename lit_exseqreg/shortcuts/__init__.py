@@ -3,8 +3,8 @@
 from lit_exseqreg.shortcuts.benchmark import run_shortcuts
 from lit_exseqreg.shortcuts.injection import Planted, Shortcut
 from lit_exseqreg.shortcuts.learners import Learner
-from lit_exseqreg.shortcuts.load_run import Run, open_run
 from lit_exseqreg.shortcuts.results import MethodScores, Results
+from lit_exseqreg.shortcuts.store import Run, open_run
 
 __all__ = [
     "Learner",

@@ -1,8 +1,6 @@
 """The protocol: inject, train a mixed model and its clean twin, verify, explain, score."""
 
-import contextlib
-import logging
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -13,22 +11,16 @@ from lit_exseqreg.core.inputs import MODEL, forget_inputs
 from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.corpora import load_corpus, load_labelled
 from lit_exseqreg.explaining.request import Request, Selection
-from lit_exseqreg.explaining.targets import TargetFinder
-from lit_exseqreg.explaining.trial import MethodConfig, Trial, run_trial
+from lit_exseqreg.explaining.trial import MethodConfig, run_trial
 from lit_exseqreg.scoring.model import TAGS, WORDS, Model
-from lit_exseqreg.scoring.question import TYPE, Question
 from lit_exseqreg.shortcuts import method_configs, store, verification
-from lit_exseqreg.shortcuts.cases import Case, choose_cases
 from lit_exseqreg.shortcuts.data import prepare_data
 from lit_exseqreg.shortcuts.injection import KINDS, PAIR, TAGGING, TASKS, Shortcut
 from lit_exseqreg.shortcuts.labels_only import LabelsOnly
-from lit_exseqreg.shortcuts.learners import Learner
-from lit_exseqreg.shortcuts.learners.choice import DEFAULTS, choose_learner
+from lit_exseqreg.shortcuts.learners import DEFAULTS, Learner, choose_learner
 from lit_exseqreg.shortcuts.results import FILE_NAME, MethodScores, Results
-from lit_exseqreg.shortcuts.scoring import find_planted
+from lit_exseqreg.shortcuts.scoring import BenchmarkCase, chance_scores, choose_cases
 from lit_exseqreg.storage import Output, fingerprint
-
-_logger = logging.getLogger(__name__)
 
 MAX_WORDS = 64
 EXAMPLES = 100
@@ -104,8 +96,7 @@ def run_shortcuts(
     wanted = wanted or [method_configs.PANEL if quick else method_configs.STANDARD]
     chosen = method_configs.choose_methods(wanted, rule, seed)
     source = "" if isinstance(learner, Learner) else learner or DEFAULTS[task]
-    if not isinstance(learner, Learner):
-        learner = choose_learner(source, task, quick=quick, lexicon=corpus.lexicon)
+    learner = choose_learner(learner or source, task, quick=quick, lexicon=corpus.lexicon)
 
     training_rng, test_rng = np.random.default_rng(seed).spawn(2)
     ordinary = _repeated(corpus.training, min(texts or learner.texts, learner.texts))
@@ -137,24 +128,26 @@ def run_shortcuts(
         is_retry = earlier is not None and earlier.run["mixed_texts"] != len(mixture)
         if not (is_same_model or is_retry or learner.name):
             output.claim(_FILES, lambda _: False)
-        kept = store.Trials(
-            output.checkpoint((key, learner_class, len(mixture), behaviour, explained), keep=True)
-        )
+        identity = (key, learner_class, len(mixture), behaviour, explained)
+        checkpoint = output.checkpoint(identity, keep=True)
         found = {}
         if earlier and not overwrite:
-            chosen = _outdated_methods(earlier.methods, kept, rule, seed) | chosen
+            # Our methods' weights from another release or model are worked out again.
+            outdated = earlier.methods.keys() - method_configs.finished_runs(checkpoint)
+            ours = method_configs.configurations(rule, seed)
+            chosen = {name: ours[name] for name in ours if name in outdated} | chosen
             found = earlier.methods if is_same_model and earlier.explained == explained else {}
-        trials = {name: trial for name in found if (trial := kept.load(name))}
-        chosen = _fitting_methods(explained_model, rule, chosen, named=wanted)
-        trials.update(_run_trials(explained_model, rule, cases, chosen, kept))
+        chosen = dict(method_configs.fitting_methods(explained_model, rule, chosen, named=wanted))
+        runs = method_configs.run_methods(explained_model, rule, cases, chosen, checkpoint)
+        runs = {name: runs[name] for name in found | chosen if name in runs}
 
         results = Results(
             rule,
             problems,
             scores[0],
             scores[1],
-            _chance(cases),
-            found | {name: MethodScores.of(one, cases) for name, one in trials.items()},
+            chance_scores(cases),
+            found | {name: MethodScores.of(one, cases) for name, one in runs.items()},
             explained,
             run={
                 "key": key,
@@ -173,12 +166,12 @@ def run_shortcuts(
                 "twin": store.relative(twin_folder, output.path),
             },
         )
-        from lit_exseqreg.shortcuts.page import render_page
+        from lit_exseqreg.shortcuts.page import render_page  # Late, as it would slow `--help`.
 
         output.write(
             {
                 store.TEST_SETS: store.test_sets_json(synthetic, corpus.test),
-                _PAGE: render_page(results, cases, trials),
+                _PAGE: render_page(results, cases, runs),
                 FILE_NAME: results.to_json(),
             }
         )
@@ -207,69 +200,8 @@ def _earlier_results(out: Path, key: str, learner_class: str, mixed_texts: int) 
     return earlier if is_same_run and (is_same_training or not earlier.verified) else None
 
 
-def _behaviour(
-    model: Model, rule: Shortcut, scores: Sequence[verification.ModelScores], cases: Sequence[Case]
-) -> str:
+def _behaviour(model: Model, rule: Shortcut, scores: object, cases: list[BenchmarkCase]) -> str:
     """Returns a hash of a model's scores, and of how removals change a few of its answers."""
-    effects = _trial(model, rule, cases[:10], Request("occlusion")).weights if cases else []
+    selection, targets = Selection(features=rule.features), [case.target for case in cases[:10]]
+    effects = run_trial(model, selection, targets, Request("occlusion")).weights if cases else []
     return fingerprint((scores, [f"{effect:.4g}" for row in effects for effect in row]))
-
-
-def _outdated_methods(
-    names: Iterable[str], kept: store.Trials, rule: Shortcut, seed: int
-) -> dict[str, MethodConfig]:
-    """Returns our own methods among earlier results that were of another release or model."""
-    outdated: dict[str, MethodConfig] = {}
-    for name in names:
-        # A name from the run's files is never imported.
-        if ":" not in name and kept.load(name) is None:
-            with contextlib.suppress(InputError):
-                outdated |= method_configs.choose_methods([name], rule, seed)
-    return outdated
-
-
-def _fitting_methods(
-    model: Model, rule: Shortcut, chosen: Mapping[str, MethodConfig], named: Container[str]
-) -> dict[str, MethodConfig]:
-    """Leaves out a set's methods that the model cannot run, and refuses those that were named."""
-    finder, fitting = TargetFinder(model, Selection(features=rule.features)), {}
-    for name, config in chosen.items():
-        refusal = isinstance(config, Request) and finder.refusal(config.method)
-        if refusal and name in named:
-            raise InputError(refusal)
-        if not refusal:
-            fitting[name] = config
-    return fitting
-
-
-def _run_trials(
-    model: Model,
-    rule: Shortcut,
-    cases: Sequence[Case],
-    chosen: Mapping[str, MethodConfig],
-    kept: store.Trials,
-) -> Iterator[tuple[str, Trial]]:
-    """Yields each method's weights for the features that are ranked."""
-    for number, (name, config) in enumerate(chosen.items() if cases else (), 1):
-        _logger.info("Method %d of %d: %s", number, len(chosen), name)
-        if not (trial := kept.load(name, config)):
-            trial = _trial(model, rule, cases, config)
-            ranked = [row[case.competing] for row, case in zip(trial.weights, cases, strict=True)]
-            trial = trial._replace(weights=ranked)
-            kept.save(name, config, trial)
-        yield name, trial
-
-
-def _trial(model: Model, rule: Shortcut, cases: Sequence[Case], config: MethodConfig) -> Trial:
-    targets = [case.target for case in cases]
-    # A request has its own contrast, and a user's function finds it in the target.
-    if rule.task == TAGGING and not isinstance(config, Request):
-        questions = (Question.of(model.labels, one.question.label, TYPE) for one in targets)
-        targets = [one._replace(question=q) for one, q in zip(targets, questions, strict=True)]
-    return run_trial(model, Selection(features=rule.features), targets, config)
-
-
-def _chance(cases: Sequence[Case]) -> dict[str, float]:
-    found = [find_planted(np.zeros(len(case.planted)), case.planted) for case in cases]
-    means = np.mean(found, axis=0).tolist() if cases else []
-    return dict(zip(("precision_at_k", "mean_rank"), means, strict=False))

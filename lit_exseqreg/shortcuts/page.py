@@ -1,67 +1,64 @@
-"""A run's page: the gate, the table, a chart, and the examples on which methods disagree."""
+"""A run's page: which method to trust, the scores, and the examples on which methods disagree."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import compress
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from matplotlib.figure import Figure
 
+from lit_exseqreg.core.statistics import mean_interval
 from lit_exseqreg.display import pages
-from lit_exseqreg.display.weights import SUPPORTING, shade
-from lit_exseqreg.explaining.trial import RANDOM, Trial
+from lit_exseqreg.display.weights import shade
+from lit_exseqreg.explaining.trial import RANDOM
 from lit_exseqreg.methods import METHODS
-from lit_exseqreg.shortcuts.cases import Case
 from lit_exseqreg.shortcuts.results import Results
+from lit_exseqreg.shortcuts.scoring import BenchmarkCase, MethodRun
 
 _EXAMPLES = 5
+# With fewer examples, a bootstrap interval is too narrow to compare methods by.
+_FEWEST_CASES = 20
+# A method that misses more than a fifth of the planted features is not called trustworthy.
+_TRUSTED_PRECISION = 0.8
 
 
-def render_page(results: Results, cases: Sequence[Case], trials: Mapping[str, Trial]) -> str:
-    return pages.render(
-        "shortcuts.html",
-        results=results,
-        chart=pages.image_source(pages.to_svg(_chart(results))) if trials else None,
-        examples=list(_disagreements(results, cases, trials)),
-    )
-
-
-def _chart(results: Results) -> Figure:
-    names, scores = zip(*results.ranked()[::-1], strict=True)
-    figure = Figure(figsize=(8, 1 + 0.24 * len(names)), layout="constrained")
-    axes = figure.subplots()
-    places = np.arange(len(names))
-    axes.barh(places, [one.precision_at_k for one in scores], color=SUPPORTING)
-    axes.hlines(places, *np.transpose([one.precision_interval for one in scores]), color="black")
-    axes.axvline(results.chance["precision_at_k"], color="grey", linestyle="--", label="chance")
-    axes.set_yticks(places, names, parse_math=False)
-    axes.set(xlim=(0, 1), ylim=(-0.7, len(names) - 0.3))
-    axes.set_xlabel(f"precision@{results.shortcut.k}, with 95% bootstrap intervals")
-    axes.legend(loc="lower right")
-    return figure
-
-
-def _disagreements(
-    results: Results, cases: Sequence[Case], trials: Mapping[str, Trial]
-) -> Iterator[dict[str, Any]]:
-    """Among the panel's methods and the user's own, as all configurations would fill a screen."""
+def render_page(
+    results: Results, cases: Sequence[BenchmarkCase], runs: Mapping[str, MethodRun]
+) -> str:
+    counted = [case.decisive or not results.ranks_by_decisive for case in cases]
+    found = {name: np.compress(counted, one.precisions) for name, one in results.ranked()}
+    chance = np.compress(counted, [case.planted.mean() for case in cases])
+    # All of our variants would fill a screen, so only the panel's methods and the user's are shown.
     variants = tuple(f"{name}-" for name in METHODS)
     shown = [
         name
-        for name in trials
+        for name in runs
         if (METHODS[name].in_panel if name in METHODS else not name.startswith(variants))
         and name != RANDOM
-    ] or list(trials)
-    if not shown:
-        return
-    spread = np.var([results.methods[name].precisions for name in shown], axis=0)
-    for index in np.argsort(-spread, kind="stable")[: min(_EXAMPLES, np.count_nonzero(spread))]:
-        case = cases[index]
-        rows = {}
-        for name in shown:
-            weights = trials[name].weights[index]
-            colours = [shade(weight, np.abs(weights).max()) for weight in weights]
-            features = compress(case.target.features, case.competing)
-            chips = zip(features, weights, colours, case.planted, strict=True)
-            rows[name] = results.methods[name].precisions[index], list(chips)
-        yield {"sentence": case.target.sentence, "region": case.target.region, "rows": rows}
+    ] or list(runs)
+    spread = np.var([found[name] for name in shown] or [[]], axis=0)
+    disputed = np.argsort(-spread, kind="stable")[: min(_EXAMPLES, np.count_nonzero(spread))]
+    return pages.render(
+        "shortcuts.html",
+        results=results,
+        bars={name: (one.mean(), *mean_interval(one)) for name, one in found.items()},
+        chances=chance,
+        advice=_advice({name: found[name] for name in found if name != RANDOM}, chance),
+        examples={index: cases[index] for index in np.flatnonzero(counted)[disputed]},
+        runs={name: runs[name] for name in shown},
+        shade=shade,
+    )
+
+
+def _advice(ranked: dict[str, np.ndarray], chance: np.ndarray) -> dict[str, Any] | None:
+    """Judges the first method by each example's precision. None if there is too little to go on.
+
+    Another method is `close` if the interval of its difference from the first includes zero.
+    """
+    if not ranked or len(chance) < _FEWEST_CASES:
+        return None
+    (best, own), *others = ranked.items()
+    return {
+        "best": best,
+        "is_trusted": own.mean() >= _TRUSTED_PRECISION and mean_interval(own - chance)[0] > 0,
+        "close": [name for name, theirs in others if mean_interval(own - theirs)[0] <= 0],
+        "others": len(others),
+    }

@@ -10,10 +10,8 @@ import numpy as np
 
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.statistics import mean_interval
-from lit_exseqreg.explaining.trial import Trial
-from lit_exseqreg.shortcuts.cases import Case
 from lit_exseqreg.shortcuts.injection import Shortcut
-from lit_exseqreg.shortcuts.scoring import find_planted
+from lit_exseqreg.shortcuts.scoring import BenchmarkCase, MethodRun, find_planted
 from lit_exseqreg.shortcuts.verification import ModelScores
 
 if TYPE_CHECKING:
@@ -48,10 +46,10 @@ class MethodScores:
     precisions: list[float]
 
     @classmethod
-    def of(cls, trial: Trial, cases: Sequence[Case]) -> "MethodScores":
-        pairs = [(row, case.planted) for row, case in zip(trial.weights, cases, strict=True)]
+    def of(cls, run: MethodRun, cases: Sequence[BenchmarkCase]) -> "MethodScores":
+        pairs = [(np.array(w), case.planted) for w, case in zip(run.weights, cases, strict=True)]
         precisions, ranks = np.array([find_planted(*pair) for pair in pairs]).T
-        unsigned = [find_planted(np.abs(row), planted).precision for row, planted in pairs]
+        unsigned = [find_planted(np.abs(row), planted)[0] for row, planted in pairs]
         decisive = precisions[[case.decisive for case in cases]]
         return cls(
             float(precisions.mean()),
@@ -60,8 +58,8 @@ class MethodScores:
             list(mean_interval(ranks)),
             float(np.mean(unsigned)),
             float(decisive.mean()) if len(decisive) else None,
-            trial.queries,
-            trial.seconds,
+            run.queries,
+            run.seconds,
             precisions.tolist(),
         )
 
@@ -90,9 +88,15 @@ class Results:
     def verified(self) -> bool:
         return not self.problems
 
+    @property
+    def ranks_by_decisive(self) -> bool:
+        """Without scores, the planted features can be found only where they change the answer."""
+        return bool(self.run.get("labels_only") and self.run["decisive_examples"])
+
     def ranked(self) -> list[tuple[str, MethodScores]]:
-        """The methods, best first."""
-        return sorted(self.methods.items(), key=lambda m: (-m[1].precision_at_k, m[1].mean_rank))
+        """The methods, the most precise first, and of equals the one with fewer queries."""
+        score = "decisive_precision_at_k" if self.ranks_by_decisive else "precision_at_k"
+        return sorted(self.methods.items(), key=lambda m: (-getattr(m[1], score), m[1].queries))
 
     def to_frame(self) -> "DataFrame":
         """A pandas DataFrame with one row per method."""
@@ -114,21 +118,18 @@ class Results:
             raise InputError(f"{out} holds no finished run of `lit-exseqreg shortcuts`")
         try:
             stored = json.loads(path.read_bytes())
-            if stored["version"] == FORMAT_VERSION:
-                return cls._from_json(stored)
+            if (version := stored["version"]) == FORMAT_VERSION:
+                labels = tuple(stored["shortcut"]["labels"])
+                return cls(
+                    Shortcut(**stored["shortcut"] | {"labels": labels}),
+                    stored["problems"],
+                    ModelScores(**stored["mixed"]),
+                    ModelScores(**stored["twin"]),
+                    stored["chance"],
+                    {name: MethodScores(**scores) for name, scores in stored["methods"].items()},
+                    stored["explained"],
+                    stored["run"],
+                )
         except (KeyError, TypeError, ValueError) as error:
             raise InputError(f"{path} is not a benchmark result, or is damaged") from error
-        raise InputError(f"{path} has format version {stored['version']}: upgrade lit-exseqreg")
-
-    @classmethod
-    def _from_json(cls, stored: dict[str, Any]) -> "Results":
-        return cls(
-            Shortcut(**stored["shortcut"] | {"labels": tuple(stored["shortcut"]["labels"])}),
-            stored["problems"],
-            ModelScores(**stored["mixed"]),
-            ModelScores(**stored["twin"]),
-            stored["chance"],
-            {name: MethodScores(**scores) for name, scores in stored["methods"].items()},
-            stored["explained"],
-            stored["run"],
-        )
+        raise InputError(f"{path} has format version {version}: upgrade lit-exseqreg")

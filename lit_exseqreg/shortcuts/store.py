@@ -1,4 +1,4 @@
-"""A run's folder: what lets a run resume, reuse its models, and be opened afterwards."""
+"""A run's folder: its models and test sets, and opening it afterwards."""
 
 import json
 import logging
@@ -6,17 +6,16 @@ import os
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
-import numpy as np
-
+from lit_exseqreg.core.errors import InputError
+from lit_exseqreg.core.inputs import MODEL, record_input
 from lit_exseqreg.core.sentence import Region, Sentence
-from lit_exseqreg.explaining.request import Request
-from lit_exseqreg.explaining.trial import MethodConfig, Trial
 from lit_exseqreg.scoring.model import Model
 from lit_exseqreg.shortcuts.injection import Planted
-from lit_exseqreg.shortcuts.learners import Learner
-from lit_exseqreg.storage import Checkpoint, fingerprint, hash_file
+from lit_exseqreg.shortcuts.learners import Learner, choose_learner, is_built_in
+from lit_exseqreg.shortcuts.results import FILE_NAME, Results
+from lit_exseqreg.storage import fingerprint, hash_file
 
 _logger = logging.getLogger(__name__)
 
@@ -58,28 +57,6 @@ def relative(path: Path | None, out: Path) -> str | None:
     return None if path is None else Path(os.path.relpath(path, out)).as_posix()
 
 
-class Trials:
-    """Each finished method's weights, by the method's name in the results."""
-
-    def __init__(self, checkpoint: Checkpoint) -> None:
-        self._checkpoint = checkpoint
-
-    def load(self, name: str, method: MethodConfig | None = None) -> Trial | None:
-        """Given the `method`, only its own weights are returned, and never a user's function's."""
-        stored = self._checkpoint.load_json(f"{fingerprint(name)}.json")
-        if stored is None or (method is not None and stored["method"] != repr(method)):
-            return None
-        return Trial(list(map(np.array, stored["weights"])), stored["queries"], stored["seconds"])
-
-    def save(self, name: str, method: MethodConfig, trial: Trial) -> None:
-        stored = trial._asdict() | {
-            "weights": [weights.tolist() for weights in trial.weights],
-            # A function's code may change under the same name.
-            "method": repr(method) if isinstance(method, Request) else None,
-        }
-        self._checkpoint.save_json(f"{fingerprint(name)}.json", stored)
-
-
 def test_sets_json(synthetic: Sequence[Planted], ordinary: Sequence[Sentence]) -> str:
     stored = {
         "synthetic": [[sentence.to_json(), region] for sentence, region in synthetic],
@@ -88,10 +65,32 @@ def test_sets_json(synthetic: Sequence[Planted], ordinary: Sequence[Sentence]) -
     return json.dumps(stored, ensure_ascii=False)
 
 
-def load_test_sets(out: Path) -> tuple[list[Planted], list[Sentence]]:
-    stored: dict[str, Any] = json.loads((out / TEST_SETS).read_bytes())
+class Run(NamedTuple):
+    results: Results
+    mixed: Model
+    twin: Model
+    synthetic: list[Planted]
+    ordinary: list[Sentence]
+
+
+def open_run(out: str | Path, learner: Learner | str | None = None) -> Run:
+    """Loads a finished run. Name your own `learner`, as a name in its files is never imported."""
+    out = Path(out).expanduser()
+    results = Results.load(out)
+    folders = [results.run[role] for role in ("mixed", "twin")]
+    if None in folders:
+        raise InputError(f"the learner of {out} saved no models: give it `save` and `load`")
+    if missing := [folder for folder in folders if not (out / folder).is_dir()]:
+        raise InputError(f"the model {out / missing[0]} is gone: repeat the run to train it again")
+    if learner is None and not is_built_in(results.run["learner"]):
+        raise InputError(f"{out} was run with your own learner: name it with --learner")
+    for name in (FILE_NAME, TEST_SETS, *folders):
+        record_input(out / name, MODEL)
+    learner = choose_learner(learner or results.run["learner"], results.shortcut.task)
+    mixed, twin = (learner.load(out / folder) for folder in folders)
+    stored = json.loads((out / TEST_SETS).read_bytes())
     synthetic = [
         Planted(Sentence.from_json(columns), Region(tuple(positions), label))
         for columns, (positions, label) in stored["synthetic"]
     ]
-    return synthetic, list(map(Sentence.from_json, stored["ordinary"]))
+    return Run(results, mixed, twin, synthetic, list(map(Sentence.from_json, stored["ordinary"])))

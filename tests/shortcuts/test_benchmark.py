@@ -9,7 +9,7 @@ import pytest
 from lit_exseqreg import InputError, map_types
 from lit_exseqreg.cli.main import main
 from lit_exseqreg.explaining.request import Request
-from lit_exseqreg.shortcuts import Results, Shortcut, benchmark, open_run, run_shortcuts
+from lit_exseqreg.shortcuts import Results, Shortcut, method_configs, open_run, run_shortcuts
 from lit_exseqreg.shortcuts.method_configs import choose_methods
 from lit_exseqreg.shortcuts.verification import ModelScores, problems
 from tests.shortcuts.learners import Counts, constant, oracle, reviews
@@ -83,7 +83,7 @@ def test_a_twin_that_knows_the_rule_fails_the_gate():
 
 
 def test_an_interrupted_run_resumes_without_repeating_work(tmp_path, monkeypatch):
-    tried, run_trial = [], benchmark.run_trial
+    tried, run_trial = [], method_configs.run_trial
 
     def stops_once(model, selection, targets, config):
         tried.append(config.method.name)
@@ -91,7 +91,7 @@ def test_an_interrupted_run_resumes_without_repeating_work(tmp_path, monkeypatch
             raise KeyboardInterrupt
         return run_trial(model, selection, targets, config)
 
-    monkeypatch.setattr(benchmark, "run_trial", stops_once)
+    monkeypatch.setattr(method_configs, "run_trial", stops_once)
     monkeypatch.setattr(Counts, "trainings", 0)
     with pytest.raises(KeyboardInterrupt):
         run(tmp_path / "a")
@@ -168,7 +168,7 @@ def test_unnamed_learners_neither_erase_nor_inherit_each_others_work(tmp_path):
         ({"features": "tags"}, "no analyses"),
         ({"methods": ["limes"]}, "no method 'limes'"),
         ({"methods": {"short": lambda model, subject: [1]}}, "finite weights"),
-        ({"learner": "tagger"}, "does not do classification"),
+        ({"learner": "tagger"}, "no learner 'tagger' for classification"),
         ({"test": map_types(reviews(400)[300:], {"bad": "Bad"})}, "has the labels"),
         ({"methods": ["occlusion", "grad-l2"]}, "no gradients here for grad-l2"),
         ({"methods": {"mine": Request("integrated-gradients")}}, "no gradients"),

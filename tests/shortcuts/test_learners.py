@@ -1,11 +1,14 @@
+import re
+
 import numpy as np
 import pytest
 
 from lit_exseqreg import Region, Sentence, explain
+from lit_exseqreg.display.weights import UNSIGNED
 from lit_exseqreg.report import build_report
 from lit_exseqreg.scoring.model import Query
 from lit_exseqreg.shortcuts import open_run, run_shortcuts
-from lit_exseqreg.shortcuts.learners.choice import choose_learner
+from lit_exseqreg.shortcuts.learners import choose_learner
 from tests.shortcuts.learners import reviews
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
@@ -29,6 +32,13 @@ def bilstm(tmp_path_factory):
     options = {"task": "classification", "learner": learner, "examples": 20}
     run_shortcuts(reviews(), out, methods=["occlusion"], **options)
     return open_run(out, learner)
+
+
+def test_the_page_shows_gradient_sizes_in_grey(tagging_run):
+    rows = re.findall(
+        r"<th>([\w-]+)</th><td(.*?)</tr>", (tagging_run / "index.html").read_text(), re.S
+    )
+    assert {name for name, row in rows if UNSIGNED in row} == {"grad-l2"}
 
 
 def test_the_bilstm_learns_an_ordered_pair(bilstm):

@@ -4,8 +4,17 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
 
+from lit_exseqreg.core.errors import InputError
+from lit_exseqreg.core.plugins import import_callable
 from lit_exseqreg.core.sentence import Sentence
+from lit_exseqreg.model_loading import HUGGING_FACE
+from lit_exseqreg.morphology import LexiconAnalyzer
 from lit_exseqreg.scoring.model import Model
+from lit_exseqreg.shortcuts.injection import CLASSIFICATION, TAGGING
+from lit_exseqreg.tagger import import_tensorflow
+
+TAGGER, BILSTM = "tagger", "bilstm"
+DEFAULTS = {TAGGING: TAGGER, CLASSIFICATION: BILSTM}
 
 
 class Learner(ABC):
@@ -30,3 +39,31 @@ class Learner(ABC):
 
     def load(self, folder: Path) -> Model:
         raise NotImplementedError
+
+
+def is_built_in(name: str) -> bool:
+    return name in DEFAULTS.values() or name.startswith(HUGGING_FACE)
+
+
+def choose_learner(
+    name: Learner | str, task: str, *, quick: bool = False, lexicon: LexiconAnalyzer | None = None
+) -> Learner:
+    """Returns the learner of this name. Its framework is imported only now."""
+    if isinstance(name, Learner):
+        return name
+    if name.startswith(HUGGING_FACE):
+        from lit_exseqreg.shortcuts.learners.transformer import TransformerLearner
+
+        return TransformerLearner(name.removeprefix(HUGGING_FACE), task, quick)
+    if ":" in name:
+        if not isinstance(learner := import_callable(name, "learner")(), Learner):
+            raise InputError(f"{name} must be a subclass of lit_exseqreg.shortcuts.Learner")
+        return learner
+    if name != DEFAULTS[task]:
+        choices = f"{DEFAULTS[task]}, {HUGGING_FACE}NAME or module:Class"
+        raise InputError(f"there is no learner {name!r} for {task}: give {choices}")
+    import_tensorflow()
+    from lit_exseqreg.shortcuts.learners.bilstm import BiLstmLearner
+    from lit_exseqreg.shortcuts.learners.tagger import TaggerLearner
+
+    return TaggerLearner(quick, lexicon) if name == TAGGER else BiLstmLearner()
