@@ -19,7 +19,7 @@ from lit_exseqreg.features.kind import UNKNOWN
 from lit_exseqreg.features.words import Words
 from lit_exseqreg.lit.datapoints import Datapoint
 from lit_exseqreg.lit.model import borrow, edited_datapoint, is_explainable, text_field
-from lit_exseqreg.lit.outcomes import can_be_typed, describe_outcome, statement_of
+from lit_exseqreg.lit.outcomes import can_be_typed, describe_outcome
 from lit_exseqreg.methods.exseqreg_plus import ExseqregPlus
 from lit_exseqreg.methods.exseqreg_plus.findings import Findings
 from lit_exseqreg.scoring.model import Model
@@ -82,7 +82,7 @@ def _changes(model: Model, explanation: Explanation) -> list[tuple[Sentence, str
         one for one in (found.rewrite, found.counterfactual) if one and can_be_typed(one.edits)
     ]
     if typed or not found.counterfactual:
-        return [(one.sentence, statement_of(one)) for one in typed]
+        return [(one.sentence, one.statement) for one in typed]
     edits = found.counterfactual.edits
     masked = [edit.position for edit in edits if isinstance(edit, MaskWord)]
     signs = Words(stand_in=UNKNOWN).find(model, sentence, region, masked)

@@ -6,8 +6,8 @@ import numpy as np
 
 from lit_exseqreg.core.sentence import Region, Sentence
 from lit_exseqreg.core.spans import OUTSIDE
-from lit_exseqreg.diagnosis.errors import overlapping
-from lit_exseqreg.methods.exseqreg_plus.findings import Counterfactual
+from lit_exseqreg.methods.exseqreg_plus.findings import entities_over
+from lit_exseqreg.methods.exseqreg_plus.wording import describe_answer
 from lit_exseqreg.scoring.model import Model, Query
 from lit_exseqreg.scoring.question import Question
 from lit_exseqreg.text.edits import Edit, MaskWord, ReplaceWords
@@ -21,20 +21,10 @@ def describe_outcome(
     edited = model.edit(sentence, edits)
     has_entities = OUTSIDE in labels and model.regions_are_in_input
     tagged = model.predict_edited([edited])[0] if has_entities else None
-    if tagged is None:
-        [[row]] = model.answer([Query.after(sentence, region, edits)])
-        return f"the model says {label_title(labels[row.argmax()])}"
-    own, found = edited.locate(region), []
-    for positions, label in tagged.entities or ():
-        text = tagged.text_at(positions)
-        if len(tagged.words) > len(edited.sentence.words):
-            positions = edited.sentence.positions_between(*tagged.character_span(positions))
-        if edited.masked.intersection(positions):
-            words = edited.sentence.words
-            text = " ".join("_" if at in edited.masked else words[at] for at in positions)
-        if overlapping([Region(positions)], own):
-            found.append(f"“{text}” as {label}")
-    return f"the model finds {' and '.join(found) or 'no entity there'}"
+    if tagged:
+        return describe_answer(OUTSIDE, entities_over(sentence, region, edited, tagged))
+    [[row]] = model.answer([Query.after(sentence, region, edits)])
+    return describe_answer(labels[row.argmax()], None)
 
 
 def can_be_typed(edits: Sequence[Edit]) -> bool:
@@ -48,10 +38,6 @@ def with_deletions(edits: Sequence[Edit]) -> list[Edit]:
         ReplaceWords(edit.position, edit.position + 1) if isinstance(edit, MaskWord) else edit
         for edit in edits
     ]
-
-
-def statement_of(counterfactual: Counterfactual) -> str:
-    return f"{counterfactual.change}, {counterfactual.outcome}."
 
 
 def label_title(label: str) -> str:

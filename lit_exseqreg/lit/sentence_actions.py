@@ -12,6 +12,7 @@ from lit_nlp.api import model as lit_model
 
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Sentence
+from lit_exseqreg.core.spans import OUTSIDE
 from lit_exseqreg.diagnosis.causes import find_cause
 from lit_exseqreg.diagnosis.errors import TYPE
 from lit_exseqreg.explaining.pipeline import target_finder
@@ -28,7 +29,6 @@ from lit_exseqreg.lit.outcomes import (
     describe_move,
     describe_outcome,
     probability_of,
-    statement_of,
     with_deletions,
 )
 from lit_exseqreg.lit.questions import ANYTHING, PageQuestion, corresponding_span, resolve
@@ -91,7 +91,7 @@ def weights(call: Call) -> Json:
         raise InputError("the model gave numbers that are not finite")
     row: Json = {"weights": result.weights.tolist(), **measured}
     if isinstance(result.findings, Findings):
-        row["statements"] = list(_statements(call, target, result.findings))
+        row["statements"] = list(_statements(call, target, question.label, result.findings))
     return row
 
 
@@ -189,18 +189,24 @@ def _measured_row(model: Model, target: Target, measured: Effects) -> Json:
     return {"probability": cells[0], "without": cells[1:]}
 
 
-def _statements(call: Call, target: Target, found: Findings) -> Iterator[Json]:
+def _statements(call: Call, target: Target, label: str | None, found: Findings) -> Iterator[Json]:
     """What is enough and what changes the answer. Each is said even if the search found none."""
-    if found.sufficient is not None:
+    if found.sufficient is not None and label != OUTSIDE:
         is_smaller = len(found.sufficient) < len(target.features)
         nothing = "No part of them that was tried keeps the answer by itself."
         text = found.statements[0] if is_smaller else nothing
         yield {"topic": "enough", "text": text, "found": is_smaller}
     changes = [one for one in (found.counterfactual, found.rewrite) if one]
     for change in {one.features: one for one in changes}.values():
-        text = statement_of(change)
+        text = change.statement
         sentence = _datapoint(call, change.sentence, text) if can_be_typed(change.edits) else None
-        yield {"topic": "change", "text": text, "found": True, "sentence": sentence}
+        yield {
+            "topic": "change",
+            "text": text,
+            "found": True,
+            "gold": change.is_gold,
+            "sentence": sentence,
+        }
     if not changes:
         yield {"topic": "change", "text": "No removal that was tried changes it.", "found": False}
 

@@ -9,6 +9,7 @@ from collections import Counter
 import pytest
 
 from lit_exseqreg import Analysis, Sentence, explain, load_corpus, load_model
+from lit_exseqreg.core.sentence import overlapping
 
 
 def without(model, one, indices):
@@ -112,3 +113,41 @@ def test_every_statement_holds(name, language, count, request):
     replayed = Counter(kind for one in found for kind in replay(model, one))
     assert {"sufficient", "counterfactual"} <= replayed.keys()
     assert len(replayed) == 4 or count == 1
+
+
+def test_an_edit_changes_the_entity_and_corrects_a_mistake_if_one_word_can(turkish, samples):
+    model, sentences, corrected = turkish, samples, 0
+    for sentence, predicted in zip(sentences, model.predict(sentences), strict=True):
+        for region in {*predicted} ^ {*sentence.entities}:
+            # As the page asks: why the model's answer for these words, rather than the gold one.
+            said, right = (
+                dict(regions).get(region.positions, "O")
+                for regions in (predicted, sentence.entities)
+            )
+            question = {"positions": region.positions, "label": said, "contrast": right}
+            [one] = explain(model, sentence, method="exseqreg-plus", features="words", **question)
+            gold = overlapping(sentence.entities, region)
+            changes = list(filter(None, [one.findings.counterfactual, one.findings.rewrite]))
+            for change in changes:
+                edited = model.edit(sentence, change.edits)
+                after = {*found_over(model, edited.sentence, change.region.positions)}
+                assert dict(after).get(change.region.positions, "O") != said
+                assert after == set(map(edited.locate, gold)) or not change.is_gold
+            others = (at for at in range(len(sentence.words)) if (at,) != region.positions)
+            masked = model.predict([without(model, one, [at]) for at in others])
+            if any(overlapping(found, region) == gold for found in masked):
+                assert any("which is the gold answer" in note for note in one.notes), one
+                corrected += 1
+            assert said != "O" or not any("still" in note for note in one.notes)
+    assert corrected >= 4
+
+
+def test_a_contrast_never_offers_an_edit_that_leaves_an_uncertain_entity_as_it_is(turkish):
+    typed = [one.text.lower().title() for one in load_corpus("samples:turkish")[:18]]
+    found = explain(turkish, typed, method="exseqreg-plus", features="words", contrast="O")
+    assert sum(one.probability < 0.5 for one in found) >= 3
+    for one in found:
+        assert one.findings.sufficient is not None, "the label is the model's answer"
+        for change in filter(None, [one.findings.counterfactual, one.findings.rewrite]):
+            positions = change.region.positions
+            assert (positions, one.label) not in found_over(turkish, change.sentence, positions)

@@ -1,7 +1,7 @@
 """EXSEQREG+: weights in log-odds, the smallest sets that matter, and statements that were tested.
 
-Each search is a generator that yields what it wants to ask the model and is sent the answer, so
-that `method.py` can put the questions of many regions into one model call.
+Each search is a generator: it yields a query for the model, and is sent the answer. That lets
+`method.py` put the queries of many regions into one model call.
 """
 
 from lit_exseqreg.methods.exseqreg_plus.findings import (

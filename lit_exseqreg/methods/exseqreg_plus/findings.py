@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from lit_exseqreg.core.sentence import Region, Sentence
-from lit_exseqreg.text.edits import Edit
+from lit_exseqreg.text.edits import Edit, Edited
 
 TOGETHER, STAND_IN = "together", "stand-in"
 
@@ -24,6 +24,10 @@ class Interaction(NamedTuple):
     strength: float
     probabilities: tuple[float, ...]
 
+    def to_dict(self) -> dict[str, Any]:
+        numbers = {"strength": self.strength, "probabilities": list(self.probabilities)}
+        return {"features": [self.first, self.second], "kind": self.kind, **numbers}
+
 
 class Entity(NamedTuple):
     """An entity that the model finds in an edited sentence.
@@ -41,6 +45,30 @@ class Entity(NamedTuple):
     end: int
 
 
+def entities_over(
+    original: Sentence, region: Region, edited: Edited, tagged: Sentence
+) -> tuple[Entity, ...]:
+    """Those of a model's entities in an edited sentence that overlap a region of the original.
+
+    Args:
+        tagged: What `Model.predict_edited` returns for `edited`.
+    """
+    sentence, own, found = edited.sentence, set(edited.locate(region).positions), []
+    for positions, label in tagged.entities or ():
+        text = tagged.text_at(positions)
+        if len(tagged.words) > len(sentence.words):
+            positions = sentence.positions_between(*tagged.character_span(positions))
+        if own.isdisjoint(positions):
+            continue
+        if not edited.masked.isdisjoint(positions):
+            text = " ".join("_" if at in edited.masked else sentence.words[at] for at in positions)
+        sources = [at for at, now in enumerate(edited.moves or ()) if {*now} & {*positions}]
+        start, end = original.character_span(sources or positions)
+        shift = original.document_start
+        found.append(Entity(positions, str(label), text, shift + start, shift + end))
+    return tuple(found)
+
+
 class Counterfactual(NamedTuple):
     """An edit that changes the model's answer.
 
@@ -50,6 +78,7 @@ class Counterfactual(NamedTuple):
         label, probability: The likeliest label for exactly that region, and its probability.
         entities: What a tagger then finds over the region's words; `None` for other models.
         change, outcome: The edit and the model's new answer, as the two halves of a sentence.
+        is_gold: Whether the new answer is the one that the sentence's gold labels give.
     """
 
     features: tuple[int, ...]
@@ -61,6 +90,11 @@ class Counterfactual(NamedTuple):
     entities: tuple[Entity, ...] | None
     change: str
     outcome: str
+    is_gold: bool = False
+
+    @property
+    def statement(self) -> str:
+        return f"{self.change}, {self.outcome}."
 
     def to_dict(self) -> dict[str, Any]:
         entities = [
@@ -108,14 +142,6 @@ class Findings:
             "sufficient": None if self.sufficient is None else list(self.sufficient),
             "counterfactual": self.counterfactual and self.counterfactual.to_dict(),
             "rewrite": rewrite and rewrite.to_dict() | {"text": rewrite.sentence.text},
-            "interactions": [
-                {
-                    "features": [one.first, one.second],
-                    "kind": one.kind,
-                    "strength": one.strength,
-                    "probabilities": list(one.probabilities),
-                }
-                for one in self.interactions
-            ],
+            "interactions": [one.to_dict() for one in self.interactions],
             "queries": self.queries,
         }

@@ -1,4 +1,4 @@
-"""Pairs of features whose four queries show that they do not simply add up."""
+"""Pairs of features whose joint removal costs more, or less, than their single ones add up to."""
 
 from lit_exseqreg.methods.exseqreg_plus.findings import STAND_IN, TOGETHER, Interaction
 from lit_exseqreg.methods.exseqreg_plus.query_log import QueryLog
@@ -6,7 +6,7 @@ from lit_exseqreg.methods.exseqreg_plus.weights import LEAST_INTERACTION, LEAST_
 
 
 def find_interactions(log: QueryLog) -> tuple[Interaction, ...]:
-    """Among the pairs that the search measured, alone and jointly. The strongest comes first."""
+    """Checks the pairs that were already removed singly and jointly. The strongest comes first."""
     found = []
     for first, second in (sorted(removed) for removed in log.removals if len(removed) == 2):
         if [first] not in log or [second] not in log:
@@ -23,8 +23,7 @@ def find_interactions(log: QueryLog) -> tuple[Interaction, ...]:
         if strength < 0 and joint >= max(LEAST_PROBABILITY, 3 * max(map(abs, alone))):
             kind = STAND_IN
         elif strength >= min(losses) / 2 > 0 and min(*alone, joint) >= LEAST_PROBABILITY:
-            # Nothing can lower a hard zero, so it would seem to act together with any feature
-            # that merely helps.
+            # Once one removal gives a probability of 0, any helpful feature would seem a partner.
             if min(probabilities[1:3]) == 0 < max(probabilities[1:3]):
                 continue
             kind = TOGETHER

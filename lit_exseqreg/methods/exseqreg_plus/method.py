@@ -1,4 +1,4 @@
-"""The steps of EXSEQREG+ for one target, and the loop that runs many targets side by side."""
+"""The steps of EXSEQREG+ for one target, and the loop that batches many targets' queries."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -82,17 +82,17 @@ def _find(decision: Decision, log: QueryLog) -> Search[Findings]:
         with log.spending(0.5):
             sufficient = yield from decision.sufficient()
     if sufficient is not None and (removed := log.everything - sufficient):
-        statements.append(wording.sufficient(sufficient, log.probabilities([removed])[0]))
+        statements.append(wording.sufficient(sufficient, decision.probability(removed)))
 
     counterfactual = yield from decision.counterfactual()
     rewrite = yield from decision.rewrite(counterfactual)
     # Deleting the counterfactual's words says the same as masking them, and can be typed.
     is_deletion = rewrite and rewrite.change.endswith(DELETED)
     changes = (rewrite,) if is_deletion else (counterfactual, rewrite)
-    statements += (f"{one.change}, {one.outcome}." for one in changes if one)
+    statements += (one.statement for one in changes if one)
 
     interactions = find_interactions(log)
-    # That a name needs each of its words goes without saying.
+    # It is obvious that a name needs each of its own words, so such pairs are not stated.
     news = [
         p for p in interactions if p.kind == STAND_IN or not {p.first, p.second} <= decision.name
     ]
@@ -105,7 +105,7 @@ def _find(decision: Decision, log: QueryLog) -> Search[Findings]:
         rewrite=rewrite,
         interactions=interactions,
         queries=log.count,
-        statements=tuple(statements),
+        statements=tuple(filter(None, statements)),
     )
 
 

@@ -1,4 +1,4 @@
-"""What one search has asked the model, within its budget."""
+"""The queries that one target's search has made, their answers, and the budget that is left."""
 
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -54,7 +54,7 @@ class QueryLog:
 
     @contextmanager
     def spending(self, share: float) -> Iterator[None]:
-        """Gives a step a share of the remaining queries, and ends it where it asks for more."""
+        """Lets a block use a share of the remaining queries. It is left early if it needs more."""
         limit, self._limit = self._limit, self.count + int(share * self.remaining)
         with suppress(_BudgetSpent):
             yield
@@ -72,7 +72,7 @@ class QueryLog:
         rows = yield self.target.query(masks)
         self._rows = np.concatenate([self._rows, rows]) if self._places else rows
         self._places.update(zip(new, range(len(self._places), len(self._rows)), strict=True))
-        # All anew, as what a hard zero counts for depends on the other answers.
+        # Recomputed for all rows, as the log-odds given to a probability of 0 depend on the others.
         self._log_odds = self.target.question.log_odds(self._rows).tolist()
 
     def measure_edits(self, edits: Sequence[Edit]) -> Search[np.ndarray]:

@@ -10,7 +10,7 @@ _KEPT_SHARE = 0.25
 
 
 def screen(log: QueryLog) -> Search[list[list[int]]]:
-    """Returns a partition of the features into groups, each of whose removal was measured."""
+    """Measures the removal of each feature or group of features, and returns those groups."""
     nearest = nearest_first(log.target)
     if len(nearest) < log.remaining:
         groups = [[index] for index in range(len(nearest))]

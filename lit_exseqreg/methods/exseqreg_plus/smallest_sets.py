@@ -15,10 +15,10 @@ def shrink(
     keep: bool = False,
     ranked: bool = True,
 ) -> Search[None]:
-    """Measures ever smaller subsets of `features`, which as a whole pass. The log holds them.
+    """Shrinks a set of features that passes a test. The subsets tried are left in the log.
 
-    The last feature of the shortest prefix that passes is needed, and the search then repeats among
-    those before it. Finding k of n features takes about k log n queries.
+    Bisection finds the shortest prefix that passes. Its last feature must be needed, so that one is
+    kept and the search repeats on the rest. Finding k of n features takes about k log n queries.
 
     Args:
         passes: Tests a measured removal.

@@ -1,8 +1,8 @@
-"""Weights: single removals in log-odds, corrected where they leave the answer unexplained.
+"""Weights: the log-odds that each feature's removal costs, corrected for redundant features.
 
-A feature that has a stand-in loses nothing when it is removed alone. Its worth shows once the
-stand-in is gone too, so it is measured a second time, in the sentence without its leading features.
-A model without scores ranks no feature above another, and its stand-ins are found by bisection.
+If either of two features is enough for the label, each is a "stand-in" for the other, and removing
+one alone costs nothing. So features are measured again with the strongest ones removed. A model
+that gives only labels has no strongest features, so there stand-ins are found by bisection.
 """
 
 from collections.abc import Iterable, Sequence
@@ -17,20 +17,20 @@ from lit_exseqreg.methods.exseqreg_plus.smallest_sets import by_weight, prefixes
 LEAST_INTERACTION = 1.0
 """The log-odds by which a joint removal must differ from the sum of its parts to count."""
 LEAST_PROBABILITY = 0.1
-"""The probability that it must cost, as a sure model's log-odds swing while its answer stays."""
+"""The probability that it must also cost: near 0 or 1, log-odds move while the answer does not."""
 
-# The second measurement is made where this share of the largest loss has been lost.
+# Features are measured again after the smallest removal that costs this share of the largest loss.
 _LOST_SHARE = 0.9
-# Its part in a weight. With more, evidence that the model overrules begins to lead.
+# The second measurement's share of a weight. A larger one ranks overruled evidence first.
 _SECOND_SHARE = 0.4
 _MOST_REMEASURED = 24
 _MOST_PAIRED = 4
-# As shares of the largest loss: how far a joint removal may exceed the sum of its single effects
-# and still count as explained by them. A whole text gets a second look more readily than an entity,
-# where little is left to learn once the name is gone.
+# No second measurement is made if a joint removal exceeds the sum of its single effects by less
+# than this share of the largest loss. The bar is lower when a whole text is classified; an entity
+# has little left to measure once its name is removed.
 _ADDITIVE_TOLERANCE = 0.05
 _TEXT_TOLERANCE = -0.3
-# Single removals with this few distinct answers come from a model that answers in steps.
+# A model whose single removals give at most this many distinct answers is taken to have no scores.
 _MOST_STEPS = 3
 _RANDOM_ROUNDS, _RANDOM_DRAWS, _RANDOM_SHARE = 4, 4, 0.8
 # A removal that changes the probability this much alone keeps its sign, whatever else is measured.
@@ -71,7 +71,7 @@ class Weigher:
         return np.where(is_contradicted, _CONTRADICTED_SHARE * singles, weights)
 
     def with_blockers(self, weights: np.ndarray, blockers: Sequence[int]) -> np.ndarray:
-        """Credits features that keep a label away only together, which no single removal shows.
+        """Gives negative weights to features that must all be removed for the label to appear.
 
         Args:
             blockers: A measured removal after which the model gives the label.
@@ -98,7 +98,7 @@ class Weigher:
             yield from self._remeasure(removed, pairs, singles)
 
     def _unexplained(self, ladder: Sequence[Sequence[int]], singles: np.ndarray) -> Removal | None:
-        """The first removal to lose nearly all that can be lost, unless the singles foretell it."""
+        """The smallest removal with 90% of the largest loss; `None` if single losses explain it."""
         log = self._log
         largest = max(map(log.loss, log.removals))
         if all(abs(self._excess(one, singles)) <= _ADDITIVE_TOLERANCE * largest for one in ladder):
@@ -115,7 +115,7 @@ class Weigher:
         return self._log.loss(removed) - singles[list(removed)].sum()
 
     def _measure_pairs(self, ranking: Sequence[int], singles: np.ndarray) -> Search[list[Removal]]:
-        """Returns the pairs of leading features that act together: one is as bad a loss as both."""
+        """Returns the pairs of strong features where removing one costs about as much as both."""
         pairs = list(map(frozenset, combinations(ranking[:_MOST_PAIRED], 2)))
         yield from self._log.measure(pairs)
         return [p for p in pairs if self._excess(p, singles) <= -singles[list(p)].min() / 2]
@@ -123,7 +123,7 @@ class Weigher:
     def _remeasure(
         self, removed: Removal, pairs: Sequence[Removal], singles: np.ndarray
     ) -> Search[None]:
-        """Measures features with `removed` gone, and each of a pair also with the other there."""
+        """Measures each feature with `removed` gone; one of a pair also with its partner kept."""
         log = self._log
         contexts = [(index, removed - pair) for pair in pairs for index in pair]
         room = min(_MOST_REMEASURED, max(log.remaining - 3 * len(pairs), 0))
@@ -143,7 +143,7 @@ class Weigher:
         while len(idle) > 1:
             tried = [idle]
             yield from log.measure(tried)
-            # With nothing left a model may fall back on this very label, so try leaving a little.
+            # On an empty text a model may default to this very label, so also try keeping a few.
             for _ in range(0 if self._stand_ins else _RANDOM_ROUNDS):
                 if not any(map(matters, tried)):
                     draws = rng.random((_RANDOM_DRAWS, len(idle))) < _RANDOM_SHARE

@@ -9,8 +9,7 @@ from lit_exseqreg.features.casing import Casing
 from lit_exseqreg.methods.base import Target
 from lit_exseqreg.methods.exseqreg_plus.findings import TOGETHER, Entity, Interaction
 from lit_exseqreg.scoring.model import TAGS, WORDS
-
-_NO_ENTITY = "“no entity with these boundaries”"
+from lit_exseqreg.scoring.question import TYPE
 
 
 class Wording:
@@ -23,15 +22,25 @@ class Wording:
 
     def __init__(self, target: Target, labels: Sequence[str], is_in_input: bool) -> None:
         self._target, question = target, target.question
-        subject = question.wording if question.contrast else labels[question.label]
-        self._subject = _spelled_out(subject)
+        self._label = "an entity" if len(question.favoured) > 1 else labels[question.label]
+        self._is_outside = self._label == OUTSIDE
+        # Interactions are stated in the question's own probability, which a contrast changes.
+        rivals = [labels[at] for at in question.against]
+        self._subject = f"the probability of {_quoted_outside(self._label)}"
+        if question.contrast in labels and len(labels) > 2:
+            self._subject += f" against {_quoted_outside(rivals[0])}"
+        elif question.contrast == TYPE:
+            self._subject += " among the entity types"
         kinds = {feature.kind for feature in target.features}
         self._noun = kinds.pop()[:-1] if kinds in ({WORDS}, {TAGS}) else "feature"
         # With `context`, or in a long text, the other words may be what keeps the label.
         words = sum(feature.kind == WORDS for feature in target.features)
         self._leaves_words = is_in_input and 0 < words < len(target.sentence.words)
 
-    def sufficient(self, kept: Collection[int], probability: float) -> str:
+    def sufficient(self, kept: Collection[int], probability: float) -> str | None:
+        """`None` for a missed entity: that removing words does not reveal one is no news."""
+        if self._is_outside:
+            return None
         others = len(self._target.features) - len(kept)
         noun = f"tested {self._noun}" if self._leaves_words else self._noun
         counted = f"{others} {noun}s" if others > 1 else noun
@@ -41,20 +50,24 @@ class Wording:
             change = f"With {'all' if others > 2 else 'the'} {counted} removed"
         if self._leaves_words:
             change += ", but the rest of the text left in place"
-        return f"{change}, it is still {self._subject} ({_number(probability)})."
+        return f"{change}, it is still {self._label} ({_number(probability)})."
 
     def outcome(
-        self, before: np.ndarray, after: np.ndarray, label: str, entities: Sequence[Entity] | None
+        self,
+        before: np.ndarray,
+        after: np.ndarray,
+        label: str,
+        entities: Sequence[Entity] | None,
+        *,
+        is_gold: bool,
     ) -> str:
-        """How the question's probability moves between two rows, and what the model then says."""
+        """The model's answer after an edit. `before` and `after` are its label probabilities."""
         question = self._target.question
-        old, new = question.probability(np.array([before, after]))
-        verb = "falls" if new < old else "rises"
-        moved = f"{self._subject} {verb} to {_number(new)} and " * question.is_defined(after)
-        if entities is None:
-            return f"{moved}the model says {_spelled_out(label)}"
-        found = _listed(f"“{one.text}” as {one.label}" for one in entities) or "no entity there"
-        return f"{moved}the model finds {found}"
+        answer = describe_answer(label, entities) + ", which is the gold answer" * is_gold
+        if question.contrast or self._is_outside:
+            return answer
+        old, new = before[question.label], after[question.label]
+        return f"{self._label} {'falls' if new < old else 'rises'} to {_number(new)} and {answer}"
 
     def interaction(self, pair: Interaction) -> str:
         relation = "act together" if pair.kind == TOGETHER else "stand in for each other"
@@ -90,9 +103,16 @@ class Wording:
         return f"“{feature.name}”" + (f" (word {first + 1})" if is_repeated else "")
 
 
-def _spelled_out(labels: str) -> str:
-    """`O` also stands for an entity that starts or ends elsewhere."""
-    return " ".join(_NO_ENTITY if word == OUTSIDE else word for word in labels.split(" "))
+def describe_answer(label: str, entities: Sequence[Entity] | None) -> str:
+    """The entities that a tagger finds or, for `None`, the label that another model gives."""
+    if entities is None:
+        return f"the model says {_quoted_outside(label)}"
+    found = _listed(f"“{one.text}” as {one.label}" for one in entities)
+    return f"the model finds {found or 'no entity there'}"
+
+
+def _quoted_outside(label: str) -> str:
+    return "“not an entity”" if label == OUTSIDE else label
 
 
 def _listed(items: Iterable[str]) -> str:
