@@ -7,8 +7,9 @@ import io
 import logging
 import os
 import sys
-from collections.abc import Iterator, Sequence
-from types import ModuleType
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Any, TextIO
 
 from absl.flags import Error as FlagError
 
@@ -32,26 +33,64 @@ COMMANDS = (
 _MISTAKE, _INTERRUPTED = 1, 130
 
 
+class _ReaderLeft(BaseException):
+    """Ends a command that only prints. It is no `Exception`, which could pass for the model's."""
+
+
+class _Stream:
+    """A standard stream that drops what is written once its reader, such as `head`, has left.
+
+    The command can then finish its files and return its own exit status. A `BrokenPipeError`
+    always comes from some other pipe, such as one to a model's subprocess.
+    """
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream, self.ends_command = stream, False
+
+    def __getattr__(self, name: str) -> Any:
+        found = getattr(self._stream, name)
+        return partial(self._write, found) if name in ("write", "writelines", "flush") else found
+
+    def _write(self, method: Callable[..., object], *text: object) -> object:
+        try:
+            return method(*text)
+        except OSError as error:
+            # Otherwise Python would fail on the same text again as it exits, with status 120.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), self._stream.fileno())
+            if not isinstance(error, BrokenPipeError):
+                raise
+            if self.ends_command:
+                raise _ReaderLeft from None
+            return None
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     """Runs a command line, by default this process's, and returns its exit status."""
     if isinstance(sys.stdout, io.TextIOWrapper):
-        # JSON is UTF-8, whatever the locale.
-        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+        # JSON is UTF-8, whatever the locale. A full disk must show before `main` returns.
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", line_buffering=True)
+        # They stay in place, as tracebacks and libraries' exit handlers write later still.
+        sys.stdout, sys.stderr = _Stream(sys.stdout), _Stream(sys.stderr)
     try:
         return _dispatch(list(sys.argv[1:] if arguments is None else arguments))
-    except BrokenPipeError:
-        # The reader, such as `head`, has seen enough. Python would complain while flushing.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except _ReaderLeft:
         return 0
-    except (InputError, OSError, FlagError) as error:
-        message = str(error)
-        if isinstance(error, OSError) and error.strerror:
-            message = ": ".join(map(str, filter(None, [error.filename, error.strerror])))
-        print(f"lit-exseqreg: {message}", file=sys.stderr)
+    except (InputError, OSError, FlagError, SystemExit) as error:
+        print(f"lit-exseqreg: {_describe(error)}", file=sys.stderr)
         return _MISTAKE
     except KeyboardInterrupt:
         print("lit-exseqreg: interrupted", file=sys.stderr)
         return _INTERRUPTED
+
+
+def _describe(error: BaseException) -> str:
+    if isinstance(error, SystemExit):  # Its status could be taken for a verdict of `diff`.
+        return f"code that the command ran, such as your model's, called sys.exit({error.code!r})"
+    if isinstance(error, BrokenPipeError):
+        return "broken pipe: a process or connection, such as the model's, ended unexpectedly"
+    if isinstance(error, OSError) and error.strerror:
+        return ": ".join(map(str, filter(None, [error.filename, error.strerror])))
+    return str(error)
 
 
 def build_parsers(names: Sequence[str]) -> tuple[Parser, dict[str, Parser]]:
@@ -62,7 +101,7 @@ def build_parsers(names: Sequence[str]) -> tuple[Parser, dict[str, Parser]]:
     group = program.add_subparsers(title="commands (each takes --help)", metavar="COMMAND")
     parsers = {}
     for name in names:
-        command = _module(name)
+        command = importlib.import_module(f"lit_exseqreg.cli.{name}")
         parsers[name] = group.add_parser(
             name, help=command.__doc__, description=command.__doc__, usage="%(prog)s [FLAGS]"
         )
@@ -86,8 +125,10 @@ def _dispatch(arguments: list[str]) -> int:
     forget_inputs()
     for path in _flag_files(arguments):
         record_input(path, "list of flags")
+    if isinstance(sys.stdout, _Stream):
+        sys.stdout.ends_command = name == "explain" and not values.out
     with _logging_to_standard_error():
-        return _module(name).run(Flags(vars(values))) or 0
+        return sys.modules[f"lit_exseqreg.cli.{name}"].run(Flags(vars(values))) or 0
 
 
 def _flag_files(arguments: Sequence[str]) -> Iterator[str]:
@@ -96,10 +137,6 @@ def _flag_files(arguments: Sequence[str]) -> Iterator[str]:
         flag, _, value = argument.partition("=")
         if flag in ("--flagfile", "-flagfile"):
             yield value or following
-
-
-def _module(command: str) -> ModuleType:
-    return importlib.import_module(f"lit_exseqreg.cli.{command}")
 
 
 def _unexpected(argument: str, command: str, parser: Parser) -> str:
