@@ -1,5 +1,6 @@
 """The one error that stands for a user's mistake."""
 
+import sys
 from collections.abc import Collection
 from numbers import Integral
 
@@ -10,7 +11,7 @@ class InputError(ValueError):
 
 def missing_extra(what_needs: str, extra: str) -> InputError:
     """The error for an optional package that is not installed, such as after "Parquet needs"."""
-    advice = f'in the clone, run make install or pip install ".[{extra}]"'
+    advice = f"in the clone, run {sys.executable} scripts/install.py {extra}"
     return InputError(f"{what_needs} the {extra} extra: {advice}")
 
 
