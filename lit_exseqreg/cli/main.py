@@ -1,7 +1,9 @@
 """Choosing a command, parsing its flags, and turning mistakes into one line."""
 
+import atexit
 import contextlib
 import difflib
+import gc
 import importlib
 import io
 import logging
@@ -51,7 +53,7 @@ class _Stream:
         found = getattr(self._stream, name)
         return partial(self._write, found) if name in ("write", "writelines", "flush") else found
 
-    def _write(self, method: Callable[..., object], *text: object) -> object:
+    def _write(self, method: Callable[..., object], *text: object) -> Any:
         try:
             return method(*text)
         except OSError as error:
@@ -61,11 +63,15 @@ class _Stream:
                 raise
             if self.ends_command:
                 raise _ReaderLeft from None
-            return None
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Runs a command line, by default this process's, and returns its exit status."""
+    if arguments is None:
+        # Importing torch or spaCy makes many lasting objects. Searching them for garbage, as
+        # they are made and again at exit, took a third of a short command's time.
+        gc.set_threshold(*gc.get_threshold()[:2], 100)
+        atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         # JSON is UTF-8, whatever the locale. A full disk must show before `main` returns.
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", line_buffering=True)

@@ -1,5 +1,7 @@
 """Users' own code, named on the command line as `package.module:name`."""
 
+import atexit
+import gc
 import os
 import pkgutil
 import sys
@@ -14,6 +16,7 @@ def import_object(name: str, what: str) -> Any:
     # Unlike `python`, an installed command does not look for modules in the current folder.
     if os.getcwd() not in sys.path:
         sys.path.append(os.getcwd())
+    atexit.unregister(gc.freeze)  # With `main`'s quick exit, a file it leaves open would lose text.
     try:
         found = pkgutil.resolve_name(name)
     except (ImportError, AttributeError, ValueError, SyntaxError) as error:

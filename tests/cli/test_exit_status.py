@@ -110,3 +110,13 @@ def test_a_full_disk_behind_standard_output_is_an_error(run):
     with open("/dev/full", "w") as full:
         done = run("evaluate --model py:mine:good --data gold.conll", stdout=full)
     assert (done.returncode, done.stderr) == (1, "lit-exseqreg: No space left on device\n")
+
+
+def test_a_file_that_the_model_leaves_open_is_written_out(run, tmp_path):
+    (tmp_path / "logs.py").write_text(
+        "from mine import good\n"
+        "good.itself, good.log = good, open('log.txt', 'w')\n"
+        "good.log.write('kept')"
+    )
+    assert run("evaluate --model py:logs:good --data gold.conll").returncode == 0
+    assert (tmp_path / "log.txt").read_text() == "kept"
