@@ -141,7 +141,7 @@ def _fast_products(component: Any) -> Iterator[None]:
     from thinc.api import Model, NumpyOps
 
     network, fast = getattr(component, "model", None), NumpyOps()
-    fast.gemm = _product  # type: ignore[method-assign, assignment]
+    fast.gemm = _product
     with _running:
         layers = network.walk() if isinstance(network, Model) else ()
         own = [(layer, layer.ops) for layer in layers if type(layer.ops) is NumpyOps]

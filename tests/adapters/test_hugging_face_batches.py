@@ -91,11 +91,16 @@ def test_running_out_of_memory_halves_the_batch(tiny):
         numbers(model)
 
 
-def test_a_retrained_network_is_seen_to_change(tiny, monkeypatch):
+@pytest.mark.parametrize("change", ["one value", "rows", "columns"])
+def test_a_retrained_network_is_seen_to_change(tiny, monkeypatch, change):
     monkeypatch.setattr("lit_exseqreg.adapters.hf.runner._WARM_UP_PIECES", 0)
     network, tokenizer = tiny()
     model = adapted(network, tokenizer)
     before = numbers(model)
-    network.bert.encoder.layer[0].output.dense.weight.data[0, 0] += 1
+    weight = network.bert.encoder.layer[0].output.dense.weight.data
+    if change == "one value":
+        weight[0, 0] += 1
+    else:
+        weight.copy_(weight.flip(int(change == "columns")))
     assert numbers(model) == pytest.approx(numbers(adapted(network, tokenizer)))
     assert numbers(model) != pytest.approx(before, abs=1e-3)

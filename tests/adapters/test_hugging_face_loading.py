@@ -74,6 +74,31 @@ def test_a_sentencepiece_file_is_enough_of_a_tokenizer(tiny, tmp_path):
     effects(model)
 
 
+@pytest.mark.parametrize(
+    ("architecture", "extra", "message"),
+    [
+        ("BertCrfForTokenClassification", "crf.transitions", "BertCrfFor.* its own class"),
+        ("BertForTokenClassification", "lstm.weight_ih_l0", "lstm.weight_ih_l0.* its own class"),
+        ("BertForTokenClassification", "bert.pooler.dense.bias", None),
+    ],
+)
+def test_a_network_of_another_class_is_not_loaded_as_a_plain_one(
+    tiny, tmp_path, architecture, extra, message
+):
+    import torch
+
+    network, tokenizer = tiny()
+    name = save_as_bin(tmp_path, network, tokenizer)
+    torch.save(network.state_dict() | {extra: torch.ones(16)}, tmp_path / "pytorch_model.bin")
+    network.config.architectures = [architecture]
+    network.config.save_pretrained(tmp_path)
+    if message is None:
+        assert effects(name) == effects(in_memory(network, tokenizer))
+    else:
+        with pytest.raises(InputError, match=message):
+            load_model(name)
+
+
 def test_labels_name_the_outputs(tiny, tmp_path):
     name = save(tmp_path, *tiny(labels=[f"LABEL_{at}" for at in range(5)]))
     with pytest.raises(InputError, match="--labels"):

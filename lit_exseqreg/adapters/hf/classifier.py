@@ -1,19 +1,19 @@
 """A Hugging Face sequence classifier."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from lit_exseqreg.adapters.hf.encoder import Encoder, GradientJob
+from lit_exseqreg.adapters.hf.encoder import Encoder, EncoderModel, GradientJob
 from lit_exseqreg.core.sentence import Region, Sentence
 from lit_exseqreg.scoring.classifier import Classifier
 from lit_exseqreg.scoring.gradients import GradientQuery, Gradients
-from lit_exseqreg.text.edits import Edit, Edited
+from lit_exseqreg.text.edits import Edited
 
 
-class HuggingFaceClassifier(Classifier):
+class HuggingFaceClassifier(EncoderModel, Classifier):
     """A sequence classifier. Of a text that is too long for it, it reads the beginning.
 
     Args:
@@ -27,14 +27,6 @@ class HuggingFaceClassifier(Classifier):
     ) -> None:
         self.encoder = Encoder(network, tokenizer, joins_pieces=False)
         self.labels = tuple(self.encoder.label_names(labels))
-        self._window = slice(self.encoder.budget)
-
-    @property
-    def has_gradients(self) -> bool:
-        return self.encoder.runner.has_gradients
-
-    def edit(self, sentence: Sentence, edits: Iterable[Edit]) -> Edited:
-        return self.encoder.edit(sentence, edits)
 
     def reach(self, sentence: Sentence, region: Region) -> Sequence[int]:
         offsets = self.encoder.pieces(sentence).offsets
@@ -46,7 +38,7 @@ class HuggingFaceClassifier(Classifier):
     def input_ids(self, edited: Edited) -> tuple[int, ...]:
         """What the network is given for a sentence."""
         pieces = self.encoder.masked(self.encoder.pieces(edited.sentence), edited)
-        return self.encoder.input_ids(pieces, self._window)
+        return self.encoder.input_ids(pieces, slice(self.encoder.budget))
 
     def run(self, sentences: Sequence[Edited]) -> list[np.ndarray]:
         inputs = list(map(self.input_ids, sentences))
@@ -58,8 +50,7 @@ class HuggingFaceClassifier(Classifier):
         jobs = [
             GradientJob(
                 query,
-                self.encoder.pieces(query.sentence),
-                self._window,
+                self.encoder.pieces(query.sentence).part(0, self.encoder.budget),
                 to_scores=lambda logits: logits,
                 score_gradient=partial(self.score_gradient, query),
             )

@@ -11,6 +11,7 @@ from lit_exseqreg.adapters.hf.runner import Path, Runner
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.scoring.gradients import MASK, ZERO, GradientQuery, Gradients
+from lit_exseqreg.scoring.model import Model
 from lit_exseqreg.text.edits import UNKNOWN_SYMBOL, Edit, Edited, ReplaceWords, apply_edits
 
 # For networks with relative positions, which state no limit.
@@ -22,7 +23,6 @@ class GradientJob(NamedTuple):
 
     query: GradientQuery
     pieces: Pieces
-    window: slice
     to_scores: Callable[[torch.Tensor], torch.Tensor]
     score_gradient: Callable[[np.ndarray], np.ndarray]
 
@@ -65,17 +65,6 @@ class Encoder:
             )
         return names
 
-    def edit(self, sentence: Sentence, edits: Iterable[Edit]) -> Edited:
-        """Applies edits, with an unknown word spelled as the tokenizer's own."""
-        unknown = (self.pieces.unknown_word or "_",)
-        spelled = (
-            edit._replace(words=unknown)
-            if isinstance(edit, ReplaceWords) and edit.words == (UNKNOWN_SYMBOL,)
-            else edit
-            for edit in edits
-        )
-        return apply_edits(sentence, spelled)
-
     def masked(self, pieces: Pieces, edited: Edited) -> Pieces:
         """Each piece of a masked word becomes the mask, so the others keep their positions."""
         if not edited.masked:
@@ -83,7 +72,7 @@ class Encoder:
         hidden = pieces.overlapping(edited.sentence.offsets[at] for at in edited.masked)
         return pieces._replace(ids=np.where(hidden.any(axis=1), self.pieces.mask, pieces.ids))
 
-    def input_ids(self, pieces: Pieces, window: slice) -> tuple[int, ...]:
+    def input_ids(self, pieces: Pieces, window: slice = slice(None)) -> tuple[int, ...]:
         """Some pieces between the special ones. A text without any gets the unknown piece."""
         ids = (*self.pieces.opening, *pieces.ids[window].tolist(), *self.pieces.closing)
         return ids or (self.pieces.unknown,)
@@ -91,11 +80,11 @@ class Encoder:
     def gradients(self, jobs: Sequence[GradientJob]) -> list[Gradients]:
         """At the pieces' embeddings. Those that no feature holds stay the same along the path."""
         paths, holdings = [], []
-        for query, pieces, window, to_scores, score_gradient in jobs:
-            inputs = self.runner.embed(self.input_ids(pieces, window))
+        for query, pieces, to_scores, score_gradient in jobs:
+            inputs = self.runner.embed(self.input_ids(pieces))
             spans = (query.sentence.character_span(one.positions) for one in query.features)
             holds = np.zeros((len(inputs), len(query.features)), bool)
-            inner = pieces.overlapping(spans)[window]
+            inner = pieces.overlapping(spans)
             holds[len(self.pieces.opening) :][: len(inner)] = inner
             stand_in = self.pieces.mask if query.baseline == MASK else self.pieces.unknown
             baseline = 0 if query.baseline == ZERO else self.runner.embed([stand_in])
@@ -113,3 +102,32 @@ class Encoder:
             gradients = mean[rows] / holds.sum(axis=1, keepdims=True)[rows]
             found.append(Gradients(features, path.distances.float().numpy()[rows], gradients))
         return found
+
+
+class EncoderModel(Model):
+    """The base of the models that an `Encoder` runs."""
+
+    encoder: Encoder
+
+    @property
+    def has_gradients(self) -> bool:
+        return self.encoder.runner.has_gradients
+
+    @property
+    def runs_alone(self) -> bool:
+        return self.encoder.runner.runs_alone
+
+    @runs_alone.setter
+    def runs_alone(self, value: bool) -> None:
+        self.encoder.runner.runs_alone = value
+
+    def edit(self, sentence: Sentence, edits: Iterable[Edit]) -> Edited:
+        """Applies edits, with an unknown word spelled as the tokenizer's own."""
+        unknown = (self.encoder.pieces.unknown_word or "_",)
+        spelled = (
+            edit._replace(words=unknown)
+            if isinstance(edit, ReplaceWords) and edit.words == (UNKNOWN_SYMBOL,)
+            else edit
+            for edit in edits
+        )
+        return apply_edits(sentence, spelled)

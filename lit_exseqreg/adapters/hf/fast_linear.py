@@ -6,7 +6,6 @@ On AMD processors torch's default matrix library runs at under half of oneDNN's 
 from collections.abc import Callable, Container, Iterable, Mapping
 from typing import Any
 
-import numpy as np
 import torch
 from torch.overrides import TorchFunctionMode
 
@@ -25,7 +24,7 @@ class PackedWeights:
 
     def __init__(self, network: Any) -> None:
         self._network = network
-        self._copies: dict[torch.Tensor, tuple[int, torch.Tensor]] = {}
+        self._copies: dict[torch.Tensor, tuple[torch.Tensor, torch.Tensor]] = {}
 
     def current(self, rows: int) -> dict[torch.Tensor, torch.Tensor]:
         """Each weight's copy, for inputs of about `rows` vectors.
@@ -40,9 +39,10 @@ class PackedWeights:
         copies = {}
         for weight in weights:
             values = weight.detach().contiguous()
-            checksum = int(values.numpy().view(np.uint32).sum(dtype=np.uint32))
+            # One sum for each row, in which every column has its own factor.
+            checksum = values @ torch.arange(1.0, values.shape[1] + 1).sin()
             known, copy = self._copies.get(weight, (None, values))
-            if known != checksum:
+            if known is None or not known.equal(checksum):
                 copy = torch.ops.mkldnn._reorder_linear_weight(values, rows)
             copies[weight] = checksum, copy
         self._copies = copies

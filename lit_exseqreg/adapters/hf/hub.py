@@ -4,6 +4,7 @@ import contextlib
 import importlib.util
 import os
 import pickle
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -40,6 +41,15 @@ _NETWORKS = {
     "TOKEN_CLS": "ForTokenClassification",
     "SEQ_CLS": "ForSequenceClassification",
 }
+# The weights that a classifier's checkpoint may keep from pretraining, and never uses.
+_LEFTOVERS = re.compile(
+    r"pooler|^cls\.|lm_head|_predictions|^vocab_|sequence_summary|(position|type)_ids|inv_freq"
+    r"|position_embeddings|attn\.(masked_)?bias"
+)
+_OWN_CLASS = (
+    "load it with its own class, and pass its pipeline, or a function that runs it in "
+    "lx.SpanFunction or lx.FunctionTagger (--model py:MODULE:OBJECT)"
+)
 
 
 class Source(NamedTuple):
@@ -69,7 +79,7 @@ class Source(NamedTuple):
 
 @contextlib.contextmanager
 def quietly() -> Iterator[None]:
-    """Hides the report of unused weights, which are harmless. `load_network` checks the missing."""
+    """Hides the report of missing and unused weights, which `load_network` checks itself."""
     verbosity = transformers.logging.get_verbosity()
     transformers.logging.set_verbosity_error()
     try:
@@ -152,6 +162,11 @@ def load_network(auto_class: Any, name: str) -> Any:
     )
     if report["missing_keys"]:
         raise InputError(f"{name} has no trained weights for {min(report['missing_keys'])}")
+    if unused := sorted(key for key in report["unexpected_keys"] if not _LEFTOVERS.search(key)):
+        raise InputError(
+            f"{name} has weights, such as {unused[0]}, that a {type(network).__name__} would not "
+            f"use: {_OWN_CLASS}"
+        )
     _record_files(Source.parse(name))
     return network
 
@@ -167,6 +182,10 @@ def load_classifier(name: str) -> tuple[Any, Any]:
     architecture = "".join(load(transformers.AutoConfig, name).architectures or ())
     for ending in _NETWORKS.values():
         if ending in architecture:
+            if not hasattr(transformers, re.sub("^(TF|Flax)", "", architecture)):
+                raise InputError(
+                    f"{name} is a {architecture}, which transformers lacks: {_OWN_CLASS}"
+                )
             tokenizer = load_tokenizer(name)
             return load_network(getattr(transformers, f"AutoModel{ending}"), name), tokenizer
     raise InputError(

@@ -1,10 +1,8 @@
 """Choosing the adapter for a model on the hub, in a folder or in a pipeline."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import torch
-import transformers
 
 from lit_exseqreg.adapters.hf import hub
 from lit_exseqreg.adapters.hf.classifier import HuggingFaceClassifier
@@ -22,28 +20,6 @@ def load_hugging_face(
     is_tagger = "ForTokenClassification" in type(network).__name__
     adapter = HuggingFaceTagger if is_tagger else HuggingFaceClassifier
     return adapter(network.to(place).eval(), tokenizer, labels=labels)
-
-
-def from_pipeline(pipeline: Any, *, labels: Sequence[str] | None = None) -> Model:
-    """Adapts a token-classification or text-classification pipeline, on its own device."""
-    if isinstance(pipeline, transformers.TokenClassificationPipeline):
-        settings = pipeline._postprocess_params
-        strategy = settings.get("aggregation_strategy")
-        # Without a strategy, a pipeline lists tagged pieces and has no entities of its own.
-        name = "first" if strategy is None or strategy.value == "none" else strategy.value
-        return HuggingFaceTagger(
-            pipeline.model,
-            pipeline.tokenizer,
-            labels=labels,
-            aggregation_strategy=name,
-            ignore_labels=settings.get("ignore_labels", ()),
-        )
-    if isinstance(pipeline, transformers.TextClassificationPipeline):
-        return HuggingFaceClassifier(pipeline.model, pipeline.tokenizer, labels=labels)
-    raise InputError(
-        f"a {type(pipeline).__name__} cannot be explained: give a token-classification or "
-        "text-classification pipeline"
-    )
 
 
 def _best_device() -> str:

@@ -17,7 +17,7 @@ from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Sentence
 
 # Half an emoji, as in a truncated tweet. The tokenizers library refuses it.
-_SURROGATE = re.compile("[\ud800-\udfff]")
+SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Pieces(NamedTuple):
@@ -36,13 +36,18 @@ class Pieces(NamedTuple):
     def tokens(self) -> range:
         return range(len(self.starts) - 1)
 
-    def token_offsets(self, tokens: range) -> np.ndarray:
+    @property
+    def token_offsets(self) -> np.ndarray:
         """[tokens, 2], where each starts and ends in the sentence's text."""
-        bounds = np.array(self.starts[tokens.start : tokens.stop + 1])
+        bounds = np.array(self.starts)
         return np.stack([self.offsets[bounds[:-1], 0], self.offsets[bounds[1:] - 1, 1]], axis=1)
 
-    def of_tokens(self, tokens: range) -> slice:
-        return slice(self.starts[tokens.start], self.starts[tokens.stop])
+    def part(self, start: int, stop: int) -> "Pieces":
+        """The pieces from `start` up to `stop`. The rest of a token that is cut is a token too."""
+        ids = self.ids[start:stop]
+        inner = self.starts[bisect_right(self.starts, start) : bisect_left(self.starts, stop)]
+        starts = sorted({0, *(at - start for at in inner), len(ids)})
+        return Pieces(ids, self.offsets[start:stop], starts)
 
     def overlapping(self, spans: Iterable[tuple[int, int]]) -> np.ndarray:
         """Bool [pieces, spans]: whether a piece holds any of a span's characters."""
@@ -60,7 +65,7 @@ class Pieces(NamedTuple):
         starts = np.cumsum([0, *lengths])
         kept = np.arange(starts[-1]) + np.repeat(self.starts[:-1] - starts[:-1], lengths)
         offsets = self.offsets[kept]
-        offsets[starts[1:] - 1, 1] = self.token_offsets(self.tokens)[:, 1]
+        offsets[starts[1:] - 1, 1] = self.token_offsets[:, 1]
         return Pieces(self.ids[kept], offsets, starts.tolist())
 
     def block(self, token: int, size: int) -> range:
@@ -69,15 +74,16 @@ class Pieces(NamedTuple):
         last = len(self.starts) - 1
         return range(bisect_left(self.starts, low), bisect_left(self.starts, low + size, hi=last))
 
-    def around(self, tokens: range, wanted: int, most: int) -> range:
-        """`tokens` and equal context on each side, to about `wanted` pieces and at most `most`."""
+    def around(self, tokens: range, wanted: int, most: int) -> tuple["Pieces", list[int]]:
+        """A window of about `wanted` pieces with `tokens` in its middle, and their places in it."""
         low, high = self.starts[tokens.start], self.starts[tokens.stop]
         if high - low > most:
             raise InputError(f"the region is longer than the {most} pieces that the model reads")
         spare = max(wanted - (high - low), 0)
         left = min(low, max(spare // 2, spare - (len(self.ids) - high)))
         start = bisect_left(self.starts, low - left)
-        return range(start, bisect_right(self.starts, high + spare - left) - 1)
+        stop = bisect_right(self.starts, high + spare - left) - 1
+        return self.part(self.starts[start], self.starts[stop]), [at - start for at in tokens]
 
 
 class PieceTokenizer:
@@ -131,8 +137,8 @@ class PieceTokenizer:
 
     def _encode(self, text: str | list[str]) -> Any:
         if isinstance(text, str):
-            return self._backend.encode(_SURROGATE.sub("\ufffd", text), add_special_tokens=False)
-        words = [_SURROGATE.sub("\ufffd", word) for word in text]
+            return self._backend.encode(SURROGATE.sub("\ufffd", text), add_special_tokens=False)
+        words = [SURROGATE.sub("\ufffd", word) for word in text]
         return self._backend.encode(words, is_pretokenized=True, add_special_tokens=False)
 
     def _pieces(self, text: str | tuple[str, ...]) -> Pieces:

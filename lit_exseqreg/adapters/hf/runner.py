@@ -1,6 +1,7 @@
 """Running a transformers network in batches. Every forward pass goes through `Runner.forward`."""
 
 import contextlib
+import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cached_property
@@ -27,6 +28,7 @@ _LATE_CALLS = 9
 # Packing the weights and finding the late layers repay their time only after this many pieces,
 # and checking the packed weights only in a job of this many.
 _WARM_UP_PIECES, _LEAST_JOB_PIECES = 2_000, 100
+_QUANTISED = re.compile(r"torch\.ao\..*quantized|torchao")
 
 
 class Path(NamedTuple):
@@ -60,10 +62,6 @@ class Runner:
         is_cpu = network.device.type == "cpu"
         self.batch_pieces = _CPU_BATCH_PIECES if is_cpu else _GPU_BATCH_PIECES
         self.padding_share = _CPU_PADDING if is_cpu else _GPU_PADDING
-        # A decoder's classifier, `score`, finds the end of each text in a batch by its padding.
-        is_decoder = hasattr(network, "score") and "ForToken" not in type(network).__name__
-        if is_decoder and network.config.pad_token_id is None:
-            self.batch_pieces = 1
 
     def forward(self, rows: list[torch.Tensor], mode: FastLinear | None = None) -> torch.Tensor:
         """The logits for rows of ids [pieces] or embeddings [pieces, width], padded at the end."""
@@ -79,7 +77,7 @@ class Runner:
             inputs["token_type_ids"] = pad_sequence(types, True)
         inputs = {name: tensor.to(device) for name, tensor in inputs.items()}
         speed_up = (mode or FastLinear()) if device.type == "cpu" else contextlib.nullcontext()
-        with _without_dropout(self._network), speed_up:
+        with without_dropout(self._network), speed_up:
             logits = self._network(**inputs, return_dict=True).logits
         return logits.float().cpu()
 
@@ -92,7 +90,7 @@ class Runner:
         self._cpu_pieces += pieces
         is_worth_it = self._cpu_pieces > _WARM_UP_PIECES and pieces > _LEAST_JOB_PIECES
         packed = self._packed.current(self.batch_pieces) if is_worth_it else {}
-        late_weights = self._late_weights if is_worth_it else frozenset()
+        late_weights = self._late_weights if is_worth_it and not self.runs_alone else frozenset()
 
         def run(batch: Sequence[int]) -> None:
             rows = [inputs[at] for at in batch]
@@ -136,6 +134,10 @@ class Runner:
     @cached_property
     def has_gradients(self) -> bool:
         """Whether the network gives the same logits for embeddings as for ids, differentiably."""
+        # The residual connections would carry a false gradient around the quantised layers.
+        for part in modules_of(self._network):
+            if any(_QUANTISED.match(type(of).__module__) for of in (part, *part.parameters(False))):
+                return False
         ids = self._sample(3)
         try:
             with torch.inference_mode(False), torch.enable_grad():
@@ -145,6 +147,19 @@ class Runner:
         except (AttributeError, RuntimeError, TypeError, ValueError):
             return False
         return self._is_same(logits, self.forward([ids]))
+
+    @cached_property
+    @torch.no_grad()
+    def runs_alone(self) -> bool:
+        """Whether an input's logits depend on its batch, as with dynamic quantisation."""
+        network, pair = self._network, [self._sample(9), self._sample(9)]
+        pair[1][2:-2] = self._tokenizer.unknown
+        # A decoder's classifier, `score`, finds the end of each text in a batch by its padding.
+        is_decoder = hasattr(network, "score") and "ForToken" not in type(network).__name__
+        if is_decoder and network.config.pad_token_id is None:
+            return True
+        alone = torch.cat([self.forward([ids]) for ids in pair])
+        return not self._is_same(self.forward(pair), alone)
 
     @cached_property
     @torch.no_grad()
@@ -180,6 +195,7 @@ class Runner:
         while start < len(order):
             longest, most = lengths[order[start]], self.batch_pieces
             batch = order[start : start + max(most // longest, 1)]
+            batch = batch[:1] if len(batch) > 1 and self.runs_alone else batch
             padding = np.cumsum([longest - lengths[at] for at in batch])
             allowed = self.padding_share * most if padding[-1] and self.takes_padding else 0
             batch = batch[: np.searchsorted(padding, allowed, "right")]
@@ -206,7 +222,7 @@ class Runner:
 
 
 @contextlib.contextmanager
-def _without_dropout(network: Any) -> Iterator[None]:
+def without_dropout(network: Any) -> Iterator[None]:
     """A network that is being trained goes back to training afterwards."""
     in_training = [part for part in modules_of(network) if part.training]
     for part in in_training:

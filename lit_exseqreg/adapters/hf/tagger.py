@@ -1,6 +1,5 @@
 """A Hugging Face token classifier."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from functools import partial
 from itertools import chain, islice, pairwise
@@ -9,7 +8,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from lit_exseqreg.adapters.hf.encoder import Encoder, GradientJob
+from lit_exseqreg.adapters.hf.encoder import Encoder, EncoderModel, GradientJob
 from lit_exseqreg.adapters.hf.pieces import Pieces
 from lit_exseqreg.adapters.text_tagger import TextTagger, token_runs
 from lit_exseqreg.core.errors import check_choice
@@ -19,14 +18,14 @@ from lit_exseqreg.scoring.gradients import GradientQuery, Gradients
 from lit_exseqreg.scoring.model import Query
 from lit_exseqreg.scoring.tagset import Tagset
 from lit_exseqreg.scoring.token_tagger import TokenScores
-from lit_exseqreg.text.edits import Edit, Edited
+from lit_exseqreg.text.edits import Edited
 
 FIRST, SIMPLE, AVERAGE, MAX = STRATEGIES = ("first", "simple", "average", "max")
 # Explaining costs the square of the length, so a text too long to read whole gets short windows.
 _WINDOW_PIECES = 128
 
 
-class HuggingFaceTagger(TextTagger):
+class HuggingFaceTagger(EncoderModel, TextTagger):
     """A token classifier, whose entities in written text are those of transformers' pipeline.
 
     Args:
@@ -53,57 +52,38 @@ class HuggingFaceTagger(TextTagger):
         self._window_pieces = min(_WINDOW_PIECES, self.encoder.budget)
         super().__init__(Tagset(self.encoder.label_names(labels)))
 
-    @property
-    def has_gradients(self) -> bool:
-        return self.encoder.runner.has_gradients
-
     def prepare(self, sentences: Sequence[Sentence]) -> list[Sentence]:
         """A corpus's own words are never cut, so they need not be tagged yet."""
         cut = iter(super().prepare([one for one in sentences if one.written is not None]))
         return [one if one.written is None else next(cut) for one in sentences]
 
-    def edit(self, sentence: Sentence, edits: Iterable[Edit]) -> Edited:
-        return self.encoder.edit(sentence, edits)
-
     def reach(self, sentence: Sentence, region: Region) -> Sequence[int]:
         """The whole sentence if the model can read it, and otherwise a window around the region."""
         pieces = self._pieces(Edited(sentence))
-        window = self._window_of(pieces, sentence, region)
-        if window == pieces.tokens:
+        if len(pieces.ids) <= self.encoder.budget:
             return range(len(sentence.words))
-        offsets = pieces.token_offsets(window)
-        return sentence.positions_between(offsets[0, 0], offsets[-1, 1])
+        read = np.concatenate([one.offsets for one in self._windows_of(pieces, sentence, region)])
+        return (
+            sentence.positions_between(read[0, 0], read[-1, 1]) if len(read) else region.positions
+        )
 
     def run(self, sentences: Sequence[Edited]) -> list[TokenScores]:
-        all_pieces = list(map(self._pieces, sentences))
-        blocks = list(map(self._blocks, all_pieces))
-        windows = [
-            (pieces, self._window(pieces, block))
-            for pieces, of_sentence in zip(all_pieces, blocks, strict=True)
-            for block in of_sentence
-        ]
-        scored = zip(windows, self._score(windows, list(chain(*blocks))), strict=True)
-        outputs = []
-        for pieces, of_sentence in zip(all_pieces, blocks, strict=True):
-            rows = [
-                output.scores[block.start - window.start : block.stop - window.start]
-                for block, ((_, window), output) in zip(
-                    of_sentence, islice(scored, len(of_sentence)), strict=True
-                )
-            ]
-            outputs.append(TokenScores(np.concatenate(rows), pieces.token_offsets(pieces.tokens)))
-        return outputs
+        covers = [self._cover(self._pieces(edited)) for edited in sentences]
+        windows = list(chain(*covers))
+        scored = (
+            TokenScores(output.scores[kept], window.token_offsets[kept])
+            for (window, kept), output in zip(windows, self._score(windows), strict=True)
+        )
+        return [self._join(list(islice(scored, len(cover)))) for cover in covers]
 
     def decode(
         self, sentences: Sequence[Sentence], outputs: Sequence[TokenScores]
     ) -> list[tuple[Region, ...]]:
         found = super().decode(sentences, outputs)
-        return [
-            tuple(one for one in regions if one.label not in self._ignored) for regions in found
-        ]
+        return [tuple(sorted(one for one in of if one.label not in self._ignored)) for of in found]
 
     def run_and_read(self, sentences: Sequence[Edited], readings: Sequence[Reading]) -> np.ndarray:
-        return self.read(*self._scores_for(sentences, readings))
+        return np.array([row for _, _, row in self._read_windows(sentences, readings)])
 
     def gradients(self, queries: Sequence[GradientQuery]) -> list[Gradients]:
         sentences = [Edited(query.sentence) for query in queries]
@@ -112,37 +92,35 @@ class HuggingFaceTagger(TextTagger):
             for at, query in enumerate(queries)
         ]
         jobs = []
-        chosen, _ = self.likeliest_token_runs(*self._scores_for(sentences, readings))
-        for query, pieces, tokens in zip(
-            queries, map(self._pieces, sentences), chosen, strict=True
-        ):
-            window = self._window_of(pieces, query.sentence, query.region)
-            to_scores = partial(self._token_scores, pieces, window)
+        found = self._read_windows(sentences, readings)
+        for query, (window, tokens, _) in zip(queries, found, strict=True):
             slopes = partial(self.score_gradient, query, tokens) if tokens else np.zeros_like
-            jobs.append(GradientJob(query, pieces, pieces.of_tokens(window), to_scores, slopes))
+            jobs.append(GradientJob(query, window, partial(self._token_scores, window), slopes))
         return self.encoder.gradients(jobs)
 
-    def _scores_for(
+    def _read_windows(
         self, sentences: Sequence[Edited], readings: Sequence[Reading]
-    ) -> tuple[list[TokenScores], list[Reading]]:
-        """Scores the windows that hold the regions, and points the readings at those.
+    ) -> list[tuple[Pieces, tuple[int, ...], np.ndarray]]:
+        """Each region's surest window, its tokens there, and their label probabilities.
 
         A span's probability needs only its tokens and their two neighbours.
         """
         all_pieces = list(map(self._pieces, sentences))
-        places: dict[tuple[int, range], int] = {}
-        needed: dict[int, set[int]] = defaultdict(set)
-        moved = []
+        windows: list[tuple[Pieces, list[int]]] = []
+        moved, choices = [], []
         for reading in readings:
-            pieces, sentence, region = all_pieces[reading.output], reading.sentence, reading.region
-            window = self._window_of(pieces, sentence, region)
-            place = places.setdefault((reading.output, window), len(places))
-            unscored = TokenScores(np.empty(0), pieces.token_offsets(window))
-            for tokens in token_runs(unscored, sentence, region):
-                needed[place].update(window[max(tokens[0] - 1, 0) : tokens[-1] + 2])
-            moved.append(reading._replace(output=place))
-        windows = [(all_pieces[at], window) for at, window in places]
-        return self._score(windows, [needed[place] for place in places.values()]), moved
+            sentence, region, first = reading.sentence, reading.region, len(windows)
+            for window in self._windows_of(all_pieces[reading.output], sentence, region):
+                runs = token_runs(TokenScores(np.empty(0), window.token_offsets), sentence, region)
+                near = [
+                    at for run in runs for at in window.tokens[max(run[0] - 1, 0) : run[-1] + 2]
+                ]
+                moved.append(reading._replace(output=len(windows)))
+                windows.append((window, near))
+            choices.append(range(first, len(windows)))
+        tokens, rows = self.likeliest_token_runs(self._score(windows), moved)
+        best = (max(choice, key=lambda at: rows[at, :-1].max()) for choice in choices)
+        return [(windows[at][0], tokens[at], rows[at]) for at in best]
 
     def _pieces(self, edited: Edited) -> Pieces:
         pieces = self.encoder.pieces(edited.sentence)
@@ -150,50 +128,45 @@ class HuggingFaceTagger(TextTagger):
             pieces = pieces.shortened(max(self._window_pieces // 4, 1))
         return self.encoder.masked(pieces, edited)
 
-    def _blocks(self, pieces: Pieces) -> list[range]:
-        """Runs of tokens that cover a text, each of which is tagged in a window of its own."""
+    def _cover(self, pieces: Pieces) -> list[tuple[Pieces, list[int]]]:
+        """The windows in which a text is tagged, each with those of its tokens that are kept."""
         if len(pieces.ids) <= self.encoder.budget:
-            return [pieces.tokens]
+            return [(pieces, list(pieces.tokens))]
         size = self._window_pieces // 2
-        return list(dict.fromkeys(pieces.block(token, size) for token in pieces.tokens))
+        blocks = dict.fromkeys(pieces.block(token, size) for token in pieces.tokens)
+        return [pieces.around(block, self._window_pieces, self.encoder.budget) for block in blocks]
 
-    def _window(self, pieces: Pieces, tokens: range) -> range:
-        if len(pieces.ids) <= self.encoder.budget:
-            return pieces.tokens
-        return pieces.around(tokens, self._window_pieces, self.encoder.budget)
+    def _join(self, outputs: Sequence[TokenScores]) -> TokenScores:
+        """A text's scores, from those of the tokens that its windows keep."""
+        return TokenScores(*map(np.concatenate, zip(*outputs, strict=True)))
 
-    def _window_of(self, pieces: Pieces, sentence: Sentence, region: Region) -> range:
+    def _windows_of(self, pieces: Pieces, sentence: Sentence, region: Region) -> list[Pieces]:
         """The regions of a block share its window, and with it their perturbations."""
         if len(pieces.ids) <= self.encoder.budget:
-            return pieces.tokens
+            return [pieces]
         start, end = sentence.character_span(region.positions)
         block = pieces.block(pieces.token_at(start), self._window_pieces // 2)
-        stop = max(block.stop, pieces.token_at(end - 1) + 1)
-        return self._window(pieces, range(block.start, stop))
+        tokens = range(block.start, max(block.stop, pieces.token_at(end - 1) + 1))
+        return [pieces.around(tokens, self._window_pieces, self.encoder.budget)[0]]
 
-    def _score(
-        self, windows: Sequence[tuple[Pieces, range]], needed: Sequence[Iterable[int]]
-    ) -> list[TokenScores]:
-        """The scores of each window's tokens. Only those of its `needed` tokens are right."""
-        inputs = [self.encoder.input_ids(pieces, pieces.of_tokens(at)) for pieces, at in windows]
+    def _score(self, windows: Sequence[tuple[Pieces, Iterable[int]]]) -> list[TokenScores]:
+        """The scores of each window's tokens. Only those of the tokens given with it are right."""
+        inputs = [self.encoder.input_ids(window) for window, _ in windows]
         needs: dict[tuple[int, ...], set[int]] = {ids: set() for ids in inputs}
-        for (pieces, window), ids, tokens in zip(windows, inputs, needed, strict=True):
-            shift = len(self.encoder.pieces.opening) - pieces.starts[window.start]
+        shift = len(self.encoder.pieces.opening)
+        for (window, tokens), ids in zip(windows, inputs, strict=True):
             for at in tokens:
-                needs[ids].update(range(pieces.starts[at] + shift, pieces.starts[at + 1] + shift))
+                needs[ids].update(range(window.starts[at] + shift, window.starts[at + 1] + shift))
         logits = self.encoder.runner.logits(needs)
         return [
-            TokenScores(
-                self._token_scores(pieces, at, logits[ids]).numpy(), pieces.token_offsets(at)
-            )
-            for (pieces, at), ids in zip(windows, inputs, strict=True)
+            TokenScores(self._token_scores(window, logits[ids]).numpy(), window.token_offsets)
+            for (window, _), ids in zip(windows, inputs, strict=True)
         ]
 
-    def _token_scores(self, pieces: Pieces, window: range, logits: torch.Tensor) -> torch.Tensor:
+    def _token_scores(self, window: Pieces, logits: torch.Tensor) -> torch.Tensor:
         """[..., tokens, tags], from the logits [..., pieces, tags] of a window's input."""
-        shift = len(self.encoder.pieces.opening) - pieces.starts[window.start]
-        starts = [start + shift for start in pieces.starts[window.start : window.stop + 1]]
-        if self._strategy in (FIRST, SIMPLE) or not window:
+        starts = [start + len(self.encoder.pieces.opening) for start in window.starts]
+        if self._strategy in (FIRST, SIMPLE) or not window.tokens:
             return logits[..., starts[:-1], :]
         log_probabilities = logits.log_softmax(dim=-1)
         rows = []
