@@ -20,6 +20,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 PROJECT, LIT = "lit-exseqreg", "lit-nlp"
+# Any other kind of version, such as "2.1-ubuntu", would get a whole list of versions refused.
+STANDARD_VERSION = re.compile(r"(\d+!)?\d+(\.\d+)*((a|b|rc)\d+)?(\.post\d+)?(\.dev\d+)?(\+[\w.]+)?")
 
 
 def name_of(requirement):
@@ -63,22 +65,18 @@ def install(*arguments):
     else:
         sys.exit("This Python has no pip. Install pip, or uv (https://docs.astral.sh/uv/), first.")
     if subprocess.call([*command, "--quiet", *arguments]):
-        sys.exit(f"{PROJECT} could not be installed. No package that you had was changed.")
+        sys.exit("Installing failed, for the reason above. None of your packages was changed.")
 
 
-def install_missing(requirements, versions):
+def install_beside(requirements, versions):
     """Holds every installed package at its version, so that it is the new ones that must fit."""
-    missing = [one for one in requirements if name_of(one) not in versions]
-    # One version that is not standard, such as "2.1-ubuntu", would get the whole list refused.
-    standard = re.compile(r"(\d+!)?\d+(\.\d+)*((a|b|rc)\d+)?(\.post\d+)?(\.dev\d+)?(\+[\w.]+)?")
-    held = [
-        f"{name}=={version}" for name, version in versions.items() if standard.fullmatch(version)
-    ]
-    if missing:
-        print(f"Adding {', '.join(dict.fromkeys(map(name_of, missing)))}", flush=True)
-        with tempfile.TemporaryDirectory() as folder:
-            Path(folder, "held.txt").write_text("\n".join(held), encoding="utf-8")
-            install("--constraint", str(Path(folder, "held.txt")), *missing)
+    added = dict.fromkeys(name for name in map(name_of, requirements) if name not in versions)
+    print(f"Adding {', '.join(added)}", flush=True)
+    held = [f"{name}=={one}" for name, one in versions.items() if STANDARD_VERSION.fullmatch(one)]
+    with tempfile.TemporaryDirectory() as folder:
+        constraints = Path(folder, "your-packages.txt")
+        constraints.write_text("\n".join(held), encoding="utf-8")
+        install("--constraint", str(constraints), *requirements)
 
 
 def report_untested(requirements, versions):
@@ -101,12 +99,16 @@ def main(chosen):
         sys.exit(f"{PROJECT} needs Python 3.10 or newer, and this is {sys.version.split()[0]}.")
     # Without its marker, which keeps pip from trying LIT on Python 3.13.
     [lit] = [one.partition(";")[0] for one in requirements if name_of(one) == LIT]
-    apart = {LIT, *map(name_of, extras["tensorflow"])}
-    wanted = [one for one in requirements if name_of(one) not in apart]
+    wanted = [one for one in requirements if "python_version" not in one]
     wanted += [one for extra in chosen for one in extras[extra]]
 
     versions = installed_versions()
-    install_missing(wanted, versions)
+    missing = [one for one in wanted if name_of(one) not in versions]
+    if "tensorflow" in map(name_of, missing):
+        # Its limit on NumPy must hold: a broken TensorFlow breaks the libraries that look for it.
+        missing = list(dict.fromkeys(missing + extras["tensorflow"]))
+    if missing:
+        install_beside(missing, versions)
     last = ([] if LIT in versions else [lit]) + ([] if is_editable() else [str(ROOT)])
     if last:
         # setuptools would take modules that have since been deleted from an earlier build.

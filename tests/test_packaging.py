@@ -96,8 +96,8 @@ def test_the_installer_adds_only_what_is_missing_and_holds_the_rest(install, cap
 
 
 def test_the_installer_leaves_an_editable_install_and_its_lit_alone(install):
-    asked, _ = install("tensorflow", beside={"lit-nlp": "1.3.1"}, editable=True)
-    assert "tensorflow" in asked["resolved"] and asked["alone"] == []
+    asked, _ = install("tensorflow", beside={"lit-nlp": "1.3.1", "numpy": "2.5.0"}, editable=True)
+    assert {"tensorflow", "numpy"} <= set(asked["resolved"]) and asked["alone"] == []
 
 
 def test_the_installer_refuses_an_unknown_extra(install, capsys):
