@@ -7,27 +7,33 @@ from typing import TYPE_CHECKING, Any
 
 from typing_extensions import Unpack
 
+from lit_exseqreg.core.documents import Document, texts_of
 from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.core.sentence import Sentence
-from lit_exseqreg.corpora import as_sentences, load_labelled
+from lit_exseqreg.core.sentence import Region, Sentence
+from lit_exseqreg.corpora import as_documents, as_sentences, load_labelled
 from lit_exseqreg.corpora.catalogue import names_a_corpus
-from lit_exseqreg.evaluation import Evaluation, score_model
+from lit_exseqreg.evaluation import Evaluation, score
 from lit_exseqreg.explaining.explanation import Explanation, Explanations
 from lit_exseqreg.explaining.pipeline import explain_sentences
 from lit_exseqreg.explaining.request import Options, Request
-from lit_exseqreg.features import FeatureKind, Tags
+from lit_exseqreg.features import FeatureKind
+from lit_exseqreg.matching import MatchOption
+from lit_exseqreg.matching.tagging import Run, match_run
 from lit_exseqreg.model_loading import ModelLike, as_model
 from lit_exseqreg.morphology import Analyzer
-from lit_exseqreg.scoring.model import Model, selects_analyses
+from lit_exseqreg.scoring.model import Model, selects_analyses, tag
+from lit_exseqreg.scoring.runner import Runner
 from lit_exseqreg.tagger import import_tensorflow
 from lit_exseqreg.tagger.settings import Settings
+from lit_exseqreg.text.names import Mention
 from lit_exseqreg.text.tokenizer import typed_sentence
+from lit_exseqreg.text.transforms import DropTags
 
 if TYPE_CHECKING:
     from lit_exseqreg.tagger.model import Tagger
 
 Texts = str | Path | Sentence | Iterable[str | Sentence]
-Corpus = str | Path | Iterable[Sentence | str]
+Corpus = str | Path | Iterable[Sentence | str] | Iterable[Document]
 
 
 def explain(
@@ -138,12 +144,23 @@ def _sentences_to_explain(model: Model, texts: Texts) -> Iterable[Sentence]:
     return sentences_for(model, texts)
 
 
-def evaluate(model: ModelLike, corpus: Corpus, *, without_tags: bool = False) -> Evaluation:
+def evaluate(
+    model: ModelLike,
+    corpus: Corpus,
+    *,
+    match: MatchOption = True,
+    strict: bool = False,
+    without_tags: bool = False,
+) -> Evaluation:
     """Scores a model on a corpus with gold entities, gold analyses or both.
 
     Args:
         model: A `Model`, or anything that `load_model` takes.
         corpus: A file, a catalogue name or a list of `Sentence`s.
+        match: The corpus's type for some of the model's, as in `{"FAC": "LOC", "NORP": "O"}`, where
+            `O` leaves one out. The rest are matched for you, unless this is `False`.
+        strict: Ignores an entity whose tags break the model's scheme, such as one that opens with
+            `I-`. It needs a model that tags each token.
         without_tags: Removes every morphological tag first, to show how much the model uses them.
 
     Returns:
@@ -157,23 +174,34 @@ def evaluate(model: ModelLike, corpus: Corpus, *, without_tags: bool = False) ->
         41
     """
     model = as_model(model)
-    sentences = sentences_for(model, corpus)
-    if all(s.entities is None and s.gold_analyses is None for s in sentences):
-        raise InputError("the data has no gold entities or analyses to score against")
-    if all(s.entities is None for s in sentences) and not selects_analyses(model):
-        raise InputError("the data has gold analyses but no entities, and this model selects none")
-    prepared = model.prepare(sentences)
-    if without_tags:
+    documents = documents_for(model, corpus)
+    texts = texts_of(documents)
+    has_analyses = any(text.gold_analyses for text in texts)
+    if all(text.entities is None for text in texts):
+        if not has_analyses:
+            raise InputError("the data has no gold entities or analyses to score against")
         if not selects_analyses(model):
-            raise InputError("this model reads no morphological tags")
-        prepared = [_without_tags(model, sentence) for sentence in prepared]
-    return score_model(model, prepared)
+            raise InputError(
+                "the data has gold analyses but no entities, and this model selects none"
+            )
+    if without_tags and not selects_analyses(model):
+        raise InputError("this model reads no morphological tags")
+    if strict:
+        if not hasattr(model, "strict"):
+            raise InputError("strict scoring checks a model's tags, and this model gives none")
+        model = model.strict()
+    if without_tags or (has_analyses and selects_analyses(model)):
+        prepared = model.prepare(texts)
+        prepared = [_without_tags(model, one) for one in prepared] if without_tags else prepared
+        return score(prepared, tag(model, prepared), model.labels, match)
+    return Evaluation.of(match_run(documents, Run.of(Runner.of(model), documents), match))
 
 
 def _without_tags(model: Model, sentence: Sentence) -> Sentence:
-    tags = Tags().at(sentence, range(len(sentence.words)))
-    edited = model.edit(sentence, [edit for feature in tags for edit in feature.edits])
-    return replace(edited.sentence, entities=sentence.entities)
+    whole = Mention(sentence, Region.span(0, len(sentence.words)))
+    return replace(
+        model.edit(sentence, DropTags().edits(whole)).sentence, entities=sentence.entities
+    )
 
 
 def train(
@@ -255,14 +283,18 @@ def train(
     )
 
 
-def sentences_for(model: Model, corpus: Corpus) -> Sequence[Sentence]:
+def documents_for(model: Model, corpus: Corpus) -> list[Document]:
     """Reads a corpus for a model. For a classifier, a file is read as labelled texts."""
-    if isinstance(corpus, str | Path) and model.is_classifier:
-        return load_labelled(corpus)
-    sentences = as_sentences(corpus)
-    for sentence in sentences if model.regions_are_in_input else ():
-        sentence.check_entities()
-    return sentences
+    is_labelled = isinstance(corpus, str | Path) and model.is_classifier
+    documents = as_documents(load_labelled(corpus) if is_labelled else corpus)
+    for text in texts_of(documents) if model.regions_are_in_input else ():
+        text.check_entities()
+    return documents
+
+
+def sentences_for(model: Model, corpus: Corpus) -> Sequence[Sentence]:
+    """The texts of `documents_for`. A record is one text, however many sentences it has."""
+    return texts_of(documents_for(model, corpus))
 
 
 def several_corpora(corpora: Any) -> Sequence[Corpus]:

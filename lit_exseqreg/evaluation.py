@@ -1,41 +1,27 @@
-"""Entity precision, recall and F1 over exact spans, and disambiguation accuracy."""
+"""Entity precision, recall and F1, and disambiguation accuracy."""
 
+import shlex
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
-from itertools import chain, zip_longest
 from typing import Any
 
-from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.core.sentence import Sentence
-from lit_exseqreg.corpora.combining import join_alike
+from lit_exseqreg.core.documents import single_documents
+from lit_exseqreg.core.sentence import Region, Sentence
+from lit_exseqreg.corpora import map_types
+from lit_exseqreg.matching import EntityScores, Matching, MatchOption, TypeMatch, gold_types
+from lit_exseqreg.matching.errors import BOUNDARY, TYPE
+from lit_exseqreg.matching.tagging import Run, match_run
+from lit_exseqreg.matching.types import are_known_to_differ
 from lit_exseqreg.morphology.entries import plain_root
-from lit_exseqreg.scoring.model import Model, Tagging, tag
-from lit_exseqreg.scoring.type_matching import (
-    TypeMatch,
-    are_known_to_differ,
-    gold_types,
-    match_types,
-    types_flag,
-)
+from lit_exseqreg.scoring.model import Tagging
+from lit_exseqreg.scoring.runner import Answer
 
-
-@dataclass(frozen=True)
-class EntityScores:
-    """With no gold and no predicted entities there is nothing to score, and the three are None."""
-
-    precision: float | None
-    recall: float | None
-    f1: float | None
-    gold_entities: int
-    predicted_entities: int
-
-    @classmethod
-    def from_counts(cls, right: int, gold: int, predicted: int) -> "EntityScores":
-        if not gold and not predicted:
-            return cls(None, None, None, 0, 0)
-        f1 = 2 * right / (gold + predicted)
-        return cls(right / max(predicted, 1), right / max(gold, 1), f1, gold, predicted)
+_LOOSER = {
+    "partial": "partial match",
+    "overlap": "right type, any overlap",
+    "per_word": "per word",
+}
 
 
 @dataclass(frozen=True)
@@ -45,37 +31,82 @@ class Evaluation:
     Printing it gives the table of the `evaluate` command.
 
     Attributes:
-        entities: Over every type.
-        per_label: For each type that is in the gold or the predictions, by the model's name for it.
+        entities: The headline: exact spans, over the types that the model and the corpus share.
+        per_label: For each of the corpus's types, by the corpus's name for it.
+        all_types: If the model lacks some of the corpus's types, the scores with those as missed.
+        partial: Whatever the type: exact boundaries count fully, and an overlap half.
+        overlap: An entity counts if it overlaps a gold one of its type.
+        per_word: Each word of an entity counts by itself.
+        types: How the model's types were matched with the corpus's.
+        notes: That matching in words, and any texts on which the model failed.
+        accuracy: For a classifier, the share of texts that get their gold label.
         disambiguation_accuracy: The share of words whose selected root and tags are the gold ones.
         tag_accuracy: The same, whatever the root.
-        shared: Over the types that both the model and the corpus have, if either has others too.
-        types: How the corpus's types were matched with the model's.
-        accuracy: For a classifier, the share of texts that get their gold label.
-        suggested_types: For a corpus type such as GPE, the other name that the model gives most
-            of its entities. One of the two names is a type that only one side has.
-        suggested: The scores with those types renamed.
+        suggested_types: For a type that the model lacks, such as GPE, the corpus's other type
+            that the model gives most of those entities.
+        suggested: The scores with those types merged.
     """
 
     entities: EntityScores | None
     per_label: dict[str, EntityScores]
-    disambiguation_accuracy: float | None
-    tag_accuracy: float | None
-    shared: EntityScores | None = None
+    all_types: EntityScores | None = None
+    partial: EntityScores | None = None
+    overlap: EntityScores | None = None
+    per_word: EntityScores | None = None
     types: TypeMatch | None = None
+    notes: Sequence[str] = ()
+    failed_texts: int = 0
     accuracy: float | None = None
+    disambiguation_accuracy: float | None = None
+    tag_accuracy: float | None = None
     suggested_types: dict[str, str] = field(default_factory=dict)
     suggested: "Evaluation | None" = None
 
+    @classmethod
+    def of(cls, matching: Matching, *, suggests: bool = True) -> "Evaluation":
+        if not matching.has_gold:
+            return cls(None, {})
+        types, scores = matching.types, matching.scores()
+        found = (one.label for regions in matching.judged_predictions for one in regions)
+        labels = sorted({*types.shared, *types.corpus_only, *map(str, found)})
+        per_label = {label: matching.scores(label) for label in labels}
+        evaluation = cls(
+            entities=scores,
+            per_label={label: one for label, one in per_label.items() if one.f1 is not None},
+            types=types,
+            notes=matching.notes,
+            failed_texts=len(matching.failures),
+        )
+        if matching.is_classifier:
+            return replace(evaluation, accuracy=scores.recall)
+        all_types = matching.scores_over_all_types()
+        merges = _likely_merges(matching) if suggests else {}
+        return replace(
+            evaluation,
+            all_types=None if all_types == scores else all_types,
+            **_looser_scores(matching, scores),
+            suggested_types=merges,
+            suggested=cls.of(_merged(matching, merges), suggests=False) if merges else None,
+        )
+
+    @property
+    def shared(self) -> EntityScores | None:
+        """The headline scores, if either side has types that they leave out."""
+        has_others = self.types and (self.types.corpus_only or self.types.model_only)
+        return self.entities if has_others else None
+
     def to_dict(self) -> dict[str, Any]:
         """Returns the scores that exist, as `evaluate --json` prints them."""
-        fields = asdict(self)
-        types = fields.pop("types")
-        fields["suggested_types"] = self.suggested_types or None
+        fields: dict[str, Any] = asdict(self)
+        fields |= {"shared": self.shared and asdict(self.shared), "types": None}
         fields["suggested"] = self.suggested and self.suggested.to_dict()
+        if self.types and str(self.types):
+            lists = ("shared", "corpus_only", "model_only")
+            fields["types"] = {"renamed": self.types.renamed}
+            fields["types"] |= {name: list(getattr(self.types, name)) for name in lists}
+        for name in ("notes", "failed_texts", "suggested_types"):
+            fields[name] = fields[name] or None
         flat = {**(fields.pop("entities") or {}), **fields}
-        if self.types and self.types.notes():
-            flat["types"] = {k: one if k == "renamed" else list(one) for k, one in types.items()}
         return {name: value for name, value in flat.items() if value is not None}
 
     def __str__(self) -> str:
@@ -91,177 +122,104 @@ class Evaluation:
 
     def _entity_lines(self, overall: EntityScores) -> list[str]:
         if overall.f1 is None:
-            return ["No score: there are no gold entities, and none was predicted."]
-        lines = [*self._table(overall), *self._type_notes(overall)]
-        if self.suggested and self.suggested.entities:
-            lines += [
-                "",
-                *(
-                    f"The model calls most of the corpus's {theirs} entities {ours}."
-                    for theirs, ours in self.suggested_types.items()
-                ),
-                "The table above counts those as errors. If they are right, rename them.",
-                f"With {types_flag(self.suggested_types)} the scores are:",
-                *self.suggested._table(self.suggested.entities),
-            ]
-        return lines
-
-    def _table(self, overall: EntityScores) -> list[str]:
-        shared = self.types.shared if self.types and self.shared else self.per_label
-        rows = [row for row in self.per_label.items() if row[0] in shared]
-        if self.shared:
-            rows.append(("shared types", self.shared))
-        rows.append(("all", overall))
+            nothing = "No score: there are no gold entities to find, and none was predicted."
+            return [nothing, *self.notes]
+        rows = [*self.per_label.items(), ("shared types" if self.shared else "all", overall)]
+        rows += [("all the corpus's types", self.all_types)] if self.all_types else []
+        rows += [(title, one) for name, title in _LOOSER.items() if (one := getattr(self, name))]
         width = max(len(name) for name, _ in rows)
-        return [f"{'':{width}}  precision  recall      F1     gold"] + [
+        lines = [f"{'':{width}}  precision  recall      F1     gold"] + [
             f"{name:{width}}  {s.precision:9.4f}  {s.recall:6.4f}  {s.f1:6.4f}{s.gold_entities:9,}"
             for name, s in rows
         ]
-
-    def _type_notes(self, overall: EntityScores) -> list[str]:
-        if self.types is None:
-            return []
-        counts = {
-            name: f"{name} ({scores.gold_entities or scores.predicted_entities:,})"
-            for name, scores in self.per_label.items()
-        }
-        notes = replace(
-            self.types,
-            corpus_only=tuple(counts[name] for name in self.types.corpus_only if name in counts),
-            model_only=tuple(counts.get(name, f"{name} (0)") for name in self.types.model_only),
-        ).notes()
-        if self.shared and self.shared != overall:
-            notes.append('Those count as errors in "all", and are left out of "shared types".')
-        return notes
-
-
-def score_model(model: Model, sentences: Sequence[Sentence]) -> Evaluation:
-    """Tags sentences that `model.prepare` returned, and scores them with matched types.
-
-    Raises:
-        InputError: If the model and the corpus have no type in common.
-    """
-    # The labels of a model that lists none depend on what it was asked before.
-    labels = model.labels if model.lists_all_labels else ()
-    evaluation = _score_matched(sentences, tag(model, sentences), labels)
-    if model.is_classifier and evaluation.entities:
-        return replace(evaluation, accuracy=evaluation.entities.recall)
-    return evaluation
-
-
-def score_predictions(gold: Sequence[Sentence], predicted: Sequence[Sentence]) -> Evaluation:
-    """Scores another system's entities for the same sentences.
-
-    Raises:
-        InputError: If the two differ in any word, or have no type in common.
-    """
-    gold, predicted = join_alike(gold, predicted)
-    if len(gold) != len(predicted):
-        raise InputError(f"the data has {len(gold)} sentences and the predictions {len(predicted)}")
-    truths, taggings = [], []
-    for number, (truth, guess) in enumerate(zip(gold, predicted, strict=True), 1):
-        if truth.entities is None or guess.entities is None:
-            raise InputError(f"sentence {number} has no entity tags in one of the two files")
-        if truth.words != guess.words and truth.written and truth.written == guess.written:
-            # Spans given as offsets may have cut the same text's words in different places.
-            cuts = list(chain(*truth.offsets, *guess.offsets))
-            truth, guess = truth.split_at(cuts), guess.split_at(cuts)
-        for word, other in zip_longest(truth.words, guess.words, fillvalue=""):
-            if word != other:
-                raise InputError(
-                    f"sentence {number} has other words in the predictions: "
-                    f"{other!r} where the data has {word!r}"
-                )
-        truths.append(truth)
-        taggings.append(Tagging(guess.entities or (), None))
-    return _score_matched(truths, taggings, ())
+        if self.partial:
+            lines.insert(-len(_LOOSER), "")
+        lines += self.notes
+        if self.suggested and self.suggested.entities:
+            merges = self.suggested_types.items()
+            flag = shlex.quote(",".join(map("=".join, merges)))
+            lines += [f"The model calls most {old} entities {new}." for old, new in merges]
+            lines.append(
+                f"Those count as errors. If they are right, add --types {flag}, and F1 is "
+                f"{self.suggested.entities.f1:.4f}."
+            )
+        return lines
 
 
 def score(
-    sentences: Sequence[Sentence], taggings: Iterable[Tagging], types: TypeMatch | None = None
+    sentences: Sequence[Sentence],
+    taggings: Iterable[Tagging],
+    labels: Sequence[str] = (),
+    match: MatchOption = False,
 ) -> Evaluation:
     """Compares `taggings` with whatever gold annotation each sentence has.
 
     Args:
         sentences: Those that were tagged, after `model.prepare`, which may cut words.
-        taggings: One for each sentence.
-        types: From `match_types`, for the whole corpus. Without it, types must be spelled alike.
+        labels: The model's types. By default it is taken to have all the corpus's.
     """
-    right: Counter[str] = Counter()
-    gold: Counter[str] = Counter()
-    predicted: Counter[str] = Counter()
-    words = right_tags = right_analyses = 0
-    sentences = types.rename(sentences) if types else sentences
-    for sentence, tagging in zip(sentences, taggings, strict=True):
-        if sentence.entities is not None:
-            gold.update(str(entity.label) for entity in sentence.entities)
-            predicted.update(str(entity.label) for entity in tagging.entities)
-            right.update(str(entity.label) for entity in {*tagging.entities} & {*sentence.entities})
-        if sentence.gold_analyses and tagging.analyses:
-            for word, truth, selected in zip(
-                sentence.words, sentence.gold_analyses, tagging.analyses, strict=True
-            ):
-                words += truth is not None
-                if truth is not None and truth.tags == selected.tags:
-                    right_tags += 1
-                    roots = {plain_root(one.root, word, None) for one in (truth, selected)}
-                    right_analyses += len(roots) == 1
-
-    def over(labels: Sequence[str]) -> EntityScores:
-        return EntityScores.from_counts(
-            right=sum(right[label] for label in labels),
-            gold=sum(gold[label] for label in labels),
-            predicted=sum(predicted[label] for label in labels),
-        )
-
-    labels = sorted(gold | predicted)
-    is_labelled = any(sentence.entities is not None for sentence in sentences)
-    has_others = types and types.shared and (types.corpus_only or types.model_only)
-    return Evaluation(
-        entities=over(labels) if is_labelled else None,
-        per_label={label: over([label]) for label in labels},
-        disambiguation_accuracy=right_analyses / words if words else None,
-        tag_accuracy=right_tags / words if words else None,
-        shared=over(types.shared) if types and has_others else None,
-        types=types,
-    )
-
-
-def _score_matched(
-    sentences: Sequence[Sentence], taggings: Sequence[Tagging], model_types: Sequence[str]
-) -> Evaluation:
-    """Scores with the obvious types matched, and again with those that the predictions suggest.
-
-    Args:
-        model_types: Any that the model has beyond those in `taggings`.
-    """
-    found = sorted({str(entity.label) for tagging in taggings for entity in tagging.entities})
-    model_types, corpus_types = [*model_types, *found], gold_types(sentences)
-    types = match_types(model_types, corpus_types)
-    sentences = types.rename(sentences)
-    # For gold entities that were found under another type, if one of the two types is unmatched.
-    confusions = Counter(
-        (str(truth.label), str(guess.label))
+    taggings = list(taggings)
+    answers = [
+        Answer(sentence, dict.fromkeys(tagging.entities, 1.0))
         for sentence, tagging in zip(sentences, taggings, strict=True)
-        for truth in sentence.entities or ()
-        for guess in tagging.entities
-        if truth.positions == guess.positions
-        and (truth.label in types.corpus_only or guess.label in types.model_only)
+    ]
+    run = Run(answers, labels or sorted(gold_types(sentences)))
+    evaluation = Evaluation.of(match_run(single_documents(sentences), run, match))
+    pairs = [
+        (word, truth, selected)
+        for one, tagging in zip(sentences, taggings, strict=True)
+        if one.gold_analyses and tagging.analyses
+        for word, truth, selected in zip(
+            one.words, one.gold_analyses, tagging.analyses, strict=True
+        )
+        if truth is not None
+    ]
+    if not pairs:
+        return evaluation
+    same_tags = [(word, a.root, b.root) for word, a, b in pairs if a.tags == b.tags]
+    right = sum(plain_root(a, word, None) == plain_root(b, word, None) for word, a, b in same_tags)
+    accuracy, tag_accuracy = right / len(pairs), len(same_tags) / len(pairs)
+    return replace(evaluation, disambiguation_accuracy=accuracy, tag_accuracy=tag_accuracy)
+
+
+def _looser_scores(matching: Matching, exact: EntityScores) -> dict[str, Any]:
+    """The first two are nervaluate's `partial` and `ent_type`."""
+    right, gold, predicted = matching.counts().sum(axis=0).tolist()
+    partial = overlap = right
+    for _, kind, truth, guess, pieces in matching.errors:
+        if truth and guess and matching.is_judged(truth.label) and matching.is_judged(guess.label):
+            partial += 1 if kind == TYPE else 0.5
+            overlap += kind == BOUNDARY and truth.label in {one.label for one in (guess, *pieces)}
+    gold_words, found_words = map(
+        set, map(_words, (matching.judged_gold, matching.judged_predictions))
     )
-    types.check(dict(pair for pair, _ in reversed(confusions.most_common())))
-    evaluation = score(sentences, taggings, types if types.shared else None)
-    renaming = {
+    word_counts = len(gold_words & found_words), len(gold_words), len(found_words)
+    counts = (partial, gold, predicted), (overlap, gold, predicted), word_counts
+    scores = (EntityScores.from_counts(*of_score) for of_score in counts)
+    return {} if exact.f1 is None else dict(zip(_LOOSER, scores, strict=True))
+
+
+def _words(rows: Iterable[Iterable[Region]]) -> Iterator[tuple[int, int, str | None]]:
+    for row, regions in enumerate(rows):
+        yield from ((row, at, label) for positions, label in regions for at in positions)
+
+
+def _likely_merges(matching: Matching) -> dict[str, str]:
+    """A corpus may split what is one type for the model, as OntoNotes splits GPE from LOC."""
+    totals = Counter(one.label for gold in matching.gold for one in gold or ())
+    confusions = Counter(
+        error.labels[::-1]
+        for error in matching.errors
+        if error.kind == TYPE and not matching.is_judged(error.region.label)
+    )
+    return {
         theirs: ours
         for (theirs, ours), count in sorted(confusions.items())
-        if 2 * count > evaluation.per_label[theirs].gold_entities
-        and not are_known_to_differ(theirs, ours)
+        if 2 * count > totals[theirs] and not are_known_to_differ(theirs, ours)
     }
-    if not renaming:
-        return evaluation
-    renamed = replace(types, renamed=renaming).rename(sentences)
-    in_corpus = {name: types.renamed.get(name, name) for name in sorted(corpus_types)}
-    return replace(
-        evaluation,
-        suggested_types={name: renaming[one] for name, one in in_corpus.items() if one in renaming},
-        suggested=score(renamed, taggings, match_types(model_types, gold_types(renamed))),
-    )
+
+
+def _merged(matching: Matching, merges: dict[str, str]) -> Matching:
+    rest = tuple(name for name in matching.types.corpus_only if name not in merges)
+    types = replace(matching.types, corpus_only=rest)
+    return replace(matching, sentences=map_types(matching.sentences, merges), types=types)

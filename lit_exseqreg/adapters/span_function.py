@@ -2,7 +2,7 @@
 
 import operator
 import sys
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,8 @@ from lit_exseqreg.core.errors import InputError, check_at_least
 from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.core.spans import OUTSIDE
 from lit_exseqreg.scoring.model import Query
+from lit_exseqreg.scoring.runner import QueryLimitError
+from lit_exseqreg.storage import AnswerStore
 
 # What libraries call a span's fields. Those in characters come first: spaCy's `start` is a token.
 _FIELDS = (
@@ -21,7 +23,6 @@ _FIELDS = (
     ("label_", "label", "entity_group", "entity_type", "tag", "type"),
     ("score",),
 )
-_REMEMBERED_TEXTS = 20_000
 
 
 class SpanFunction(SpanModel):
@@ -71,12 +72,6 @@ class SpanFunction(SpanModel):
         super().__init__(labels)
         self.mask, self.queries, self.max_queries = removed_word, 0, max_queries
         self._predict, self._batch_size = predict, batch_size
-        self._answers: dict[str, list[Span]] = {}
-
-    def prepare(self, sentences: Sequence[Sentence]) -> list[Sentence]:
-        # The function may have changed since the last call.
-        self._answers = {}
-        return super().prepare(sentences)
 
     def expect_queries(self, count: Callable[[], int]) -> None:
         if self.max_queries is not None and (most := count()):
@@ -86,23 +81,19 @@ class SpanFunction(SpanModel):
     def probabilities(self, queries: Sequence[Query]) -> list[np.ndarray]:
         if self.max_queries is not None:
             edited = (self.edit(one.sentence, edits) for one in queries for edits in one.edits())
-            self._check_cap(len({one.sentence.text for one in edited} - self._answers.keys()))
+            keys = {self.key(one.sentence) for one in edited}
+            self._check_cap(len(keys) - len(AnswerStore.active().find(keys)))
         return super().probabilities(queries)
 
-    def find_spans(self, sentences: Sequence[Sentence]) -> list[list[Span]]:
-        texts = [sentence.text for sentence in sentences]
-        if len(self._answers) > _REMEMBERED_TEXTS:
-            self._answers = {}
-        known = self._answers
-        new = [text for text in dict.fromkeys(texts) if text not in known]
-        self._check_cap(len(new))
-        for batch in batches(new, lambda _: 1, self._batch_size or 1):
+    def find_spans(self, sentences: Sequence[Sentence]) -> Iterator[list[Span]]:
+        """Yields each answer as it comes, so that a later failure does not lose it."""
+        self._check_cap(len(sentences))
+        for batch in batches((one.text for one in sentences), lambda _: 1, self._batch_size or 1):
             self.queries += len(batch)
             answers = list(self._predict(batch)) if self._batch_size else [self._predict(*batch)]
             if len(answers) != len(batch):
                 raise InputError(f"the function gave {len(answers)} answers to {len(batch)} texts")
-            known.update(zip(batch, map(_read_spans, batch, answers), strict=True))
-        return [known[text] for text in texts]
+            yield from map(_read_spans, batch, answers)
 
     @property
     def _left(self) -> str:
@@ -111,7 +102,7 @@ class SpanFunction(SpanModel):
 
     def _check_cap(self, cost: int, bound: str = "") -> None:
         if self.max_queries is not None and self.queries + cost > self.max_queries:
-            raise InputError(
+            raise QueryLimitError(
                 f"this takes {bound}{cost:,} queries, and only {self._left}: raise the cap, or "
                 "ask for less with context=, budget=, samples= or fewer texts"
             )

@@ -8,8 +8,9 @@ import numpy as np
 
 from lit_exseqreg.core.sentence import Region, Sentence
 from lit_exseqreg.core.spans import OUTSIDE
+from lit_exseqreg.matching import same_type
 from lit_exseqreg.scoring.black_box import BlackBox, Reading
-from lit_exseqreg.scoring.type_matching import match_types
+from lit_exseqreg.storage import AnswerStore, key_of
 from lit_exseqreg.text.edits import Edited
 
 PLAIN_MASK = "unk"
@@ -35,6 +36,7 @@ class SpanModel(BlackBox[Sequence[Span]]):
 
     reads_text = True
     scores_only_answers = True
+    stores_answers = True
     mask: str | None = PLAIN_MASK
 
     def __init__(self, labels: Iterable[str] | None = None) -> None:
@@ -61,12 +63,20 @@ class SpanModel(BlackBox[Sequence[Span]]):
         """A label that was only asked about, such as a corpus's PERSON, gives way to PER."""
         self._own_labels.update(given)
         new = [label for label in given if label not in self.labels]
-        renamed = match_types(new, set(self.labels) - self._own_labels).renamed
-        self.labels = tuple(renamed.get(label, label) for label in self.labels)
+        self.labels = tuple(
+            label if label in self._own_labels else same_type(label, new) or label
+            for label in self.labels
+        )
         self.add_labels(new)
 
     def run(self, sentences: Sequence[Edited]) -> list[Sequence[Span]]:
-        return list(self.find_spans([edited.sentence for edited in sentences]))
+        texts = [edited.sentence for edited in sentences]
+        stored = AnswerStore.active().answers(texts, self.key, self.find_spans)
+        return [[Span(*span) for span in spans] for spans in stored]
+
+    def key(self, sentence: Sentence) -> bytes:
+        """Stands for all that the model is told of a sentence."""
+        return key_of(sentence.text, None if self.reads_text else sentence.words)
 
     def boundaries(self, output: Sequence[Span]) -> list[int]:
         return [offset for span in output for offset in (span.start, span.end)]
@@ -90,7 +100,7 @@ class SpanModel(BlackBox[Sequence[Span]]):
             yield row
 
     def span_scores(self, sentence: Sentence, region: Region) -> dict[str, float]:
-        [spans] = self.find_spans([sentence])
+        [spans] = self.run([Edited(sentence)])
         return _scores_of(spans, sentence, region)
 
 

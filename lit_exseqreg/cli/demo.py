@@ -5,6 +5,7 @@ from pathlib import Path
 
 from lit_exseqreg.cli import shared
 from lit_exseqreg.cli.parsing import Flags, Parser
+from lit_exseqreg.core.documents import texts_of
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.model_loading import SHIPPED_MODELS
@@ -52,7 +53,7 @@ def _models_and_corpora(flags: Flags) -> tuple[dict[str, Model], dict[str, list[
     if flags.model:
         models = dict(zip(flags.model, shared.load_models(flags, flags.model), strict=True))
         first = models[flags.model[0]]
-        corpora = {name: list(shared.read_for(first, flags, name)) for name in flags.data or ()}
+        corpora = {name: texts_of(shared.read_for(first, flags, name)) for name in flags.data or ()}
     else:
         corpora = {name: list(shared.read_corpus(flags, name)) for name in flags.data or ()}
         names = list(SHIPPED_MODELS)

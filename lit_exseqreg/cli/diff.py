@@ -1,14 +1,14 @@
-"""Shows what a new model fixed and broke, and exits with 2 if it has regressed."""
+"""Shows what a new model fixed and broke, and exits with 2 for a regression or 3 for doubt."""
 
 import contextlib
 import sys
-from itertools import chain, islice
+from itertools import chain
 
-from lit_exseqreg.cli import shared
+from lit_exseqreg.cli import running, shared
 from lit_exseqreg.cli.parsing import Flags, Parser
 from lit_exseqreg.storage import Output
 
-_REGRESSED = 2
+_PASSED, _REGRESSED, _UNDECIDED = 0, 2, 3
 
 
 def define(parser: Parser) -> None:
@@ -20,6 +20,9 @@ def define(parser: Parser) -> None:
     parser.switch("overwrite", "Replace files of those names that an earlier diff did not write.")
     parser.switch("json", "Print JSON, and not a table.")
     parser.value("seed", "Fixes the samples of the probes and shortcuts.", type=int, metavar="N")
+    for side in ("old", "new"):
+        running.define_match(parser, f"{side}_match", f"the {side} model's")
+    running.define_cache(parser)
     shared.define_limit(parser)
     shared.define_loading(parser)
     shared.define_reading(parser)
@@ -38,7 +41,12 @@ def run(flags: Flags) -> int:
             output = stack.enter_context(Output.folder(flags.out, overwrite=bool(flags.overwrite)))
         old, new = shared.load_models(flags, names)
         corpora = [shared.read_for(old, flags, source) for source in sources]
-        corpus = list(islice(chain.from_iterable(corpora), flags.limit))
+        corpus = list(shared.limited(flags, chain.from_iterable(corpora)))
+        chosen |= {name: running.match_option(flags, name) for name in ("old_match", "new_match")}
+        old, new = (
+            stack.enter_context(running.running(flags, model, name, output))
+            for model, name in zip((old, new), names, strict=True)
+        )
         shared.refuse_unused(flags, "without --out")
         if output:
             output.claim(FILES, output.wrote)
@@ -50,4 +58,4 @@ def run(flags: Flags) -> int:
             output.replace_all(files)
             print(f"Open {output.path / FILES[-1]}", file=sys.stderr)
     print(files[JSON_FILE] if as_json else result)
-    return 0 if result.passed else _REGRESSED
+    return _PASSED if result.passed else _UNDECIDED if result.is_undecided else _REGRESSED

@@ -4,10 +4,12 @@ import json
 from dataclasses import replace
 
 from lit_exseqreg import api
-from lit_exseqreg.cli import shared
+from lit_exseqreg.cli import running, shared
 from lit_exseqreg.cli.parsing import Flags, Parser
+from lit_exseqreg.core.documents import texts_of
 from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.evaluation import Evaluation, score_predictions
+from lit_exseqreg.evaluation import Evaluation
+from lit_exseqreg.matching.tagging import match_predictions
 from lit_exseqreg.scoring.model import selects_analyses
 
 
@@ -19,6 +21,10 @@ def define(parser: Parser) -> None:
     parser.switch("json", "Print JSON, and not a table.")
     parser.switch("without_tags", "Remove every morphological tag first.")
     parser.switch("as_typed", "Ignore the corpus's candidates, and analyse its words anew.")
+    text = "Ignore entities whose tags break the scheme, such as those that open with I-."
+    parser.switch("strict", text)
+    running.define_match(parser)
+    running.define_cache(parser)
     shared.define_loading(parser)
     shared.define_reading(parser)
 
@@ -32,25 +38,29 @@ def run(flags: Flags) -> None:
 
 
 def _score_model(flags: Flags) -> Evaluation:
-    model, sentences = shared.model_and_sentences(flags, flags.required("data"))
-    gold, without_tags = list(sentences), bool(flags.without_tags)
+    model, documents = shared.model_and_documents(flags, flags.required("data"))
+    gold, chosen = list(documents), flags.given(["without_tags", "strict"])
+    have_candidates = [bool(text.candidates) for text in texts_of(gold)]
     if flags.as_typed:
         if not selects_analyses(model):
             raise InputError("--as-typed has no effect: this model reads no morphological tags")
-        if not any(sentence.candidates for sentence in gold):
+        if not any(have_candidates):
             raise InputError(
                 "--as-typed has no effect: the corpus has no candidates, so its words are "
                 "analysed anyway"
             )
-        gold = [replace(sentence, candidates=None) for sentence in gold]
-    elif "analyzer" in flags and all(sentence.candidates for sentence in gold):
+        gold = [replace(d, texts=tuple(replace(t, candidates=None) for t in d.texts)) for d in gold]
+    elif "analyzer" in flags and all(have_candidates):
         raise InputError("--analyzer has no effect on a corpus with candidates: add --as-typed")
-    shared.refuse_unused(flags)
-    return api.evaluate(model, gold, without_tags=without_tags)
+    match = running.match_option(flags)
+    with running.running(flags, model, flags.model) as runner:
+        shared.refuse_unused(flags)
+        return api.evaluate(runner, gold, match=match, **chosen)
 
 
 def _score_predictions(flags: Flags) -> Evaluation:
-    gold = list(shared.read_corpus(flags, flags.required("data")))
-    predicted = list(shared.read_corpus(flags, flags.predictions))
+    gold = list(shared.read_documents(flags, flags.required("data")))
+    predicted = list(shared.read_documents(flags, flags.predictions))
+    match = running.match_option(flags)
     shared.refuse_unused(flags, "with --predictions")
-    return score_predictions(gold, predicted)
+    return Evaluation.of(match_predictions(gold, predicted, match))

@@ -1,10 +1,12 @@
 """Explains each region of a text or corpus, on the terminal or as JSON Lines, CSV or HTML."""
 
+import contextlib
 import sys
 from collections.abc import Iterator
 from itertools import chain, islice
+from typing import Any
 
-from lit_exseqreg.cli import options, shared
+from lit_exseqreg.cli import options, running, shared
 from lit_exseqreg.cli.parsing import Flags, Parser
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.progress import progress_bar
@@ -12,11 +14,12 @@ from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.explaining import files
 from lit_exseqreg.explaining.pipeline import explain_batches
 from lit_exseqreg.explaining.request import Request
-from lit_exseqreg.model_loading import PYTHON
-from lit_exseqreg.scoring.model import Model, Query
+from lit_exseqreg.scoring.model import Model
+from lit_exseqreg.storage import Output
 from lit_exseqreg.text.tokenizer import typed_sentence
 
-_PROBED_SENTENCES = 5
+# The runner chooses among this many texts when it checks that the model has not changed.
+_CHECKED_TEXTS = 320
 
 
 def define(parser: Parser) -> None:
@@ -27,6 +30,7 @@ def define(parser: Parser) -> None:
     parser.value("out", "A .jsonl, .csv or .html file to write.", metavar="FILE")
     parser.switch("overwrite", "Replace --out even if it does not hold earlier explanations.")
     options.define(parser, options.ALL)
+    running.define_cache(parser)
     shared.define_loading(parser)
     shared.define_reading(parser)
 
@@ -37,10 +41,24 @@ def run(flags: Flags) -> None:
         files.check_writable(flags.out)
     elif "overwrite" in flags:
         raise InputError("--overwrite has no effect without --out")
-    overwrite = bool(flags.overwrite)
     model, sentences = _model_and_sentences(flags)
-    shared.refuse_unused(flags, "with --text")
+    with contextlib.ExitStack() as stack:
+        output = None
+        if flags.out:
+            output = stack.enter_context(
+                files.open_output(flags.out, overwrite=bool(flags.overwrite))
+            )
+        runner = stack.enter_context(running.running(flags, model, flags.model, output))
+        shared.refuse_unused(flags, "with --text")
+        _explain(flags, runner, sentences, request, output)
 
+
+def _explain(
+    flags: Flags, model: Any, sentences: Iterator[Sentence], request: Request, output: Output | None
+) -> None:
+    first = list(islice(sentences, _CHECKED_TEXTS))
+    model.check_repeatability(first)
+    sentences = chain(first, sentences)
     # On a terminal, the results themselves show the progress.
     shows_bar = "data" in flags and ("out" in flags or not sys.stdout.isatty())
 
@@ -53,16 +71,16 @@ def run(flags: Flags) -> None:
                 yield done, explanations
                 regions += len(explanations)
                 bar.update(len(explanations))
+        if failed := len(model.ledger.failures):
+            print(f"Not explained: {failed:,} texts that the model failed on.", file=sys.stderr)
         if not regions and not skip:
             print(f"Nothing to explain: no {request.selection.origin} region.", file=sys.stderr)
 
-    if flags.out:
+    if output:
         key = shared.resume_key(flags)
-        if flags.model.startswith(PYTHON) and "data" in flags:
-            # Its code is in the key, but not the weights that the code loads.
-            first = list(islice(sentences, _PROBED_SENTENCES))
-            key, sentences = (key, _answers(model, first)), chain(first, sentences)
-        files.save_resumably(batches_after, flags.out, key, overwrite=overwrite)
+        if model.ledger.has_forgotten:
+            output.checkpoint(key).discard()
+        files.save_resumably(batches_after, output, key)
     elif sys.stdout.isatty():
         from lit_exseqreg.display.terminal import print_views
 
@@ -81,14 +99,5 @@ def _model_and_sentences(flags: Flags) -> tuple[Model, Iterator[Sentence]]:
             raise InputError("--text is empty")
         return shared.load_model(flags, flags.required("model")), iter([sentence])
     shared.refuse_types_without_gold(flags)
-    model, sentences = shared.model_and_sentences(flags, flags.data)
-    return model, islice(sentences, flags.limit)
-
-
-def _answers(model: Model, sentences: list[Sentence]) -> object:
-    """Returns what the model finds in a few sentences, and how sure it is."""
-    prepared = model.prepare(sentences)
-    found = list(zip(prepared, model.predict(prepared), strict=True))
-    queries = [Query.after(sentence, region) for sentence, regions in found for region in regions]
-    answers = model.answer(queries) if queries else []
-    return [regions for _, regions in found], [rows.round(4).tolist() for rows in answers]
+    model, documents = shared.model_and_documents(flags, flags.data)
+    return model, (text for document in documents for text in document.texts)

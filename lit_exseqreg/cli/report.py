@@ -3,9 +3,9 @@
 import sys
 from pathlib import Path
 
-from lit_exseqreg.cli import options, shared
+from lit_exseqreg.api import Corpus
+from lit_exseqreg.cli import options, running, shared
 from lit_exseqreg.cli.parsing import Flags, Parser
-from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.explaining.request import Request
 from lit_exseqreg.scoring.model import Model
 from lit_exseqreg.storage import Output
@@ -20,6 +20,8 @@ def define(parser: Parser) -> None:
     parser.value("expected", "A table of each label's expected features.", metavar="FILE")
     parser.value("out", "The folder for index.html and the other files.", metavar="FOLDER")
     parser.switch("overwrite", "Replace a report that is already there.")
+    running.define_match(parser)
+    running.define_cache(parser)
     shared.define_limit(parser)
     options.define(parser, _OPTIONS, regions="Which entities to rank by. By default gold, if any.")
     shared.define_loading(parser)
@@ -27,10 +29,11 @@ def define(parser: Parser) -> None:
 
 
 def run(flags: Flags) -> None:
-    from lit_exseqreg.report import build_report, building, expectations, saving
+    from lit_exseqreg.report import build_report, building, expectations
 
     chosen = flags.given(_OPTIONS)
     Request(**chosen)
+    chosen["match"] = running.match_option(flags)
     expected = flags.expected and expectations.load_expected(
         flags.expected, **flags.given(["encoding"])
     )
@@ -38,35 +41,31 @@ def run(flags: Flags) -> None:
         names = [name for name in building.FILES if expected or name != "expected.csv"]
         output.claim(names)
         model, corpus, title = _open_run(flags) if "run" in flags else _load(flags)
-        output.claim(names)  # Again, now that the inputs are known.
-        report = build_report(
-            model,
-            corpus,
-            expected=expected,
-            title=title,
-            checkpoint=output.checkpoint(shared.resume_key(flags), corpus),
-            **chosen,
-        )
-        saving.write_report(output, report.files())
+        with running.running(
+            flags, model, flags.run if "run" in flags else flags.model, output
+        ) as runner:
+            situation = "with --run, which brings its own model and data"
+            shared.refuse_unused(flags, situation if "run" in flags else "without --run")
+            output.claim(names)  # Again, now that the inputs are known.
+            report = build_report(runner, corpus, expected=expected, title=title, **chosen)
+            output.replace_all(report.files())
     for row in report.findings.itertuples():
         print(f"{row.Index + 1}. {row.title} {row.size:.0%} {row.measure}.")
-    print(f"Open {output.path / saving.PAGE}", file=sys.stderr)
+    print(f"Open {output.path / building.PAGE}", file=sys.stderr)
 
 
-def _load(flags: Flags) -> tuple[Model, list[Sentence], str]:
+def _load(flags: Flags) -> tuple[Model, Corpus, str]:
     from lit_exseqreg.report.building import source_name
 
     model, corpus = shared.model_and_corpus(flags)
-    shared.refuse_unused(flags, "without --run")
     title = f"{source_name(flags.model)} on {', '.join(map(source_name, flags.data))}"
     return model, corpus, title
 
 
-def _open_run(flags: Flags) -> tuple[Model, list[Sentence], str]:
+def _open_run(flags: Flags) -> tuple[Model, Corpus, str]:
     from lit_exseqreg.shortcuts import open_run
 
     folder, learner, limit = flags.run, flags.learner, flags.limit
-    shared.refuse_unused(flags, "with --run, which brings its own model and data")
     opened = open_run(folder, learner)
     corpus = [one.sentence for one in opened.synthetic] + opened.ordinary
     return opened.mixed, corpus[:limit], f"the mixed model of {Path(folder).resolve().name}"

@@ -2,21 +2,22 @@
 
 import contextlib
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, fields
-from itertools import chain, islice
+from dataclasses import dataclass, field, fields, replace
+from itertools import chain
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
 from lit_exseqreg import model_loading
 from lit_exseqreg.cli.parsing import Flags, Parser, comma_list, flag_name, positive_number
+from lit_exseqreg.cli.running import type_pairs
+from lit_exseqreg.core.documents import Corpus, Document
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.inputs import recorded_inputs
-from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.core.spans import OUTSIDE
-from lit_exseqreg.corpora import FORMATS, CorpusReader, map_types
+from lit_exseqreg.corpora import FORMATS, CorpusReader, as_documents, map_document_types
+from lit_exseqreg.matching import gold_types
 from lit_exseqreg.model_loading import HUGGING_FACE, MODEL_NAMES, PYTHON, SHIPPED_MODELS, SPACY
 from lit_exseqreg.scoring.model import Model
-from lit_exseqreg.scoring.type_matching import gold_types
 from lit_exseqreg.storage import hash_file
 from lit_exseqreg.tagger import import_tensorflow
 
@@ -77,7 +78,9 @@ def define_reading(parser: Parser, *, labelled: bool = True) -> None:
 
 
 def define_limit(parser: Parser) -> None:
-    parser.value("limit", "Read only this many sentences.", type=positive_number, metavar="N")
+    parser.value(
+        "limit", "Read only this many sentences or records.", type=positive_number, metavar="N"
+    )
 
 
 def define_run(parser: Parser, help: str) -> None:
@@ -106,12 +109,16 @@ def load_models(flags: Flags, sources: Sequence[str]) -> list[Model]:
     ]
 
 
-def read_corpus(flags: Flags, source: str, types_flag: str = "types") -> Iterator[Sentence]:
-    """Streams a corpus. Its first sentence is read at once, so that a bad file fails early."""
-    return _renamed(flags, types_flag, _reading(flags).reader.sentences(source))
+def read_documents(flags: Flags, source: str, types_flag: str = "types") -> Iterator[Document]:
+    """Streams a corpus. Its first document is read at once, so that a bad file fails early."""
+    return _renamed(flags, types_flag, _reading(flags).reader.documents(source))
 
 
-def read_labelled(flags: Flags, source: str, max_words: int | None = None) -> list[Sentence]:
+def read_corpus(flags: Flags, source: str, types_flag: str = "types") -> Corpus:
+    return Corpus(read_documents(flags, source, types_flag))
+
+
+def read_labelled(flags: Flags, source: str, max_words: int | None = None) -> Corpus:
     """Reads texts to classify, without those whose label `--types` drops.
 
     Args:
@@ -119,38 +126,52 @@ def read_labelled(flags: Flags, source: str, max_words: int | None = None) -> li
     """
     reader = _reading(flags).reader
     reader.max_words = reader.max_words or max_words
-    texts = _renamed(flags, "types", reader.labelled(source))
-    return [text for text in texts if text.entities != ()]
+    documents = _renamed(flags, "types", as_documents(reader.labelled(source)))
+    return Corpus(one for one in documents if one.texts[0].entities != ())
 
 
-def read_for(model: Model, flags: Flags, source: str) -> Iterator[Sentence]:
+def read_for(model: Model, flags: Flags, source: str) -> Iterator[Document]:
     """A classifier's corpus holds labelled texts, unless it has none or `--format` is given."""
     if not model.is_classifier or "format" in flags:
-        return read_corpus(flags, source)
+        return read_documents(flags, source)
     try:
-        return iter(read_labelled(flags, source))
+        return iter(read_labelled(flags, source).documents)
     except InputError as error:
         # A table is meant to have labels, and its fault is the one to report.
         if Path(source).suffix.lower() not in (".csv", ".tsv"):
             with contextlib.suppress(InputError):
-                return read_corpus(flags, source)
+                return read_documents(flags, source)
         raise error
 
 
-def model_and_sentences(flags: Flags, *sources: str) -> tuple[Model, Iterator[Sentence]]:
-    """Loads `--model`, and streams corpora one after another."""
+def model_and_documents(flags: Flags, *sources: str) -> tuple[Model, Iterator[Document]]:
+    """Loads `--model`, and streams corpora one after another, up to `--limit`."""
     if _is_our_tagger(name := flags.required("model")):
         # The corpora first, so that a bad file is refused before TensorFlow starts.
-        corpora = [read_corpus(flags, source) for source in sources]
-        return load_model(flags, name), chain.from_iterable(corpora)
-    model = load_model(flags, name)
-    return model, chain.from_iterable([read_for(model, flags, source) for source in sources])
+        corpora = [read_documents(flags, source) for source in sources]
+        model = load_model(flags, name)
+    else:
+        model = load_model(flags, name)
+        corpora = [read_for(model, flags, source) for source in sources]
+    return model, limited(flags, chain.from_iterable(corpora))
 
 
-def model_and_corpus(flags: Flags) -> tuple[Model, list[Sentence]]:
-    """Loads `--model`, and the first `--limit` sentences of all of `--data`."""
-    model, sentences = model_and_sentences(flags, *flags.required("data"))
-    return model, list(islice(sentences, flags.limit))
+def model_and_corpus(flags: Flags) -> tuple[Model, list[Document]]:
+    """Loads `--model`, and the first `--limit` texts of all of `--data`."""
+    model, documents = model_and_documents(flags, *flags.required("data"))
+    return model, list(documents)
+
+
+def limited(flags: Flags, documents: Iterable[Document]) -> Iterator[Document]:
+    """The documents up to `--limit` texts. A record is never cut short."""
+
+    def first(left: int) -> Iterator[Document]:
+        for document in documents:
+            yield replace(document, texts=document.texts[:left])
+            if (left := left - len(document.texts)) <= 0:
+                return
+
+    return first(flags.limit) if "limit" in flags else iter(documents)
 
 
 def corpus_reader(flags: Flags) -> CorpusReader:
@@ -171,7 +192,7 @@ def refuse_unused(flags: Flags, situation: str = "with the other flags") -> None
         reading.reader.refuse_unused_options()
         unread = [name for name in unread if name not in _READER_OPTIONS]
         for name, types in reading.types.items():
-            if not _names_a_type(_type_mapping(flags, name), types):
+            if not _names_a_type(type_pairs(flags, name), types):
                 raise InputError(
                     f"{flag_name(name)} names none of the data's types "
                     f"({', '.join(sorted(types)) or 'it has none':.200})"
@@ -198,19 +219,19 @@ def _reading(flags: Flags) -> _Reading:
     return _readings[flags]
 
 
-def _renamed(flags: Flags, types_flag: str, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
-    mapping, reading = _type_mapping(flags, types_flag), _reading(flags)
+def _renamed(flags: Flags, types_flag: str, documents: Iterable[Document]) -> Iterator[Document]:
+    mapping, reading = type_pairs(flags, types_flag), _reading(flags)
     if not mapping:
-        return iter(sentences)
+        return iter(documents)
     seen = reading.types.setdefault(types_flag, set())
     # Looking ahead lets a streaming command refuse a mistyped name before it does any work.
-    rest, searched = iter(sentences), []
-    for sentence in rest:
-        searched.append(sentence)
-        seen.update(gold_types([sentence]))
+    rest, searched = iter(documents), []
+    for document in rest:
+        searched.append(document)
+        seen.update(gold_types(document.texts))
         if _names_a_type(mapping, seen):
             break
-    return chain.from_iterable(map_types([one], mapping) for one in chain(searched, rest))
+    return (map_document_types(one, mapping) for one in chain(searched, rest))
 
 
 def _names_a_type(mapping: dict[str, str], types: set[str]) -> bool:
@@ -218,18 +239,9 @@ def _names_a_type(mapping: dict[str, str], types: set[str]) -> bool:
     return any(name in mapping or mapping.get("*", OUTSIDE) != OUTSIDE for name in types)
 
 
-def _type_mapping(flags: Flags, types_flag: str) -> dict[str, str]:
-    mapping: dict[str, str] = {}
-    for pair in getattr(flags, types_flag) or ():
-        old, _, new = (part.strip() for part in pair.partition("="))
-        if not old or not new:
-            raise InputError(f"{flag_name(types_flag)} takes pairs like PERSON=PER, not {pair!r}")
-        if mapping.setdefault(old, new) != new:
-            raise InputError(f"{flag_name(types_flag)} renames {old} twice")
-    return mapping
-
-
 def resume_key(flags: Flags) -> object:
     """Changes with the flags, and with the content of the corpus, the model and any user's code."""
-    settings = [item for item in flags.peek().items() if item[0] not in ("out", "overwrite")]
+    settings = [
+        item for item in flags.peek().items() if item[0] not in ("out", "overwrite", "cache")
+    ]
     return sorted(settings), [hash_file(path) for path in recorded_inputs()]

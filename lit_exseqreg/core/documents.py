@@ -97,3 +97,7 @@ def _joined(origins: Iterable[_Origin]) -> Iterable[Sentence]:
 def single_documents(sentences: Iterable[Sentence]) -> list[Document]:
     """A document for each sentence, for sentences of which nothing more is known."""
     return [Document(str(number), (one,)) for number, one in enumerate(sentences)]
+
+
+def texts_of(documents: Iterable[Document]) -> list[Sentence]:
+    return [text for document in documents for text in document.texts]

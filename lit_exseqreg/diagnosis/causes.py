@@ -10,27 +10,20 @@ from zlib import crc32
 import numpy as np
 
 from lit_exseqreg.core.sentence import Region, Sentence
-from lit_exseqreg.diagnosis import mentions
 from lit_exseqreg.diagnosis.controls import Controls
-from lit_exseqreg.diagnosis.errors import Error, overlapping
-from lit_exseqreg.diagnosis.mentions import casing_of
-from lit_exseqreg.diagnosis.tagged import TaggedCorpus
+from lit_exseqreg.diagnosis.tagged import TaggedCorpus, Trial
+from lit_exseqreg.matching.errors import Error
 from lit_exseqreg.text.casing import LOWER, TITLE, UPPER
-from lit_exseqreg.text.edits import Edit, ReplaceWords
+from lit_exseqreg.text.edits import Edit
 from lit_exseqreg.text.names import Mention
+from lit_exseqreg.text.transforms import DropTags, Recase, SwapName, casing_of, erasures
 
 CASING, MORPHOLOGY, NAME, CONTEXT = "casing", "morphology", "name", "context"
 COMBINATION, WORD, NO_CAUSE = "combination", "word", "no cause found"
 CAUSES = (NAME, CONTEXT, COMBINATION, CASING, MORPHOLOGY, WORD, NO_CAUSE)
 
-# Odd, so that there is a majority.
-SWAPS = 5
 _MOST_ERASURES = 60
 _MADE_UP = "made-up word"
-# By `Model.is_fast`: how many words may be run, in the unit of `TaggedCorpus.word_budget`.
-_WORD_BUDGETS = {True: 25, False: 4}
-# Enough for a few hundred errors, so that a small corpus has all of them examined.
-_FEWEST_WORDS = 100_000
 
 
 class Cause(NamedTuple):
@@ -50,13 +43,13 @@ class Cause(NamedTuple):
 
 
 @dataclass
-class _Outcome:
+class _Repairs:
     """The edited sentences of one experiment in which the model was right, out of how many."""
 
     repairs: list[Mention] = field(default_factory=list)
     tried: int = 0
 
-    def outdoes(self, other: "_Outcome") -> bool:
+    def outdoes(self, other: "_Repairs") -> bool:
         """Whether it repairs the error repeatedly, and more than twice as often as `other`."""
         return len(self.repairs) > max(2 * len(other.repairs), 1)
 
@@ -73,16 +66,16 @@ class _Outcome:
         return f"{len(self.repairs)} of {self.tried}"
 
 
-class _Case(NamedTuple):
+class _Inquiry(NamedTuple):
     """An error under examination: the right answer, and the outcomes so far by cause."""
 
     answer: Mention
     rng: np.random.Generator
-    outcomes: defaultdict[str, _Outcome]
+    outcomes: defaultdict[str, _Repairs]
 
 
 # The edited sentences to try, by the cause that they test.
-_Plan = dict[str, list[Mention]]
+_Plan = dict[str, list[Trial]]
 
 
 def find_cause(tagged: TaggedCorpus, sentence: Sentence, error: Error) -> Cause:
@@ -92,34 +85,37 @@ def find_cause(tagged: TaggedCorpus, sentence: Sentence, error: Error) -> Cause:
         tagged: The source of other names and other sentences.
         sentence: The prepared sentence that has the error. It need not be in `tagged`.
     """
-    return _find_causes(tagged, [_right_answer(sentence, error)])[0]
+    return _find_causes(tagged, [_right_answer(tagged, sentence, error)])[0]
 
 
 def find_causes(tagged: TaggedCorpus, errors: Sequence[Error] | None = None) -> dict[Error, Cause]:
     """Finds the causes of some of a corpus's errors; by default of `sample_errors(tagged)`."""
     errors = sample_errors(tagged) if errors is None else errors
-    answers = [_right_answer(tagged.sentences[error.row], error) for error in errors]
+    answers = [_right_answer(tagged, tagged.sentences[error.row], error) for error in errors]
     return dict(zip(errors, _find_causes(tagged, answers), strict=True))
 
 
 def sample_errors(tagged: TaggedCorpus) -> list[Error]:
-    """As many errors as the word budget allows. Those of unshared types only if all fit."""
+    """As many errors as the budget allows."""
+    limits = tagged.thresholds
 
-    def words(error: Error) -> int:
-        length = len(tagged.sentences[error.row].words)
+    def words(length: int) -> int:
         # The word-by-word comparison with the gold answer is counted too.
-        return length * (2 * SWAPS + 11 if tagged.finds_names else 2 * min(length, _MOST_ERASURES))
+        runs = 2 * limits.swaps + 11 if tagged.finds_names else 2 * min(length, _MOST_ERASURES)
+        return length * runs
 
-    budget = max(_WORD_BUDGETS[tagged.model.is_fast] * tagged.word_budget, _FEWEST_WORDS)
-    if sum(map(words, tagged.all_errors)) <= budget:
-        return tagged.all_errors
-    return tagged.sample(tagged.errors, words, budget)
+    budget = max(
+        tagged.words_for(limits.cause_budget), int(tagged.budget * limits.fewest_cause_words)
+    )
+    return tagged.affordable(tagged.errors, lambda error: error.row, words, budget)
 
 
-def _right_answer(sentence: Sentence, error: Error) -> Mention:
+def _right_answer(tagged: TaggedCorpus, sentence: Sentence, error: Error) -> Mention:
     """What the model should have said. A region without a label should be no entity."""
-    golds = [error.gold] if error.gold else overlapping(sentence.entities or (), error.region)
-    return Mention(sentence, golds[0] if golds else Region(error.region.positions))
+    is_entity = error.gold is not None and tagged.is_judged(error.gold.label)
+    return Mention(
+        sentence, error.region if is_entity else Region(error.region_to_explain.positions)
+    )
 
 
 def _find_causes(tagged: TaggedCorpus, answers: Sequence[Mention]) -> list[Cause]:
@@ -127,7 +123,7 @@ def _find_causes(tagged: TaggedCorpus, answers: Sequence[Mention]) -> list[Cause
     # Seeded by the error itself, so that it gets the same cause alone as among others.
     seeds = (crc32(repr((one.sentence.text, one.region)).encode()) for one in answers)
     cases = [
-        _Case(answer, np.random.default_rng([tagged.seed, seed]), defaultdict(_Outcome))
+        _Inquiry(answer, np.random.default_rng([tagged.seed, seed]), defaultdict(_Repairs))
         for answer, seed in zip(answers, seeds, strict=True)
     ]
     _run(tagged, cases, [_experiments(tagged, controls, case) for case in cases])
@@ -140,7 +136,7 @@ def _find_causes(tagged: TaggedCorpus, answers: Sequence[Mention]) -> list[Cause
     return [_conclude(tagged, case, controls) for case in cases]
 
 
-def _run(tagged: TaggedCorpus, cases: Sequence[_Case], plans: Sequence[_Plan]) -> None:
+def _run(tagged: TaggedCorpus, cases: Sequence[_Inquiry], plans: Sequence[_Plan]) -> None:
     """Tries each case's edited sentences, and adds the results to its outcomes."""
     trials = [
         (case.outcomes[name], trial)
@@ -148,11 +144,11 @@ def _run(tagged: TaggedCorpus, cases: Sequence[_Case], plans: Sequence[_Plan]) -
         for name, planned in plan.items()
         for trial in planned
     ]
-    predictions = tagged.predict([trial.sentence for _, trial in trials], "causes")
-    for (outcome, trial), predicted in zip(trials, predictions, strict=True):
-        outcome.tried += 1
-        if mentions.is_right(trial.region, predicted):
-            outcome.repairs.append(trial)
+    outcomes = tagged.run([trial for _, trial in trials], "causes")
+    for (repairs, _), outcome in zip(trials, outcomes, strict=True):
+        if outcome is not None:
+            repairs.tried += 1
+            repairs.repairs += [outcome.mention] * outcome.is_right
 
 
 @lru_cache(maxsize=2)
@@ -161,42 +157,37 @@ def _controls(tagged: TaggedCorpus) -> Controls:
     return Controls(tagged)
 
 
-def _experiments(tagged: TaggedCorpus, controls: Controls, case: _Case) -> _Plan:
+def _experiments(tagged: TaggedCorpus, controls: Controls, case: _Inquiry) -> _Plan:
     answer, rng = case.answer, case.rng
     sentence, region = answer
-    if region.label in tagged.types.corpus_only or not tagged.model.regions_are_in_input:
-        return {}
 
-    def tried(*trials: Sequence[Edit]) -> list[Mention]:
-        return [mentions.edit_mention(tagged.model, answer, edits) for edits in trials if edits]
+    def tried(*trials: Sequence[Edit]) -> list[Trial]:
+        return [Trial(answer, edits) for edits in trials if edits]
 
     plan = {CASING: tried(*_recasings(tagged, controls, answer))}
     if tagged.reads_morphology:
-        plan[MORPHOLOGY] = tried(mentions.tag_edits(sentence, region.positions))
+        plan[MORPHOLOGY] = tried(DropTags().edits(answer))
     if not tagged.finds_names:
         erasable = [at for at in tagged.model.reach(sentence, region) if (at,) != region.positions]
-        erasures = ([ReplaceWords(at, at + 1)] for at in erasable[:_MOST_ERASURES])
-        return plan | {WORD: tried(*erasures)}
+        return plan | {WORD: tried(*(erasures([at]) for at in erasable[:_MOST_ERASURES]))}
 
-    others = controls.like(answer, SWAPS, rng)
-    plan |= _swaps(tagged, answer, names=others, hosts=others)
+    others = controls.like(answer, tagged.thresholds.swaps, rng)
+    plan |= _swaps(answer, names=others, hosts=others)
     if region.label is None and plan[CASING]:
-        plan[_MADE_UP] = tried(controls.inventor.edits(answer, rng))
+        plan[_MADE_UP] = tried(tagged.inventor.drawing_from(rng).edits(answer))
     return plan
 
 
-def _second_round(tagged: TaggedCorpus, controls: Controls, case: _Case) -> _Plan:
+def _second_round(tagged: TaggedCorpus, controls: Controls, case: _Inquiry) -> _Plan:
     """For an error that neither swap mostly repaired: surer names, and more sentences."""
-    hosts = controls.like(case.answer, SWAPS, case.rng)
-    names = controls.reliable(case.answer, SWAPS, case.rng) or hosts
-    return _swaps(tagged, case.answer, names=names, hosts=hosts)
+    hosts = controls.like(case.answer, tagged.thresholds.swaps, case.rng)
+    names = controls.reliable(case.answer, tagged.thresholds.swaps, case.rng) or hosts
+    return _swaps(case.answer, names=names, hosts=hosts)
 
 
-def _swaps(
-    tagged: TaggedCorpus, answer: Mention, *, names: Sequence[Mention], hosts: Sequence[Mention]
-) -> _Plan:
-    def put(name: Mention, place: Mention) -> Mention:
-        return mentions.edit_mention(tagged.model, place, [mentions.name_edit(place.region, name)])
+def _swaps(answer: Mention, *, names: Sequence[Mention], hosts: Sequence[Mention]) -> _Plan:
+    def put(name: Mention, place: Mention) -> Trial:
+        return Trial(place, SwapName(name).edits(place))
 
     return {NAME: [put(one, answer) for one in names], CONTEXT: [put(answer, one) for one in hosts]}
 
@@ -212,20 +203,18 @@ def _recasings(tagged: TaggedCorpus, controls: Controls, answer: Mention) -> lis
         lower = (at for at in unusual if at in ends and sentence.words[at].islower())
         # So is the "s" of "McDonald 's".
         unusual = [at for at in lower if len(sentence.words[at]) > 1]
-    own = mentions.case_edits(sentence, unusual, wanted, tagged.language)
+    own = Recase(wanted, tagged.language).at(sentence, unusual)
     around = [at for at in range(len(sentence.words)) if at not in positions]
     if around and sentence.text.isupper():
-        return [own, own + mentions.case_edits(sentence, around, LOWER, tagged.language)]
+        return [own, own + Recase(LOWER, tagged.language).at(sentence, around)]
     if wanted == TITLE and len(positions) == 1 and answer.text.islower():
         # It may be an acronym.
-        return [own, mentions.case_edits(sentence, positions, UPPER, tagged.language)]
+        return [own, Recase(UPPER, tagged.language).at(sentence, positions)]
     return [own]
 
 
-def _conclude(tagged: TaggedCorpus, case: _Case, controls: Controls) -> Cause:
+def _conclude(tagged: TaggedCorpus, case: _Inquiry, controls: Controls) -> Cause:
     answer, outcomes = case.answer, case.outcomes
-    if answer.region.label in tagged.types.corpus_only:
-        return Cause(NO_CAUSE, f"The model has not given any name the type {answer.region.label}.")
     casing, tags, words, names, contexts = (
         outcomes[name] for name in (CASING, MORPHOLOGY, WORD, NAME, CONTEXT)
     )
@@ -257,7 +246,7 @@ def _conclude(tagged: TaggedCorpus, case: _Case, controls: Controls) -> Cause:
         opening = f"This {subject} in this sentence is the cause"
         clarity = min(names.share, contexts.share)
         return Cause(COMBINATION, f"{opening}: {result}", names.repairs[0], clarity)
-    is_settled, lead = names.tried > SWAPS, names.share - contexts.share
+    is_settled, lead = names.tried > tagged.thresholds.swaps, names.share - contexts.share
     if is_name and casing.tried:
         # The other names differ from this one in their case too, so it makes a poor example.
         lead /= 2
@@ -269,7 +258,7 @@ def _conclude(tagged: TaggedCorpus, case: _Case, controls: Controls) -> Cause:
 
 
 def _is_tagged_for_its_capital(
-    answer: Mention, outcomes: Mapping[str, _Outcome], controls: Controls
+    answer: Mention, outcomes: Mapping[str, _Repairs], controls: Controls
 ) -> bool:
     """Lower case removes nearly any spurious entity, so that alone says little about its cause."""
     if outcomes[CONTEXT].mostly_repairs or outcomes[_MADE_UP].repairs:

@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from lit_exseqreg.core.sentence import Region
-from lit_exseqreg.diagnosis.mentions import NameInventor, casing_of
 from lit_exseqreg.diagnosis.tagged import TaggedCorpus
 from lit_exseqreg.text.casing import LOWER, TITLE, lower_case
 from lit_exseqreg.text.names import Mention, NamePool
+from lit_exseqreg.text.transforms import casing_of
 
 _LONGEST_PHRASE = 3
 _CANDIDATES_PER_DRAW = 20
@@ -36,10 +36,6 @@ class Controls:
         self._names = NamePool(right, tagged.language)
         self._reliable_names = NamePool(reliable, tagged.language)
         self._casings = Counter((one.region.label, casing_of(one.words[0])) for one in right)
-
-    @cached_property
-    def inventor(self) -> NameInventor:
-        return NameInventor(self._tagged)
 
     def like(self, mention: Mention, count: int, rng: np.random.Generator) -> list[Mention]:
         """Up to `count` controls with other words: names of its type, or else non-entities.

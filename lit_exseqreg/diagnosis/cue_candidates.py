@@ -20,10 +20,9 @@ from lit_exseqreg.diagnosis.cue_kinds import (
     Tags,
 )
 from lit_exseqreg.diagnosis.sites import Site, commonest_label
+from lit_exseqreg.diagnosis.thresholds import THRESHOLDS
 
-FEWEST_NAMES = 4
-"""A cue must go with this many different names, so that no name is listed for being itself."""
-
+_FEWEST_NAMES = THRESHOLDS.fewest_cue_names
 # Pairs are made of the words most tied to a label, the commonest ones, and collocations.
 _PAIRED_WORDS, _COMMON_WORDS, _COLLOCATIONS = 30, 5, 30
 _PAIRED_IN_A_TEXT = 16
@@ -119,7 +118,7 @@ class SiteIndex:
             if isinstance(cue, Ending):
                 last_words = {site.folded[site.end - 1] for site in sites}
                 covered = longer[cue.letters] >= 0.95 * len(sites)
-                return len(last_words) >= FEWEST_NAMES and not covered
+                return len(last_words) >= _FEWEST_NAMES and not covered
             return True
 
         return {cue: sites for cue, sites in found.items() if is_kept(cue, sites)}
@@ -129,7 +128,7 @@ class SiteIndex:
         scored = []
         for cue, sites in found.items():
             parts = [counts[part] for part in cue.parts() if part in counts]
-            for label in (label for label, count in counts[cue].items() if count >= FEWEST_NAMES):
+            for label in (label for label, count in counts[cue].items() if count >= _FEWEST_NAMES):
                 own = [site for site in sites if site.label == label]
                 candidate = Candidate(cue, label, own, len(own) / len(sites))
                 scored.append((self._scores(candidate, parts), candidate))
@@ -145,7 +144,7 @@ class SiteIndex:
         cue, label, sites, precision = candidate
         # Mentions of one name, or in one sentence, are not independent evidence.
         hits = min(len({site.name for site in sites}), len({site.row for site in sites}))
-        if hits < FEWEST_NAMES:
+        if hits < _FEWEST_NAMES:
             return 0, 0
         if isinstance(cue, Casing):
             # There are few, and each is common enough to hide a rule among its ordinary uses.
@@ -163,7 +162,7 @@ def _occurrences(pairs: Iterable[tuple[Cue, Site]]) -> dict[Cue, list[Site]]:
     found: dict[Cue, list[Site]] = defaultdict(list)
     for cue, site in pairs:
         found[cue].append(site)
-    return {cue: sites for cue, sites in found.items() if len(sites) >= FEWEST_NAMES}
+    return {cue: sites for cue, sites in found.items() if len(sites) >= _FEWEST_NAMES}
 
 
 def _pairs(site: Site, counts: dict[str, int], with_tags: bool) -> Iterator[Cue]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from lit_exseqreg.core.spans import OUTSIDE
 from lit_exseqreg.diagnosis.cue_kinds import Casing, ContextWords, Ending, NameWord, Tags
 from lit_exseqreg.diagnosis.cue_verdicts import GOLD_LABELS, OTHER_MENTIONS, REST_OF_TEXT
-from lit_exseqreg.diagnosis.cues import Shortcut
+from lit_exseqreg.diagnosis.cues import LearnedCue
 from lit_exseqreg.diagnosis.findings import Finding
 from lit_exseqreg.diagnosis.tagged import TaggedCorpus
 
@@ -25,7 +25,7 @@ _ADVICE = {
 }
 
 
-def shortcut_findings(tagged: TaggedCorpus, shortcuts: Sequence[Shortcut]) -> list[Finding]:
+def shortcut_findings(tagged: TaggedCorpus, shortcuts: Sequence[LearnedCue]) -> list[Finding]:
     """A finding for each of the most harmful shortcuts."""
     regions = max(sum(map(len, tagged.references)), 1)
     things = "texts" if tagged.is_classifier else "names"
@@ -48,7 +48,7 @@ def shortcut_findings(tagged: TaggedCorpus, shortcuts: Sequence[Shortcut]) -> li
     ]
 
 
-def describe_shortcut(shortcut: Shortcut, is_classifier: bool) -> str:
+def describe_shortcut(shortcut: LearnedCue, is_classifier: bool) -> str:
     """The rule that the model follows, such as `A name with “in” just before it becomes ORG`."""
     cue, feature = shortcut.cue, f"“{shortcut.feature}”"
     if isinstance(cue, Casing):
@@ -69,7 +69,7 @@ def describe_shortcut(shortcut: Shortcut, is_classifier: bool) -> str:
     )
 
 
-def _outcome(shortcut: Shortcut, verb: str) -> str:
+def _outcome(shortcut: LearnedCue, verb: str) -> str:
     return f"{verb} missed" if shortcut.label == OUTSIDE else f"become {shortcut.label}"
 
 

@@ -7,10 +7,10 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from lit_exseqreg.core.sentence import Analysis
-from lit_exseqreg.diagnosis.mentions import case_edits
 from lit_exseqreg.diagnosis.sites import Site
 from lit_exseqreg.text.casing import LOWER, TITLE, UPPER
 from lit_exseqreg.text.edits import Edit, ReplaceTag, ReplaceWords, without_tags
+from lit_exseqreg.text.transforms import Recase, erasures, insertions
 
 ENDING_LENGTHS = (2, 3, 4, 5)
 _SHORTEST_STEM = 2
@@ -105,10 +105,10 @@ class Neighbours(Cue):
         return not self.is_at(site) and all(gap in free_gaps(site) for gap in self._gaps(site))
 
     def plant(self, host: Host) -> list[Edit]:
-        return _insertions(self._gaps(host.site), [word or host.filler for word in self.words])
+        return insertions(self._gaps(host.site), [word or host.filler for word in self.words])
 
     def remove(self, site: Site) -> list[Edit]:
-        return _erasures([_position(site, offset) for offset in self.offsets])
+        return erasures([_position(site, offset) for offset in self.offsets])
 
     def controls(self) -> list[Cue]:
         return [replace(self, words=words) for words in _with_blanks(self.words)]
@@ -142,10 +142,10 @@ class ContextWords(Cue):
         # The host may have one of a pair, or both in the other order.
         words = [word or host.filler for word in self.words]
         gaps = sorted(host.gaps) if self.ordered else host.gaps[: len(words)]
-        return [*_insertions(gaps, words), *self.remove(host.site)]
+        return [*insertions(gaps, words), *self.remove(host.site)]
 
     def remove(self, site: Site) -> list[Edit]:
-        return _erasures([at for word in self.words for at in site.context.get(word, ())])
+        return erasures([at for word in self.words for at in site.context.get(word, ())])
 
     def controls(self) -> list[Cue]:
         turned = [self.words[::-1]] if self.ordered else []
@@ -194,7 +194,7 @@ class NameWord(Cue):
         return [ReplaceWords(at, at + 1, (own, word) if self.is_last else (word, own))]
 
     def remove(self, site: Site) -> list[Edit]:
-        return _erasures([site.end - 1 if self.is_last else site.start])
+        return erasures([site.end - 1 if self.is_last else site.start])
 
     def controls(self) -> list[Cue]:
         return [replace(self, word="")]
@@ -325,19 +325,8 @@ def _neighbour(site: Site, offset: int) -> str:
     return word if at in site.context.get(word, ()) else ""
 
 
-def _insertions(gaps: Sequence[int], words: Sequence[str]) -> list[Edit]:
-    at_gap: dict[int, list[str]] = {}
-    for gap, word in zip(gaps, words, strict=True):
-        at_gap.setdefault(gap, []).append(word)
-    return [ReplaceWords(gap, gap, tuple(added)) for gap, added in at_gap.items()]
-
-
-def _erasures(positions: Sequence[int]) -> list[Edit]:
-    return [ReplaceWords(at, at + 1, ()) for at in positions]
-
-
 def _recased(site: Site, casing: str) -> list[Edit]:
-    return case_edits(site.sentence, site.region.positions, casing, site.language)
+    return Recase(casing, site.language).edits(site.mention)
 
 
 def _with_blanks(items: tuple[str, ...]) -> list[tuple[str, ...]]:

@@ -8,26 +8,26 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
 from scipy import stats
 
 from lit_exseqreg.core.spans import OUTSIDE
 from lit_exseqreg.diagnosis.cue_candidates import Candidate, SiteIndex
-from lit_exseqreg.diagnosis.cue_experiments import Experiments, Outcome
 from lit_exseqreg.diagnosis.cue_kinds import Cue, NameWord, Neighbours
-from lit_exseqreg.diagnosis.sites import Site
+from lit_exseqreg.diagnosis.sites import Site, labels_in
+from lit_exseqreg.diagnosis.tagged import Outcome, TaggedCorpus, Trial
+from lit_exseqreg.diagnosis.thresholds import THRESHOLDS
 
 HARMFUL, SUSPECT, REAL_CUE = "harmful", "suspect", "real cue"
 GOLD_LABELS, OTHER_MENTIONS, REST_OF_TEXT = "gold labels", "other mentions", "rest of the text"
 
 _REMOVALS = 48
-# Even a real cue is wrong in some of the cases that it decides, since those are the hard ones.
-_TOLERATED_ERRORS, _SIGNIFICANCE, _FEWEST_ERRORS = 0.35, 0.05, 6
 _FEWEST_CONTRADICTED, _LEAST_CONTRADICTED = 3, 0.25
 _ENOUGH_KNOWN_NAMES = 8
 _OVERRULING_EFFECT, _LEAST_BASE_RATE, _MOST_AGREEMENT = 0.7, 0.05, 0.4
 
 
-class Case(NamedTuple):
+class Suspect(NamedTuple):
     """A candidate, with what the rest of the corpus says about it.
 
     Attributes:
@@ -42,7 +42,7 @@ class Case(NamedTuple):
     base_rate: float
 
     @classmethod
-    def of(cls, candidate: Candidate, index: SiteIndex) -> "Case":
+    def of(cls, candidate: Candidate, index: SiteIndex) -> "Suspect":
         cue, label, sites, _ = candidate
         elsewhere = {site: index.label_elsewhere(site, cue) for site in sites}
         return cls(cue, label, sites, elsewhere, index.base_rate(candidate))
@@ -67,7 +67,7 @@ class Removal(NamedTuple):
     @property
     def is_decided(self) -> bool:
         """Whether the label went with the cue."""
-        return self.site.label not in self.outcome.labels
+        return self.site.label not in labels_in(self.outcome)
 
 
 class Judgement(NamedTuple):
@@ -80,13 +80,13 @@ class Judgement(NamedTuple):
     harmed: list[tuple[str, Removal]]
 
 
-def judge(case: Case, experiments: Experiments, effect: float) -> Judgement | None:
+def judge(case: Suspect, tagged: TaggedCorpus, effect: float) -> Judgement | None:
     """Takes the cue out of its sites, and weighs the answers that it turns out to have decided.
 
     Returns:
         `None` if it errs too often for a real cue, but on too few names to be sure of that.
     """
-    label, elsewhere, removals = case.label, case.elsewhere, _remove(case, experiments)
+    label, elsewhere, removals = case.label, case.elsewhere, _remove(case, tagged)
     decided = [one for one in removals if one.is_decided]
     wrong = [one for one in decided if one.site.gold not in (None, label)]
     right = [one for one in decided if one.site.gold == label]
@@ -106,34 +106,34 @@ def judge(case: Case, experiments: Experiments, effect: float) -> Judgement | No
         # The names that occur nowhere else are taken to fare like those that do.
         harm = total * _mentions(contradicted) / _mentions(contradicted + backed)
         return Judgement(SUSPECT, OTHER_MENTIONS, total, harm, contested)
-    typed = [one for one in removals if one.outcome.labels != {OUTSIDE}]
+    typed = [one for one in removals if labels_in(one.outcome) != {OUTSIDE}]
     # Without its neighbour, an unknown name gets a mere guess, which says nothing against `Mr.`.
     is_open = label != OUTSIDE and not isinstance(case.cue, Neighbours | NameWord)
     is_open &= _names(known) < _ENOUGH_KNOWN_NAMES
     if is_open and effect >= _OVERRULING_EFFECT and _is_unrelated(typed, case.base_rate):
-        overruled = [(min(one.outcome.labels), one) for one in typed if one.is_decided]
+        overruled = [(min(labels_in(one.outcome)), one) for one in typed if one.is_decided]
         harm = _mentions([one for _, one in overruled])
         return Judgement(SUSPECT, REST_OF_TEXT, total, harm, overruled)
-    if _names(wrong) > _TOLERATED_ERRORS * _names(decided):
-        is_enough = _names(wrong) >= _FEWEST_ERRORS
+    if _names(wrong) > THRESHOLDS.tolerated_errors * _names(decided):
+        is_enough = _names(wrong) >= THRESHOLDS.fewest_harmed
         return Judgement(SUSPECT, GOLD_LABELS, total, harm, contested) if is_enough else None
     errors = [(str(one.site.gold), one) for one in wrong]
     return Judgement(REAL_CUE, "", total, _mentions(wrong), errors)
 
 
-def _remove(case: Case, experiments: Experiments) -> list[Removal]:
+def _remove(case: Suspect, tagged: TaggedCorpus) -> list[Removal]:
     """Contested sites are sampled apart from the others, since they may be few."""
     groups = [
         [site for site in case.sites if bool(case.rival(site)) == is_contested]
         for is_contested in (True, False)
     ]
-    samples = [[of[at] for at in experiments.rng.permutation(len(of))[:_REMOVALS]] for of in groups]
-    outcomes = experiments.run([[(site, case.cue.remove(site)) for site in of] for of in samples])
-    return [
-        Removal(site, outcome, len(group) / len(sample))
-        for group, sample, of_sample in zip(groups, samples, outcomes, strict=True)
-        for site, outcome in zip(sample, of_sample, strict=True)
-    ]
+    rng, removals = np.random.default_rng(tagged.seed), []
+    for group in groups:
+        sample = [group[at] for at in rng.permutation(len(group))[:_REMOVALS]]
+        trials = [Trial(site.mention, case.cue.remove(site)) for site in sample]
+        for site, outcome in zip(sample, tagged.run(trials, "shortcuts"), strict=True):
+            removals += [Removal(site, outcome, len(group) / len(sample))] if outcome else []
+    return removals
 
 
 def _mentions(removals: Sequence[Removal]) -> float:
@@ -151,7 +151,10 @@ def _is_more_than_tolerated(wrong: Sequence[Removal], right: Sequence[Removal]) 
         return False
     observed = len({one.site.name for one in (*wrong, *right)})
     errors = round(observed * _names(wrong) / (_names(wrong) + _names(right)))
-    return stats.binom.sf(errors - 1, observed, _TOLERATED_ERRORS) < _SIGNIFICANCE
+    return (
+        stats.binom.sf(errors - 1, observed, THRESHOLDS.tolerated_errors)
+        < THRESHOLDS.harm_significance
+    )
 
 
 def _is_unrelated(removals: Sequence[Removal], base_rate: float) -> bool:

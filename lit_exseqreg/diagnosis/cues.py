@@ -19,30 +19,23 @@ from scipy import stats
 
 from lit_exseqreg.core.spans import OUTSIDE
 from lit_exseqreg.diagnosis.cue_candidates import SiteIndex
-from lit_exseqreg.diagnosis.cue_experiments import Experiments, Outcome, gives, plantings
 from lit_exseqreg.diagnosis.cue_hosts import HostPool
-from lit_exseqreg.diagnosis.cue_kinds import Casing, Cue
-from lit_exseqreg.diagnosis.cue_verdicts import HARMFUL, REAL_CUE, Case, Removal, judge
+from lit_exseqreg.diagnosis.cue_kinds import Casing, Cue, Host
+from lit_exseqreg.diagnosis.cue_verdicts import HARMFUL, REAL_CUE, Removal, Suspect, judge
 from lit_exseqreg.diagnosis.findings import Example
-from lit_exseqreg.diagnosis.sites import Site, find_sites
-from lit_exseqreg.diagnosis.tagged import TaggedCorpus
+from lit_exseqreg.diagnosis.sites import Site, find_sites, labels_in
+from lit_exseqreg.diagnosis.tagged import Outcome, TaggedCorpus, Trial
+from lit_exseqreg.diagnosis.thresholds import THRESHOLDS
 from lit_exseqreg.text.casing import LOWER
-from lit_exseqreg.text.names import Mention
 
-# How many words may be run through the model, in the unit of `TaggedCorpus.word_budget`.
-_WORD_BUDGETS = 4
-_SCREENING_SHARE = 0.35
 # Each site counts its sentence's words. A corpus with more is sampled.
 _COUNTED_WORDS, _LONGEST_TEXT = 600_000, 1_000
-_MOST_SCREENED, _SCREENED_AT_ONCE, _FEW_HOSTS = 160, 8, 10
-_MOST_TESTED, _HOSTS = 48, 48
-_LEAST_EFFECT, _SIGNIFICANCE = 0.15, 0.01
-_SERIOUS_SHARE, _SERIOUS_HARM, _SERIOUS_EFFECT = 0.01, 6, 0.5
+_SCREENED_AT_ONCE = 8
 _EXAMPLE_WORDS = 10
 
 
 @dataclass(frozen=True)
-class Shortcut:
+class LearnedCue:
     """A cue that was shown to bring a label about.
 
     Attributes:
@@ -56,7 +49,7 @@ class Shortcut:
         effect: The share of the `trials` in which planting the cue brought the label about
             where a control edit did not. Its 95% interval is from `low` to `high`.
         harmed: The sites that the evidence gives another label, each after that label.
-        planted: The trials' sentences with the cue in them, and whether each got the label.
+        hosts: The sites that it was planted at.
     """
 
     COLUMNS: ClassVar = (
@@ -81,7 +74,7 @@ class Shortcut:
     cue: Cue = field(repr=False)
     sites: Sequence[Site] = field(repr=False)
     harmed: Sequence[tuple[str, Site]] = field(repr=False)
-    planted: Sequence[tuple[Mention, bool]] = field(repr=False)
+    hosts: Sequence[Host] = field(repr=False)
 
     @property
     def is_harmful(self) -> bool:
@@ -89,18 +82,19 @@ class Shortcut:
 
     def is_serious(self, regions: int) -> bool:
         """Whether it is surely harmful, or a suspect that harms many `regions` or most trials."""
-        is_costly = self.harm >= max(_SERIOUS_SHARE * regions, _SERIOUS_HARM)
-        is_large = is_costly or self.effect >= _SERIOUS_EFFECT
+        is_costly = self.harm >= max(THRESHOLDS.serious_share * regions, THRESHOLDS.fewest_harmed)
+        is_large = is_costly or self.effect >= THRESHOLDS.serious_effect
         return self.verdict == HARMFUL or (self.is_harmful and is_large)
 
 
-def find_shortcuts(tagged: TaggedCorpus) -> list[Shortcut]:
+def find_shortcuts(tagged: TaggedCorpus) -> list[LearnedCue]:
     """The cues that the model follows: the harmful ones by their harm, and then the real ones."""
     if not (tagged.finds_names or tagged.is_classifier):
         return []
-    budget = _WORD_BUDGETS * tagged.word_budget
     sites = [site for site in find_sites(tagged) if len(site.folded) <= _LONGEST_TEXT]
-    index = SiteIndex(tagged.sample(sites, lambda site: len(site.folded), _COUNTED_WORDS))
+    counted = tagged.sample(sites, lambda site: len(site.folded), _COUNTED_WORDS)
+    windows = tagged.windows.of(site.row for site in counted)
+    index = SiteIndex([one for one in counted if len(windows[one.row].text.words) <= _LONGEST_TEXT])
     scale = len(sites) / max(len(index.sites), 1)
     # Nearly all words in lower case are rightly no entity. The casing probe measures the others.
     candidates = (
@@ -108,60 +102,67 @@ def find_shortcuts(tagged: TaggedCorpus) -> list[Shortcut]:
         for one in index.candidates(with_tags=tagged.reads_morphology)
         if (one.cue, one.label) != (Casing(LOWER), OUTSIDE)
     )
-    leading = list(islice(candidates, _MOST_SCREENED))
-    experiments = Experiments(tagged)
+    leading = list(islice(candidates, THRESHOLDS.screened_cues))
+    ledger, budget = tagged.runner.ledger, tagged.words_for(THRESHOLDS.cue_budget)
+    start = ledger.words
     pool = HostPool(index.sites, tagged.seed, avoided=index.ruled_sites(leading))
-    found: list[Shortcut] = []
-    cases = (Case.of(candidate, index) for candidate in leading)
-    for case in _screened(cases, pool, experiments, _SCREENING_SHARE * budget)[:_MOST_TESTED]:
-        found += filter(None, [_tested(case, pool, experiments, scale)])
-        if experiments.words_run >= budget:
+    found: list[LearnedCue] = []
+    cases = (Suspect.of(candidate, index) for candidate in leading)
+    for case in _screened(cases, pool, tagged, start + THRESHOLDS.screening_share * budget)[
+        : THRESHOLDS.tested_cues
+    ]:
+        found += filter(None, [_tested(case, pool, tagged, scale)])
+        if ledger.words >= start + budget:
             break
     # That a word is no entity needs no explaining, unless it is one.
     return _without_repeats([one for one in found if one.is_harmful or one.label != OUTSIDE])
 
 
 def _screened(
-    candidates: Iterator[Case], pool: HostPool, experiments: Experiments, budget: float
-) -> list[Case]:
-    """The candidates that change some answer, those that may do most harm first."""
-    promise: list[tuple[float, Case]] = []
-    while experiments.words_run < budget and (cases := [*islice(candidates, _SCREENED_AT_ONCE)]):
-        trials = [
-            plantings(one.cue, pool.draw(one.cue, one.label, one.contested, _FEW_HOSTS))
-            for one in cases
-        ]
-        for case, outcomes in zip(cases, experiments.run(trials), strict=True):
-            if flips := int(gives(case.label, outcomes).sum()):
+    candidates: Iterator[Suspect], pool: HostPool, tagged: TaggedCorpus, until: float
+) -> list[Suspect]:
+    """The candidates that change some answer, those that may do most harm first.
+
+    Args:
+        until: It stops when the runner has been asked about this many words.
+    """
+    promise: list[tuple[float, Suspect]] = []
+    while tagged.runner.ledger.words < until and (
+        cases := [*islice(candidates, _SCREENED_AT_ONCE)]
+    ):
+        hosts = THRESHOLDS.screening_hosts
+        plans = [(one.cue, pool.draw(one.cue, one.label, one.contested, hosts)) for one in cases]
+        for case, outcomes in zip(cases, _planted(tagged, plans), strict=True):
+            if flips := int(_gives(case.label, outcomes).sum()):
                 at_stake = len(case.contested) + len(case.sites) / 4
                 promise.append((flips**2 * at_stake, case))
     return [case for _, case in sorted(promise, key=lambda one: -one[0])]
 
 
-def _tested(case: Case, pool: HostPool, experiments: Experiments, scale: float) -> Shortcut | None:
+def _tested(case: Suspect, pool: HostPool, tagged: TaggedCorpus, scale: float) -> LearnedCue | None:
     """The shortcut, if planting the cue does more than its controls and it can be judged.
 
     Args:
         scale: How many sites of the corpus each counted one stands for.
     """
     cue, label = case.cue, case.label
-    hosts = pool.draw(cue, label, case.contested, _HOSTS)
-    [planted] = experiments.run([plantings(cue, hosts)])
-    flips = gives(label, planted)
-    if flips.sum() <= _LEAST_EFFECT * len(hosts):
+    hosts = pool.draw(cue, label, case.contested, THRESHOLDS.testing_hosts)
+    [planted] = _planted(tagged, [(cue, hosts)])
+    flips = _gives(label, planted)
+    if flips.sum() <= THRESHOLDS.least_cue_effect * len(hosts):
         return None
-    outcomes = experiments.run([plantings(control, hosts) for control in cue.controls()])
-    controls = [gives(label, of_control) for of_control in outcomes] or [np.zeros_like(flips)]
+    outcomes = _planted(tagged, [(control, hosts) for control in cue.controls()])
+    controls = [_gives(label, of_control) for of_control in outcomes] or [np.zeros_like(flips)]
     if not all(_exceeds(flips, control) for control in controls):
         return None
     # Where the control edit gives the label too, the cue has nothing left to show.
     shown = flips[~controls[0]]
     interval = stats.binomtest(int(shown.sum()), len(shown)).proportion_ci(method="wilson")
-    if (judgement := judge(case, experiments, shown.mean())) is None:
+    if (judgement := judge(case, tagged, shown.mean())) is None:
         return None
-    changed = [(host.site, one) for host, one in zip(hosts, planted, strict=True)]
+    changed = compress(zip(hosts, planted, strict=True), flips & ~controls[0])
     feature, kind, place = cue.columns
-    return Shortcut(
+    return LearnedCue(
         label=label,
         feature=feature,
         kind=kind,
@@ -175,12 +176,25 @@ def _tested(case: Case, pool: HostPool, experiments: Experiments, scale: float) 
         low=float(interval.low),
         high=float(interval.high),
         trials=len(shown),
-        examples=_examples(label, judgement.harmed, list(compress(changed, flips & ~controls[0]))),
+        examples=_examples(label, judgement.harmed, [(h.site, one) for h, one in changed if one]),
         cue=cue,
         sites=case.sites,
         harmed=[(rival, one.site) for rival, one in judgement.harmed],
-        planted=[(one.mention, label in one.labels) for one in compress(planted, ~controls[0])],
+        hosts=hosts,
     )
+
+
+def _planted(
+    tagged: TaggedCorpus, plans: Sequence[tuple[Cue, Sequence[Host]]]
+) -> list[list[Outcome | None]]:
+    """For each cue, the outcomes of planting it at its hosts, from one run of the model."""
+    trials = [Trial(host.site.mention, cue.plant(host)) for cue, hosts in plans for host in hosts]
+    outcomes = iter(tagged.run(trials, "shortcuts"))
+    return [list(islice(outcomes, len(hosts))) for _, hosts in plans]
+
+
+def _gives(label: str, outcomes: Sequence[Outcome | None]) -> np.ndarray:
+    return np.array([label in labels_in(outcome) for outcome in outcomes], bool)
 
 
 def _examples(
@@ -194,9 +208,11 @@ def _examples(
     def readable(site: Site) -> int:
         return abs(len(site.folded) - _EXAMPLE_WORDS)
 
-    repaired = [one for rival, one in harmed if one.outcome.labels == {rival}]
+    repaired = [one for rival, one in harmed if labels_in(one.outcome) == {rival}]
     natural = [
-        example(site, outcome, f"{label} as written, but {min(outcome.labels)} without the cue.")
+        example(
+            site, outcome, f"{label} as written, but {min(labels_in(outcome))} without the cue."
+        )
         for site, outcome, _ in sorted(repaired, key=lambda one: readable(one.site))[:1]
     ]
     made = [
@@ -209,11 +225,11 @@ def _examples(
     return tuple(by_row.values())[:3]
 
 
-def _without_repeats(shortcuts: Sequence[Shortcut]) -> list[Shortcut]:
+def _without_repeats(shortcuts: Sequence[LearnedCue]) -> list[LearnedCue]:
     """Of cues that act at mostly the same sites, only the one that explains most is kept."""
-    kept: list[Shortcut] = []
+    kept: list[LearnedCue] = []
 
-    def strength(one: Shortcut) -> tuple[bool, float]:
+    def strength(one: LearnedCue) -> tuple[bool, float]:
         return one.is_harmful, one.effect * (one.harm if one.is_harmful else one.regions)
 
     for one in sorted(shortcuts, key=strength, reverse=True):
@@ -227,5 +243,5 @@ def _without_repeats(shortcuts: Sequence[Shortcut]) -> list[Shortcut]:
 def _exceeds(flips: np.ndarray, control: np.ndarray) -> bool:
     """By a sign test on the hosts where only one of the two edits changed the answer."""
     wins, losses = int((flips & ~control).sum()), int((control & ~flips).sum())
-    is_large = wins - losses >= _LEAST_EFFECT * len(flips)
-    return is_large and stats.binom.sf(wins - 1, wins + losses, 0.5) < _SIGNIFICANCE
+    is_large = wins - losses >= THRESHOLDS.least_cue_effect * len(flips)
+    return is_large and stats.binom.sf(wins - 1, wins + losses, 0.5) < THRESHOLDS.cue_significance

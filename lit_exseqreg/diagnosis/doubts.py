@@ -8,9 +8,9 @@ from typing import NamedTuple
 import scipy
 
 from lit_exseqreg.core.sentence import Region, Sentence
-from lit_exseqreg.diagnosis.errors import Error
 from lit_exseqreg.diagnosis.margins import margins
 from lit_exseqreg.diagnosis.tagged import TaggedCorpus
+from lit_exseqreg.matching.errors import Error
 from lit_exseqreg.text.names import suffix
 
 # A logistic regression on English, Turkish and Finnish dev sets with 3% of wrong labels planted.
@@ -53,7 +53,7 @@ def find_doubts(tagged: TaggedCorpus) -> list[Doubt]:
             labels = _word_labels(gold)
             votes.update((unit, labels.get(at)) for at, unit in enumerate(_units(tagged, sentence)))
     doubts = []
-    for error, margin in zip(tagged.errors, margins(tagged, tagged.errors), strict=True):
+    for error, margin in margins(tagged).items():
         units = _units(tagged, tagged.sentences[error.row])
         gold_labels = _word_labels(tagged.gold[error.row] or ())
         said = _word_labels([error.predicted] if error.predicted else [])

@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 from lit_exseqreg.diagnosis.causes import Cause, find_causes
-from lit_exseqreg.diagnosis.cues import Shortcut, find_shortcuts
+from lit_exseqreg.diagnosis.cues import LearnedCue, find_shortcuts
 from lit_exseqreg.diagnosis.doubts import Doubt, find_doubts
-from lit_exseqreg.diagnosis.errors import Error
 from lit_exseqreg.diagnosis.margins import favouring_features
 from lit_exseqreg.diagnosis.probes import Probe, run_probes
 from lit_exseqreg.diagnosis.tagged import TaggedCorpus
+from lit_exseqreg.matching.errors import Error
 from lit_exseqreg.scoring.model import Feature
 
 
@@ -27,7 +27,7 @@ class Diagnosis(NamedTuple):
     favouring: dict[Error, list[tuple[Feature, float]]]
     doubts: list[Doubt]
     probes: list[Probe]
-    shortcuts: list[Shortcut]
+    shortcuts: list[LearnedCue]
 
 
 def diagnose(tagged: TaggedCorpus, *, with_shortcuts: bool = True) -> Diagnosis:

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from lit_exseqreg.core.sentence import Region
-from lit_exseqreg.diagnosis.errors import Error
 from lit_exseqreg.diagnosis.tagged import TaggedCorpus
 from lit_exseqreg.features import Tags
+from lit_exseqreg.matching.errors import Error
 from lit_exseqreg.scoring.model import Feature, Query
 
 _LEAST_PROBABILITY = 1e-6
@@ -20,10 +20,15 @@ _LEAST_EFFECT = 0.5
 _SHOWN = 3
 
 
-def margins(tagged: TaggedCorpus, errors: Sequence[Error]) -> list[float]:
-    """The log of how many times likelier the model finds its prediction than the gold answer."""
+def margins(tagged: TaggedCorpus) -> dict[Error, float]:
+    """The log of how many times likelier the model finds its prediction than the gold answer.
+
+    It is measured for as many errors as the budget allows.
+    """
+    words = tagged.words_for(tagged.thresholds.margin_budget)
+    errors = tagged.affordable(tagged.errors, lambda error: error.row, int, words)
     found = _margins(tagged, errors, [()] * len(errors), "margins")
-    return [float(rows[0]) for rows in found]
+    return {error: float(rows[0]) for error, rows in zip(errors, found, strict=True)}
 
 
 def favouring_features(
@@ -68,15 +73,18 @@ def _margins(
         for error, own in zip(errors, features, strict=True)
         for region in _regions(error)
     ]
-    answers = zip(queries, tagged.answer(queries, task), strict=True)
-    for error in errors:
-        probabilities = {}
-        for region in _regions(error):
-            query, rows = next(answers)
-            labels = np.array(tagged.model.labels_of(query.sentence, region))
-            for side in (error.gold, error.predicted):
-                if side and side.positions == region.positions:
-                    probabilities[side] = rows[:, labels == side.label].sum(axis=1)
+    answers = iter(tagged.probabilities(queries, task))
+    for error, own in zip(errors, features, strict=True):
+        by_place = {region.positions: next(answers) for region in _regions(error)}
+        nothing = np.zeros(len(own) + 1)
+        if not all(by_place.values()):  # The model failed, so neither side is favoured.
+            yield nothing
+            continue
+        probabilities = {
+            side: by_place[side.positions].get(str(side.label), nothing)
+            for side in (error.gold, error.predicted)
+            if side
+        }
         # With one side empty, that side is everything but the other.
         rest = 1 - next(iter(probabilities.values()))
         said, right = (

@@ -1,29 +1,26 @@
 """Probes: one change made to every name of a corpus, to see how many the model still finds."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
-from lit_exseqreg.core.sentence import Region, Sentence
+from lit_exseqreg.core.sentence import Region, outermost
 from lit_exseqreg.core.statistics import mean_interval
-from lit_exseqreg.diagnosis import mentions
-from lit_exseqreg.diagnosis.tagged import TaggedCorpus
+from lit_exseqreg.diagnosis.tagged import TaggedCorpus, Trial
 from lit_exseqreg.text.casing import LOWER, UPPER
-from lit_exseqreg.text.edits import Edit
 from lit_exseqreg.text.names import Mention
+from lit_exseqreg.text.transforms import DropTags, Isolate, Recase, Transform
 
 LOWER_CASE, UPPER_CASE = "lower case", "upper case"
 UNSEEN_NAMES, NEUTRAL_CONTEXT, NO_MORPHOLOGY = "unseen names", "neutral context", "no morphology"
 ALL = "all"
 
-# Each probe runs at most this share of the corpus's word budget.
-_SHARE_OF_BUDGET = 0.6
-
 
 @dataclass(frozen=True)
-class Trial:
+class Probed:
     """One region under one probe.
 
     Attributes:
@@ -53,7 +50,7 @@ class Probe:
 
     name: str
     label: str
-    trials: Sequence[Trial]
+    trials: Sequence[Probed]
 
     @property
     def keys(self) -> list[tuple[int, int, int]]:
@@ -78,25 +75,29 @@ class Probe:
 
     @cached_property
     def interval(self) -> tuple[float, float]:
-        """The 95% bootstrap interval of `change`."""
-        return mean_interval(self.after.astype(float) - self.before)
+        """The 95% bootstrap interval of `change`. Mentions of one name are drawn together."""
+        names = (trial.original.text for trial in self.trials)
+        return mean_interval(self.after.astype(float) - self.before, names)
 
 
-def run_probes(tagged: TaggedCorpus) -> list[Probe]:
-    """Runs every probe that fits the model and changes something, on a sample of the corpus.
+def probed_rows(tagged: TaggedCorpus) -> list[int]:
+    """A sample of the sentences that have regions, within a probe's budget."""
+    rows = [row for row, regions in enumerate(tagged.references) if regions]
+    return tagged.affordable(rows, int, int, tagged.words_for(tagged.thresholds.probe_budget))
+
+
+def run_probes(tagged: TaggedCorpus, rows: Sequence[int] | None = None) -> list[Probe]:
+    """Runs every probe that fits the model and changes something, on `rows` or else on a sample.
 
     Returns:
         For each probe, its result for `ALL` and then for each label.
     """
-    if not tagged.model.regions_are_in_input:
+    if not tagged.can_edit:
         return []
-    rows = [row for row, regions in enumerate(tagged.references) if regions]
-    words = int(_SHARE_OF_BUDGET * tagged.word_budget)
-    # Counted in the text, as each model may cut words in its own way, and all must get one sample.
-    rows = tagged.sample(rows, lambda row: tagged.sentences[row].text.count(" ") + 1, words)
+    rows = probed_rows(tagged) if rows is None else rows
     probes = []
-    for name, edits_of in _changes(tagged).items():
-        trials = _run(tagged, name, edits_of, rows)
+    for name, transform in _transforms(tagged).items():
+        trials = _run(tagged, name, transform, rows)
         if any(trial.edited.sentence.text != trial.original.sentence.text for trial in trials) or (
             trials and name == NO_MORPHOLOGY
         ):
@@ -107,48 +108,37 @@ def run_probes(tagged: TaggedCorpus) -> list[Probe]:
     return probes
 
 
-def _changes(tagged: TaggedCorpus) -> dict[str, Callable[[Mention], list[Edit]]]:
-    def recased(casing: str) -> Callable[[Mention], list[Edit]]:
-        return lambda one: mentions.case_edits(
-            one.sentence, one.region.positions, casing, tagged.language
-        )
-
-    changes = {LOWER_CASE: recased(LOWER), UPPER_CASE: recased(UPPER)}
+def _transforms(tagged: TaggedCorpus) -> dict[str, Transform]:
+    transforms: dict[str, Transform] = {
+        LOWER_CASE: Recase(LOWER, tagged.language),
+        UPPER_CASE: Recase(UPPER, tagged.language),
+    }
     if tagged.finds_names:
-        inventor, rng = mentions.NameInventor(tagged), np.random.default_rng(tagged.seed)
-        changes[UNSEEN_NAMES] = lambda one: inventor.edits(one, rng)
-        changes[NEUTRAL_CONTEXT] = mentions.context_edits
+        transforms[UNSEEN_NAMES] = tagged.inventor.drawing_from(np.random.default_rng(tagged.seed))
+        transforms[NEUTRAL_CONTEXT] = Isolate()
     if tagged.reads_morphology:
-        changes[NO_MORPHOLOGY] = lambda one: mentions.tag_edits(one.sentence, one.region.positions)
-    return changes
+        transforms[NO_MORPHOLOGY] = DropTags()
+    return transforms
 
 
 def _run(
-    tagged: TaggedCorpus, name: str, edits_of: Callable[[Mention], list[Edit]], rows: Sequence[int]
-) -> list[Trial]:
+    tagged: TaggedCorpus, name: str, transform: Transform, rows: Sequence[int]
+) -> list[Probed]:
     """All the names of a sentence are changed at once, unless each is to stand alone."""
-
-    def groups() -> Iterator[tuple[int, Sentence, Sequence[Region]]]:
-        for row in rows:
-            regions = tagged.references[row]
-            for group in [[one] for one in regions] if name == NEUTRAL_CONTEXT else [regions]:
-                yield row, tagged.sentences[row], group
-
-    edited = [
-        tagged.model.edit(s, [edit for one in group for edit in edits_of(Mention(s, one))])
-        for _, s, group in groups()
-    ]
-    predictions = tagged.predict([one.sentence for one in edited], name)
+    is_alone = isinstance(transform, Isolate)
+    planned: list[tuple[int, Trial]] = []
+    for row in rows:
+        # A name inside another cannot be changed without changing that one too.
+        mentions = [
+            Mention(tagged.sentences[row], one) for one in outermost(tagged.references[row])
+        ]
+        edits = list(map(transform.edits, mentions))
+        together = list(chain.from_iterable(edits))
+        for mention, own in zip(mentions, edits, strict=True):
+            planned.append((row, Trial(mention, own if is_alone else together, is_alone)))
+    outcomes = tagged.run([trial for _, trial in planned], name)
     return [
-        Trial(
-            row=row,
-            original=Mention(sentence, region),
-            edited=Mention(changed.sentence, changed.locate(region)),
-            found=found,
-            was_right=region in tagged.predictions[row],
-        )
-        for (row, sentence, group), changed, found in zip(
-            groups(), edited, predictions, strict=True
-        )
-        for region in group
+        Probed(row, trial.mention, *outcome, trial.mention.region in tagged.predictions[row])
+        for (row, trial), outcome in zip(planned, outcomes, strict=True)
+        if outcome is not None
     ]

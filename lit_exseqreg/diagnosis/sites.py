@@ -7,8 +7,9 @@ from functools import cached_property
 
 from lit_exseqreg.core.sentence import Region, Sentence
 from lit_exseqreg.core.spans import OUTSIDE
-from lit_exseqreg.diagnosis.tagged import TaggedCorpus
+from lit_exseqreg.diagnosis.tagged import Outcome, TaggedCorpus
 from lit_exseqreg.text.casing import fold_case
+from lit_exseqreg.text.names import Mention
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +38,10 @@ class Site:
     @property
     def region(self) -> Region:
         return Region.span(self.start, self.end, self.label)
+
+    @property
+    def mention(self) -> Mention:
+        return Mention(self.sentence, self.region)
 
     @property
     def words(self) -> tuple[str, ...]:
@@ -86,10 +91,11 @@ def _sites_of(tagged: TaggedCorpus, row: int, tagged_words: set[str]) -> Iterato
     is_whole_text, language = tagged.is_classifier, tagged.language
     folded = tuple(fold_case(word, language) for word in sentence.words)
     entities = () if is_whole_text else (*predicted, *(gold or ()))
-    spans = list(predicted)
+    # Nothing is concluded about a type that the corpus cannot check.
+    spans = [one for one in predicted if not tagged.has_gold or tagged.is_judged(one.label)]
     if not is_whole_text:
         found = {at for entity in predicted for at in entity.positions}
-        spans += [Region(at, OUTSIDE) for at, _ in gold or () if found.isdisjoint(at)]
+        spans += [Region(at, OUTSIDE) for at, _ in tagged.judged_gold[row] if found.isdisjoint(at)]
         taken = {at for entity in entities for at in entity.positions}
         spans += [
             Region((at,), OUTSIDE)
@@ -98,18 +104,16 @@ def _sites_of(tagged: TaggedCorpus, row: int, tagged_words: set[str]) -> Iterato
         ]
     for span in spans:
         label, truth = str(span.label), None
-        if gold is not None:
+        if gold is not None and tagged.is_known(row, span):
             labels = labels_over(span, gold)
             truth = label if label in labels else min(labels - {OUTSIDE}, default=OUTSIDE)
-        # A type that only the model or only the corpus has is neither right nor wrong.
-        known = tagged.unshared_types.isdisjoint({label, truth})
         yield Site(
             row=row,
             sentence=sentence,
             start=span.positions[0],
             end=span.positions[-1] + 1,
             label=label,
-            gold=truth if known else None,
+            gold=truth if truth == OUTSIDE or tagged.is_judged(truth) else None,
             folded=folded,
             entities=entities,
             language=language,
@@ -122,6 +126,11 @@ def labels_over(region: Region, entities: Sequence[Region]) -> set[str]:
     positions = set(region.positions)
     labels = {str(one.label) for one in entities if not positions.isdisjoint(one.positions)}
     return labels or {OUTSIDE}
+
+
+def labels_in(outcome: Outcome | None) -> set[str]:
+    """The labels that the model gave a trial's region. There are none if it failed."""
+    return labels_over(outcome.mention.region, outcome.found) if outcome else set()
 
 
 def commonest_label(sites: Iterable[Site]) -> str | None:

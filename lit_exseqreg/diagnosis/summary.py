@@ -6,20 +6,20 @@ from typing import NamedTuple
 
 import scipy
 
-from lit_exseqreg.core.sentence import Region, Sentence
+from lit_exseqreg.core.sentence import Region, Sentence, overlapping
 from lit_exseqreg.core.spans import OUTSIDE
 from lit_exseqreg.diagnosis import causes, probes
 from lit_exseqreg.diagnosis.cue_findings import shortcut_findings
 from lit_exseqreg.diagnosis.cue_kinds import Casing
-from lit_exseqreg.diagnosis.errors import MISSED, TYPE, Error, overlapping
 from lit_exseqreg.diagnosis.experiments import Diagnosis
 from lit_exseqreg.diagnosis.findings import Example, Finding
 from lit_exseqreg.diagnosis.probes import Probe
+from lit_exseqreg.matching.errors import MISSED, TYPE, Error
 from lit_exseqreg.text.casing import UPPER
 
 MOST_FINDINGS = 5
 
-_FEWEST_ERRORS, _LEAST_SHARE_OF_ERRORS, _LEAST_DROP = 3, 0.08, 0.05
+_FEWEST_ERRORS, _LEAST_SHARE_OF_ERRORS = 3, 0.08
 _LEAST_UNEXPLAINED = 0.5
 # A confirmed shortcut is the most specific thing that can be known, and the easiest to act on.
 _SHORTCUT_WEIGHT = 3
@@ -170,7 +170,11 @@ def describe_regions(
 def _costly_probes(diagnosis: Diagnosis) -> list[Probe]:
     """The probes that surely lower the recall over all labels, and have a remedy."""
     overall = (one for one in diagnosis.probes if one.label == probes.ALL and one.name in _PROBES)
-    return [one for one in overall if -one.change >= _LEAST_DROP and one.interval[1] < 0]
+    return [
+        one
+        for one in overall
+        if -one.change >= diagnosis.tagged.thresholds.least_probe_loss and one.interval[1] < 0
+    ]
 
 
 class _Writer:
@@ -206,10 +210,6 @@ class _Writer:
             f"Check that its training data draws the line between {right} and {said} "
             "where this corpus does, and add examples near that line."
         )
-        if said in self._tagged.types.model_only:
-            # Two names for one type would distort every other finding, so this goes first.
-            advice = f"The corpus has no {said}. If it is the same, add `--types {right}={said}`."
-            weight = 1
         yield _share_finding(
             len(confused),
             total,

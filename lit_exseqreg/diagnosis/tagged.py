@@ -1,65 +1,93 @@
-"""A corpus with a model's predictions, on which every experiment of a diagnosis is run."""
+"""A corpus with a model's answers, on which every experiment of a diagnosis is run."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from lit_exseqreg.core.batching import batches
-from lit_exseqreg.core.progress import progress_bar
-from lit_exseqreg.core.sentence import Region, Sentence
+from lit_exseqreg.core.sentence import Region, Sentence, overlapping, regions_within
 from lit_exseqreg.core.spans import OUTSIDE
-from lit_exseqreg.diagnosis.errors import Error, find_errors
-from lit_exseqreg.scoring.model import TAGS, Model, Query
-from lit_exseqreg.scoring.type_matching import TypeMatch, match_types
-from lit_exseqreg.storage import Checkpoint, fingerprint
+from lit_exseqreg.corpora import as_documents
+from lit_exseqreg.diagnosis.thresholds import THRESHOLDS, Thresholds
+from lit_exseqreg.diagnosis.windows import Window, Windows
+from lit_exseqreg.matching import Matching, MatchOption
+from lit_exseqreg.matching.tagging import Run, match_runs
+from lit_exseqreg.scoring.model import TAGS, Feature, Model, Query
+from lit_exseqreg.scoring.runner import Runner
 from lit_exseqreg.text.casing import guess_language
+from lit_exseqreg.text.edits import Edit, Edited, shifted
 from lit_exseqreg.text.names import Mention, NamePool, has_morphology
+from lit_exseqreg.text.transforms import InventName
 
 Item = TypeVar("Item")
 
-_WORD_BUDGET = 10_000, 40_000
-# By `Model.is_fast`. A slow model's batches are small, so that a stopped run loses little.
-_BATCH_WORDS = {True: 40_000, False: 4_000}
 # About a quarter of Finnish words have an ä, and a tenth of Swedish ones.
 _FINNISH_SHARE = 0.17
+# A model whose answers vary is asked this often about each trial, and the majority counts.
+_NOISY_REPEATS = 3
 
 
-@dataclass(frozen=True, eq=False)
-class TaggedCorpus:
-    """Get one from `tag_corpus`.
+class Trial(NamedTuple):
+    """Some edits to a mention's sentence.
 
     Attributes:
-        sentences: Prepared, with their gold entities under the model's names for the types.
-        gold: Each sentence's gold regions, or `None` where it is not labelled.
-        types: How the corpus's types were matched with the model's.
-        checkpoint: Where a slow model's answers are kept, so that a repeated run resumes.
+        is_alone: Whether to leave out the rest of the sentence's record too.
     """
 
-    model: Model
-    sentences: Sequence[Sentence]
-    gold: Sequence[tuple[Region, ...] | None]
-    predictions: Sequence[tuple[Region, ...]]
-    types: TypeMatch
-    seed: int
-    progress: bool
-    checkpoint: Checkpoint | None
+    mention: Mention
+    edits: Sequence[Edit]
+    is_alone: bool = False
 
-    @cached_property
-    def has_gold(self) -> bool:
-        return any(gold is not None for gold in self.gold)
+
+class Outcome(NamedTuple):
+    """A trial's region in the edited sentence, and all that the model finds in that sentence.
+
+    Attributes:
+        found: Under the corpus's names for the types.
+    """
+
+    mention: Mention
+    found: tuple[Region, ...]
 
     @property
-    def is_classifier(self) -> bool:
-        return self.model.is_classifier
+    def is_right(self) -> bool:
+        """Whether exactly the region was found or, if it has no label, nothing on its words."""
+        region = self.mention.region
+        return region in self.found if region.label else not overlapping(self.found, region)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class TaggedCorpus(Matching):
+    """A `Matching` whose model can be asked more. Get one from `tag_corpus`.
+
+    Attributes:
+        seed: Fixes the random choices of every experiment.
+        budget: Multiplies the budget of every experiment.
+    """
+
+    runner: Runner
+    windows: Windows
+    seed: int = 0
+    budget: float = 1
+    thresholds: Thresholds = THRESHOLDS
+
+    @property
+    def model(self) -> Model:
+        return self.runner  # type: ignore[return-value]
 
     @property
     def finds_names(self) -> bool:
         """False for a classifier, a translation and a tagger of word classes."""
-        is_tagger = self.model.regions_are_in_input and not self.is_classifier
-        return is_tagger and OUTSIDE in (self.model.labels or [OUTSIDE])
+        has_spans = OUTSIDE in (self.model.labels or [OUTSIDE])
+        return self.can_edit and not self.is_classifier and has_spans
+
+    @property
+    def can_edit(self) -> bool:
+        """Whether a region can be found again after an edit, which a translation's cannot."""
+        return self.model.regions_are_in_input
 
     @cached_property
     def reads_morphology(self) -> bool:
@@ -73,32 +101,9 @@ class TaggedCorpus:
         return self.model.language or guess_language(words) or ("fi" if is_finnish else None)
 
     @cached_property
-    def word_budget(self) -> int:
-        """The unit in which experiments limit the words that they run through the model."""
-        return int(np.clip(sum(len(one.words) for one in self.sentences), *_WORD_BUDGET))
-
-    @cached_property
-    def errors(self) -> list[Error]:
-        """The errors that are not just a difference between the model's types and the corpus's."""
-        return [error for error in self.all_errors if self.has_shared_type(error)]
-
-    @cached_property
-    def all_errors(self) -> list[Error]:
-        pairs = enumerate(zip(self.gold, self.predictions, strict=True))
-        return [
-            error
-            for row, (gold, predicted) in pairs
-            if gold is not None
-            for error in find_errors(gold, predicted, row)
-        ]
-
-    @cached_property
     def references(self) -> list[tuple[Region, ...]]:
         """Each sentence's gold regions of the model's types or, without gold, its predictions."""
-        if not self.has_gold:
-            return list(self.predictions)
-        unknown = self.types.corpus_only
-        return [tuple(one for one in gold or () if one.label not in unknown) for gold in self.gold]
+        return self.judged_gold if self.has_gold else self.predictions
 
     @cached_property
     def names(self) -> NamePool:
@@ -107,12 +112,21 @@ class TaggedCorpus:
         return NamePool((Mention(s, one) for s, regions in pairs for one in regions), self.language)
 
     @cached_property
-    def unshared_types(self) -> set[str]:
-        """The types that only one side has. A corpus that marks no entity at all lacks none."""
-        return {*self.types.model_only, *self.types.corpus_only} if self.types.shared else set()
+    def inventor(self) -> InventName:
+        """Makes up names like those among `references`."""
+        pairs = zip(self.sentences, self.references, strict=True)
+        named = (replace(sentence, entities=regions) for sentence, regions in pairs)
+        return InventName(named, self.language, self.seed)
 
-    def has_shared_type(self, error: Error) -> bool:
-        return error.has_shared_type(self.gold[error.row] or (), self.unshared_types)
+    @property
+    def notes(self) -> list[str]:
+        noise = self.model.noise
+        return super().notes + [str(noise)] * bool(noise and noise.share)
+
+    def words_for(self, budget: float | tuple[float, float]) -> int:
+        """How many words an experiment may have the model read, given its budget's threshold."""
+        share = budget[self.model.is_fast] if isinstance(budget, tuple) else budget
+        return int(share * self.budget * self._unit_words / self._repeats)
 
     def sample(self, items: Sequence[Item], cost: Callable[[Item], int], words: int) -> list[Item]:
         """A random sample, in the order given, whose costs add up to `words`. It is never empty."""
@@ -120,100 +134,170 @@ class TaggedCorpus:
         count = np.searchsorted(np.cumsum([cost(items[index]) for index in order]), words, "right")
         return [items[index] for index in sorted(order[: max(count, 1)])]
 
-    def predict(self, sentences: Sequence[Sentence], task: str) -> list[tuple[Region, ...]]:
-        """The model's regions for prepared sentences. `task` names the progress bar."""
-        found = self.in_batches(sentences, self.model.predict, _length, task)
-        return [tuple(Region(tuple(at), label) for at, label in regions) for regions in found]
-
-    def answer(self, queries: Sequence[Query], task: str) -> list[np.ndarray]:
-        """The model's probabilities [perturbations, labels] for each query."""
-
-        def run(batch: Sequence[Query]) -> list[Any]:
-            return [rows.tolist() for rows in self.model.answer(batch)]
-
-        def words(query: Query) -> int:
-            return len(query.removed) * len(query.sentence.words)
-
-        return list(map(np.array, self.in_batches(queries, run, words, task)))
-
-    def in_batches(
+    def affordable(
         self,
         items: Sequence[Item],
-        run: Callable[[Sequence[Item]], Iterable[Any]],
-        words: Callable[[Item], int],
-        task: str,
-    ) -> Iterator[Any]:
-        """Runs the model on one batch after another, with progress and resuming.
+        row: Callable[[Item], int],
+        cost: Callable[[int], int],
+        words: int,
+    ) -> list[Item]:
+        """As `sample`, for items whose trials run on their sentence's window.
 
         Args:
-            run: Gives a batch's results. After resuming, they come back as JSON has stored them.
-            words: How many words an item has the model read.
+            row: An item's sentence.
+            cost: How many words an item has the model read, given the length of its window.
         """
-        checkpoint = None if self.model.is_fast else self.checkpoint
-        total = sum(map(words, items))
-        with progress_bar(None, "words", self.progress, total=total, desc=task) as bar:
-            for batch in batches(items, words, _BATCH_WORDS[self.model.is_fast]):
-                if checkpoint is None:
-                    yield from run(batch)
-                else:
-                    with np.printoptions(threshold=np.iinfo(int).max):
-                        name = fingerprint((self._fingerprint, task, batch))
-                    if not checkpoint.find(name):
-                        checkpoint.save_json(name, list(run(batch)))
-                    yield from checkpoint.load_json(name)
-                bar.update(sum(map(words, batch)))
+        chosen = self.sample(items, lambda one: cost(len(self.sentences[row(one)].words)), words)
+        windows = self.windows.of(map(row, chosen))
+        return self.sample(chosen, lambda one: cost(len(windows[row(one)].text.words)), words)
+
+    def run(self, trials: Sequence[Trial], task: str) -> list[Outcome | None]:
+        """Edits each trial's sentence, runs the model, and finds the trial's region again.
+
+        A sentence of a longer record is sent with as much of that record as the model needs.
+
+        Args:
+            task: Names the progress bar.
+
+        Returns:
+            An outcome for each trial, or `None` where the model failed.
+        """
+        windows = self._windows(one.mention.sentence for one in trials if not one.is_alone)
+        keys = [(id(one.mention.sentence), tuple(one.edits), one.is_alone) for one in trials]
+        edited: dict[object, tuple[Window, Edited]] = {}
+        for key, ((sentence, _), edits, is_alone) in zip(keys, trials, strict=True):
+            if key not in edited:
+                window = Window(sentence) if is_alone else windows[id(sentence)]
+                moved = [shifted(edit, window.before) for edit in edits] if window.before else edits
+                edited[key] = window, self.model.edit(window.text, moved)
+        texts = [changed.sentence for _, changed in edited.values()]
+        repeats = (self.runner.find_regions(texts, task, n) for n in range(self._repeats))
+        answers = dict(zip(edited, map(_majority, zip(*repeats, strict=True)), strict=True))
+        return [
+            self._outcome(trial.mention.region, *edited[key], answers[key])
+            for key, trial in zip(keys, trials, strict=True)
+        ]
+
+    def probabilities(self, queries: Sequence[Query], task: str) -> list[dict[str, np.ndarray]]:
+        """For each query, each label's probabilities [perturbations], by the corpus's names.
+
+        A query on which the model fails gets no labels.
+        """
+        windows = self._windows(query.sentence for query in queries)
+        moved = [_in_window(query, windows[id(query.sentence)]) for query in queries]
+        answers = self.runner.each(
+            moved,
+            self.runner.answer,
+            sentence=lambda query: query.sentence,
+            runs=lambda query: len(query.removed),
+            task=task,
+        )
+        by_label: list[dict[str, np.ndarray]] = [{} for _ in queries]
+        for query, rows, sums in zip(moved, answers, by_label, strict=True):
+            labels = self.model.labels_of(query.sentence, query.region)
+            for label, column in zip(labels, () if rows is None else rows.T, strict=False):
+                name = self.types.corpus_label(label)
+                sums[name] = sums.get(name, 0) + column
+        return by_label
+
+    def _outcome(
+        self, region: Region, window: Window, edited: Edited, found: Iterable[Region] | None
+    ) -> Outcome | None:
+        text = edited.sentence
+        start, stop = window.before, len(text.words) - window.after
+        if found is None or start >= stop:
+            return None
+        located = edited.locate(region.shifted(start))
+        if self.is_classifier:
+            located = Region.span(start, stop, region.label)
+        [own] = regions_within([located], start, stop) or [
+            Region((stop - start - 1,), region.label)
+        ]
+        renamed = map(self.types.rename, regions_within(found, start, stop))
+        judged = (one for one in renamed if not self.has_gold or self.is_judged(one.label))
+        return Outcome(Mention(text.part(start, stop), own), tuple(judged))
+
+    def _windows(self, sentences: Iterable[Sentence]) -> dict[int, Window]:
+        """By each sentence's identity. One that is not of this corpus is its own window."""
+        windows = {id(sentence): Window(sentence) for sentence in sentences}
+        rows = {self._rows[key]: key for key in windows if key in self._rows}
+        found = self.windows.of(rows).items()
+        return windows | {rows[row]: one for row, one in found if one.before or one.after}
 
     @cached_property
-    def _fingerprint(self) -> str:
-        """A remote model can change while its files do not. Its predictions then show it."""
-        return fingerprint(self.predictions)
+    def _rows(self) -> dict[int, int]:
+        return {id(sentence): row for row, sentence in enumerate(self.sentences)}
+
+    @cached_property
+    def _unit_words(self) -> int:
+        words = sum(len(one.words) for one in self.sentences)
+        return int(np.clip(words, *self.thresholds.unit_words))
+
+    @property
+    def _repeats(self) -> int:
+        return _NOISY_REPEATS if self.model.noise and self.model.noise.share else 1
 
 
 def tag_corpus(
     model: Model,
-    sentences: Sequence[Sentence],
+    corpus: object,
     *,
+    match: MatchOption = True,
     seed: int = 0,
+    budget: float = 1,
     progress: bool = True,
-    checkpoint: Checkpoint | None = None,
 ) -> TaggedCorpus:
-    """Runs a model over a corpus, and matches the corpus's entity types with the model's.
+    """Runs a model over a corpus, and matches the model's entity types with the corpus's.
 
     Args:
-        seed: Fixes the random choices of every later experiment.
+        corpus: What `as_documents` takes.
+        seed, budget: See `TaggedCorpus`.
         progress: Whether to draw progress bars on standard error.
-        checkpoint: Where to keep a slow model's answers to later experiments.
 
     Raises:
         InputError: If the model and the corpus have no type in common.
     """
-    prepared: list[Sentence] = []
-    predictions: list[tuple[Region, ...]] = []
-    total = sum(map(_length, sentences))
-    with progress_bar(None, "words", progress, total=total, desc="tagging") as bar:
-        for batch in batches(sentences, _length, _BATCH_WORDS[model.is_fast]):
-            ready = model.prepare(batch)
-            prepared += ready
-            predictions += model.predict(ready)
-            bar.update(sum(map(_length, batch)))
-
-    # A model that only returns spans has no list of its types.
-    said = sorted({str(one.label) for regions in predictions for one in regions})
-    marked = {str(one.label) for sentence in prepared for one in model.gold_regions(sentence) or ()}
-    types = match_types([*model.labels, *said], marked)
-    types.check()
-    prepared = types.rename(prepared)
-    return TaggedCorpus(
-        model=model,
-        sentences=prepared,
-        gold=[model.gold_regions(sentence) for sentence in prepared],
-        predictions=predictions,
-        types=types,
-        seed=seed,
-        progress=progress,
-        checkpoint=checkpoint,
-    )
+    [tagged] = tag_together([model], corpus, [match], seed=seed, progress=progress)
+    tagged.types.check()
+    return replace(tagged, budget=budget)
 
 
-def _length(sentence: Sentence) -> int:
-    return len(sentence.words)
+def tag_together(
+    models: Sequence[Model],
+    corpus: object,
+    matches: Sequence[MatchOption],
+    *,
+    seed: int = 0,
+    progress: bool = True,
+) -> list[TaggedCorpus]:
+    """As `tag_corpus`, for several models. A row is the same sentence for all of them."""
+    documents = as_documents(corpus)
+    runners = [Runner.of(model, progress=progress) for model in models]
+    matched = match_runs(documents, [Run.of(runner, documents) for runner in runners], matches)
+    return [
+        TaggedCorpus(
+            **vars(matching),
+            runner=runner,
+            windows=Windows(runner, places, matching.answered),
+            seed=seed,
+        )
+        for runner, (matching, places) in zip(runners, matched, strict=True)
+    ]
+
+
+def _majority(answers: Sequence[tuple[Region, ...] | None]) -> Iterable[Region] | None:
+    given = [answer for answer in answers if answer is not None]
+    if len(given) < 2:
+        return given[0] if given else None
+    votes = Counter(region for answer in given for region in answer)
+    return sorted(region for region, count in votes.items() if 2 * count > len(given))
+
+
+def _in_window(query: Query, window: Window) -> Query:
+    def moved(feature: Feature) -> Feature:
+        positions = tuple(at + window.before for at in feature.positions)
+        edits = tuple(shifted(edit, window.before) for edit in feature.edits)
+        return replace(feature, positions=positions, edits=edits)
+
+    features = tuple(map(moved, query.features)) if window.before else query.features
+    return Query(window.text, query.region.shifted(window.before), features, query.removed)

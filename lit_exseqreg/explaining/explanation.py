@@ -13,6 +13,7 @@ from lit_exseqreg.display import html
 from lit_exseqreg.display.weights import FAINT, NEGLIGIBLE, WeightsView
 from lit_exseqreg.methods.base import Findings
 from lit_exseqreg.scoring.model import TAGS, WORDS, Feature
+from lit_exseqreg.scoring.noise import Noise
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -53,6 +54,7 @@ class Explanation:
             of which changed the probability.
         is_signed: False if the weights are sizes, which do not say for or against.
         in_log_odds: Whether the weights are changes in log-odds, and not in probability.
+        noise: How much the model's answers to one text vary, if they do.
     """
 
     index: int
@@ -73,6 +75,7 @@ class Explanation:
     is_screened: bool = False
     is_signed: bool = True
     in_log_odds: bool = False
+    noise: Noise | None = None
 
     @property
     def start(self) -> int | None:
@@ -159,6 +162,8 @@ class Explanation:
         """What a reader must know before looking at the weights, if anything."""
         if self.obstacle:
             return self.obstacle
+        if self.noise:
+            return f"{self.noise} An effect that was not larger in three tries is given as 0."
         if self.is_screened and self.is_sampled and self.measured_count == len(self.features):
             sample = f"{self.measured_count} of its {self.feature_count} features"
             return f"measured on {sample}; removing the others in blocks changed nothing"

@@ -4,6 +4,7 @@ import json
 import os
 import re
 from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
@@ -74,25 +75,21 @@ def save(
     write_file(path, parts, overwrite=overwrite, may_replace=_holds_explanations)
 
 
-def save_resumably(
-    batches_after: Callable[[int], Batches], path: str | Path, key: object, *, overwrite: bool
-) -> None:
+def open_output(path: str | Path, *, overwrite: bool) -> AbstractContextManager[Output]:
+    """Locks the file for `save_resumably`, or refuses to replace it."""
+    check_writable(path)
+    return Output.file(path, overwrite=overwrite, may_replace=_holds_explanations)
+
+
+def save_resumably(batches_after: Callable[[int], Batches], output: Output, key: object) -> None:
     """As `save`, but a call with the same `key` goes on from where a stopped one was.
 
     Args:
         batches_after: Given the number of sentences to skip, returns the rest.
         key: Everything that the explanations depend on.
     """
-    format = _format_of(path)
-    with Output.file(path, overwrite=overwrite, may_replace=_holds_explanations) as output:
-        checkpoint = output.checkpoint(key)
-        try:
-            body = _write_rest(batches_after, format, checkpoint)
-        except InputError:
-            # The input has to change, and then none of this is of use.
-            checkpoint.discard()
-            raise
-        output.write({output.path.name: body})
+    body = _write_rest(batches_after, _format_of(output.path), output.checkpoint(key))
+    output.write({output.path.name: body})
 
 
 def _checked(item: object) -> Explanation:

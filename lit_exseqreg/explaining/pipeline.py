@@ -1,7 +1,9 @@
 """From sentences to explanations: the one route that the panel, commands and Python all take."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
+from operator import itemgetter
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +16,7 @@ from lit_exseqreg.explaining.targets import TargetFinder
 from lit_exseqreg.methods import Attribution, Target
 from lit_exseqreg.methods.base import measure_effects
 from lit_exseqreg.scoring.model import Model, Query
+from lit_exseqreg.scoring.runner import Runner
 
 # Slow models get small batches, so that results stream and progress shows.
 SMALL_BATCH_WORDS, _LARGE_BATCH_WORDS = 1_000, 40_000
@@ -34,12 +37,23 @@ def explain_batches(
     Yields:
         How many sentences are done, and the explanations of the latest batch.
     """
-    finder, selection = target_finder(model, request), request.selection
+    runner = Runner.of(model)
+    finder, selection = target_finder(runner, request), request.selection
+
+    def explain(numbered: Sequence[tuple[int, Sentence]]) -> list[list[Explanation]]:
+        prepared = finder.model.prepare([sentence for _, sentence in numbered])
+        results: list[list[Explanation]] = [[] for _ in numbered]
+        for one in _explain_batch(finder, request, prepared, numbered[0][0]):
+            results[one.index - numbered[0][0]].append(one)
+        return results
+
     done, found_any = skip, bool(skip)
-    rest = islice(sentences, skip, None)
+    rest = islice(enumerate(sentences), skip, None)
     most = _LARGE_BATCH_WORDS if finder.model.is_fast else SMALL_BATCH_WORDS
-    for batch in batches(rest, lambda one: len(one.words), most):
-        explanations = list(_explain_batch(finder, request, finder.model.prepare(batch), done))
+    for batch in batches(rest, lambda one: len(one[1].words), most):
+        runner.check_repeatability([sentence for _, sentence in batch])
+        results = runner.each(batch, explain, sentence=itemgetter(1))
+        explanations = list(chain.from_iterable(filter(None, results)))
         done, found_any = done + len(batch), found_any or bool(explanations)
         yield done, explanations
     if not skip:
@@ -76,6 +90,9 @@ def _explain_batch(
     for one, result in zip(found, results, strict=True):
         sentence, region, question = one.target.sentence, one.target.region, one.target.question
         probability, effects = result.measured or next(measured)
+        weights = result.weights
+        if model.noise and model.noise.share:
+            weights, effects = _beyond_noise(Runner.of(model), one.target, weights, effects)
         text = model.text_of(sentence, region)
         if as_published and sentence.written is not None and model.regions_are_in_input:
             text = " ".join(sentence.words[at] for at in region.positions)
@@ -88,7 +105,7 @@ def _explain_batch(
             probability=probability,
             method=request.method.name,
             features=one.target.features,
-            weights=result.weights,
+            weights=weights,
             effects=effects,
             feature_count=one.feature_count,
             is_screened=one.is_screened,
@@ -97,8 +114,21 @@ def _explain_batch(
             findings=result.findings,
             question=question.wording if question.contrast else None,
             region_is_input=model.regions_are_in_input,
+            noise=model.noise if model.noise and model.noise.share else None,
             obstacle=_obstacle(model, one.target, probability),
         )
+
+
+def _beyond_noise(
+    runner: Any, target: Target, weights: np.ndarray, effects: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Measures the effects twice more, and zeroes those that are not past the noise every time."""
+    again = (measure_effects(runner.afresh(), [target])[0][1] for _ in range(2))
+    measured = np.array([effects, *again])
+    # A label that comes and goes changes by 1, and then only repeating shows an effect to be real.
+    least = min(runner.noise.size, 0.5)
+    is_real = (measured > least).all(axis=0) | (measured < -least).all(axis=0)
+    return np.where(is_real, weights, 0), np.where(is_real, effects, 0)
 
 
 def _obstacle(model: Model, target: Target, probability: float) -> str | None:

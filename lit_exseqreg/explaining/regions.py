@@ -35,7 +35,7 @@ def find_regions(
         found = [(s, [region] * (region.positions[-1] < len(s.words))) for s in sentences]
     elif selection.regions == GOLD:
         gold = [model.gold_regions(sentence) for sentence in sentences]
-        if None in gold:
+        if all(regions is None for regions in gold):
             raise InputError("this text has no gold labels: explain the predicted regions")
         return [(one, regions or ()) for one, regions in zip(sentences, gold, strict=True)]
     else:

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from itertools import chain, compress
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -23,11 +23,11 @@ from lit_exseqreg.explaining.request import (
     Selection,
 )
 from lit_exseqreg.features import FeatureKind, Tags, Words, feature_kinds
+from lit_exseqreg.matching import TypeMatch, match_types, same_type
 from lit_exseqreg.methods import Method, Target
 from lit_exseqreg.scoring.gradients import gives_gradients
 from lit_exseqreg.scoring.model import Disambiguator, Feature, Model
 from lit_exseqreg.scoring.question import ENTITY, TYPE, Question
-from lit_exseqreg.scoring.type_matching import match_types
 
 _logger = logging.getLogger(__name__)
 
@@ -74,7 +74,7 @@ class TargetFinder:
         self.model = model.as_published() if selection.as_published else model
         self.selection = selection
         self._gold_types: set[str] = set()
-        self._predicted_types: set[str] = set()
+        self._types = TypeMatch({})
         self.kinds = _kinds(model, selection, default_features)
         if model.labels and model.lists_all_labels and not model.reads_text:
             check_choice("label", selection.label or ALL_LABELS, (*model.labels, ALL_LABELS))
@@ -98,9 +98,6 @@ class TargetFinder:
         """The targets of prepared sentences, in order."""
         located = list(find_regions(self.model, sentences, self.selection))
         if self.selection.regions == GOLD and self.selection.task == ENTITIES and self.model.labels:
-            if not self.model.lists_all_labels:
-                predicted = chain.from_iterable(self.model.predict(sentences))
-                self._predicted_types.update(str(region.label) for region in predicted)
             located = self._with_model_types(located)
         if not self.model.lists_all_labels:
             self._add_asked_labels(located)
@@ -119,10 +116,9 @@ class TargetFinder:
         """A model that does not list its labels may be asked about one that it has not given."""
         label, contrast = self.selection.label, self.selection.contrast
         typed = [n for n in (label, contrast) if n and n not in (ALL_LABELS, ENTITY, TYPE)]
-        types = match_types(self.model.labels, typed)
-        for theirs, ours in types.renamed.items():
-            raise InputError(f"the model has no label {theirs!r}: it calls that {ours}")
-        for name in types.corpus_only:
+        for name in (name for name in typed if name not in self.model.labels):
+            if ours := same_type(name, self.model.labels):
+                raise InputError(f"the model has no label {name!r}: it calls that {ours}")
             known = ", ".join(self.model.labels)
             _logger.warning("The model has not given the label %s so far, only %s.", name, known)
         own = () if label else (region.label for _, regions in located for region in regions)
@@ -146,33 +142,29 @@ class TargetFinder:
 
     def check_types(self) -> None:
         """Logs how the gold types so far were matched, and refuses if the model has none."""
-        types = match_types(self.model.labels, self._gold_types)
-        if self.selection.label is None:
-            types.check()
-        for note in replace(types, model_only=(), corpus_only=()).notes():
+        if self.selection.label is None and self.model.lists_all_labels:
+            self._types.check()
+        # The model's other types do not matter to gold regions.
+        if note := str(replace(self._types, model_only=())):
             _logger.warning(note)
-        if types.corpus_only and self.selection.label is None:
-            left_out = ", ".join(types.corpus_only)
-            _logger.warning("Not explained, as the model has no such type: %s.", left_out)
-        # A model that does not list its labels is asked about every gold type.
-        seen = match_types(sorted(self._predicted_types), self._gold_types)
-        if seen.corpus_only and seen.model_only and self.selection.label is None:
-            _logger.warning(
-                "The model never said %s, and the corpus never says %s. If any of those are the "
-                "same, rename the corpus's with --types or lx.map_types.",
-                ", ".join(seen.corpus_only),
-                ", ".join(seen.model_only),
-            )
 
     def _with_model_types(self, located: Sequence[Located]) -> list[Located]:
         """Gold regions under the model's names, without those that it has no label for."""
+        model, sentences = self.model, [sentence for sentence, _ in located]
         self._gold_types |= {str(region.label) for _, regions in located for region in regions}
-        types = match_types(self.model.labels, self._gold_types)
-        keeps_all = self.selection.label or not self.model.lists_all_labels
+        types = match_types(model.labels, self._gold_types)
+        answered: Sequence[Sequence[Region]] = [()] * len(sentences)
+        if (types.model_only or len(types.names) > len(types.shared)) and not model.is_classifier:
+            # The answers show which of several types to explain, and which unknown ones match.
+            answered = model.predict(sentences)
+            evidence = zip(sentences, answered, strict=True)
+            types = match_types(model.labels, self._gold_types, evidence, self._types.renamed)
+        keeps_all = self.selection.label or not model.lists_all_labels
+        self._types = replace(types, required=types.corpus_only) if keeps_all else types
         left_out = () if keeps_all else types.corpus_only
         return [
-            (sentence, [types.rename_region(one) for one in regions if one.label not in left_out])
-            for sentence, regions in located
+            (sentence, [types.model_region(r, said) for r in regions if r.label not in left_out])
+            for (sentence, regions), said in zip(located, answered, strict=True)
         ]
 
     def questions(self, sentence: Sentence, region: Region) -> list[Question]:

@@ -3,19 +3,17 @@
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.explaining.request import SELECTION_OPTIONS, Request, Selection
 from lit_exseqreg.explaining.targets import TargetFinder
 from lit_exseqreg.methods import Target
-from lit_exseqreg.scoring.gradients import Differentiable, GradientQuery, Gradients, gives_gradients
-from lit_exseqreg.scoring.model import Model, Query
+from lit_exseqreg.scoring.model import Model
 from lit_exseqreg.scoring.question import Question
-from lit_exseqreg.text.edits import Edited
+from lit_exseqreg.scoring.runner import Runner
 
 OwnMethod = Callable[[Model, Target], Any]
 """A user's method, which returns a weight for each of the target's features."""
@@ -42,15 +40,15 @@ def run_trial(
     finder = finder_for(model, selection, config)
     if finder.selection != selection:
         targets = [_with_own_options(finder, target) for target in targets]
-    counts: list[int] = []
-    counted = cast(Model, _CountedModel(finder.model, counts))
+    counted = Runner.of(finder.model)
+    earlier = counted.ledger.queries
     start = time.perf_counter()
     if isinstance(config, Request):
         weights = [result.weights for result in config.method.attribute(counted, targets)]
     else:
         weights = [_checked(config(counted, target), target) for target in targets]
     seconds = time.perf_counter() - start
-    return Trial(weights, sum(counts) / len(targets), seconds / len(targets))
+    return Trial(weights, (counted.ledger.queries - earlier) / len(targets), seconds / len(targets))
 
 
 def finder_for(model: Model, selection: Selection, config: MethodConfig) -> TargetFinder:
@@ -85,43 +83,6 @@ def _with_own_options(finder: TargetFinder, target: Target) -> Target:
         features=tuple(anew[tuple(feature)] for feature in features),
         question=Question.of(names, question.label, finder.selection.contrast),
     )
-
-
-@Model.register
-class _CountedModel:
-    """Forwards everything to a model, and counts the queries that it is asked.
-
-    A query is one perturbed input, or one point of a gradient's path. The class is registered as
-    a `Model`, so that a user's method can pass it to `explain`. As a subclass it would inherit
-    defaults that hide the real model's attributes.
-
-    Args:
-        counts: The list to which each call's number of queries is appended.
-    """
-
-    def __init__(self, model: Model, counts: list[int]) -> None:
-        self._model, self._counts = model, counts
-        self.has_gradients = gives_gradients(model)
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._model, name)
-
-    def as_published(self) -> "_CountedModel":
-        return _CountedModel(self._model.as_published(), self._counts)
-
-    def answer(self, queries: Sequence[Query]) -> list[np.ndarray]:
-        self._counts.append(sum(len(query.removed) for query in queries))
-        return self._model.answer(queries)
-
-    probabilities = answer
-
-    def predict_edited(self, sentences: Sequence[Edited]) -> list[Sentence | None]:
-        self._counts.append(len(sentences))
-        return self._model.predict_edited(sentences)
-
-    def gradients(self, queries: Sequence[GradientQuery]) -> list[Gradients]:
-        self._counts.append(sum(len(query.scales) for query in queries))
-        return cast(Differentiable, self._model).gradients(queries)
 
 
 def _checked(answer: Any, target: Target) -> np.ndarray:

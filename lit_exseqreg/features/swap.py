@@ -8,7 +8,8 @@ from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Region, Sentence
 from lit_exseqreg.features.kind import FeatureKind
 from lit_exseqreg.scoring.model import Feature, Model
-from lit_exseqreg.text.edits import ReplaceWords
+from lit_exseqreg.text.names import Mention
+from lit_exseqreg.text.transforms import Isolate, SwapName
 
 # As in Ankara'da and EU:n.
 _INFLECTION = re.compile(r"(?<=\w)['’:][^\W\dA-Z]+$")
@@ -43,11 +44,9 @@ class Swap(FeatureKind):
     ) -> Iterator[Feature]:
         if region.has_gaps:
             raise InputError("only words without gaps between them can be swapped as a name")
-        start, stop, length = region.positions[0], region.positions[-1] + 1, len(sentence.words)
-        other = self.other_name + "".join(_INFLECTION.findall(sentence.words[stop - 1]))
-        swapped = (ReplaceWords.with_text(start, stop, other),)
-        yield Feature(self.name, "the name", region.positions, swapped)
-        if outside := (*range(start), *range(stop, length)):
-            left = ReplaceWords.with_text(0, start, self.before)
-            right = ReplaceWords.with_text(stop, length, self.after)
-            yield Feature(self.name, "its context", outside, (left, right))
+        mention, last = Mention(sentence, region), sentence.words[region.positions[-1]]
+        other = SwapName(self.other_name + "".join(_INFLECTION.findall(last)))
+        yield Feature(self.name, "the name", region.positions, tuple(other.edits(mention)))
+        if outside := tuple(at for at in range(len(sentence.words)) if at not in region.positions):
+            alone = Isolate(self.before, self.after).edits(mention)
+            yield Feature(self.name, "its context", outside, tuple(alone))

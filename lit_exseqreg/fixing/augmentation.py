@@ -21,8 +21,6 @@ from lit_exseqreg.text.casing import LOWER, UPPER
 _MOST_SHORTCUTS = 5
 # The labels that taught a shortcut stay in the data, so they must be far outnumbered.
 _PER_BAD_LABEL, _FEWEST_COUNTEREXAMPLES = 8, 200
-# A probe calls for a remedy when it surely costs this much recall.
-_LEAST_LOSS = 0.05
 _BALANCE = "Swapped names, so that the other copies do not lower the score on ordinary text"
 
 
@@ -145,7 +143,9 @@ def _against_probes(tagged: TaggedCorpus, variants: Variants) -> Iterator[Remedy
     costly = [
         probe
         for probe in run_probes(tagged)
-        if probe.label == ALL and probe.name in remedies and probe.interval[1] < -_LEAST_LOSS
+        if probe.label == ALL
+        and probe.name in remedies
+        and probe.interval[1] < -tagged.thresholds.least_probe_loss
     ]
     for probe in costly:
         fall = f"from {probe.before.mean():.2f} to {probe.after.mean():.2f}"

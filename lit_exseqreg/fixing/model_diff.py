@@ -1,43 +1,29 @@
 """What a new model fixed and broke, and whether it has regressed."""
 
 import json
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from lit_exseqreg.api import Corpus, sentences_for
+from lit_exseqreg.api import Corpus, documents_for
+from lit_exseqreg.core.documents import texts_of
 from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.core.spans import OUTSIDE
-from lit_exseqreg.diagnosis.cue_findings import describe_shortcut
-from lit_exseqreg.diagnosis.cues import Shortcut, find_shortcuts
-from lit_exseqreg.diagnosis.probes import ALL, run_probes
-from lit_exseqreg.diagnosis.tagged import TaggedCorpus, tag_corpus
+from lit_exseqreg.diagnosis.tagged import TaggedCorpus, tag_together
+from lit_exseqreg.diagnosis.thresholds import THRESHOLDS
 from lit_exseqreg.display import pages
-from lit_exseqreg.fixing.answers import (
-    BROKEN,
-    FIXED,
-    Answers,
-    Change,
-    Span,
-    changes,
-    corpus_label,
-    paired_answers,
-    spans_of,
-)
-from lit_exseqreg.fixing.paired_tests import WORSE, Check, paired_check
+from lit_exseqreg.fixing.changes import BROKEN, FIXED, Change, changes
+from lit_exseqreg.fixing.checks import probe_checks, score_checks, shortcut_checks
+from lit_exseqreg.fixing.paired_tests import UNDECIDED, WORSE, Check
+from lit_exseqreg.matching import MatchOption
 from lit_exseqreg.model_loading import ModelLike, as_model
 from lit_exseqreg.storage import Output
 
 MAX_DROP = 0.02
 JSON_FILE, _ = FILES = ("diff.json", "index.html")
-_FORMAT_VERSION = 1
-# Added to `max_drop`: another training seed moves these measures further than the overall score.
-_TYPE_MARGIN, _PROBE_MARGIN, _SHORTCUT_MARGIN = 0.04, 0.13, 0.38
+_FORMAT_VERSION = 2
 _CHANGES_SHOWN = 200
 _HEADINGS = {
     "score": "Scores",
@@ -55,6 +41,8 @@ class Diff:
         changes: Each entity that the new model fixed or broke.
         sentences: How many labelled sentences were compared.
         title: Names the models and the corpus on the page.
+        notes: How each model's types were matched, and any texts that it failed on.
+        newly_failed: The share of texts on which only the new model failed, and so gave no answer.
     """
 
     checks: Sequence[Check]
@@ -62,6 +50,8 @@ class Diff:
     sentences: int
     is_classifier: bool
     title: str = ""
+    notes: Sequence[str] = ()
+    newly_failed: float = 0
 
     @property
     def regressions(self) -> list[Check]:
@@ -69,7 +59,14 @@ class Diff:
 
     @property
     def passed(self) -> bool:
-        return not self.regressions
+        return not self.regressions and not self.is_undecided
+
+    @property
+    def is_undecided(self) -> bool:
+        """Whether no regression was shown, but the data is too little to rule out a large one."""
+        overall = self.checks[0]
+        is_open = overall.result == UNDECIDED or self.newly_failed > overall.allowed
+        return is_open and not self.regressions
 
     @property
     def fixed(self) -> list[Change]:
@@ -94,6 +91,16 @@ class Diff:
                 for one in self.regressions
             )
             return f"The new model regressed on {failed}."
+        if self.newly_failed > self.checks[0].allowed:
+            return (
+                f"No verdict: the new model gave no answer to {self.newly_failed:.0%} of the texts."
+            )
+        if self.is_undecided:
+            drop = self.checks[0].allowed + THRESHOLDS.drop_to_rule_out
+            return (
+                f"No verdict: there is too little data to rule out a drop of {drop:.3g} in "
+                f"{self.checks[0].name}. Compare the models on more labelled text."
+            )
         worse = sum(check.result == WORSE for check in self.checks)
         if not worse:
             return "The new model passes: no measure is clearly worse."
@@ -113,7 +120,7 @@ class Diff:
         if not self.is_classifier:
             gone, new = counts[FIXED, False], counts[BROKEN, False]
             lines.append(f"Spurious entities: {gone:,} gone, {new:,} new.")
-        return lines
+        return [*self.notes, *lines]
 
     def __repr__(self) -> str:
         width = max(len(check.description) for check in self.checks)
@@ -132,6 +139,7 @@ class Diff:
         return {
             "version": _FORMAT_VERSION,
             "passed": self.passed,
+            "undecided": self.is_undecided,
             "verdict": self.verdict,
             "fixed": len(self.fixed),
             "broken": len(self.broken),
@@ -158,6 +166,8 @@ def diff(
     corpus: Corpus,
     *,
     max_drop: float = MAX_DROP,
+    old_match: MatchOption = True,
+    new_match: MatchOption = True,
     title: str = "",
     seed: int = 0,
     progress: bool = True,
@@ -168,12 +178,14 @@ def diff(
         old, new: Two taggers or two classifiers, or what `load_model` takes.
         corpus: Held-out sentences with gold labels.
         max_drop: By how much F1, or a classifier's accuracy, may fall.
+        old_match, new_match: Change how each model's types are matched, as in `evaluate`.
         title: Names the models and the corpus on the page.
         seed: Fixes the samples and edits of the probes and shortcuts.
         progress: Whether to draw progress bars on standard error.
 
     Returns:
-        The comparison. Its `passed` says whether the new model is free of regressions.
+        The comparison. Its `passed` says whether the data shows the new model to be free of
+        regressions, and is false too where there is too little data to tell.
 
     Example:
         assert diff("my-tagger", "my-new-tagger", "test.conll").passed
@@ -185,91 +197,33 @@ def diff(
         raise InputError("a tagger cannot be compared with a classifier")
     if not all(model.regions_are_in_input for model in models):
         raise InputError("only taggers and classifiers can be compared")
-    sentences = sentences_for(models[0], corpus)
-    if all(models[0].gold_regions(sentence) is None for sentence in sentences):
+    documents = documents_for(models[0], corpus)
+    texts = texts_of(documents)
+    if all(text.entities is None for text in texts):
         raise InputError("the data has no gold labels to tell a fix from a break")
-    before, after = (tag_corpus(one, sentences, seed=seed, progress=progress) for one in models)
-    answers = paired_answers(before, after)
+    tagged = tag_together(models, documents, (old_match, new_match), seed=seed, progress=progress)
+    tagged[0].types.check()
+    lost = [name for name in tagged[0].types.shared if name not in tagged[1].types.shared]
+    before, after = _with_types_of(*tagged), _with_types_of(*tagged[::-1])
+    changed = list(changes(before, after))
     checks = [
-        *_score_checks(answers, before.is_classifier, max_drop),
-        *_probe_checks(before, after, max_drop + _PROBE_MARGIN),
-        *_shortcut_checks(before, after, max_drop + _SHORTCUT_MARGIN),
+        *score_checks(before, after, changed, lost, max_drop),
+        *probe_checks(before, after, max_drop + THRESHOLDS.probe_margin),
+        *shortcut_checks(before, after, max_drop + THRESHOLDS.shortcut_margin),
     ]
-    return Diff(checks, list(changes(answers)), len(answers), before.is_classifier, title)
-
-
-def _score_checks(answers: Sequence[Answers], is_classifier: bool, allowed: float) -> list[Check]:
-    def f1_terms(gold: set[Span], found: set[Span], label: str | None) -> tuple[int, int]:
-        gold, found = ({s for s in spans if label in (None, s.label)} for spans in (gold, found))
-        return 2 * len(gold & found), len(gold) + len(found)
-
-    def check(name: str, label: str | None, allowed: float) -> Check:
-        old = np.array([f1_terms(one.gold, one.old, label) for one in answers])
-        new = np.array([f1_terms(one.gold, one.new, label) for one in answers])
-        return paired_check("score", name, old, new, allowed=allowed)
-
-    labels = sorted({span.label for one in answers for span in one.gold})
-    return [
-        check("Accuracy" if is_classifier else "F1", None, allowed),
-        *(check(f"F1 of {label}", label, allowed + _TYPE_MARGIN) for label in labels),
-    ]
-
-
-def _probe_checks(old: TaggedCorpus, new: TaggedCorpus, allowed: float) -> Iterator[Check]:
-    """Resamples names, as a probe tends to do the same to all the mentions of one."""
-    before, after = (
-        {p.name: dict(zip(p.keys, p.trials, strict=True)) for p in run_probes(x) if p.label == ALL}
-        for x in (old, new)
+    sides = {"Old": before, "New": after}
+    return Diff(
+        checks=checks,
+        changes=changed,
+        sentences=sum(gold is not None for gold in before.gold),
+        is_classifier=before.is_classifier,
+        title=title,
+        notes=[f"{side} model: {note}" for side, one in sides.items() for note in one.notes],
+        newly_failed=len(dict(after.failures).keys() - dict(before.failures).keys()) / len(texts),
     )
-    measure = "Accuracy" if old.is_classifier else "Recall"
-    for name in (name for name in before if name in after):
-        if keys := sorted(before[name].keys() & after[name].keys()):
-            counts = [
-                _grouped((before[name][key].original.text, of[name][key].is_right) for key in keys)
-                for of in (before, after)
-            ]
-            yield paired_check("probe", f"{measure} with {name}", *counts, allowed=allowed)
 
 
-def _grouped(results: Iterable[tuple[object, bool]]) -> np.ndarray:
-    """[groups, 2]: how many of each group's results are true, and how many it has."""
-    groups = defaultdict(list)
-    for group, result in results:
-        groups[group].append(result)
-    return np.array([(sum(of_group), len(of_group)) for of_group in groups.values()])
-
-
-def _shortcut_checks(old: TaggedCorpus, new: TaggedCorpus, allowed: float) -> Iterable[Check]:
-    """Each model's serious shortcuts, tried on the other model with the very same sentences."""
-    checks: dict[object, Check] = {}
-    for own, other in ((new, old), (old, new)):
-        regions = sum(map(len, own.references))
-        for shortcut in (one for one in find_shortcuts(own) if one.is_serious(regions)):
-            label = corpus_label(own, shortcut.label)
-            followed = {
-                own: [flipped for _, flipped in shortcut.planted],
-                other: _follows(other, own, shortcut),
-            }
-            name = describe_shortcut(replace(shortcut, label=label), own.is_classifier)
-            counts = [_grouped(enumerate(followed[one])) for one in (old, new)]
-            check = paired_check("shortcut", name, *counts, allowed=allowed, sign=-1)
-            checks.setdefault((shortcut.cue, label), check)
-    return checks.values()
-
-
-def _follows(tagged: TaggedCorpus, source: TaggedCorpus, shortcut: Shortcut) -> list[bool]:
-    """Whether a model gives the shortcut's label in the sentences that were planted for another."""
-    mentions = [mention for mention, _ in shortcut.planted]
-    label = corpus_label(source, shortcut.label)
-    # The other model's analyses may be its own feature templates.
-    sentences = tagged.model.prepare(
-        [s if source.reads_morphology else replace(s, candidates=None) for s, _ in mentions]
-    )
-    followed = []
-    for (planted, region), sentence, regions in zip(
-        mentions, sentences, tagged.predict(sentences, "shortcuts"), strict=True
-    ):
-        place = Span(*planted.character_span(region.positions), label)
-        found = {span.label for span in spans_of(tagged, sentence, regions) if span.overlaps(place)}
-        followed.append(label in (found or {OUTSIDE}))
-    return followed
+def _with_types_of(own: TaggedCorpus, other: TaggedCorpus) -> TaggedCorpus:
+    """Makes a type count for a model that lacks it, if the other model has it."""
+    lacking = tuple(name for name in other.types.shared if name not in own.types.shared)
+    return replace(own, types=replace(own.types, required=lacking))

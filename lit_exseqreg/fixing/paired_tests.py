@@ -1,15 +1,18 @@
-"""Two models' scores on the same sentences, and whether the new one's is surely worse."""
+"""Two models' scores on the same sentences, and whether the new one's is worse."""
 
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import stats
+import scipy
 
-from lit_exseqreg.core.statistics import BOUNDS, RESAMPLES
+from lit_exseqreg.core.statistics import group_totals, interval, resampled_totals
+from lit_exseqreg.diagnosis.thresholds import THRESHOLDS
 
-# One-sided. It is strict because one `diff` makes some twenty checks.
-SIGNIFICANCE = 0.001
-BETTER, SAME, WORSE, REGRESSED = "better", "same", "worse", "regressed"
+BETTER, SAME, WORSE, REGRESSED, UNDECIDED = "better", "same", "worse", "regressed", "undecided"
+
+# The rule of three: if none of n entities changed, up to 3/n of all such entities still may.
+_UNSEEN_CHANGES = 3
 
 
 @dataclass(frozen=True)
@@ -20,8 +23,9 @@ class Check:
         kind: `score`, `probe` or `shortcut`. For a shortcut, lower is better.
         change: `new - old`, with its 95% interval from `low` to `high`.
         allowed: By how much the measure may get worse.
-        result: `regressed` if it got worse by more than that, and surely so. Otherwise `worse` or
-            `better` for any other sure change, or `same`.
+        result: `regressed` if it got worse by more than that, and surely so. Otherwise `undecided`
+            if a far larger drop cannot be ruled out, `worse` or `better` for any other sure
+            change, or `same`.
     """
 
     kind: str
@@ -46,41 +50,42 @@ class Check:
             SAME: "no clear change",
             WORSE: f"worse, within {self.allowed:.3g}",
             REGRESSED: f"REGRESSED, over {self.allowed:.3g}",
+            UNDECIDED: "too little data",
         }[self.result]
 
 
 def paired_check(
-    kind: str, name: str, old: np.ndarray, new: np.ndarray, *, allowed: float, sign: int = 1
+    kind: str,
+    name: str,
+    counts: np.ndarray,
+    groups: Iterable[Hashable],
+    *,
+    allowed: float,
+    to_rule_out: float | None = None,
 ) -> Check:
-    """Compares two ratios by resampling units, such as sentences, the same ones for both models.
+    """Compares two ratios by resampling groups, such as documents, the same ones for both models.
 
     Args:
-        old, new: [units, 2]: what each unit adds to the numerator and the denominator.
-        sign: -1 where lower is better.
+        counts: [rows, 4]: what each row adds to the numerator and the denominator of the old
+            model's ratio, and then of the new one's.
+        to_rule_out: The result is `undecided` if the data leaves room for a drop this large.
     """
-    counts = np.hstack([old, new]).astype(float)
-    # Units with equal counts are drawn together, so the cost does not grow with the corpus.
-    kinds, sizes = np.unique(counts, axis=0, return_counts=True)
-    drawn = np.random.default_rng(0).multinomial(len(counts), sizes / len(counts), RESAMPLES)
-    totals = np.vstack([sizes, drawn]) @ kinds  # [1 + resamples, 4]
+    counts = group_totals(counts, groups)
+    totals = resampled_totals(counts)
     before, after = (totals[:, ::2] / np.maximum(totals[:, 1::2], 1)).T
-    change, resampled = after[0] - before[0], (after - before)[1:]
-    low, high = np.quantile(resampled, BOUNDS)
-    # A few units that all change alike have no spread, and yet prove little.
-    changed = int((old != new).any(axis=1).sum())
-    is_sure = (
-        abs(change) > stats.norm.isf(SIGNIFICANCE) * resampled.std() and 0.5**changed < SIGNIFICANCE
-    )
-    gain = sign * change
-    result = BETTER if gain > 0 else REGRESSED if -gain > allowed else WORSE
-    return Check(
-        kind=kind,
-        name=name,
-        old=float(before[0]),
-        new=float(after[0]),
-        change=float(change),
-        low=float(low),
-        high=float(high),
-        allowed=allowed,
-        result=result if is_sure else SAME,
-    )
+    changes, differences = after - before, np.abs(counts[:, :2] - counts[:, 2:])
+    gain = -changes[0] if kind == "shortcut" else changes[0]
+    # Resampling a few groups shows too little spread, so it is at least that of single changes.
+    size = max(totals[0, 1::2].mean(), 1)
+    spread = max(changes[1:].std(), np.sqrt(differences.max(axis=1).sum()) / size)
+    # A few groups that all change alike prove little.
+    is_broad = 0.5 ** differences.any(axis=1).sum() < THRESHOLDS.diff_significance
+    is_sure = is_broad and scipy.special.ndtr(-abs(gain) / spread) < THRESHOLDS.diff_significance
+    result = (BETTER if gain > 0 else REGRESSED if -gain > allowed else WORSE) if is_sure else SAME
+    if to_rule_out is not None and result != REGRESSED:
+        # F1's denominator counts each entity twice.
+        unseen = _UNSEEN_CHANGES / (size / 2)
+        doubt = np.hypot(-scipy.special.ndtri(THRESHOLDS.doubt_significance) * spread, unseen)
+        result = UNDECIDED if gain - doubt < -to_rule_out else result
+    old, new, (low, high) = float(before[0]), float(after[0]), interval(changes)
+    return Check(kind, name, old, new, new - old, low, high, allowed, result)

@@ -10,15 +10,14 @@ from lit_exseqreg.core.sentence import Analysis, Sentence
 from lit_exseqreg.core.spans import OUTSIDE
 from lit_exseqreg.diagnosis.cue_hosts import HostPool
 from lit_exseqreg.diagnosis.cue_kinds import Host, NameWord, Tags
-from lit_exseqreg.diagnosis.cues import Shortcut
-from lit_exseqreg.diagnosis.mentions import NameInventor, case_edits, name_edit
+from lit_exseqreg.diagnosis.cues import LearnedCue
 from lit_exseqreg.diagnosis.sites import find_sites
 from lit_exseqreg.diagnosis.tagged import TaggedCorpus
-from lit_exseqreg.fixing.answers import corpus_label
-from lit_exseqreg.scoring.type_matching import match_types
+from lit_exseqreg.matching import TypeMatch
 from lit_exseqreg.text.casing import fold_case
 from lit_exseqreg.text.edits import Candidates, Edit, ReplaceWords, apply_edits
 from lit_exseqreg.text.names import Mention, NamePool
+from lit_exseqreg.text.transforms import Recase, SwapName
 
 # Each sentence is copied about this often at most for one shortcut.
 _ROUNDS = 3
@@ -35,29 +34,32 @@ class Variants:
     def __init__(self, sentences: Sequence[Sentence], tagged: TaggedCorpus) -> None:
         self._tagged, self._rng = tagged, np.random.default_rng(tagged.seed)
         self._corpus = self._as_gold(sentences)
-        self._sites, self._inventor = find_sites(self._corpus), NameInventor(self._corpus)
+        self._sites, self._inventor = (
+            find_sites(self._corpus),
+            self._corpus.inventor.drawing_from(self._rng),
+        )
         self._set_aside: set[int] = set()
         self._words = [one.words[at] for one in self._usable for at in _ordinary_positions(one)]
         self._analyses = self._analyses_in(sentences)
 
-    def set_aside(self, shortcut: Shortcut) -> int:
+    def set_aside(self, shortcut: LearnedCue) -> int:
         """Stops copying the sentences whose labels follow a shortcut, and counts those labels."""
-        label = corpus_label(self._tagged, shortcut.label)
+        label = shortcut.label
         if label == OUTSIDE:
             return 0
         sites = [one for one in self._sites if one.label == label and shortcut.cue.is_at(one)]
         self._set_aside.update(site.row for site in sites)
         return len(sites)
 
-    def counterexamples(self, shortcut: Shortcut, count: int) -> list[Sentence]:
+    def counterexamples(self, shortcut: LearnedCue, count: int) -> list[Sentence]:
         """Up to `count` sentences in which the cue is put beside a name that keeps its label.
 
         There are none for a tag, or for a word inside the name, which would change what it is.
         """
-        cue, label = shortcut.cue, corpus_label(self._tagged, shortcut.label)
+        cue, label = shortcut.cue, shortcut.label
         if isinstance(cue, Tags | NameWord):
             return []
-        like = [(corpus_label(self._tagged, rival), site) for rival, site in shortcut.harmed]
+        like = shortcut.harmed
         hosts: list[Host] = []
         for seed in self._rng.integers(2**32, size=_ROUNDS):
             if len(hosts) == count:
@@ -76,7 +78,7 @@ class Variants:
         made = []
         for sentence, is_whole in zip(map(self._varied, self._drawn(copies)), cycle((True, False))):
             positions = range(len(sentence.words)) if is_whole else sorted(_in_names(sentence))
-            if edits := case_edits(sentence, positions, casing, self._tagged.language):
+            if edits := Recase(casing, self._tagged.language).at(sentence, positions):
                 made.append(self._edited(sentence, edits))
         return made
 
@@ -96,10 +98,10 @@ class Variants:
             sources = []
             for mention in _mentions(sentence):
                 if invent and sentence.gold_analyses is None:
-                    edits += self._inventor.edits(mention, self._rng)
+                    edits += self._inventor.edits(mention)
                     continue
                 for name in pool.substitutes(mention, 1, self._rng):
-                    edits.append(name_edit(mention.region, name))
+                    edits += SwapName(name).edits(mention)
                     sources.append(name.sentence)
             if edits:
                 made.append(self._edited(sentence, edits, sources))
@@ -116,8 +118,8 @@ class Variants:
 
     def _as_gold(self, sentences: Sequence[Sentence]) -> TaggedCorpus:
         """The sentences as a faultless model would tag them, under the corpus's own types."""
-        gold, types = [one.entities or () for one in sentences], match_types((), ())
-        return replace(self._tagged, sentences=sentences, gold=gold, predictions=gold, types=types)
+        gold = [dict.fromkeys(one.entities or (), 1.0) for one in sentences]
+        return replace(self._tagged, sentences=sentences, answered=gold, types=TypeMatch({}))
 
     @property
     def _usable(self) -> list[Sentence]:

@@ -13,7 +13,13 @@ from lit_exseqreg.diagnosis.tagged import TaggedCorpus, tag_corpus
 from lit_exseqreg.lit.action_call import Call
 from lit_exseqreg.lit.datapoints import TEXT, sentence_or_empty, stored_sentence
 from lit_exseqreg.lit.entities import Entities, Json
-from lit_exseqreg.lit.gold import has_nothing_in_common, type_match, type_notes, unshared_types
+from lit_exseqreg.lit.gold import (
+    has_nothing_in_common,
+    type_match,
+    type_notes,
+    unshared_types,
+    with_models_types,
+)
 from lit_exseqreg.lit.languages import detect_language
 from lit_exseqreg.lit.model import our_model, tag_datapoints, taking_turns, text_field, whole_model
 
@@ -35,7 +41,7 @@ def tag(call: Call) -> Json:
     rows, note = [], ""
     for model, sentence, tagging in tag_datapoints(call.model, call.inputs):
         types = type_match(model.labels, call.dataset)
-        [renamed] = types.rename([sentence])
+        renamed = with_models_types(sentence, model, call.dataset)
         if model.lists_all_labels:
             note = " ".join(type_notes(types))
             renamed = replace(renamed, entities=None) if has_nothing_in_common(types) else renamed

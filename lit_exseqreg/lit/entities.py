@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from lit_exseqreg.core.sentence import Region, Sentence
-from lit_exseqreg.diagnosis.errors import BOUNDARY, MISSED, TYPE, Error, find_errors, overlapping
+from lit_exseqreg.core.sentence import Region, Sentence, overlapping
+from lit_exseqreg.matching.errors import BOUNDARY, MISSED, TYPE, Error, find_errors
 from lit_exseqreg.scoring.model import Model
 
 Json = dict[str, Any]
@@ -34,11 +34,9 @@ class Entities(NamedTuple):
             unshared: The types that only the model or only the corpus has.
         """
         gold = model.gold_regions(sentence)
-        errors = [
-            error
-            for error in ([] if gold is None else find_errors(gold, predicted))
-            if error.has_shared_type(gold or (), unshared)
-        ]
+        errors = (
+            [] if gold is None else find_errors(gold, predicted, 0, lambda t: t not in unshared)
+        )
         is_whole = model.is_classifier or not model.regions_are_in_input
         return cls(sentence, predicted, gold, errors, is_whole)
 

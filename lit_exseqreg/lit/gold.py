@@ -1,6 +1,7 @@
 """A dataset's gold labels, under a model's names for the entity types."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import lru_cache
 
 from lit_nlp.api import dataset
@@ -9,8 +10,8 @@ from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.lit.datapoints import stored_sentence
 from lit_exseqreg.lit.failures import reason
+from lit_exseqreg.matching import TypeMatch, gold_types, match_types
 from lit_exseqreg.scoring.model import Model
-from lit_exseqreg.scoring.type_matching import TypeMatch, gold_types, match_types
 
 
 def type_match(labels: Iterable[str], data: dataset.Dataset | None) -> TypeMatch:
@@ -20,7 +21,10 @@ def type_match(labels: Iterable[str], data: dataset.Dataset | None) -> TypeMatch
 
 def with_models_types(sentence: Sentence, model: Model, data: dataset.Dataset | None) -> Sentence:
     """One of the dataset's sentences, with its gold entities renamed to the model's types."""
-    return type_match(model.labels, data).rename([sentence])[0]
+    types = type_match(model.labels, data)
+    return replace(
+        sentence, entities=sentence.entities and tuple(map(types.model_region, sentence.entities))
+    )
 
 
 def unshared_types(model: Model, data: dataset.Dataset) -> tuple[str, ...]:
@@ -41,7 +45,7 @@ def type_notes(types: TypeMatch) -> list[str]:
         types.check()
     except InputError as error:
         return [reason(error)]
-    return types.notes() if types.shared else []
+    return [str(types)] * bool(str(types))
 
 
 @lru_cache(maxsize=64)

@@ -53,7 +53,9 @@ class TaggingMetrics(components.Interpreter):
             *(str(e.label) for t in tagged for e in t.tagging.entities),
         ]
         match = type_match(dict.fromkeys(labels), dataset)
-        evaluation = score([one.sentence for one in tagged], [one.tagging for one in tagged], match)
+        evaluation = score(
+            [one.sentence for one in tagged], [one.tagging for one in tagged], labels, True
+        )
         rows = dict(_rows(evaluation, is_classifier=tagged[0].model.is_classifier))
         if evaluation.entities and rows:
             notes: dict[str, dict[str, Any]] = {note: {} for note in type_notes(match)}

@@ -6,9 +6,8 @@ from dataclasses import asdict, replace
 
 import numpy as np
 
-from lit_exseqreg.core.sentence import Analysis, Sentence
+from lit_exseqreg.core.sentence import Analysis, Sentence, overlapping
 from lit_exseqreg.core.spans import OUTSIDE
-from lit_exseqreg.diagnosis.errors import overlapping
 from lit_exseqreg.diagnosis.glossary import describe_tag
 from lit_exseqreg.explaining.pipeline import target_finder
 from lit_exseqreg.explaining.request import DISAMBIGUATION

@@ -10,12 +10,12 @@ import numpy as np
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Region, Sentence
 from lit_exseqreg.core.spans import OUTSIDE
-from lit_exseqreg.diagnosis.errors import TYPE as WRONG_TYPE
-from lit_exseqreg.diagnosis.errors import Error
 from lit_exseqreg.explaining.pipeline import target_finder
 from lit_exseqreg.explaining.request import DISAMBIGUATION, ENTITIES, Request, Selection
 from lit_exseqreg.explaining.targets import TargetFinder
 from lit_exseqreg.lit.entities import Entities
+from lit_exseqreg.matching.errors import TYPE as WRONG_TYPE
+from lit_exseqreg.matching.errors import Error
 from lit_exseqreg.methods import Target
 from lit_exseqreg.scoring.model import Model, Query
 from lit_exseqreg.scoring.question import ENTITY, TYPE

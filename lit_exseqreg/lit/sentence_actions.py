@@ -14,7 +14,6 @@ from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.core.spans import OUTSIDE
 from lit_exseqreg.diagnosis.causes import find_cause
-from lit_exseqreg.diagnosis.errors import TYPE
 from lit_exseqreg.explaining.pipeline import target_finder
 from lit_exseqreg.explaining.request import DISAMBIGUATION
 from lit_exseqreg.lit import question_view
@@ -32,10 +31,12 @@ from lit_exseqreg.lit.outcomes import (
     with_deletions,
 )
 from lit_exseqreg.lit.questions import ANYTHING, PageQuestion, corresponding_span, resolve
+from lit_exseqreg.matching.errors import TYPE
 from lit_exseqreg.methods import Target
 from lit_exseqreg.methods.base import Effects, single_removals
 from lit_exseqreg.methods.exseqreg_plus.findings import Findings
 from lit_exseqreg.scoring.model import Model, Query, tag
+from lit_exseqreg.scoring.runner import Runner
 
 
 class _PreparedCall(NamedTuple):
@@ -104,9 +105,9 @@ def cause(call: Call) -> Json:
         if resolved is None or resolved.error is None:
             raise InputError("this is no mistake")
         corpus = experiment_corpus(call.model, call.dataset)
-        if corpus.model is not model:
+        if corpus.runner.model is not model:
             # Someone's LIT model is adapted for each datapoint, whose other inputs it holds fixed.
-            corpus = replace(corpus, model=model)
+            corpus = replace(corpus, runner=Runner(model))
         found = find_cause(corpus, sentence, resolved.error)
     note = "An experiment on the mistake's cause, in which the model is right."
     repair = found.repair and _datapoint(call, found.repair.sentence, note)

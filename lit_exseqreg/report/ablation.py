@@ -164,7 +164,7 @@ def _choose_tags(
     tagged = tag_corpus(model, [sentence for sentence in sentences if sentence.entities])
     evidence = gather(tagged, rows_with_regions(tagged, request), [request])
     ranks = rank_features(evidence, request).ranks
-    ranks = ranks[ranks["label"] == tagged.types.renamed.get(label, label)]
+    ranks = ranks[ranks["label"] == label]
     middle = ranks[ranks["rank"].between(max(TOP, related) + 1, len(ranks) - TOP)]
     middle = middle[middle["regions"] > 0]
     if len(middle) < unrelated:

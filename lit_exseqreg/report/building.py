@@ -8,28 +8,26 @@ import numpy as np
 import pandas as pd
 from typing_extensions import Unpack
 
-from lit_exseqreg.api import Corpus, sentences_for
+from lit_exseqreg.api import Corpus, documents_for
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.diagnosis.experiments import diagnose
 from lit_exseqreg.diagnosis.summary import main_findings
 from lit_exseqreg.diagnosis.tagged import TaggedCorpus, tag_corpus
 from lit_exseqreg.explaining.pipeline import target_finder
 from lit_exseqreg.explaining.request import ALL_LABELS, ENTITIES, GOLD, PREDICTED, Options, Request
+from lit_exseqreg.matching import MatchOption
 from lit_exseqreg.model_loading import ModelLike, as_model
 from lit_exseqreg.report import diagnosis_tables, expectations, page, ranking
 from lit_exseqreg.report.contents import TABLES, ReportContents
 from lit_exseqreg.report.decisive_features import decisive_features, effects_of_all_kinds
 from lit_exseqreg.report.evidence import Evidence, gather, rows_with_regions
 from lit_exseqreg.report.examples import find_examples
-from lit_exseqreg.report.saving import PAGE, write_report
 from lit_exseqreg.scoring.model import TAGS
-from lit_exseqreg.storage import Checkpoint, Output
+from lit_exseqreg.storage import Output
 from lit_exseqreg.storage.spreadsheets import frame_csv
 
+PAGE = "index.html"
 FILES = [PAGE, *(f"{name}.csv" for name in TABLES)]
-
-# By `Model.is_fast`: how many words may be run, in the unit of `TaggedCorpus.word_budget`.
-_RANKING_BUDGETS = {True: 250, False: 2}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -54,7 +52,7 @@ class Report(ReportContents):
         """Writes all the files into the folder `out`, or none. Other files there stay."""
         with Output.folder(out, overwrite=overwrite) as output:
             output.claim([PAGE])
-            write_report(output, self.files())
+            output.replace_all(self.files())
 
 
 def build_report(
@@ -65,7 +63,7 @@ def build_report(
     expected: str | Path | expectations.Expected | None = None,
     title: str = "",
     progress: bool = True,
-    checkpoint: Checkpoint | None = None,
+    match: MatchOption = True,
     **options: Unpack[Options],
 ) -> Report:
     """Finds why a model fails on a corpus, and ranks the features behind each label.
@@ -78,7 +76,7 @@ def build_report(
         title: Names the model and the corpus on the page. By default their names, if they are
             given by name.
         progress: Whether to draw progress bars on standard error.
-        checkpoint: From `Output.checkpoint`: where a slow model's answers are kept for resuming.
+        match: Changes how the model's types are matched with the corpus's, as in `evaluate`.
         options: As for `explain`. The ranking is of the gold regions, if the corpus has them.
             `as_published=True` gives the paper's ranking.
 
@@ -100,14 +98,13 @@ def build_report(
     title = title or f"{source_name(model)} on {source_name(corpus)}"
     model = as_model(model)
     kinds = [kind.name for kind in target_finder(model, request).kinds]
-    if expected is not None and model.labels:
-        expectations.by_label(expected, model.labels)
 
-    sentences = list(sentences_for(model, corpus))
-    tagged = tag_corpus(
-        model, sentences, seed=selection.seed, progress=progress, checkpoint=checkpoint
-    )
-    has_gold = None not in tagged.gold and any(tagged.references)
+    documents = documents_for(model, corpus)
+    tagged = tag_corpus(model, documents, match=match, seed=selection.seed, progress=progress)
+    sentences = tagged.sentences
+    if expected is not None and model.labels:
+        expectations.by_label(expected, map(tagged.types.corpus_label, model.labels))
+    has_gold = tagged.has_gold and any(tagged.references)
     if selection.regions == GOLD and not tagged.has_gold:
         raise InputError("the corpus has no gold regions")
     request = request.changed(regions=selection.regions or (GOLD if has_gold else PREDICTED))
@@ -175,8 +172,12 @@ def _affordable(
     """The sentences to rank features by: a sample, if removing each word would take too long."""
     if request.selection.as_published or (tagged.model.is_fast and kinds == [TAGS]):
         return rows
-    words = tagged.word_budget * _RANKING_BUDGETS[tagged.model.is_fast]
-    return tagged.sample(rows, lambda row: (len(tagged.sentences[row].words) + 1) ** 2, words)
+    words = tagged.words_for(tagged.thresholds.ranking_budget)
+    rows = tagged.sample(rows, lambda row: (len(tagged.sentences[row].words) + 1) ** 2, words)
+    # A sentence is explained by itself, which must not change the model's answer.
+    return [
+        row for row, one in tagged.windows.of(rows).items() if not (one.before or one.after)
+    ] or rows
 
 
 def _published_shortcuts(

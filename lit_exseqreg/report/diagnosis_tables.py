@@ -8,18 +8,19 @@ import numpy as np
 import pandas as pd
 
 from lit_exseqreg.core.sentence import Region, Sentence
-from lit_exseqreg.diagnosis.cues import Shortcut
-from lit_exseqreg.diagnosis.errors import BOUNDARY, Error
+from lit_exseqreg.diagnosis.cues import LearnedCue
 from lit_exseqreg.diagnosis.experiments import Diagnosis
 from lit_exseqreg.diagnosis.findings import Finding
 from lit_exseqreg.diagnosis.probes import Probe
 from lit_exseqreg.diagnosis.tagged import TaggedCorpus
+from lit_exseqreg.matching.errors import BOUNDARY, Error
 
 NOT_EXAMINED = "not examined"
 NO_ENTITY, WRONG_BOUNDARY = "no entity", "wrong boundary"
 
 _EXCERPT_WORDS = 25
 _ERROR = ["sentence", "start", "end", "kind", "gold", "predicted", "gold_text", "predicted_text"]
+_ERROR += ["answered"]
 
 
 def findings_table(findings: Sequence[Finding]) -> pd.DataFrame:
@@ -27,15 +28,15 @@ def findings_table(findings: Sequence[Finding]) -> pd.DataFrame:
     return _table(findings, columns).assign(sentence=[one.example.row for one in findings])
 
 
-def shortcuts_table(shortcuts: Iterable[Shortcut]) -> pd.DataFrame:
-    return _table(shortcuts, Shortcut.COLUMNS)
+def shortcuts_table(shortcuts: Iterable[LearnedCue]) -> pd.DataFrame:
+    return _table(shortcuts, LearnedCue.COLUMNS)
 
 
 def errors_table(diagnosis: Diagnosis) -> pd.DataFrame:
     tagged = diagnosis.tagged
     doubts = {doubt.error: doubt.score for doubt in diagnosis.doubts}
     rows = []
-    for error in tagged.all_errors:
+    for error in tagged.errors:
         cause, favouring = diagnosis.causes.get(error), diagnosis.favouring.get(error, ())
         rows.append(
             {
@@ -45,7 +46,9 @@ def errors_table(diagnosis: Diagnosis) -> pd.DataFrame:
                 "repair": excerpt(*cause.repair) if cause and cause.repair else "",
                 "favoured_by": ", ".join(f"{one.name} ({size:+.1f})" for one, size in favouring),
                 "doubt": doubts.get(error, np.nan),
-                "shared_type": tagged.has_shared_type(error),
+                "shared_type": all(
+                    tagged.is_judged(r.label) for r in (error.gold, error.predicted) if r
+                ),
             }
         )
     more = ["cause", "experiment", "repair", "favoured_by", "doubt", "shared_type"]
@@ -69,7 +72,7 @@ def confusion_table(tagged: TaggedCorpus) -> pd.DataFrame:
         for gold, predicted in zip(tagged.gold, tagged.predictions, strict=True)
         for one in {*(gold or ())} & {*predicted}
     )
-    for error in tagged.all_errors:
+    for error in tagged.errors:
         gold, said = (one.label if one else NO_ENTITY for one in (error.gold, error.predicted))
         counts[gold, WRONG_BOUNDARY if error.kind == BOUNDARY else said] += 1
     labels = sorted({str(label) for pair in counts for label in pair} - {NO_ENTITY, WRONG_BOUNDARY})
@@ -117,6 +120,8 @@ def _error_cells(tagged: TaggedCorpus, error: Error) -> dict[str, Any]:
     for side, region in (("gold", error.gold), ("predicted", error.predicted)):
         cells[side] = region.label if region else ""
         cells[f"{side}_text"] = excerpt_parts(sentence, region)[1] if region else ""
+    said = tagged.said(error.row, error.region_to_explain)
+    cells["answered"] = ", ".join(dict.fromkeys(str(one.label) for one in said))
     return cells | {"text": excerpt(sentence, error.region)}
 
 

@@ -1,7 +1,8 @@
 """A corpus's explanations as two flat tables, which grow with the features that are present."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -61,22 +62,30 @@ def gather(tagged: TaggedCorpus, rows: Sequence[int], requests: Sequence[Request
     """
     is_gold = requests[0].selection.regions == GOLD
 
-    def explain(batch: Sequence[tuple[int, Sentence]]) -> Iterator[list[Any]]:
-        sentences = [
-            replace(s, entities=tagged.references[row]) if is_gold else s for row, s in batch
-        ]
+    def explain(batch: Sequence[int]) -> list[list[list[Any]]]:
+        sentences = [tagged.sentences[row] for row in batch]
+        if is_gold:
+            sentences = [_with_models_types(tagged, row) for row in batch]
+        records: list[list[list[Any]]] = [[] for _ in batch]
         for request in requests:
             for one in explain_sentences(tagged.model, sentences, request):
-                yield _record(tagged, batch[one.index][0], one, is_gold)
+                if not tagged.has_gold or tagged.is_judged(tagged.types.corpus_label(one.label)):
+                    records[one.index].append(_record(tagged, batch[one.index], one, is_gold))
+        return records
 
     numbers: dict[tuple[Any, ...], int] = {}
     regions: list[tuple[Any, ...]] = []
     features: dict[tuple[str, str], int] = {}
     columns: dict[str, list[Any]] = {name: [] for name in _ENTRY_TYPES}
-    items = [(row, tagged.sentences[row]) for row in rows]
     # A fast model batches by itself. Another reads a sentence about once for each word.
-    power = 1 if tagged.model.is_fast else 2
-    records = tagged.in_batches(items, explain, lambda one: len(one[1].words) ** power, "ranking")
+    of_rows = tagged.runner.each(
+        rows,
+        explain,
+        sentence=tagged.sentences.__getitem__,
+        runs=lambda row: 1 if tagged.model.is_fast else len(tagged.sentences[row].words),
+        task="ranking",
+    )
+    records = chain.from_iterable(filter(None, of_rows))
     for (row, positions, *facts), names, inside, weights, effects in records:
         region = (row, tuple(positions), *facts)
         number = numbers.setdefault(region[:4], len(numbers))
@@ -94,13 +103,19 @@ def gather(tagged: TaggedCorpus, rows: Sequence[int], requests: Sequence[Request
     )
 
 
+def _with_models_types(tagged: TaggedCorpus, row: int) -> Sentence:
+    gold = (tagged.types.model_region(one, tagged.answered[row]) for one in tagged.references[row])
+    return replace(tagged.sentences[row], entities=tuple(gold))
+
+
 def _record(tagged: TaggedCorpus, row: int, one: Explanation, is_gold: bool) -> list[Any]:
-    """An explanation in plain values, which a checkpoint can store."""
+    """An explanation in plain values, under the corpus's name for its label."""
     others, positions = (tagged.predictions if is_gold else tagged.gold)[row], one.region.positions
-    differs = others is not None and one.region not in others
+    differs = others is not None and tagged.types.rename(one.region) not in others
+    label = tagged.types.corpus_label(one.label)
     other = describe_regions(one.sentence, others or (), one.region, "{} [{}]") if differs else ""
     return [
-        [row, positions, one.text, one.label, float(one.probability), other, one.is_flat],
+        [row, positions, one.text, label, float(one.probability), other, one.is_flat],
         [(feature.kind, feature.name) for feature in one.features],
         [feature.positions[0] in positions for feature in one.features],
         one.weights.tolist(),

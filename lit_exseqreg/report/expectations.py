@@ -7,8 +7,8 @@ import pandas as pd
 
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.corpora import load_table
+from lit_exseqreg.matching import match_types
 from lit_exseqreg.report.ranking import TOP
-from lit_exseqreg.scoring.type_matching import match_types
 
 Expected = Mapping[str, Iterable[str]]
 _COUNTS = ["true_positives", "true_negatives", "false_positives", "false_negatives"]
@@ -23,15 +23,12 @@ def load_expected(path: str | Path, encoding: str = "utf-8") -> Expected:
 
 
 def by_label(expected: Expected, labels: Iterable[str]) -> dict[str, set[str]]:
-    """The expected features, in folded case, under the model's names for the labels."""
+    """The expected features, in folded case, for each of `labels` that has any."""
     types = match_types(labels, expected)
-    if not types.shared:
+    if not types.names:
         theirs, ours = ", ".join(expected), ", ".join(types.model_only)
         raise InputError(f"the expected features are for {theirs}, and not for {ours}")
-    wanted: dict[str, set[str]] = {label: set() for label in types.shared}
-    for label, features in expected.items():
-        wanted.get(types.renamed.get(label, label), set()).update(map(str.casefold, features))
-    return wanted
+    return {label: set(map(str.casefold, expected[name])) for label, name in types.names.items()}
 
 
 def expected_agreement(ranks: pd.DataFrame, expected: Expected) -> pd.DataFrame:

@@ -7,11 +7,10 @@ from typing import Any
 import pandas as pd
 
 from lit_exseqreg.diagnosis import causes, summary
-from lit_exseqreg.diagnosis.errors import KINDS
 from lit_exseqreg.diagnosis.glossary import describe_tag
 from lit_exseqreg.diagnosis.tagged import TaggedCorpus
 from lit_exseqreg.display import pages
-from lit_exseqreg.evaluation import EntityScores
+from lit_exseqreg.matching.errors import KINDS
 from lit_exseqreg.report.contents import ReportContents
 from lit_exseqreg.report.diagnosis_tables import NOT_EXAMINED, excerpt_parts
 from lit_exseqreg.report.figures import importance_figure
@@ -49,7 +48,7 @@ def render(report: ReportContents) -> tuple[str, dict[str, str]]:
         report=report,
         about=about,
         tagged=tagged,
-        scores=_scores(tagged),
+        scores=tagged.scores(),
         names_or_context=summary.names_or_context(report.diagnosis.probes),
         **_errors(report),
         measure=measure,
@@ -75,17 +74,6 @@ def shown_ranks(ranks: pd.DataFrame) -> pd.DataFrame:
     is_high = ranks[["rank", "effect_rank"]].min(axis=1) <= _ENDS
     is_low = ranks["rank"] > ranks.groupby("label")["rank"].transform("max") - TOP
     return ranks[is_high | is_low | (ranks["information_rank"] <= TOP)]
-
-
-def _scores(tagged: TaggedCorpus) -> EntityScores:
-    """Over the types that the model and the corpus share."""
-    right = gold = predicted = 0
-    for truth, said in zip(tagged.gold, tagged.predictions, strict=True):
-        if truth is not None:
-            right += len({*truth} & {*said})
-            gold += sum(one.label not in tagged.unshared_types for one in truth)
-            predicted += sum(one.label not in tagged.unshared_types for one in said)
-    return EntityScores.from_counts(right, gold, predicted)
 
 
 def _errors(report: ReportContents) -> dict[str, Any]:
@@ -116,7 +104,7 @@ def _evidence(examples: pd.DataFrame, tagged: TaggedCorpus) -> dict[str, Any]:
     columns = ["label", "feature", "kind", "side", "effect", "probability", "other", "sentence"]
     rows = examples.round(4)[[*columns, "positions"]].to_dict("records")
     for row in rows:
-        if tagged.model.regions_are_in_input:
+        if tagged.can_edit:
             sentence = tagged.sentences[row["sentence"]]
             row["start"], row["end"] = sentence.character_span(row["positions"])
     sentences = zip(examples["sentence"].tolist(), examples["words"], strict=True)

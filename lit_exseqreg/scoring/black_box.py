@@ -10,6 +10,7 @@ import numpy as np
 from lit_exseqreg.core.batching import batches
 from lit_exseqreg.core.sentence import Region, Sentence
 from lit_exseqreg.scoring.model import Model, Query
+from lit_exseqreg.scoring.noise import Scored
 from lit_exseqreg.text.edits import Edit, Edited, apply_edits
 
 Output = TypeVar("Output")
@@ -83,16 +84,37 @@ class BlackBox(Model, Generic[Output]):
         return [cut.get(sentence, sentence) for sentence in sentences]
 
     def predict(self, sentences: Sequence[Sentence]) -> list[tuple[Region, ...]]:
+        worded, outputs = self._outputs(sentences)
+        found = iter(self.decode(worded, outputs) if worded else ())
+        return [next(found) if sentence.words else () for sentence in sentences]
+
+    def predict_scored(self, sentences: Sequence[Sentence]) -> list[Scored]:
+        worded, outputs = self._outputs(sentences)
+        found = self.decode(worded, outputs) if worded else []
+        readings = [
+            Reading(at, worded[at], region, Query.after(worded[at], region))
+            for at, regions in enumerate(found)
+            for region in regions
+        ]
+        rows = self.read(outputs, readings) if readings else ()
+        scored = iter(self.with_scores(found, [one.query for one in readings], rows))
+        return [next(scored) if sentence.words else {} for sentence in sentences]
+
+    def _outputs(self, sentences: Sequence[Sentence]) -> tuple[list[Sentence], list[Output]]:
+        """The sentences that have words, and the model's output for each."""
         # What `prepare` ran is used once only, as the user's model may change between calls.
         known, self._prepared = self._prepared, {}
         outputs = {**known, **self._run_unedited(one for one in sentences if one not in known)}
         worded = [sentence for sentence in sentences if sentence.words]
-        found = iter(self.decode(worded, [outputs[one] for one in worded]) if worded else ())
-        return [next(found) if sentence.words else () for sentence in sentences]
+        return worded, [outputs[one] for one in worded]
+
+    @property
+    def _most_words(self) -> int:
+        return 0 if self.runs_alone else self.batch_words
 
     def predict_edited(self, sentences: Sequence[Edited]) -> list[Sentence | None]:
         found: list[Sentence | None] = []
-        for batch in batches(sentences, lambda one: len(one.sentence.words), self.batch_words):
+        for batch in batches(sentences, lambda one: len(one.sentence.words), self._most_words):
             outputs, cut = self.run(batch), [edited.sentence for edited in batch]
             if self.reads_text:
                 cut = [s.split_at(self.boundaries(o)) for s, o in zip(cut, outputs, strict=True)]
@@ -120,7 +142,7 @@ class BlackBox(Model, Generic[Output]):
             for query in queries
         ]
         sizes = {key: self.size_in_batch(sentence) for key, sentence in sentences.items()}
-        for keys in batches(askers, lambda key: sizes[key[0]], self.batch_words):
+        for keys in batches(askers, lambda key: sizes[key[0]], self._most_words):
             edited = [self.edit(sentences[key], edits) for key, edits in keys]
             cells = [(at, *cell) for at, key in enumerate(keys) for cell in askers[key]]
             readings = [self._reading(at, edited[at], queries[index]) for at, index, _ in cells]
@@ -136,6 +158,6 @@ class BlackBox(Model, Generic[Output]):
     def _run_unedited(self, sentences: Iterable[Sentence]) -> dict[Sentence, Output]:
         distinct = dict.fromkeys(sentence for sentence in sentences if sentence.words)
         outputs: dict[Sentence, Output] = {}
-        for batch in batches(distinct, lambda sentence: len(sentence.words), self.batch_words):
+        for batch in batches(distinct, lambda sentence: len(sentence.words), self._most_words):
             outputs.update(zip(batch, self.run([Edited(one) for one in batch]), strict=True))
         return outputs

@@ -12,6 +12,7 @@ from lit_exseqreg.core.batching import batches
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Analysis, Region, Sentence
 from lit_exseqreg.core.spans import OUTSIDE
+from lit_exseqreg.scoring.noise import Noise, Scored
 from lit_exseqreg.text.edits import Edit, Edited, MaskWord, ReplaceTag, ReplaceWords, apply_edits
 
 WORDS, TAGS = "words", "tags"
@@ -106,6 +107,11 @@ class Model(ABC):
             adds to `labels`, and `add_labels` can add one that it has not yet given.
         scores_only_answers: Whether a probability above zero means that the model gives the label,
             however low it is and whatever other labels the region has.
+        fingerprint: Changes whenever the model's answers may. `None` if that cannot be known.
+        is_repeatable: Whether the same text is known to get the same answer in any batch.
+        noise: How much its answers to one text differ, once a `Runner` has measured that.
+        runs_alone: Whether each text must be a batch of its own, to get the same answer each time.
+        stores_answers: Whether it keeps each text's answer in the active `AnswerStore` by itself.
     """
 
     labels: tuple[str, ...]
@@ -117,6 +123,11 @@ class Model(ABC):
     regions_are_in_input = True
     lists_all_labels = True
     scores_only_answers = False
+    fingerprint: str | None = None
+    is_repeatable = False
+    noise: Noise | None = None
+    runs_alone = False
+    stores_answers = False
 
     @abstractmethod
     def predict(self, sentences: Sequence[Sentence]) -> list[tuple[Region, ...]]:
@@ -140,6 +151,28 @@ class Model(ABC):
             for batch in batches(plain, lambda query: len(query.sentence.words), _BATCH_WORDS)
         )
         return [np.concatenate([next(rows) for _ in query.removed]) for query in queries]
+
+    def predict_scored(self, sentences: Sequence[Sentence]) -> list[Scored]:
+        """As `predict`, with each region's probability. A subclass may save the second run."""
+        found = self.predict(sentences)
+        pairs = zip(sentences, found, strict=True)
+        queries = [Query.after(sentence, one) for sentence, regions in pairs for one in regions]
+        return self.with_scores(
+            found, queries, [r[0] for r in self.answer(queries)] if queries else []
+        )
+
+    def with_scores(
+        self,
+        found: Sequence[Sequence[Region]],
+        queries: Sequence[Query],
+        rows: Iterable[np.ndarray],
+    ) -> list[Scored]:
+        """Pairs the regions in `found` with their labels' probabilities, from a row for each."""
+        scores = (
+            float(row[self.labels_of(query.sentence, query.region).index(str(query.region.label))])
+            for query, row in zip(queries, rows, strict=True)
+        )
+        return [{region: next(scores) for region in regions} for regions in found]
 
     def prepare(self, sentences: Sequence[Sentence]) -> list[Sentence]:
         """Adds what the model needs beyond the words. The other methods take prepared sentences.

@@ -28,11 +28,12 @@ class Output:
 
     Attributes:
         path: The file or folder, with `~` and `..` resolved.
+        private: A hidden folder for unfinished work.
     """
 
     def __init__(self, path: Path, folder: Path, private: Path, overwrite: bool) -> None:
         self.path = path
-        self._folder, self._private, self._overwrite = folder, private, overwrite
+        self._folder, self.private, self._overwrite = folder, private, overwrite
         self._may_replace: Callable[[Path], bool] = lambda _: False
         self._finished_with: Checkpoint | None = None
 
@@ -109,7 +110,7 @@ class Output:
                 `repr` must be complete, and the same in every process.
             keep: Whether the work stays after the run has succeeded.
         """
-        checkpoint = Checkpoint(self._private / "work", settings, sentences)
+        checkpoint = Checkpoint(self.private / "work", settings, sentences)
         self._finished_with = None if keep else checkpoint
         return checkpoint
 
@@ -120,22 +121,21 @@ class Output:
         # Content that is made as it is written may open more inputs.
         replace_files(contents, last_check=lambda: self.claim(files))
 
-    def replace_all(self, files: Mapping[str, str], unlisted: Iterable[Path] = ()) -> None:
+    def replace_all(self, files: Mapping[str, str]) -> None:
         """As `write`, and deletes what an earlier `replace_all` wrote here and this one does not.
 
         A file that the user has since changed, or that is an input, is not deleted.
 
         Args:
             files: Each file's text, by its path within the folder.
-            unlisted: Earlier output from a release that kept no list of its files.
         """
         self.claim(files)
         contents = {self._folder / name: text for name, text in files.items()}
-        earlier = [*unlisted, *filter(self.wrote, map(self._folder.joinpath, self._manifest()))]
+        earlier = filter(self.wrote, map(self._folder.joinpath, self._manifest()))
         stale = [one for one in {*earlier} - {*contents} if not _role_as_input(one)]
         hashes = {name: hashlib.sha256(text.encode()).hexdigest() for name, text in files.items()}
         manifest = json.dumps({"version": _MANIFEST_VERSION, "files": hashes})
-        replace_files({self._private / "files.json": manifest, **contents}, stale)
+        replace_files({self.private / "files.json": manifest, **contents}, stale)
 
     def wrote(self, path: Path) -> bool:
         """Returns whether a file of the folder is just as the last `replace_all` left it."""
@@ -144,11 +144,11 @@ class Output:
 
     def _manifest(self) -> dict[str, str]:
         try:
-            listed = json.loads((self._private / "files.json").read_bytes())["files"]
+            listed = json.loads((self.private / "files.json").read_bytes())["files"]
         except (OSError, ValueError, KeyError):
             return {}
         # The folder may have come from someone else, and its list must not reach outside it.
-        home = self._private.parent
+        home = self.private.parent
         return {
             name: digest
             for name, digest in listed.items()
@@ -159,10 +159,10 @@ class Output:
     def _locked(self) -> Iterator["Output"]:
         from filelock import FileLock, Timeout  # Late, as it would slow down `--help`.
 
-        created = list(takewhile(lambda folder: not folder.exists(), self._private.parents))
+        created = list(takewhile(lambda folder: not folder.exists(), self.private.parents))
         try:
-            self._private.mkdir(parents=True, exist_ok=True)
-            lock = FileLock(self._private / "lock").acquire(timeout=0)
+            self.private.mkdir(parents=True, exist_ok=True)
+            lock = FileLock(self.private / "lock").acquire(timeout=0)
         except Timeout:
             raise InputError(f"another run is writing {self.path}") from None
         except OSError as error:
@@ -175,8 +175,8 @@ class Output:
             finally:
                 # Whatever is still empty goes, so that a refused run leaves nothing behind.
                 with contextlib.suppress(OSError):
-                    (self._private / "lock").unlink()
-                    for folder in (self._private, *created):
+                    (self.private / "lock").unlink()
+                    for folder in (self.private, *created):
                         folder.rmdir()
 
 

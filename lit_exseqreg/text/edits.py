@@ -177,7 +177,7 @@ def _replace_tags(sentence: Sentence, edits: Sequence[ReplaceTag]) -> Sentence:
                 Analysis(root, tuple(t for tag in tags for t in (new if tag == old else (tag,))))
                 for root, tags in candidates[at]
             )
-    return Sentence(sentence.words, tuple(candidates), written=sentence.written)
+    return replace(sentence, candidates=tuple(candidates), entities=None, gold_analyses=None)
 
 
 def _replace_words(
@@ -196,6 +196,7 @@ def _replace_words(
         tuple(words),
         None if sentence.candidates is None else tuple(candidates),
         written=None if sentence.written is None else _rewritten(sentence, changes, is_mask),
+        sentence_starts=sentence.sentence_starts and _moved_starts(sentence, changes, len(words)),
     )
     if all(len(change.words) == change.stop - change.start for change in changes):
         return Edited(changed)
@@ -208,6 +209,27 @@ def _replace_words(
         moves += [range(first, first + len(change.words))] * count
         shift += len(change.words) - count
     return Edited(changed, moves=tuple(moves))
+
+
+def _moved_starts(
+    sentence: Sentence, changes: Sequence[ReplaceWords], length: int
+) -> tuple[int, ...]:
+    """Where a record's sentences start after the changes. Inserted words join the one after."""
+
+    def moved(start: int) -> int:
+        earlier = (one for one in changes if one.start < start)
+        return start + sum(len(one.words) - (min(one.stop, start) - one.start) for one in earlier)
+
+    return tuple(sorted({*map(moved, sentence.sentence_starts)} - {0, length}))
+
+
+def shifted(edit: Edit, words: int) -> Edit:
+    """The same edit, after so many words were put before its sentence."""
+    if isinstance(edit, MaskWord):
+        return MaskWord(edit.position + words)
+    if isinstance(edit, ReplaceTag):
+        return edit._replace(positions=tuple(at + words for at in edit.positions))
+    return edit._replace(start=edit.start + words, stop=edit.stop + words)
 
 
 def _new_candidates(

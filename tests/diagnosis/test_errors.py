@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from nervaluate import Evaluator
 
 from lit_exseqreg import Region
-from lit_exseqreg.diagnosis.errors import find_errors
+from lit_exseqreg.matching.errors import find_errors
 from tests.toys import IOB2, entities_from_tags
 
 TAGS = st.lists(st.sampled_from(IOB2), min_size=9, max_size=9)

@@ -1,0 +1,66 @@
+"""Every number that decides what a diagnosis runs or concludes, with its reason."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    """The report, `diff` and `augment` all read these from `TaggedCorpus.thresholds`.
+
+    A budget counts the words that the model reads, so that results do not depend on the machine.
+    Its unit is the corpus's length, kept within `unit_words`. Of a pair of budgets, the second is
+    for a model that `is_fast`.
+    """
+
+    # A small corpus still needs enough trials, and a large one no more than a middling one.
+    unit_words: tuple[int, int] = (10_000, 40_000)
+    cause_budget: tuple[float, float] = (4, 25)
+    # Enough for a few hundred errors, so that a small corpus has all of them examined.
+    fewest_cause_words: int = 100_000
+    # Each of up to five probes gets this.
+    probe_budget: float = 0.6
+    margin_budget: tuple[float, float] = (2, 50)
+    cue_budget: float = 4
+    # The part of `cue_budget` that goes to choosing which cues to test.
+    screening_share: float = 0.35
+    ranking_budget: tuple[float, float] = (2, 250)
+
+    # Other names, and other sentences, tried for each error. Odd, so that there is a majority.
+    swaps: int = 5
+
+    # A probe that loses less recall than this is not worth a finding or a remedy.
+    least_probe_loss: float = 0.05
+
+    # A cue must go with this many different names, so that no name is listed for being itself.
+    fewest_cue_names: int = 4
+    # A few sentences weed out the cues that do nothing, and the rest are tested on many.
+    screened_cues: int = 160
+    screening_hosts: int = 10
+    tested_cues: int = 48
+    testing_hosts: int = 48
+    # Planting a cue must change this share of answers more than a control edit does.
+    least_cue_effect: float = 0.15
+    cue_significance: float = 0.01
+    # Even a real cue is wrong in some of the answers that it decides, as those are the hard ones.
+    tolerated_errors: float = 0.35
+    harm_significance: float = 0.05
+    # Fewer wrong names than this say too little to call a cue suspect.
+    fewest_harmed: int = 6
+    # A suspect cue is serious if it harms this share of the entities, or flips half of the trials.
+    serious_share: float = 0.01
+    serious_effect: float = 0.5
+
+    # In `diff`. One-sided, and strict because one comparison makes some twenty checks.
+    diff_significance: float = 0.001
+    # A type of which nothing is found any more fails with this little evidence: four names.
+    vanished_significance: float = 0.1
+    # A pass must rule out, this surely, a drop this far past the allowed one: 0.1 by default.
+    doubt_significance: float = 0.01
+    drop_to_rule_out: float = 0.08
+    # Added to the allowed drop: another training seed moves these further than the overall score.
+    type_margin: float = 0.04
+    probe_margin: float = 0.13
+    shortcut_margin: float = 0.38
+
+
+THRESHOLDS = Thresholds()

@@ -1,0 +1,381 @@
+"""The one place where a model is run on many texts: batches, stored answers, failures and noise."""
+
+import logging
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import chain, islice
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from lit_exseqreg.core.batching import batches
+from lit_exseqreg.core.errors import InputError
+from lit_exseqreg.core.progress import progress_bar
+from lit_exseqreg.core.sentence import Region, Sentence
+from lit_exseqreg.scoring.gradients import GradientQuery, Gradients
+from lit_exseqreg.scoring.model import Model, Query
+from lit_exseqreg.scoring.noise import Noise, Scored, largest_change
+from lit_exseqreg.storage import AnswerStore, key_of
+from lit_exseqreg.text.edits import Edited
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_logger = logging.getLogger(__name__)
+
+# By `Model.is_fast`. A slow model's batches are small, so that a stopped run loses little.
+_BATCH_WORDS = {True: 40_000, False: 4_000}
+# A run ends once more texts than both of these have failed.
+_TOLERATED_FAILURES, _TOLERATED_SHARE = 3, 0.02
+# One text in twenty is asked about twice, within these limits.
+_FEWEST_REPEATED, _MOST_REPEATED = 4, 16
+_SHORT_TEXT, _REPEATED_WORDS = 5, 60
+# A retrained model moves nearly every probability by more than this.
+_CHANGED_SCORE = 1e-4
+# Methods that give the same model in another form, whose answers are stored apart.
+_VIEWS = ("as_published", "disambiguation", "strict")
+_FIRST_ANSWERS = key_of("first answers")
+
+
+class QueryLimitError(InputError):
+    """The user's cap on queries is reached. It ends the run, and is no failure of a text."""
+
+
+class Answer(NamedTuple):
+    """A text as the model prepared it, and the regions found in it with their probabilities."""
+
+    sentence: Sentence
+    found: Scored
+
+
+@dataclass
+class Ledger:
+    """What a runner has done so far.
+
+    Attributes:
+        queries: How many edited inputs, or points on a gradient's path, were asked about.
+        texts: How many items were given to `Runner.each`.
+        words: The length of the distinct sentences that `find_regions` was asked about. It does
+            not depend on what was stored, so that a resumed run stops where a whole one would.
+        failures: The error message for each text on which the model failed.
+        has_forgotten: Whether stored answers were discarded, because the model has changed.
+        error: The latest exception that the model itself raised.
+    """
+
+    queries: int = 0
+    texts: int = 0
+    words: int = 0
+    failures: dict[str, str] = field(default_factory=dict)
+    has_forgotten: bool = False
+    error: Exception | None = None
+    has_succeeded: bool = False
+    is_checked: bool = False
+    seen: set[int] = field(default_factory=set, repr=False)
+
+
+class Runner:
+    """Stands in for a model wherever one is taken, and adds what any long run needs.
+
+    Args:
+        store: Where the answers are kept. Without one, a runner remembers the regions that the
+            model found, but not the probabilities that it gave to `answer`.
+        progress: Whether to draw progress bars on standard error.
+    """
+
+    def __init__(
+        self, model: Model, store: AnswerStore | None = None, *, progress: bool = False
+    ) -> None:
+        self.model, self.progress, self.ledger = model, progress, Ledger()
+        self.store = store or AnswerStore()
+        self._stores_probabilities = store is not None and not model.stores_answers
+        self._view = ""
+
+    @classmethod
+    def of(cls, model: Any, *, progress: bool = False) -> Any:
+        """`model` itself if it is a runner, or else a new runner for it."""
+        return model if isinstance(model, Runner) else cls(model, progress=progress)
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> Any:
+        """Makes `isinstance` see what kind of model this stands in for."""
+        return self.model.__class__
+
+    def __getattr__(self, name: str) -> Any:
+        found = getattr(self.model, name)
+        return partial(self._for_view, name) if name in _VIEWS else found
+
+    def afresh(self) -> "Runner":
+        """A runner that asks the model again, whatever this one has stored."""
+        other = Runner(self.model)
+        other.ledger = self.ledger
+        return other
+
+    def prepare(self, sentences: Sequence[Sentence]) -> list[Sentence]:
+        with self._calling():
+            return self.model.prepare(sentences)
+
+    def predict(self, sentences: Sequence[Sentence]) -> list[tuple[Region, ...]]:
+        with self._calling():
+            return self.model.predict(sentences)
+
+    def predict_edited(self, sentences: Sequence[Edited]) -> list[Sentence | None]:
+        with self._calling(len(sentences)):
+            return self.model.predict_edited(sentences)
+
+    def gradients(self, queries: Sequence[GradientQuery]) -> list[Gradients]:
+        with self._calling(sum(len(query.scales) for query in queries)):
+            return self.model.gradients(queries)  # type: ignore[attr-defined]
+
+    def answer(self, queries: Sequence[Query]) -> list[np.ndarray]:
+        """As `Model.answer`. With a store, the model is asked only about new removals."""
+        with self._calling(sum(len(query.removed) for query in queries)):
+            if not self._stores_probabilities:
+                return self.model.answer(queries)
+            cells = [(query, *row) for query in queries for row in enumerate(self._keys(query))]
+            rows = iter(self.store.answers(cells, lambda cell: cell[2], self._answer_rows))
+        return [np.array(list(islice(rows, len(query.removed)))) for query in queries]
+
+    probabilities = answer
+
+    def tag_texts(self, texts: Sequence[Sentence]) -> list[Answer | None]:
+        """Prepares texts and finds their regions. A text on which the model fails gets `None`."""
+        self.check_repeatability(texts)
+        return self.each(texts, self._tag, task="tagging")
+
+    def find_regions(
+        self, sentences: Sequence[Sentence], task: str, repeat: int = 0
+    ) -> list[tuple[Region, ...] | None]:
+        """The regions in prepared sentences, or `None` where the model fails.
+
+        Args:
+            task: Names the progress bar.
+            repeat: A number above 0 asks the model again, whatever it said before.
+        """
+
+        def ask(batch: Sequence[Sentence]) -> list[tuple[Region, ...]]:
+            with self._calling(store=AnswerStore() if repeat else None):
+                if self.model.stores_answers:
+                    return self.model.predict(batch)
+                key = partial(self._key, f"regions {repeat}")
+                stored = self.store.answers(batch, key, self.model.predict)
+            return [tuple(Region(tuple(at), label) for at, label in found) for found in stored]
+
+        new = {hash(one): len(one.words) for one in sentences if hash(one) not in self.ledger.seen}
+        self.ledger.seen.update(new)
+        self.ledger.words += sum(new.values())
+        return self.each(sentences, ask, task=task)
+
+    def each(
+        self,
+        items: Sequence[Item],
+        run: Callable[[Sequence[Item]], Iterable[Result]],
+        *,
+        sentence: Callable[[Item], Sentence] = lambda item: item,  # type: ignore[assignment,return-value]
+        runs: Callable[[Item], int] = lambda _: 1,
+        task: str | None = None,
+    ) -> list[Result | None]:
+        """Runs items through the model in batches. One on which the model fails gets `None`.
+
+        Args:
+            run: Gives a result for each item of a batch, by calling this runner's methods.
+            sentence: The text of an item, if the items are not sentences.
+            runs: About how many edited copies of its text an item has the model read.
+            task: Names the progress bar. Without it, none is drawn.
+
+        Raises:
+            InputError: If many texts have failed. If all have, the model's own error is raised.
+        """
+
+        def words(item: Item) -> int:
+            return runs(item) * len(sentence(item).words)
+
+        self.ledger.texts += len(items)
+        results: list[Result | None] = []
+        shown, total = bool(self.progress and task), sum(map(words, items))
+        with progress_bar(None, "words", shown, total=total, desc=task) as bar:
+            for batch in batches(items, words, _BATCH_WORDS[self.model.is_fast]):
+                results += self._without_failures(batch, run, sentence)
+                bar.update(sum(map(words, batch)))
+        if items and self.ledger.error and not self.ledger.has_succeeded:
+            raise self.ledger.error
+        return results
+
+    def check_repeatability(self, texts: Sequence[Sentence]) -> None:
+        """Asks about a few texts in a batch and then alone, and sets `Model.noise`.
+
+        If the answers differ only in batches, the model is run on one text at a time from now on.
+        Answers that an earlier run stored are discarded if the model has changed since.
+        """
+        model, ledger = self.model, self.ledger
+        is_new = model.noise is None or (self.store.path and not ledger.is_checked)
+        if not is_new or model.is_repeatable or not (sample := _sample(texts)):
+            return
+        ledger.is_checked = True
+        earlier = self.store.find([_FIRST_ANSWERS]).get(_FIRST_ANSWERS)
+        if earlier and (model.fingerprint or self._answers_as_before(sample, *earlier[1:])):
+            model.runs_alone, model.noise = earlier[0], Noise(*earlier[1])
+            return
+        if earlier:
+            _logger.warning("The model has changed, so its stored answers are not used.")
+            self.store.clear()
+            ledger.has_forgotten = True
+        first, second = self._ask(sample, self.store), self._ask_alone(sample)
+        if _noise(first, second).share:
+            first = self._ask_alone(sample)
+            model.runs_alone = not _noise(first, second).share
+            if model.runs_alone:
+                self.store.clear()
+        model.noise = _noise(first, second)
+        if model.noise.share:
+            _logger.warning(model.noise)
+        steady = {
+            self._key("", text).hex(): list(one.items())
+            for text, one, other in zip(sample, second, first, strict=True)
+            if one is not None and other is not None and not _noise([one], [other]).share
+        }
+        self.store.save([(_FIRST_ANSWERS, (model.runs_alone, model.noise, steady))])
+
+    def _answers_as_before(
+        self, sample: Sequence[Sentence], noise: Sequence[float], steady: dict[str, Any]
+    ) -> bool:
+        """An answer that differs is asked for again, as the model may be a little random."""
+
+        def differs(text: Sentence) -> bool:
+            [found], before = self._ask_alone([text]), _scored(steady[self._key("", text).hex()])
+            return found is not None and largest_change(found, before) > _CHANGED_SCORE
+
+        known = [text for text in sample if self._key("", text).hex() in steady]
+        changed = sum(differs(text) and differs(text) for text in known)
+        return changed <= noise[0] * len(known) and bool(known or noise[0])
+
+    def _ask(self, texts: Sequence[Sentence], store: AnswerStore) -> list[Scored | None]:
+        """Each text's regions by their characters, since `prepare` may cut the words otherwise."""
+
+        def ask(batch: Sequence[Sentence]) -> Iterator[Scored]:
+            with self._calling(store=store):
+                prepared = self.model.prepare(batch)
+                found = self.model.predict_scored(prepared)
+            by_words = not self.model.reads_text or not self.model.regions_are_in_input
+            for one, scored in zip(prepared, found, strict=True):
+                yield {
+                    Region(at if by_words else one.character_span(at), label): score
+                    for (at, label), score in scored.items()
+                }
+
+        return self._without_failures(texts, ask, None)
+
+    def _ask_alone(self, texts: Sequence[Sentence]) -> list[Scored | None]:
+        return [self._ask([text], AnswerStore())[0] for text in texts]
+
+    def _tag(self, texts: Sequence[Sentence]) -> Iterator[Answer]:
+        model = self.model
+
+        def ask(new: Sequence[Sentence]) -> Iterator[Any]:
+            ready = model.prepare(new)
+            for text, one, found in zip(new, ready, model.predict_scored(ready), strict=True):
+                cuts = list(chain(*one.offsets)) if len(one.words) > len(text.words) else []
+                yield cuts, list(found.items())
+
+        with self._calling():
+            if model.stores_answers or not self.store.path:
+                ready = model.prepare(texts)
+                return map(Answer, ready, model.predict_scored(ready))
+            stored = self.store.answers(texts, partial(self._key, "tagging"), ask)
+            # Preparing runs a model that reads text, so there its stored cuts are made instead.
+            ready = [text.split_at(cuts) for text, (cuts, _) in zip(texts, stored, strict=True)]
+            ready = ready if model.reads_text else model.prepare(texts)
+        return map(Answer, ready, (_scored(found) for _, found in stored))
+
+    def _without_failures(
+        self,
+        batch: Sequence[Item],
+        run: Callable[[Sequence[Item]], Iterable[Result]],
+        sentence: Callable[[Item], Sentence] | None,
+    ) -> list[Result | None]:
+        """Halves a batch that fails, down to single items. `sentence` names those, if given."""
+        try:
+            results: list[Result | None] = list(run(batch))
+        except Exception as error:
+            if error is not self.ledger.error:
+                raise
+            if len(batch) == 1:
+                if sentence:
+                    self._count_failure(sentence(batch[0]).text, error)
+                return [None]
+        else:
+            self.ledger.has_succeeded |= bool(sentence)
+            return results
+        halves = batch[: len(batch) // 2], batch[len(batch) // 2 :]
+        return [one for half in halves for one in self._without_failures(half, run, sentence)]
+
+    def _count_failure(self, text: str, error: Exception) -> None:
+        ledger = self.ledger
+        reason = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+        ledger.failures[text] = reason
+        if len(ledger.failures) > max(_TOLERATED_FAILURES, _TOLERATED_SHARE * ledger.texts):
+            if not ledger.has_succeeded:
+                raise error
+            raise InputError(
+                f"the model failed on {len(ledger.failures):,} texts, which is too many to go on. "
+                f"The last was {text!r:.80}: {reason}"
+            ) from error
+        if ledger.has_succeeded or ledger.texts > 1:
+            _logger.warning("The model failed on %.80r, which is left out: %.200s", text, reason)
+
+    @contextmanager
+    def _calling(self, queries: int = 0, store: AnswerStore | None = None) -> Iterator[None]:
+        """Surrounds each call of the model, to tell its exceptions from any others."""
+        self.ledger.queries += queries
+        try:
+            with (store or self.store).activated():
+                yield
+        except Exception as error:
+            self.ledger.error = None if isinstance(error, QueryLimitError) else error
+            raise
+
+    def _answer_rows(self, cells: Sequence[tuple[Query, int, bytes]]) -> Iterator[list[float]]:
+        """Takes single rows of queries, in order, and asks for each query's rows together."""
+        wanted: dict[int, tuple[Query, list[int]]] = {}
+        for query, row, _ in cells:
+            wanted.setdefault(id(query), (query, []))[1].append(row)
+        queries = [query._replace(removed=query.removed[rows]) for query, rows in wanted.values()]
+        return chain.from_iterable(rows.tolist() for rows in self.model.answer(queries))
+
+    def _keys(self, query: Query) -> Iterator[bytes]:
+        labels = self.model.labels_of(query.sentence, query.region)
+        shared = key_of(self._key("", query.sentence).hex(), query.region.positions, labels).hex()
+        return (key_of(shared, edits) for edits in query.edits())
+
+    def _key(self, task: str, text: Sentence) -> bytes:
+        given = text.words, text.written, text.candidates, text.sentence_starts
+        return key_of(self._view, task, *given)
+
+    def _for_view(self, name: str) -> "Runner":
+        view = Runner(getattr(self.model, name)(), self.store, progress=self.progress)
+        view.ledger, view._view = self.ledger, self._view + name
+        view._stores_probabilities = self._stores_probabilities
+        return view
+
+
+def _sample(texts: Sequence[Sentence]) -> list[Sentence]:
+    """A few different texts, cut to a modest length. If there are too few, shorter copies too."""
+    count = int(np.clip(len(texts) // 20, _FEWEST_REPEATED, _MOST_REPEATED))
+    # The first ones, so that a command that is repeated on more of a corpus checks the same texts.
+    ranked = sorted(texts[: 5 * _MOST_REPEATED], key=lambda one: len(one.words) < _SHORT_TEXT)
+    chosen = [one.part(0, min(len(one.words), _REPEATED_WORDS)) for one in ranked if one.words]
+    shorter = (
+        one.part(0, len(one.words) - cut) for cut in (1, 2, 3) for one in chosen if one.words[cut:]
+    )
+    return list(islice({one.text: one for one in chain(chosen, shorter)}.values(), count))
+
+
+def _noise(first: Sequence[Scored | None], second: Sequence[Scored | None]) -> Noise:
+    """The noise among the texts on which the model failed neither time."""
+    pairs = [(a, b) for a, b in zip(first, second, strict=True) if a is not None and b is not None]
+    return Noise.between([a for a, _ in pairs], [b for _, b in pairs])
+
+
+def _scored(stored: Iterable[Any]) -> Scored:
+    return {Region(tuple(at), label): score for (at, label), score in stored}
