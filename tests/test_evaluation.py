@@ -1,6 +1,7 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from lit_exseqreg.scoring.type_matching import match_types
 from seqeval.metrics import classification_report
 
 from lit_exseqreg import (
@@ -16,7 +17,6 @@ from lit_exseqreg import (
 )
 from lit_exseqreg.evaluation import score, score_predictions
 from lit_exseqreg.scoring.model import Tagging
-from lit_exseqreg.scoring.type_matching import match_types
 from tests.toys import IOB2, entities_from_tags, rule_tagger
 
 TAG = st.sampled_from(IOB2)

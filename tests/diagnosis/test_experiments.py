@@ -2,12 +2,12 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from lit_exseqreg.diagnosis.mentions import NameInventor
 
 import lit_exseqreg as lx
 from lit_exseqreg.diagnosis.causes import find_cause, find_causes
 from lit_exseqreg.diagnosis.doubts import find_doubts
 from lit_exseqreg.diagnosis.margins import margins
-from lit_exseqreg.diagnosis.mentions import NameInventor
 from lit_exseqreg.diagnosis.probes import run_probes
 from lit_exseqreg.diagnosis.summary import names_or_context
 from lit_exseqreg.diagnosis.tagged import tag_corpus

@@ -6,8 +6,8 @@ from collections import Counter
 from playwright.sync_api import expect
 
 from lit_exseqreg import SpanFunction, explain
-from lit_exseqreg.matching.errors import find_errors
 from lit_exseqreg.lit import page_options
+from lit_exseqreg.matching.errors import find_errors
 from tests.lit.conftest import serving
 from tests.toys import rule_tagger
 

@@ -7,10 +7,10 @@ import stat
 from pathlib import Path
 
 import pytest
+from lit_exseqreg.report.saving import write_report
 
 from lit_exseqreg import InputError, Region, Sentence, explain, load_corpus, save
 from lit_exseqreg.report import build_report
-from lit_exseqreg.report.saving import write_report
 from lit_exseqreg.storage import Output, write_file
 from tests.toys import rule_tagger
 
