@@ -56,7 +56,7 @@ class Differentiable(Protocol):
 
 def gives_gradients(model: object) -> bool:
     """A `Differentiable` model whose network turns out to give none sets `has_gradients` false."""
-    return isinstance(model, Differentiable) and getattr(model, "has_gradients", True)
+    return issubclass(model.__class__, Differentiable) and getattr(model, "has_gradients", True)
 
 
 class Line(NamedTuple):
