@@ -85,8 +85,8 @@ def report_untested(requirements, versions):
 
     for one in map(Requirement, requirements):
         version = versions.get(name_of(one.name))
-        applies = version and (not one.marker or one.marker.evaluate())
-        if applies and not one.specifier.contains(version, prereleases=True):
+        # A limit with a marker is there for NumPy 1, which this environment may not have.
+        if version and not one.marker and not one.specifier.contains(version, prereleases=True):
             print(f"Your {one.name} {version} is kept, but {PROJECT} is made for {one.specifier}.")
 
 

@@ -129,20 +129,14 @@ def _dispatch(arguments: list[str]) -> int:
     if left_over:
         raise InputError(_unexpected(left_over[0], name, parsers[name]))
     forget_inputs()
-    for path in _flag_files(arguments):
-        record_input(path, "list of flags")
+    for argument, following in zip(arguments, [*arguments[1:], ""], strict=True):
+        flag, _, value = argument.partition("=")
+        if flag in ("--flagfile", "-flagfile"):
+            record_input(value or following, "list of flags")
     if isinstance(sys.stdout, _Stream):
         sys.stdout.ends_command = name == "explain" and not values.out
     with _logging_to_standard_error():
         return sys.modules[f"lit_exseqreg.cli.{name}"].run(Flags(vars(values))) or 0
-
-
-def _flag_files(arguments: Sequence[str]) -> Iterator[str]:
-    """Yields the files that absl's `--flagfile` names."""
-    for argument, following in zip(arguments, [*arguments[1:], ""], strict=True):
-        flag, _, value = argument.partition("=")
-        if flag in ("--flagfile", "-flagfile"):
-            yield value or following
 
 
 def _unexpected(argument: str, command: str, parser: Parser) -> str:
