@@ -103,8 +103,14 @@ def read_tags(names: Collection[str]) -> dict[str, Tag]:
     return {name: meaning(name) for name in names}
 
 
-def decode(tags: Iterable[Tag]) -> tuple[Region, ...]:
-    """The entities of a sentence, found as conlleval finds them: an `I-` may open one."""
+def decode(tags: Iterable[Tag], strict_in: Iterable[Tag] = ()) -> tuple[Region, ...]:
+    """The entities of a sentence, found as conlleval finds them: an `I-` may open one.
+
+    Args:
+        strict_in: All the tags of the scheme, to keep only the entities that are well formed in
+            it. If it has `B-`, they open with that or `S-`; if `E-`, they close with that or `S-`.
+    """
+    tags, letters = list(tags), {tag.letter for tag in strict_in}
     entities: list[tuple[list[int], str]] = []
     previous = NO_ENTITY
     for position, tag in enumerate(tags):
@@ -114,7 +120,12 @@ def decode(tags: Iterable[Tag]) -> tuple[Region, ...]:
             else:
                 entities.append(([position], tag.label))
         previous = tag
-    return tuple(Region(tuple(positions), label) for positions, label in entities)
+    return tuple(
+        Region(tuple(positions), label)
+        for positions, label in entities
+        if ("B" not in letters or tags[positions[0]].letter in "BS")
+        and ("E" not in letters or tags[positions[-1]].letter in "ES")
+    )
 
 
 def iobes_prefixes(length: int) -> str:

@@ -6,7 +6,7 @@ import io
 import threading
 from collections.abc import Callable
 
-from lit_exseqreg.core.errors import InputError
+from lit_exseqreg.core.errors import InputError, missing_extra
 from lit_exseqreg.core.plugins import import_callable
 from lit_exseqreg.core.sentence import Analysis
 from lit_exseqreg.morphology.analyzer import Analyzer, checked_analyses
@@ -53,9 +53,7 @@ def _load_extra(name: str) -> Analyzer:
     try:
         analyzer = _BUILDERS[name]()
     except ImportError as error:
-        raise InputError(
-            f'the {name} analyzer is not installed ({error}); run: pip install ".[{name}]"'
-        ) from error
+        raise missing_extra(f"the {name} analyzer needs", name) from error
     lock = threading.Lock()
 
     @functools.lru_cache(_CACHED_WORDS)

@@ -64,9 +64,9 @@ class Tagset:
     def iobes(cls, entity_types: Sequence[str]) -> "Tagset":
         return cls([OUTSIDE, *(f"{prefix}-{name}" for name in entity_types for prefix in "BIES")])
 
-    def regions(self, tags: Iterable[int]) -> tuple[Region, ...]:
-        """The regions that a sentence's best tags stand for."""
-        return spans.decode(self._tags[tag] for tag in tags)
+    def regions(self, tags: Iterable[int], strict: bool = False) -> tuple[Region, ...]:
+        """The regions that a sentence's best tags stand for; if `strict`, the well-formed ones."""
+        return spans.decode(map(self._tags.__getitem__, tags), self._tags if strict else ())
 
     def paths_given(self, tags: np.ndarray) -> np.ndarray:
         """The paths for a region to which the model gives `tags`.

@@ -64,7 +64,7 @@ class TokenTagger(BlackBox[TokenScores]):
     def __init__(self, tagset: Tagset) -> None:
         self.tagset = tagset
         self.labels = tagset.labels
-        self._is_published = False
+        self._is_published = self._is_strict = False
         self._best_tags: dict[Sentence, tuple[TokenScores, np.ndarray]] = {}
 
     @property
@@ -81,6 +81,12 @@ class TokenTagger(BlackBox[TokenScores]):
         view._is_published = True
         return view
 
+    def strict(self) -> Model:
+        """The same tagger, which finds no entity where its tags break their scheme."""
+        view = copy.copy(self)
+        view._is_strict = True
+        return view
+
     def prepare(self, sentences: Sequence[Sentence]) -> list[Sentence]:
         self._best_tags = {}
         return super().prepare(sentences)
@@ -90,7 +96,7 @@ class TokenTagger(BlackBox[TokenScores]):
     ) -> list[tuple[Region, ...]]:
         found = []
         for sentence, output, tags in zip(sentences, outputs, self._decode(outputs), strict=True):
-            regions = self.tagset.regions(tags.tolist())
+            regions = self.tagset.regions(tags.tolist(), self._is_strict)
             if output.offsets is not None:
                 spans = _character_spans(regions, output.offsets)
                 located = (Region(sentence.positions_between(a, b), name) for a, b, name in spans)

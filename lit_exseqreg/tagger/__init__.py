@@ -1,9 +1,11 @@
 """The joint named-entity and morphological disambiguation tagger, in Keras."""
 
 import gc
-import importlib
+import importlib.util
 import os
 import sys
+
+from lit_exseqreg.core.errors import missing_extra
 
 # These are read once, when TensorFlow and Keras start.
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
@@ -32,6 +34,8 @@ def import_tensorflow(lean: bool = False) -> None:
     """
     if "tensorflow" in sys.modules:
         return
+    if not all(map(importlib.util.find_spec, ("tensorflow", "keras"))):
+        raise missing_extra("our own taggers need", "tensorflow")
     hidden = [name for name in _KERAS_EXTRAS if lean and name not in sys.modules]
     sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
     # The import makes many objects and no garbage, and the collector would walk them over and over.

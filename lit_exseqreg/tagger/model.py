@@ -14,6 +14,7 @@ from lit_exseqreg.core.sentence import Analysis, Region, Sentence
 from lit_exseqreg.morphology import Analyzer, LexiconAnalyzer, analyse
 from lit_exseqreg.scoring.gradients import GradientQuery, Gradients
 from lit_exseqreg.scoring.model import TAGS, WORDS, Model, Query, Tagging
+from lit_exseqreg.scoring.noise import Scored
 from lit_exseqreg.scoring.token_tagger import Stretch, TokenScores, TokenTagger
 from lit_exseqreg.tagger import network as nn
 from lit_exseqreg.tagger.disambiguation import Disambiguation
@@ -78,7 +79,7 @@ class Tagger(TokenTagger):
         analyzer_name: The other analyzer that the tagger was trained with, if any.
     """
 
-    is_fast = True
+    is_fast = is_repeatable = True
     mask = BLANK
 
     def __init__(
@@ -122,6 +123,10 @@ class Tagger(TokenTagger):
 
     def predict(self, sentences: Sequence[Sentence]) -> list[tuple[Region, ...]]:
         return [tagging.entities for tagging in self.tag(sentences)]
+
+    def predict_scored(self, sentences: Sequence[Sentence]) -> list[Scored]:
+        in_batches = batches(sentences, lambda sentence: len(sentence.words), _TEXT_WORDS)
+        return [one for batch in in_batches for one in Model.predict_scored(self, batch)]
 
     def tag(self, sentences: Sequence[Sentence]) -> list[Tagging]:
         """Entities and selected analyses, for prepared sentences."""

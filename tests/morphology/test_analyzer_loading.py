@@ -13,7 +13,7 @@ MODULES = {"starlang": "MorphologicalAnalysis", "omorfi": "pyomorfi"}
 
 def extra(name, **options):
     if importlib.util.find_spec(MODULES[name]) is None:
-        skip_outside_ci(f'run: pip install ".[{name}]"')
+        skip_outside_ci(f"run: python scripts/install.py {name}")
     return load_analyzer(name, **options)
 
 
@@ -38,7 +38,7 @@ def test_a_wrong_name_is_the_users_mistake(name):
 def test_a_missing_extra_gives_the_install_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "pyomorfi", None)
     monkeypatch.setattr(loading, "_load_extra", loading._load_extra.__wrapped__)
-    with pytest.raises(InputError, match=r'pip install "\.\[omorfi\]"'):
+    with pytest.raises(InputError, match=r"install\.py omorfi"):
         load_analyzer("omorfi")
 
 
