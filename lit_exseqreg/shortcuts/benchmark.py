@@ -14,7 +14,7 @@ from lit_exseqreg.explaining.request import Request, Selection
 from lit_exseqreg.explaining.trial import MethodConfig, run_trial
 from lit_exseqreg.scoring.model import TAGS, WORDS, Model
 from lit_exseqreg.shortcuts import method_configs, store, verification
-from lit_exseqreg.shortcuts.data import prepare_data
+from lit_exseqreg.shortcuts.data import commonest_labels, prepare_data
 from lit_exseqreg.shortcuts.injection import KINDS, PAIR, TAGGING, TASKS, Shortcut
 from lit_exseqreg.shortcuts.labels_only import LabelsOnly
 from lit_exseqreg.shortcuts.learners import DEFAULTS, Learner, choose_learner
@@ -81,29 +81,28 @@ def run_shortcuts(
     if not 1 <= examples <= _SYNTHETIC_TEST or seed < 0 or limit < 1:
         raise InputError(f"examples must be 1 to {_SYNTHETIC_TEST:,}; seed and limit, not negative")
     forget_inputs(MODEL)  # A run that was opened earlier is no input of this one.
-    corpus = prepare_data(
+    training, held_out, lexicon = prepare_data(
         [sentence for one in several_corpora(data) for sentence in _read(one, task)],
         None if test is None else _read(test, task),
         [_read(one, TAGGING) for one in several_corpora(morph)],
         limit,
     )
-    features = features or (TAGS if corpus.lexicon else WORDS)
+    features = features or (TAGS if lexicon else WORDS)
     check_choice("features", features, (TAGS, WORDS))
-    if features == TAGS and corpus.lexicon is None:
+    if features == TAGS and lexicon is None:
         raise InputError("the data has no analyses to plant tags in: add a corpus with --morph")
-    rule = Shortcut(task, shortcut, features, corpus.labels)
+    rule = Shortcut(task, shortcut, features, commonest_labels(training))
     wanted = methods if isinstance(methods, Mapping) else list(methods or ())
     wanted = wanted or [method_configs.PANEL if quick else method_configs.STANDARD]
     chosen = method_configs.choose_methods(wanted, rule, seed)
     source = "" if isinstance(learner, Learner) else learner or DEFAULTS[task]
-    learner = choose_learner(learner or source, task, quick=quick, lexicon=corpus.lexicon)
+    learner = choose_learner(learner or source, task, quick=quick, lexicon=lexicon)
 
     training_rng, test_rng = np.random.default_rng(seed).spawn(2)
-    ordinary = _repeated(corpus.training, min(texts or learner.texts, learner.texts))
-    mixture = list(rule.mix(_repeated(corpus.training, texts or learner.texts), training_rng))
+    ordinary = _repeated(training, min(texts or learner.texts, learner.texts))
+    mixture = list(rule.mix(_repeated(training, texts or learner.texts), training_rng))
     settings = (rule, learner.name, examples, seed, *["labels only"] * labels_only)
-    key = fingerprint(settings, corpus.training + corpus.test)
-    learner_class = type(learner).__qualname__
+    key, learner_class = fingerprint(settings, training + held_out), type(learner).__qualname__
 
     with Output.folder(out, overwrite=overwrite) as output:
         earlier = _earlier_results(output.path, key, learner_class, len(mixture))
@@ -113,8 +112,8 @@ def run_shortcuts(
         twin, twin_folder = store.trained(learner, ordinary, seed, folder, "clean twin")
         explained_model = LabelsOnly(mixed) if labels_only else mixed
 
-        synthetic = rule.synthetic(corpus.test, _SYNTHETIC_TEST, test_rng)
-        scores = [verification.score_model(m, rule, synthetic, corpus.test) for m in (mixed, twin)]
+        synthetic = rule.synthetic(held_out, _SYNTHETIC_TEST, test_rng)
+        scores = [verification.score_model(m, rule, synthetic, held_out) for m in (mixed, twin)]
         problems = verification.problems(scores[0], scores[1], len(synthetic))
         cases = [] if problems else choose_cases(explained_model, rule, synthetic, examples)
         if not problems and not cases:
@@ -141,36 +140,30 @@ def run_shortcuts(
         runs = method_configs.run_methods(explained_model, rule, cases, chosen, checkpoint)
         runs = {name: runs[name] for name in found | chosen if name in runs}
 
-        results = Results(
-            rule,
-            problems,
-            scores[0],
-            scores[1],
-            chance_scores(cases),
-            found | {name: MethodScores.of(one, cases) for name, one in runs.items()},
-            explained,
-            run={
-                "key": key,
-                "learner": source,
-                "learner_class": learner_class,
-                "model": learner.name or type(learner).__name__,
-                "behaviour": behaviour,
-                "seed": seed,
-                "labels_only": labels_only,
-                "training_texts": len(corpus.training),
-                "mixed_texts": len(mixture),
-                "ordinary_test_texts": len(corpus.test),
-                "synthetic_test_texts": len(synthetic),
-                "decisive_examples": sum(case.decisive for case in cases),
-                "mixed": store.relative(mixed_folder, output.path),
-                "twin": store.relative(twin_folder, output.path),
-            },
-        )
+        run = {
+            "key": key,
+            "learner": source,
+            "learner_class": learner_class,
+            "model": learner.name or type(learner).__name__,
+            "behaviour": behaviour,
+            "seed": seed,
+            "labels_only": labels_only,
+            "training_texts": len(training),
+            "mixed_texts": len(mixture),
+            "ordinary_test_texts": len(held_out),
+            "synthetic_test_texts": len(synthetic),
+            "decisive_examples": sum(case.decisive for case in cases),
+            "mixed": store.relative(mixed_folder, output.path),
+            "twin": store.relative(twin_folder, output.path),
+        }
+        found = found | {name: MethodScores.of(one, cases) for name, one in runs.items()}
+        chance = chance_scores(cases)
+        results = Results(rule, problems, scores[0], scores[1], chance, found, explained, run)
         from lit_exseqreg.shortcuts.page import render_page  # Late, as it would slow `--help`.
 
         output.write(
             {
-                store.TEST_SETS: store.test_sets_json(synthetic, corpus.test),
+                store.TEST_SETS: store.test_sets_json(synthetic, held_out),
                 _PAGE: render_page(results, cases, runs),
                 FILE_NAME: results.to_json(),
             }

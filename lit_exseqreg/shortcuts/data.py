@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
-from typing import NamedTuple
 
 import numpy as np
 
@@ -18,65 +17,53 @@ _HELD_OUT = 0.2
 _FEWEST_TEXTS = 10
 
 
-class Data(NamedTuple):
-    """`lexicon` is the analyzer learned from the corpora, if any of them has analyses."""
-
-    training: list[Sentence]
-    test: list[Sentence]
-    lexicon: LexiconAnalyzer | None
-
-    @property
-    def labels(self) -> tuple[str, str]:
-        """The two commonest, in alphabetical order."""
-        counts = Counter(str(label) for s in self.training for _, label in s.entities or ())
-        if len(counts) < 2:
-            raise InputError("the training data must have two or more classes or entity types")
-        first, second = sorted(label for label, _ in counts.most_common(2))
-        return first, second
-
-
 def prepare_data(
     training: Sequence[Sentence],
     test: Sequence[Sentence] | None,
     morph: Sequence[Sequence[Sentence]],
     limit: int | None,
-) -> Data:
-    """Without `test`, a fifth is held out. It is the same for every seed.
+) -> tuple[list[Sentence], list[Sentence], LexiconAnalyzer | None]:
+    """Returns the training and test sentences, and an analyzer if any corpus has analyses.
 
-    Repeats are dropped, and so are test sentences that are trained on.
+    Without `test`, a fifth is held out, the same for every seed. Repeats are dropped, and so are
+    test sentences that are trained on.
     """
     training = _distinct(training)
     if test is None:
         held_out = np.random.default_rng(0).permutation(len(training)) < _HELD_OUT * len(training)
         test = [sentence for sentence, out in zip(training, held_out, strict=True) if out]
         training = [sentence for sentence, out in zip(training, held_out, strict=True) if not out]
-    training = _sample(training, limit)
+    # At random, as files are often sorted by label.
+    rows = np.random.default_rng(0).permutation(len(training))[:limit]
+    training = [training[row] for row in np.sort(rows)]
     seen = {sentence.words for sentence in training}
     test = [sentence for sentence in _distinct(test) if sentence.words not in seen]
     _check(training, test)
 
+    others: list[Sentence] = []
     if morph:
         analysed = harmonise([training, *morph], language=None)[len(training) :]
         training, others = align(training, [replace(s, entities=None) for s in analysed])
-    else:
-        others = []
     sources = [s for s in chain(training, others) if s.gold_analyses or s.candidates]
     if not sources:
-        return Data(training, [replace(s, candidates=None) for s in test], None)
+        return training, [replace(s, candidates=None) for s in test], None
     lexicon = LexiconAnalyzer.learn(sources)
-    return Data(analyse(training, lexicon), analyse(test, lexicon), lexicon)
+    return analyse(training, lexicon), analyse(test, lexicon), lexicon
+
+
+def commonest_labels(training: Sequence[Sentence]) -> tuple[str, str]:
+    """Returns the two labels that the rule will choose between, in alphabetical order."""
+    counts = Counter(str(label) for s in training for _, label in s.entities or ())
+    if len(counts) < 2:
+        raise InputError("the training data must have two or more classes or entity types")
+    first, second = sorted(label for label, _ in counts.most_common(2))
+    return first, second
 
 
 def _distinct(sentences: Sequence[Sentence]) -> list[Sentence]:
     """Only the words are kept. In written text, the spacing would betray where a symbol went."""
     usable = {s.words: s for s in sentences if s.words and s.entities is not None}
     return [replace(sentence, written=None, document_start=0) for sentence in usable.values()]
-
-
-def _sample(sentences: list[Sentence], limit: int | None) -> list[Sentence]:
-    """At random, as files are often sorted by label."""
-    rows = np.random.default_rng(0).permutation(len(sentences))[:limit]
-    return [sentences[row] for row in np.sort(rows)]
 
 
 def _check(training: Sequence[Sentence], test: Sequence[Sentence]) -> None:

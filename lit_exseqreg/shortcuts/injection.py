@@ -9,7 +9,8 @@ import numpy as np
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Analysis, Region, Sentence
 from lit_exseqreg.scoring.model import TAGS
-from lit_exseqreg.text.edits import Edit, ReplaceTag, ReplaceWords, apply_edits
+from lit_exseqreg.text.edits import ReplaceTag, apply_edits
+from lit_exseqreg.text.transforms import erasures, insertions
 
 TAGGING, CLASSIFICATION = TASKS = ("tagging", "classification")
 SINGLE, CONTEXT, PAIR, EITHER = KINDS = ("single", "context", "pair", "either")
@@ -133,11 +134,8 @@ class Shortcut:
     def without_symbols(self, sentence: Sentence) -> Sentence:
         """Takes out what was planted, and with it the labels that the rule gave."""
         planted = [at for at, word in enumerate(sentence.words) if word in SYMBOLS]
-        edits: list[Edit] = [
-            *(ReplaceWords(at, at + 1) for at in planted),
-            *(ReplaceTag(symbol, tuple(range(len(sentence.words)))) for symbol in SYMBOLS),
-        ]
-        clean = apply_edits(sentence, edits).sentence
+        tag_edits = [ReplaceTag(symbol, tuple(range(len(sentence.words)))) for symbol in SYMBOLS]
+        clean = apply_edits(sentence, [*erasures(planted), *tag_edits]).sentence
         return clean if planted or clean.candidates != sentence.candidates else sentence
 
     def _insert(self, sentence: Sentence, symbols: list[str], rng: np.random.Generator) -> Sentence:
@@ -148,7 +146,7 @@ class Shortcut:
         gaps = np.delete(np.arange(len(sentence.words) + 1), inside)
         first = rng.choice(gaps)
         others = rng.choice(gaps[np.abs(gaps - first) < FARTHEST], len(symbols) - 1)
-        changed = _with_words(sentence, symbols, sorted([first, *others]))
+        changed = _with_words(sentence, symbols, sorted(map(int, [first, *others])))
         if self.task == TAGGING:
             return changed
         whole = (Region.span(0, len(changed.words), name) for _, name in sentence.entities or ())
@@ -157,11 +155,7 @@ class Shortcut:
 
 def _with_words(sentence: Sentence, symbols: Sequence[str], gaps: Sequence[int]) -> Sentence:
     """Each symbol goes before the word at its gap. `gaps` ascend."""
-    insertions = (
-        ReplaceWords(gap, gap, (symbol,), candidates=((Analysis(symbol, ()),),))
-        for symbol, gap in zip(symbols, map(int, gaps), strict=True)
-    )
-    changed = apply_edits(sentence, insertions).with_gold(sentence)
+    changed = apply_edits(sentence, insertions(gaps, symbols)).with_gold(sentence)
     golds = changed.gold_analyses and tuple(
         Analysis(word, ()) if word in SYMBOLS else gold
         for word, gold in zip(changed.words, changed.gold_analyses, strict=True)

@@ -34,7 +34,7 @@ def render_page(
         if (METHODS[name].in_panel if name in METHODS else not name.startswith(variants))
         and name != RANDOM
     ] or list(runs)
-    spread = np.var([found[name] for name in shown] or [[]], axis=0)
+    spread = np.var([found[name] for name in shown], axis=0) if shown else np.zeros(0)
     disputed = np.argsort(-spread, kind="stable")[: min(_EXAMPLES, np.count_nonzero(spread))]
     return pages.render(
         "shortcuts.html",

@@ -1,6 +1,7 @@
 """The synthetic examples that are explained, and how high a ranking puts their planted features."""
 
 from collections.abc import Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from lit_exseqreg.explaining.targets import TargetFinder
 from lit_exseqreg.methods import Target
 from lit_exseqreg.scoring.model import WORDS, Model
 from lit_exseqreg.shortcuts.injection import SYMBOLS, TAGGING, Planted, Shortcut
-from lit_exseqreg.shortcuts.verification import answers, likeliest, prepared
+from lit_exseqreg.shortcuts.verification import likeliest, prepared
 
 
 class BenchmarkCase(NamedTuple):
@@ -49,16 +50,11 @@ def choose_cases(
     model: Model, shortcut: Shortcut, synthetic: Sequence[Planted], count: int
 ) -> list[BenchmarkCase]:
     """Returns the first examples that the model gets right and that have other features to rank."""
-    cases = []
-    for row, answer in enumerate(answers(model, synthetic, shortcut)):
-        if answer == synthetic[row].region.label and len(cases) < count:
-            case = _case(model, shortcut, row, synthetic[row])
-            if case.planted.sum() == shortcut.k < len(case.planted):
-                cases.append(case)
-    return cases
+    cases = (_case(model, shortcut, row, example) for row, example in enumerate(synthetic))
+    return list(islice(filter(None, cases), count))
 
 
-def _case(model: Model, shortcut: Shortcut, row: int, example: Planted) -> BenchmarkCase:
+def _case(model: Model, shortcut: Shortcut, row: int, example: Planted) -> BenchmarkCase | None:
     ((sentence, region),) = prepared(model, [example])
     finder = TargetFinder(model, Selection(features=shortcut.features))
     features = finder.features(sentence, region)
@@ -67,9 +63,10 @@ def _case(model: Model, shortcut: Shortcut, row: int, example: Planted) -> Bench
     own = region.positions if (shortcut.task, shortcut.features) == (TAGGING, WORDS) else ()
     competing = np.array([feature.positions[0] not in own for feature in features], bool)
     planted = np.array([feature.name in SYMBOLS for feature in features], bool)
-    (without,) = model.answer([target.query(planted[None])])
-    decisive = likeliest(model, without[0], shortcut) != region.label
-    return BenchmarkCase(row, target, competing, planted[competing], decisive)
+    [rows] = model.answer([target.query(np.stack([np.zeros_like(planted), planted]))])
+    is_right, stays_right = (likeliest(model, one, shortcut) == region.label for one in rows)
+    case = BenchmarkCase(row, target, competing, planted[competing], not stays_right)
+    return case if is_right and case.planted.sum() == shortcut.k < len(case.planted) else None
 
 
 def find_planted(weights: np.ndarray, planted: np.ndarray) -> tuple[float, float]:
