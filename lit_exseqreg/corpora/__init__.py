@@ -10,7 +10,6 @@ from lit_exseqreg.corpora.loading import (
     load_corpus,
     load_labelled,
     load_table,
-    source_files,
 )
 from lit_exseqreg.text.tokenizer import tokenize
 
@@ -26,6 +25,5 @@ __all__ = [
     "load_table",
     "map_document_types",
     "map_types",
-    "source_files",
     "tokenize",
 ]

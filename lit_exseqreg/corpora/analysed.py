@@ -4,14 +4,22 @@ import functools
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
 
 from lit_exseqreg.core import limits
+from lit_exseqreg.core.documents import Document
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Analysis, Sentence
-from lit_exseqreg.core.spans import Tag
 from lit_exseqreg.corpora.format import Format, without_inner_spaces
-from lit_exseqreg.corpora.lines import checked_word, composed, sentence_blocks, shown, split_fields
+from lit_exseqreg.corpora.lines import (
+    Block,
+    checked_word,
+    composed,
+    expected,
+    sentence_blocks,
+    shown,
+    split_fields,
+)
+from lit_exseqreg.corpora.offsets import annotation_of
 from lit_exseqreg.corpora.tags import is_tag
 
 UNKNOWN = Analysis("", ("*UNKNOWN*",))
@@ -19,8 +27,6 @@ UNKNOWN = Analysis("", ("*UNKNOWN*",))
 # A root may hold plus signs itself (`++Punc`, `C+++Noun`), so it ends at the first before a letter.
 _ROOT_END = re.compile(r"(?<=.)\+(?=[^\W\d]|\*)")
 _MARKER = re.compile(r"-DOCSTART-|</?(S|DOC|TITLE)>")
-
-_Word = tuple[str, tuple[Analysis, ...], Analysis]
 
 
 @functools.lru_cache(maxsize=1 << 16)
@@ -58,55 +64,51 @@ def analyses_at(sentence: Sentence, position: int) -> tuple[Analysis | None, Seq
     return gold or (candidates[0] if len(candidates) == 1 else None), candidates
 
 
-class Gungor(Format):
-    """Word, gold analysis, every candidate, entity tag."""
-
-    def read(self) -> Iterator[Sentence]:
-        rows = [_word_fields(text) for _, text in self.source.head]
-        self.tags.expect([row[-1] for row in rows if row])
-        for start, block, _ in sentence_blocks(self.source.lines(), self._row):
-            words, candidates, gold, tags = zip(*block, strict=True)
-            with self.source.at(start):
-                sentence = Sentence(words, candidates, gold, self.tags.entities(tags))
-            yield sentence
-
-    def _row(self, text: str) -> tuple[str, tuple[Analysis, ...], Analysis, Tag] | None:
-        fields = _word_fields(text)
-        if not fields:
-            return None
-        if len(fields) < 3 or is_analysis(fields[-1]):
-            raise InputError(f"expected a word, its analyses and an entity tag, not {shown(text)}")
-        return *_analysed_word(fields[:-1]), self.tags.read(fields[-1])
-
-    def render(self, sentences: Sequence[Sentence], out: Path) -> dict[Path, bytes]:
-        lines = []
-        for sentence in map(without_inner_spaces, sentences):
-            for position, tag in enumerate(self.tags.write(sentence)):
-                gold, candidates = analyses_at(sentence, position)
-                analyses = (gold or UNKNOWN, *(candidates or [gold or UNKNOWN]))
-                spelled = (str(one if one.tags else UNKNOWN).replace(" ", "_") for one in analyses)
-                lines.append(f"{sentence.words[position]} {' '.join(spelled)} {tag}")
-            lines.append("")
-        return {out: self.source.encode_lines(lines)}
-
-
 class TrMor(Format):
     """Word, then analyses with the gold one first."""
 
-    def read(self) -> Iterator[Sentence]:
-        for start, block, _ in sentence_blocks(self.source.lines(), self._row):
-            words, candidates, gold = zip(*block, strict=True)
-            with self.source.at(start):
-                sentence = Sentence(words, candidates, gold)
-            yield sentence
+    def read(self) -> Iterator[Document]:
+        return self.documents(sentence_blocks(self.source.lines(), self._row), self._sentence)
 
-    def _row(self, text: str) -> _Word | None:
-        fields = _word_fields(text)
-        if not fields:
+    def _row(self, text: str) -> tuple[object, ...] | None:
+        if not (fields := _word_fields(text)):
             return None
         if len(fields) < 2 or (not is_analysis(fields[-1]) and is_tag(fields[-1])):
-            raise InputError(f"expected a word and its analyses, not {shown(text)}")
+            raise expected("a word and its analyses", text)
         return _analysed_word(fields)
+
+    def _sentence(self, block: Block) -> Sentence:
+        return Sentence(*zip(*block.rows, strict=True))
+
+
+class Gungor(TrMor):
+    """Word, gold analysis, every candidate, entity tag."""
+
+    suffixes = (".txt", ".conll")
+
+    def read(self) -> Iterator[Document]:
+        self.tags.expect([tag for _, text in self.source.head for tag in _word_fields(text)[-1:]])
+        return super().read()
+
+    def _row(self, text: str) -> tuple[object, ...] | None:
+        if not (fields := _word_fields(text)):
+            return None
+        if len(fields) < 3 or is_analysis(fields[-1]):
+            raise expected("a word, its analyses and an entity tag", text)
+        return *_analysed_word(fields[:-1]), fields[-1]
+
+    def _sentence(self, block: Block) -> Sentence:
+        words, candidates, gold, tags = zip(*block.rows, strict=True)
+        entities, unannotated = annotation_of(self.tags.read(tags, block.lines), len(words))
+        return Sentence(words, candidates, gold, entities, unannotated=unannotated)
+
+    def lines_of(self, sentence: Sentence, number: int) -> Iterator[str]:
+        sentence = without_inner_spaces(sentence)
+        for position, tag in enumerate(self.tags.write(sentence)):
+            gold, candidates = analyses_at(sentence, position)
+            analyses = (gold or UNKNOWN, *(candidates or [gold or UNKNOWN]))
+            spelled = (str(one if one.tags else UNKNOWN).replace(" ", "_") for one in analyses)
+            yield f"{sentence.words[position]} {' '.join(spelled)} {tag}"
 
 
 def _word_fields(text: str) -> list[str]:
@@ -115,7 +117,7 @@ def _word_fields(text: str) -> list[str]:
     return [] if text.isspace() or (fields and _MARKER.fullmatch(fields[0])) else fields
 
 
-def _analysed_word(fields: list[str]) -> _Word:
+def _analysed_word(fields: list[str]) -> tuple[str, tuple[Analysis, ...], Analysis]:
     word, gold = fields[:2]
     if word.isspace():
         raise InputError("the word is empty")

@@ -50,13 +50,13 @@ def entries() -> dict[str, Entry]:
     }
 
 
-def corrections(path: Path) -> Mapping[str, str]:
-    """The corrections for a file that is an unchanged copy of an entry, wherever it lies."""
-    for entry in entries().values():
-        is_named = entry.corrections and Path(entry.path).name == path.name
-        if is_named and hashlib.sha256(path.read_bytes()).hexdigest() == entry.sha256:
-            return entry.corrections
-    return {}
+def entry_of(path: Path) -> Entry | None:
+    """The entry of which a file is an unchanged copy, wherever it lies."""
+    named = [entry for entry in entries().values() if Path(entry.path).name == path.name]
+    if not (named and path.is_file()):
+        return None
+    checksum = hashlib.sha256(path.read_bytes()).hexdigest()
+    return next((entry for entry in named if entry.sha256 == checksum), None)
 
 
 def samples() -> dict[str, Path]:

@@ -3,14 +3,14 @@
 import itertools
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
-from typing import NamedTuple
 
+from lit_exseqreg.core.documents import Document
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Sentence
-from lit_exseqreg.core.spans import NO_ENTITY, OUTSIDE, Tag, is_outside
-from lit_exseqreg.corpora.documents import word_sentences
+from lit_exseqreg.core.spans import OUTSIDE, is_outside, is_spare
 from lit_exseqreg.corpora.format import (
+    COLUMN_SUFFIXES,
+    LONGEST_BLOCK,
     Format,
     spaces_after,
     text_comments,
@@ -27,7 +27,7 @@ from lit_exseqreg.corpora.layout import (
     is_marker,
 )
 from lit_exseqreg.corpora.lines import (
-    TEXT_COMMENT,
+    Block,
     Line,
     LineError,
     checked_word,
@@ -35,46 +35,44 @@ from lit_exseqreg.corpora.lines import (
     shown,
     split_fields,
 )
+from lit_exseqreg.corpora.offsets import annotated_words
 from lit_exseqreg.corpora.tables import SEPARATORS, join_row
-from lit_exseqreg.corpora.tags import is_tag
+from lit_exseqreg.corpora.tags import has_types, is_tag
 
-_OTHER_COLUMNS = (
-    "set aside {} span{s} of further tag columns, such as nested entities; "
-    "--label-column reads another column"
-)
-
-
-class _Row(NamedTuple):
-    word: str
-    tag: Tag
-    cells: list[str]
+_OTHER_COLUMNS = "span{s} of further tag columns; --label-column reads another column"
 
 
 class Columns(Format):
     """CoNLL and its relatives, with a blank line or a new number between sentences."""
 
-    def read(self) -> Iterator[Sentence]:
+    def read(self) -> Iterator[Document]:
         source = self.source
-        self._layout = layout = find_layout(source.head, source.options) or self._untagged_layout()
+        layout = find_layout(source.head, source.options) or self._untagged_layout()
         source.options.use("text_column")
-        source.options.use("label_column")
+        # Scores on the catalogue's corpora are published for the outermost entities.
+        self._reads_one_column = source.options.use("label_column") or source.entry
+        self._layout, self.header_lines = layout, layout.header_line
+        self.suffixes = (".csv",) if layout.separator in ",;" else (".txt", *COLUMN_SUFFIXES)
+        self.suffixes += (".tsv",) * (layout.separator == "\t")
         tags = [] if layout.tag is None else layout.column(layout.tag)
         self._head_tags = set(tags)
         if tags:
             self._refuse_unknown_header(tags)
             self.tags.expect(tags)
         words = layout.column(layout.word)
+        has_blank_rows = any(is_blank(text) for _, text in source.head[:-1])
+        self.has_gaps = has_blank_rows or not layout.groups
         # KLUE gives each character a row, and so keeps the spaces between words.
         self._keeps_spaces = set(map(len, words)) == {0, 1} and len(words) > 4
+        # A spreadsheet's blank rows may have been filled in with O.
+        self._breaks_at_no_word = layout.separator in ",;" and not has_blank_rows
         marks = [] if layout.marks is None else layout.column(layout.marks)
         self._marks_spaces = any(map(NO_SPACE_MARK.search, marks))
+        self._has_texts, self._document = False, ""
         lines: Iterable[Line] = (line for line in source.lines() if line[0] > layout.header_line)
         if layout.groups or layout.counter is not None:
             lines = self._with_sentence_breaks(lines)
-        for start, rows, written in sentence_blocks(lines, self._row, self._is_comment):
-            with source.at(start):
-                sentences = self._sentences(rows, written)
-            yield from sentences
+        return self.documents(sentence_blocks(lines, self._row, self._is_comment), self._sentence)
 
     def _untagged_layout(self) -> Layout:
         """The layout of a file without entity tags, which must have a single column."""
@@ -117,6 +115,11 @@ class Columns(Format):
             cells.pop()
         if len(cells) == width or not cells or layout.tag is None:
             return cells
+        # Each nested entity may add a tag to the row.
+        tags = cells[layout.tag :] if layout.tag == width - 1 else []
+        if len(tags) > 1 and all(has_types([tag]) for tag in tags):
+            self.tags.joiner = separator
+            return [*cells[: layout.tag], "|".join(tags)]
         if separator == " " and len(cells) == width - 1 and text[0].isspace() and word == 0:
             # The word is blank.
             return ["", *cells] if self._is_tag(cells[layout.tag - 1]) else cells
@@ -194,7 +197,7 @@ class Columns(Format):
             yield restarts or not names.items() <= current.items()
             current |= names
 
-    def _row(self, text: str) -> _Row | None:
+    def _row(self, text: str) -> list[str] | None:
         layout, cells = self._layout, self._cells(text)
         if not any(cells) or text.isspace() or is_marker(cells) or cells == layout.header:
             return None
@@ -204,96 +207,106 @@ class Columns(Format):
         needed = layout.width if layout.separator == " " else max(layout.word, layout.tag or 0) + 1
         if not needed <= len(cells) <= layout.width:
             raise InputError(_width_message(layout, len(cells), text))
+        cells += [""] * (layout.width - len(cells))
         word = cells[layout.word]
         if layout.prefix and (prefix := LANGUAGE_PREFIX.match(word)):
             word = word[prefix.end() :]
         if layout.has_positions:
             word = word[:1] + word[1:].rstrip("0123456789")
-        if layout.tag is None:
-            return _Row(checked_word(word), NO_ENTITY, cells)
-        if not cells[layout.tag]:
-            raise InputError(
-                f"{shown(text)} has no entity tag; tag it, or remove it if it is a title"
-            )
-        return _Row(checked_word(word), self.tags.read(cells[layout.tag]), cells)
+        cells[layout.word] = checked_word(word)
+        if layout.tag is not None and not cells[layout.tag]:
+            raise InputError(f"{shown(text)} has no entity tag; tag it, or remove a title")
+        is_filler = self._breaks_at_no_word and not word and is_outside(cells[layout.tag or 0])
+        return None if is_filler and not (self._keeps_spaces or layout.groups) else cells
 
-    def _sentences(self, rows: list[_Row], written: str | None) -> list[Sentence]:
-        layout = self._layout
-        words, tags, cells = zip(*rows, strict=True)
-        entities = None if layout.tag is None else self.tags.entities(tags)
-
-        def column(at: int) -> list[str]:
-            return [row[at] if at < len(row) else "" for row in cells]
-
-        if self.source.is_own:
+    def _sentence(self, block: Block) -> Sentence:
+        layout, columns = self._layout, list(zip(*block.rows, strict=True))
+        words, written = columns[layout.word], block.settings.get("text")
+        self._has_texts |= written is not None
+        for at in layout.groups:
+            self.note_id(columns[at][0])
+        if layout.document is not None:
+            self._document = columns[layout.document][0] or self._document
+            block.settings["document_id"] = self._document
+        spans = None if layout.tag is None else self.tags.read(columns[layout.tag], block.lines)
+        if spans is not None and not self._reads_one_column:
+            for at in layout.nested:
+                spans += self.tags.read([tag or OUTSIDE for tag in columns[at]], block.lines)
             for at in layout.other_tags:
-                runs = [name for name, _ in itertools.groupby(column(at)) if len(name) > 1]
-                self.source.note(_OTHER_COLUMNS, sum(name[0] in "BSU" for name in runs))
-        ends = []
+                self.source.place = block.lines[0]
+                rows = zip(words, columns[at], ["", *columns[at]], strict=False)
+                firsts = (row[:2] for row in rows if row[1][2:] not in ("", row[2][2:]))
+                self.source.set_aside(_OTHER_COLUMNS, *firsts)
+        starts = []
         if layout.marks is not None:
-            marks = column(layout.marks)
-            ends = [at for at, mark in enumerate(marks, 1) if SENTENCE_MARK.search(mark)]
+            marks = columns[layout.marks]
+            starts = [at for at, mark in enumerate(marks, 1) if SENTENCE_MARK.search(mark)]
             if self._marks_spaces and not written:
                 gaps = ("" if NO_SPACE_MARK.search(mark) else " " for mark in marks)
                 written = "".join(map(str.__add__, words, gaps)).strip()
         elif self._keeps_spaces:
             written = written or "".join(word or " " for word in words)
-        return word_sentences(words, entities, self.source, text=written, ends=ends)
+        return annotated_words(
+            words, spans, self.source, text=written, starts=starts, trusted_length=LONGEST_BLOCK
+        )
 
-    def render(self, sentences: Sequence[Sentence], out: Path) -> dict[Path, bytes]:
-        layout, head = self._layout, [text for _, text in self.source.head]
-        if layout.tag is None:
-            return super().render(sentences, out)
-        has_text = any(map(TEXT_COMMENT.match, head))
-        has_breaks = not layout.groups or any(not text.strip() for text in head[:-1])
-        is_literal = layout.separator not in ",;"
-        lines = [join_row(layout.header, layout.separator)] if layout.header else []
-        for number, sentence in enumerate(sentences, 1):
-            if has_text:
-                lines += text_comments(sentence, number)
-            for cells in self._rendered_rows(sentence, number, layout.tag):
-                lines.append(join_row(cells, layout.separator, is_literal=is_literal))
-            lines += [""] * has_breaks
-        return {out: self.source.encode_lines(lines)}
-
-    def _rendered_rows(self, sentence: Sentence, number: int, tag: int) -> Iterator[list[object]]:
+    def lines_of(self, sentence: Sentence, number: int) -> Iterable[str]:
         layout = self._layout
+        if layout.tag is None:
+            return super().lines_of(sentence, number)
+        rows = self._rendered_rows(sentence, number, layout.tag)
+        is_csv = layout.separator in ",;"
+        lines = [
+            join_row(row, layout.separator) if is_csv else layout.separator.join(row)
+            for row in rows
+        ]
+        return text_comments(sentence, number) * self._has_texts + lines
+
+    def _rendered_rows(self, sentence: Sentence, number: int, tag: int) -> Iterator[list[str]]:
+        layout, first = self._layout, self._layout.rows[0]
         if layout.separator == " ":
             sentence = without_inner_spaces(sentence)
         word_starts = [start for start, _ in sentence.offsets]
         if self._keeps_spaces or layout.has_positions:
             sentence = sentence.split_at(range(len(sentence.text)))
-        first, tags = layout.rows[0], self.tags.write(sentence)
-        # A column that never varies is copied, and one that does is left unspecified.
-        template: list[object] = [
-            OUTSIDE if at in layout.other_tags else cell if {*layout.column(at)} == {cell} else "_"
+        layers = (
+            [self.tags.write(sentence)]
+            if not layout.nested
+            else self.tags.write_layers(sentence, 1 + len(layout.nested))
+        )
+        # Nothing is known of the other columns, unless they hold the same placeholder throughout.
+        template = [
+            cell if {*layout.column(at)} == {cell} and is_spare(cell.replace("X", "")) else "_"
             for at, cell in enumerate(first)
         ]
+        for at in layout.nested:
+            template[at] = OUTSIDE
         for at in layout.groups:
             template[at] = re.sub(r"\d*$", "", first[at]) + str(number)
-        first_row_only = [at for at in layout.groups if "" in layout.column(at)]
         gaps = spaces_after(sentence)
-        inside = {at for entity in sentence.entities or () for at in entity.positions[:-1]}
         for position, word in enumerate(sentence.words):
-            cells, is_last = list(template), position == len(gaps) - 1
+            cells = list(template)
             if layout.has_positions:
                 start = sentence.offsets[position][0]
                 word += str(start - max(at for at in word_starts if at <= start))
-            cells[layout.word], cells[tag] = layout.prefix + word, tags[position]
-            if position:
-                for at in first_row_only:
-                    cells[at] = ""
+            cells[layout.word] = layout.prefix + word
+            for at, layer in zip((tag, *layout.nested), layers, strict=False):
+                cells[at] = str(self.tags.number(layer[position]))
+            for at in layout.groups if position else ():
+                cells[at] *= "" not in layout.column(at)  # Some number only the first word.
             if layout.counter is not None:
-                cells[layout.counter] = int(float(first[layout.counter])) + position
+                cells[layout.counter] = str(int(float(first[layout.counter])) + position)
             if layout.marks is not None:
-                mark = "EndOfSentence" if is_last else "_" if gaps[position] else "NoSpaceAfter"
-                cells[layout.marks] = mark
+                mark = "_" if gaps[position] else "NoSpaceAfter"
+                cells[layout.marks] = "EndOfSentence" if position == len(gaps) - 1 else mark
             yield cells
             if self._keeps_spaces and gaps[position]:
-                space = list(template)
-                label = self.tags.read(tags[position]).label if position in inside else OUTSIDE
-                space[layout.word], space[tag] = " ", self.tags.inside(label)
-                yield space
+                is_inside = any(position in at[:-1] for at, _ in sentence.entities or ())
+                cells = list(template)
+                cells[layout.word], cells[tag] = " ", OUTSIDE
+                if is_inside:
+                    cells[tag] = "I" + layers[0][position][1:]
+                yield cells
 
 
 def no_tags_message(text: str) -> str:

@@ -4,13 +4,15 @@ import codecs
 import contextlib
 import itertools
 import re
+import zlib
 from collections.abc import Sequence
 
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.corpora import standoff, treebank
 from lit_exseqreg.corpora.analysed import is_analysis
 from lit_exseqreg.corpora.columns import no_tags_message
-from lit_exseqreg.corpora.inline import find_notation
+from lit_exseqreg.corpora.format import COLUMN_SUFFIXES
+from lit_exseqreg.corpora.inline import ENAMEX_START, find_notation
 from lit_exseqreg.corpora.layout import WORD_NUMBER, Layout, find_layout
 from lit_exseqreg.corpora.lines import Line, LineError, mostly, split_fields
 from lit_exseqreg.corpora.record_fields import LABEL_KEYS, TEXT_KEYS, WORD_KEYS
@@ -19,7 +21,6 @@ from lit_exseqreg.corpora.source import Source
 from lit_exseqreg.corpora.tables import column_key
 from lit_exseqreg.corpora.tags import is_tag
 
-_BINARY_FORMATS = {"parquet": rb"PAR1[\x00-\x1f]", "docbin": rb"x[\x01\x9c\xda].{0,200}[\x00-\x08]"}
 _UNREAD_BYTES = {
     rb"PK\x03\x04.*xl/": "an Excel workbook; save it as CSV",
     rb"PK\x03\x04.*word/": "a Word document; save it as plain text",
@@ -34,7 +35,7 @@ _UNREAD_BYTES = {
     rb"SQLite format 3": "an SQLite database; export it as JSON Lines",
 }
 _UNREAD_TEXTS = {
-    r"#FORMAT=WebAnno": "WebAnno TSV; export it as CoNLL 2002",
+    r"#FORMAT=WebAnno|# webanno": "WebAnno TSV 2; export it as WebAnno TSV 3",
     r"#begin document": "CoNLL-2012 with bracketed entities; convert it to IOB tags",
     r"<\?xml|<(TEI|collection|xmi:XMI|corpus)\b": "XML; export it as CoNLL, brat or JSON",
     r"(?i)<!doctype|<html": "HTML; if it was downloaded, fetch the raw file",
@@ -43,7 +44,7 @@ _UNREAD_TEXTS = {
 }
 # What would otherwise pass for prose, with its annotations as words.
 _UNREAD_PROSE = {
-    r"<(ENAMEX |START:\w+> |/(PER|LOC|ORG)\w*>)": "text with entity markup, as in MUC or OpenNLP",
+    r"<(START:\w+> |/(PER|LOC|ORG)\w*>)": "text with entity markup, as in OpenNLP",
     r"\{\s*['\"](entities|tokens|text)['\"]\s*:": "Python data or damaged JSON",
     r"^(\S+[/|_][A-Z$.,:]{1,6} ){3}": "text with parts of speech, and no entity tags",
 }
@@ -57,15 +58,18 @@ _TEXT_AND_TAGS = re.compile(r"[^\t\n ]+ [^\t\n]+\t(O|[BI]-\S+) (O|[BI]-\S+)(\s|$
 _TEXT_CELL = re.compile(r"\S\s+\S|^\[.+\]$|\w{12}")
 _CELL_BREAK = re.compile("[ ,;]+")
 _TABLE_SUFFIXES = (".tsv", ".csv")
-_COLUMN_SUFFIXES = (".conll", ".conllu", ".iob", ".iob2", ".bio", *_TABLE_SUFFIXES)
+_COLUMN_SUFFIXES = (*COLUMN_SUFFIXES, ".conllu", *_TABLE_SUFFIXES)
 
 
 def binary_format(source: Source) -> str | None:
     """`parquet` or `docbin`, or `None` for text. Any other binary file is refused by name."""
     start = source.first_bytes
-    for name, pattern in _BINARY_FORMATS.items():
-        if re.match(pattern, start, re.DOTALL):
-            return name
+    if re.match(rb"PAR1[\x00-\x1f]", start):
+        return "parquet"
+    with contextlib.suppress(zlib.error):
+        # A DocBin is a compressed map, whose first key is one of these.
+        if re.search(b"version|attrs", zlib.decompressobj().decompress(start, 20)):
+            return "docbin"
     for pattern, description in _UNREAD_BYTES.items():
         if re.match(pattern, start, re.DOTALL):
             raise InputError(f"this format is not read: the file is {description}")
@@ -105,6 +109,10 @@ def detect_format(source: Source) -> str:
     if not lines:
         return "text"
     start, suffix = "\n".join(text for _, text in lines[:20]).lstrip(), source.path.suffix.lower()
+    if start.startswith("#FORMAT=WebAnno TSV 3"):
+        return "webanno"
+    if any(ENAMEX_START.search(text) for _, text in lines) and not _is_record_table(source):
+        return "enamex"
     for pattern, description in _UNREAD_TEXTS.items():
         if re.match(pattern, start) and not is_tag(lines[0][1].split()[-1]):
             raise LineError(lines[0][0], f"this format is not read: the file is {description}")
@@ -156,8 +164,9 @@ def _word_format(source: Source, lines: Sequence[Line], rows: Sequence[list[str]
 def _is_record_table(source: Source) -> bool:
     """Whether a table has a row for each text, and not for each word."""
     options, rows = source.options, []
+    head = [(number, "" if text.startswith("# ") else text) for number, text in source.head]
     with contextlib.suppress(InputError):  # The last of the first lines may end within a cell.
-        for _, row in itertools.islice(record_table(source.head, options).rows, 20):
+        for _, row in itertools.islice(record_table(head, options).rows, 20):
             rows.append({column_key(name): cell.strip() for name, cell in row.items()})
     names = [column_key(options.text_column)] if options.text_column else [*WORD_KEYS, *TEXT_KEYS]
     key = next((name for name in names if rows and name in rows[0]), None)

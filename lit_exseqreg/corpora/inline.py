@@ -1,18 +1,33 @@
-"""A sentence on each line, whose words are written `word|TAG`, `word|POS|TAG` or `word/TAG`."""
+"""Entities that are marked within running text: `word|TAG`, `word/TAG`, or ENAMEX elements."""
 
-import itertools
+import html
+import re
 import statistics
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import NamedTuple
 
+from lit_exseqreg.core.documents import Document
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Sentence
-from lit_exseqreg.core.spans import Tag
-from lit_exseqreg.corpora.documents import word_sentences
-from lit_exseqreg.corpora.format import Format, without_inner_spaces
-from lit_exseqreg.corpora.lines import Line, checked_word, sentence_blocks, shown, split_fields
+from lit_exseqreg.corpora.format import COLUMN_SUFFIXES, LONGEST_BLOCK, Format, without_inner_spaces
+from lit_exseqreg.corpora.lines import (
+    Block,
+    Line,
+    checked_word,
+    composed,
+    expected,
+    on_one_line,
+    sentence_blocks,
+    split_fields,
+)
+from lit_exseqreg.corpora.offsets import Span, annotated_text, annotated_words, spans_of
 from lit_exseqreg.corpora.tags import holds_tags, is_number
+from lit_exseqreg.text.sentences import LONG_SENTENCE
+
+ENAMEX_START = re.compile(r"""(?i)<(?:b_)?(?:ENAM|TIM|NUM)EX\b[^<>]*?\bTYPE=["']?([^"'<>]+)""")
+_ENAMEX_END = re.compile(r"(?i)<(/|e_)(ENAM|TIM|NUM)EX>")
+_ELEMENT = re.compile(r"(<[/?]?[A-Za-z][^<>@]*>)")
+_ESCAPE = re.compile(r"&(amp|lt|gt|quot|apos|#\w+);", re.IGNORECASE)
 
 
 class Notation(NamedTuple):
@@ -35,38 +50,87 @@ def find_notation(head: Sequence[Line]) -> Notation | None:
     return None
 
 
+def _spaced(lines: Iterator[Line]) -> Iterator[Line]:
+    """Puts a blank line after each line, so that each is a block."""
+    return (line for number, text in lines for line in ((number, text), (number, "")))
+
+
 class Inline(Format):
     """WikiNER, spaCy's IOB and the output of Stanford NER."""
 
-    def read(self) -> Iterator[Sentence]:
+    suffixes = (".txt", *COLUMN_SUFFIXES[1:])
+
+    def read(self) -> Iterator[Document]:
         self._notation = find_notation(self.source.head) or Notation()
         self.tags.expect(self._notation.tags)
-        lines = self.source.lines()
-        if all(len(split_fields(text)) < 2 for _, text in self.source.head):
-            # Each word has a line, and blank lines stand between the sentences.
-            blocks = sentence_blocks(lines, self._items)
-        else:
-            spaced = (line for number, text in lines for line in ((number, text), (number, "")))
-            blocks = sentence_blocks(spaced, self._items, lambda text: text.startswith("# "))
-        for start, rows, _ in blocks:
-            with self.source.at(start):
-                words, tags = zip(*itertools.chain(*rows), strict=True)
-                sentences = word_sentences(words, self.tags.entities(tags), self.source)
-            yield from sentences
+        # Either each word has a line and blank lines end the sentences, or each sentence has one.
+        self.has_gaps = all(len(split_fields(text)) < 2 for _, text in self.source.head)
+        lines = self.source.lines() if self.has_gaps else _spaced(self.source.lines())
+        blocks = sentence_blocks(lines, self._items, lambda text: text.startswith("# "))
+        return self.documents(blocks, self._sentence)
 
-    def _items(self, text: str) -> list[tuple[str, Tag]] | None:
+    def _items(self, text: str) -> list[tuple[str, str]] | None:
         separator, items = self._notation.separator, []
         for item in split_fields(text):
             parts = item.rsplit(separator, self._notation.repeats)
+            if item.startswith("-DOCSTART-"):
+                continue
             if len(parts) < 2 or not parts[-1]:
-                raise InputError(f"expected word{separator}TAG, not {shown(item)}")
-            if not item.startswith("-DOCSTART-"):
-                items.append((checked_word(parts[0]), self.tags.read(parts[-1])))
+                raise expected(f"word{separator}TAG", item)
+            items.append((checked_word(parts[0]), parts[-1]))
         return items or None
 
-    def render(self, sentences: Sequence[Sentence], out: Path) -> dict[Path, bytes]:
-        between, lines = "_".join(self._notation.separator * self._notation.repeats), []
-        for sentence in map(without_inner_spaces, sentences):
-            pairs = zip(sentence.words, self.tags.write(sentence), strict=True)
-            lines.append(" ".join(f"{word}{between}{tag}" for word, tag in pairs))
-        return {out: self.source.encode_lines(lines)}
+    def _sentence(self, block: Block) -> Sentence:
+        words, tags = zip(*(item for row in block.rows for item in row), strict=True)
+        spans = self.tags.read(tags, block.lines if self.has_gaps else ())
+        return annotated_words(words, spans, self.source, trusted_length=LONGEST_BLOCK)
+
+    def lines_of(self, sentence: Sentence, number: int) -> list[str]:
+        between = "_".join(self._notation.separator * self._notation.repeats)
+        sentence = without_inner_spaces(sentence)
+        items = list(map(between.join, zip(sentence.words, self.tags.write(sentence), strict=True)))
+        return items if self.has_gaps else [" ".join(items)]
+
+
+class Enamex(Format):
+    """MUC's markup, with a text on each line. Other elements, such as `<p>`, are left out."""
+
+    has_gaps = False
+
+    def read(self) -> Iterator[Document]:
+        blocks = sentence_blocks(self._paragraphs(), self._row)
+        return self.documents(blocks, self._text)
+
+    def _paragraphs(self) -> Iterator[Line]:
+        """Ends a block after each line, unless an entity goes on in the next."""
+        depth = 0
+        for number, line in self.source.lines():
+            depth += len(ENAMEX_START.findall(line)) - len(_ENAMEX_END.findall(line))
+            yield from [(number, line), (number, "")][: 1 if depth > 0 else 2]
+
+    def _row(self, line: str) -> str | None:
+        return line if _ELEMENT.sub("", line).strip() or ENAMEX_START.search(line) else None
+
+    def _text(self, block: Block) -> Sentence:
+        text, spans = "", []
+        opened: list[tuple[int, str]] = []
+        for at, piece in enumerate(_ELEMENT.split("\n".join(block.rows))):
+            if at % 2 == 0:
+                text += _ESCAPE.sub(lambda escape: html.unescape(escape[0]), piece)
+            elif start := ENAMEX_START.match(piece):
+                opened.append((len(text), composed(start[1].strip())))
+            elif _ENAMEX_END.match(piece):
+                if not opened:
+                    raise InputError(f"{piece} closes no entity")
+                first, label = opened.pop()
+                spans.append(Span(first, len(text), label))
+        if opened:
+            raise InputError(f"the {opened[0][1]} entity is never closed")
+        return annotated_text(text, spans, self.source, trusted_length=LONG_SENTENCE)
+
+    def lines_of(self, sentence: Sentence, number: int) -> list[str]:
+        pieces = [html.escape(character, quote=False) for character in on_one_line(sentence.text)]
+        for start, end, label, _ in sorted(spans_of(sentence), key=lambda s: s.end - s.start):
+            pieces[start] = f'<ENAMEX TYPE="{label}">{pieces[start]}'
+            pieces[end - 1] += "</ENAMEX>"
+        return ["".join(pieces)]

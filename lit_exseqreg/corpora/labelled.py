@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from lit_exseqreg.core.documents import Document
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Region, Sentence, locate_words
 from lit_exseqreg.corpora.detection import binary_format, is_json
 from lit_exseqreg.corpora.format import Format
-from lit_exseqreg.corpora.lines import LineError, checked_string, composed, shown
+from lit_exseqreg.corpora.lines import LineError, checked_string, composed, expected, shown
 from lit_exseqreg.corpora.record_files import Dataset, Json, Parquet
 from lit_exseqreg.corpora.records import Record, Records
 from lit_exseqreg.corpora.tables import column_key, read_table
@@ -33,7 +34,7 @@ _Row = tuple[int | str, dict[str, str]]
 class LabelledTexts(Format):
     """Each text becomes a sentence with one region, which spans it."""
 
-    def read(self) -> Iterator[Sentence]:
+    def read(self) -> Iterator[Document]:
         source, container = self.source, self._container()
         rows = [self._row(record) for record in container.records()] if container else self._rows()
         if not rows:
@@ -46,24 +47,24 @@ class LabelledTexts(Format):
         is_named = bool(self.tags.names or source.options.tag_names)
         is_numbered = is_named and all(map(is_number, filter(None, labels)))
         spellings: dict[str, str] = {}
-        for (place, row), name in zip(rows, labels, strict=True):
+        for number, ((place, row), given) in enumerate(zip(rows, labels, strict=True), 1):
             with source.at(place):
-                written = row.get(text, "")
-                words = tokenize(written)
-                if not words:
+                written = row.pop(text, "")
+                if not (words := tokenize(written)):
                     continue
-                if not name:
+                if not given:
                     raise InputError(f"the text has no value for {label!r}")
-                name = self.tags.name(int(name)) if is_numbered else composed(name)
-                name = spellings.setdefault(name.casefold(), name)
+                if name := self.tags.name(int(given)) if is_numbered else composed(given):
+                    name = spellings.setdefault(name.casefold(), name)
                 if len(spellings) > _MOST_CLASSES:
                     raise InputError(f"{label!r} has over {_MOST_CLASSES} different labels")
                 if max_words and len(words) > max_words:
                     words = words[:max_words]
                     written = written[: locate_words(written, words)[-1][1]]
-                region = Region.span(0, len(words), name)
-                sentence = Sentence(words, entities=(region,), written=written)
-            yield sentence
+                regions = (Region.span(0, len(words), name),) if name else None
+                sentence = Sentence(words, entities=regions, written=written)
+            metadata = {key: value for key, value in row.items() if key not in ("", "id", label)}
+            yield Document(row.get("id") or str(number), (sentence,), metadata)
 
     def _container(self) -> Records | None:
         source = self.source
@@ -76,10 +77,10 @@ class LabelledTexts(Format):
         return Json(source) if is_json(source) else None
 
     def _row(self, record: Record) -> _Row:
-        place, fields = record
+        place, fields = record.place, record.raw
         with self.source.at(place):
             if not isinstance(fields, dict):
-                raise InputError(f"expected an object with a text and a label, not {shown(fields)}")
+                raise expected("an object with a text and a label", fields)
             values = {key: _only_item(value) for key, value in fields.items()}
             scalars = {key: value for key, value in values.items() if isinstance(value, str | int)}
             return place, {key: checked_string(str(value), key) for key, value in scalars.items()}
@@ -100,7 +101,7 @@ def _only_item(value: Any) -> Any:
 
 def _matched(number: int, text: str, pattern: re.Pattern[str]) -> _Row:
     if (match := pattern.fullmatch(text)) is None:
-        raise LineError(number, f"expected a label and a text as above, not {shown(text)}")
+        raise LineError(number, expected("a label and a text as above", text))
     return number, match.groupdict()
 
 

@@ -40,7 +40,9 @@ class Layout:
         header: The cells of the header row, if there is one; `header_line` is its line number.
         groups: The columns that number sentences or documents.
         counter: The column that numbers the words of each sentence.
-        other_tags: Further columns of entity tags: nested ones, or a system's predictions.
+        document: The one of those that names documents.
+        nested: Further columns of entity tags, for entities inside those of the first.
+        other_tags: Any other columns of entity tags, such as a system's predictions.
         marks: The column of HIPE's `NoSpaceAfter` and `EndOfSentence`.
         prefix: WikiANN's `en:` before each word.
         has_positions: Whether each character is followed by its position in a word, as in WeiboNER.
@@ -56,6 +58,8 @@ class Layout:
     header_line: int = 0
     groups: tuple[int, ...] = ()
     counter: int | None = None
+    document: int | None = None
+    nested: tuple[int, ...] = ()
     other_tags: tuple[int, ...] = ()
     marks: int | None = None
     prefix: str = ""
@@ -232,19 +236,32 @@ def _with_other_columns(layout: Layout) -> Layout:
         for at, column in others.items()
         if any(SENTENCE_MARK.search(cell) or NO_SPACE_MARK.search(cell) for cell in column)
     )
+    tagged = [at for at, cells in others.items() if holds_tags(cells) and any(map(is_tag, cells))]
+    nested = [at for at in others if "nested" in names[at] or at in tagged]
+    nested = [at for at in nested if layout.tag and _is_nested(layout, at, names[at])]
     words = layout.column(layout.word)
     prefixes = [found[0] for found in map(LANGUAGE_PREFIX.match, words) if found]
     return replace(
         layout,
         groups=groups,
         counter=next((at for at in counters if at < layout.word or layout.header), None),
-        other_tags=tuple(
-            at for at, cells in others.items() if holds_tags(cells) and any(map(is_tag, cells))
-        ),
+        document=next((at for at in groups if re.match("doc|article|tweet|file", names[at])), None),
+        nested=tuple(nested),
+        other_tags=tuple(at for at in tagged if at not in nested),
         marks=next(marks, names.index("misc") if "misc" in names else None),
         prefix=prefixes[0] if len(prefixes) > max(len(words) / 2, 1) else "",
         has_positions=_have_positions(words),
     )
+
+
+def _is_nested(layout: Layout, column: int, name: str) -> bool:
+    """Whether a column gives other types to parts of entities, as predictions seldom do."""
+    if name or column < (layout.tag or 0):
+        return bool(re.search("nested|inner", name))
+    outer = [tag[2:] for tag in layout.column(layout.tag or 0)]
+    pairs = zip(outer, layout.column(column), strict=True)
+    differs = [kind not in ("", inner[2:]) for kind, inner in pairs if inner[2:]]
+    return not differs or (mostly(differs) and len(differs) < sum(map(bool, outer)))
 
 
 def _have_positions(words: Sequence[str]) -> bool:

@@ -4,37 +4,52 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from typing import TextIO, TypeVar
+from typing import Any, NamedTuple, TextIO
 
 from lit_exseqreg.core import limits
 from lit_exseqreg.core.errors import InputError
 
-LINE_CHARACTERS = 1_000_000
-# Some corpora have no blank line at all, and are split at full stops once they are read.
-_BLOCK_ROWS = 300_000
+LINE_CHARACTERS = 5_000_000
 
 Line = tuple[int, str]
 """A line's number, counted from 1, and its text."""
 
-Row = TypeVar("Row")
+Place = int | str
+"""A line's number, or a description such as `record 3`."""
 
 # Bytes that do not decode arrive as surrogates, and UTF-16 read as UTF-8 is full of NULs.
 UNDECODED = re.compile("[\0\ud800-\udfff]")
-TEXT_COMMENT = re.compile(r"#\s*text\s*= ?(.*)")
-
-# These start a sentence or a document, even without a blank line before them.
-_OPENING_COMMENT = re.compile(r"#\s*(sent_id|newdoc|(\w+:)?document_id)\b|###MEDLINE:")
+UNDECODED_MESSAGE = (
+    "this is not {} text; name the file's encoding with --encoding, "
+    "such as utf-16, cp1252 or cp1254"
+)
+DOCUMENT_MARK = re.compile(
+    r"#\s*(newdoc|(\w+:)?doc(ument)?_id)\b|###MEDLINE:|\ufeff?(<DOC>|([^\t,;]*[\t,;])?-DOCSTART-)"
+)
+_SENTENCE_ID = re.compile(r"#\s*sent_id\b")
+_SETTING = re.compile(r"[#\t]\s*(?:\w+:+)?(\w[\w. -]{0,40}?)\s*= ?([^\t]*)")
 
 
 class LineError(InputError):
-    """A fault on one line, or at a place such as `record 3`. The file's name is added later."""
+    """A fault at one place in a file. The file's name is added later."""
 
-    def __init__(self, place: int | str, cause: object) -> None:
+    def __init__(self, place: Place, cause: object) -> None:
         super().__init__(f"{place_name(place)}: {cause}")
 
 
-def place_name(place: int | str) -> str:
+def place_name(place: Place) -> str:
     return f"line {place}" if isinstance(place, int) else place
+
+
+def expected(what: str, found: object) -> InputError:
+    """The error for a line or a value that is not what the format calls for."""
+    return InputError(f"expected {what}, not {shown(found)}")
+
+
+def shown(value: object) -> str:
+    """`value` as a message quotes it, cut short if need be."""
+    text = repr(value)
+    return text if len(text) <= 80 else text[:77] + "..."
 
 
 def numbered_lines(stream: TextIO, limit: int) -> Iterator[Line]:
@@ -50,56 +65,60 @@ def numbered_lines(stream: TextIO, limit: int) -> Iterator[Line]:
         if len(text) > limit:
             raise LineError(number, f"the line is past the limit of {limit:,} characters")
         if UNDECODED.search(text):
-            raise LineError(number, encoding_message(stream.encoding))
+            raise LineError(number, UNDECODED_MESSAGE.format(stream.encoding))
         yield number, text.lstrip("\ufeff")
 
 
-def encoding_message(encoding: str) -> str:
-    return (
-        f"this is not {encoding} text; name the file's encoding with --encoding, "
-        "such as utf-16, cp1252 or cp1254"
-    )
+class Block(NamedTuple):
+    """The parsed rows of one sentence, and what stood before them.
+
+    Attributes:
+        lines: The line number of each row.
+        settings: Its comments of the form `# name = value`.
+        opens_document: Whether it follows a mark such as `-DOCSTART-`.
+    """
+
+    rows: list[Any]
+    lines: list[int]
+    settings: dict[str, str]
+    opens_document: bool = False
 
 
 def sentence_blocks(
     lines: Iterable[Line],
-    parse: Callable[[str], Row | None],
+    parse: Callable[[str], Any],
     is_comment: Callable[[str], bool] = lambda text: False,
-) -> Iterator[tuple[int, list[Row], str | None]]:
-    """Each sentence's first line number, its parsed rows, and the text of its `# text =` comment.
+) -> Iterator[Block]:
+    """Groups lines into sentences.
 
     Args:
         parse: Reads a row, or gives `None` for a line between sentences.
         is_comment: Whether a line that starts with `#` is a comment.
     """
-    start, written = 0, None
-    rows: list[Row] = []
+    block = Block([], [], {})
     for number, text in lines:
         try:
-            if not (text.startswith("#") and is_comment(text)):
-                row = parse(text)
-            elif _OPENING_COMMENT.match(text):
-                row = None
-            else:
-                if not rows and (comment := TEXT_COMMENT.match(text)):
-                    written = comment[1]
-                continue
+            is_remark = text.startswith("#") and is_comment(text)
+            row = None if is_remark else parse(text)
         except InputError as error:
             raise LineError(number, error) from None
         if row is not None:
-            start = start if rows else number
-            rows.append(row)
-            if len(rows) > _BLOCK_ROWS:
-                raise LineError(
-                    start,
-                    f"the rows from here on are past the limit of {_BLOCK_ROWS:,} without a break; "
-                    "put a blank line between sentences",
-                )
-        elif rows:
-            yield start, rows, written
-            rows, written = [], None
-    if rows:
-        yield start, rows, written
+            block.rows.append(row)
+            block.lines.append(number)
+            if len(block.rows) > limits.SENTENCE_WORDS:
+                cause = f"the rows from here on are past the limit of {limits.SENTENCE_WORDS:,}"
+                raise LineError(block.lines[0], f"{cause}; put a blank line between sentences")
+            continue
+        opens_document = DOCUMENT_MARK.match(text)
+        if block.rows and (opens_document or not is_remark or _SENTENCE_ID.match(text)):
+            yield block
+            block = Block([], [], {})
+        if opens_document:
+            block = block._replace(opens_document=True)
+        if is_remark and not block.rows:
+            block.settings.update((name.lower(), value) for name, value in _SETTING.findall(text))
+    if block.rows:
+        yield block
 
 
 def mostly(votes: Iterable[bool]) -> bool:
@@ -121,7 +140,7 @@ def checked_word(text: str) -> str:
 def checked_string(value: object, key: str) -> str:
     """A value out of JSON or a table, which must be text."""
     if not isinstance(value, str):
-        raise InputError(f'"{key}" must hold text, not {shown(value)}')
+        raise expected(f'text in "{key}"', value)
     if UNDECODED.search(value):
         raise InputError(f'"{key}" holds an escape that stands for no character')
     return value
@@ -132,9 +151,6 @@ def split_fields(text: str) -> list[str]:
     return [field for field in text.replace("\t", " ").split(" ") if field]
 
 
-def shown(value: object) -> str:
-    """`value` as a message quotes it, cut short if need be."""
-    if isinstance(value, str):
-        return repr(value if len(value) <= 60 else value[:57] + "...")
-    text = repr(value)
-    return text if len(text) <= 80 else text[:77] + "..."
+def on_one_line(text: str) -> str:
+    """`text` with spaces for its line breaks and tabs, so that offsets stay the same."""
+    return text.translate(dict.fromkeys(b"\r\n\t", " "))

@@ -1,22 +1,31 @@
 """The functions that load a corpus, and `CorpusReader`, which also writes in its format."""
 
 import itertools
-import json
 import os
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from lit_exseqreg.core.documents import Corpus, Document, single_documents
-from lit_exseqreg.core.errors import InputError
+from lit_exseqreg.core.errors import InputError, check_choice
 from lit_exseqreg.core.sentence import Sentence
-from lit_exseqreg.corpora import analysed, columns, inline, record_files, standoff, treebank
+from lit_exseqreg.corpora import (
+    analysed,
+    columns,
+    converting,
+    inline,
+    record_files,
+    standoff,
+    treebank,
+    webanno,
+)
 from lit_exseqreg.corpora.detection import binary_format, detect_format
 from lit_exseqreg.corpora.format import Format, PlainText
 from lit_exseqreg.corpora.labelled import LabelledTexts
 from lit_exseqreg.corpora.lines import LineError, composed
-from lit_exseqreg.corpora.source import ReadOptions, Source
+from lit_exseqreg.corpora.offsets import count_cut_entities
+from lit_exseqreg.corpora.source import LOGGER, ReadOptions, SetAside, Source
 from lit_exseqreg.corpora.tables import column_key, read_table
-from lit_exseqreg.corpora.tags import FileTags
 from lit_exseqreg.text.tokenizer import typed_sentence
 
 _FORMATS: dict[str, type[Format]] = {
@@ -25,6 +34,8 @@ _FORMATS: dict[str, type[Format]] = {
     "gungor": analysed.Gungor,
     "trmor": analysed.TrMor,
     "inline": inline.Inline,
+    "enamex": inline.Enamex,
+    "webanno": webanno.WebAnno,
     "json": record_files.Json,
     "jsonl": record_files.Json,
     "table": record_files.RecordTable,
@@ -38,58 +49,85 @@ _FORMATS: dict[str, type[Format]] = {
 FORMATS = tuple(_FORMATS)
 
 
+@dataclass
 class CorpusReader(ReadOptions):
-    """Reads several corpora with the same options.
+    """Reads several corpora with the same options, and writes copies of them.
 
     Each option acts on the corpora that it can apply to. Once all are open,
     `refuse_unused_options` checks that each had an effect.
+
+    Attributes:
+        set_aside: Every annotation that could not be read, in the corpora read to their end.
     """
 
+    set_aside: list[SetAside] = field(default_factory=list, init=False, repr=False, compare=False)
+
     def documents(self, source: object) -> Iterator[Document]:
-        """Opens what `load_corpus` takes, and streams its documents."""
-        return (Document(str(at), (one,)) for at, one in enumerate(self.sentences(source), 1))
+        """Streams what `load_corpus` takes. A wrong file or option is refused at once."""
+        documents = self._checked(self._format(source))
+        return itertools.chain([next(documents)], documents)
 
     def sentences(self, source: object) -> Iterator[Sentence]:
-        """Opens what `load_corpus` takes, and streams its sentences."""
-        return _stream(self._format(source))
+        """The sentences of `documents`."""
+        documents = _warning_of_cuts(self.documents(source))
+        return (sentence for document in documents for sentence in document.sentences)
 
     def labelled(self, source: object) -> Corpus:
         """Reads what `load_labelled` takes."""
-        texts = _stream(LabelledTexts(self._source(source, takes_folder=False)))
-        return Corpus(single_documents(texts))
-
-    def excerpt(self, chosen: Iterable[Sentence], like: object, out: Path) -> dict[Path, bytes]:
-        """Writes those records of `like` that hold one of the chosen sentences."""
-        return self.render(list(chosen), like, out, keep_original=False)
+        return Corpus(self._checked(LabelledTexts(self._source(source, takes_folder=False))))
 
     def render(
         self, added: Sequence[Sentence], like: object, out: Path, *, keep_original: bool = True
     ) -> dict[Path, bytes]:
-        """Writes sentences and their gold entities as another corpus is written.
+        """Copies a corpus unchanged, and adds sentences in its layout, tag scheme and encoding.
 
         Args:
-            like: What `as_sentences` takes. Its format, layout, tag scheme and encoding are kept.
-                A list of sentences has none, and gives JSON Lines.
-            out: Where the result is meant to go. Nothing is written there.
+            added: Annotated sentences, whose types are named as in `like`.
+            like: What `as_sentences` takes.
+            out: Where the result is meant to go; nothing is written. Its extension chooses the
+                format. In another format than `like`'s, the texts and entities are converted.
+            keep_original: Whether the corpus's own records are included.
 
         Returns:
-            The content of each file by its path: `out`, and for brat the `.txt` beside it.
+            The content of each file by its path: `out`, or brat's files beside it or in it.
         """
-        own = self.sentences(like) if _is_source(like) else as_sentences(like)
-        sentences = [*own, *added] if keep_original else added
-        if not _is_source(like):
-            source = Source(like, self)
-            tags = FileTags(source)
-            records = (
-                {"text": one.text, "tokens": one.words, "ner_tags": tags.write(one)}
-                for one in sentences
-            )
-            return {out: source.encode_lines(json.dumps(r, ensure_ascii=False) for r in records)}
-        reader = self._format(like)
-        with reader.source.named_in_errors():
-            for _ in reader.read():  # The whole file shows which tags it uses.
-                pass
-        return reader.render(sentences, out)
+        converting.refuse_unannotated(added)
+        return self._written(like, Path(out), None if keep_original else set(), added)
+
+    def excerpt(self, chosen: Iterable[Sentence], like: object, out: Path) -> dict[Path, bytes]:
+        """As `render`, for just those records of `like` that hold one of the chosen sentences."""
+        return self._written(like, Path(out), set(map(_spelling, chosen)), [])
+
+    def _written(
+        self, like: object, out: Path, chosen: set[str] | None, added: Sequence[Sentence]
+    ) -> dict[Path, bytes]:
+        """`chosen` has the `_spelling` of each sentence to keep, or is `None` to keep all."""
+
+        def is_chosen(text: Sentence) -> bool:
+            return chosen is None or any(_spelling(t) in chosen for t in (text, *text.sentences()))
+
+        suffixes = converting.SUFFIXES
+        if reader := _is_source(like) and self._format(like):
+            with reader.source.named_in_errors():
+                documents = list(reader.read())
+            if reader.can_write(out):
+                pairs = (zip(one.texts, one.record, strict=True) for one in documents)
+                kept = (tuple(at) for text, at in itertools.chain(*pairs) if is_chosen(text))
+                return reader.write(None if chosen is None else [*dict.fromkeys(kept)], added, out)
+            suffixes = (*reader.suffixes, *suffixes)
+        else:
+            documents = as_documents(like)
+        if out.suffix.lower() not in ("", *suffixes):
+            accepted = ", ".join(dict.fromkeys(suffixes))
+            raise InputError(f"cannot write {out}: name a file that ends in one of {accepted}")
+        own = [replace(one, texts=tuple(filter(is_chosen, one.texts))) for one in documents]
+        own = [one for one in own if any(text.words for text in one.texts)]
+        new = [Document(f"added-{at}", (one,)) for at, one in enumerate(added, len(documents) + 1)]
+        content = converting.converted([*own, *new], out)
+        if own and (reader or any(text.gold_analyses for one in own for text in one.texts)):
+            lost = "any other annotation, such as analyses or relations, is left out"
+            LOGGER.warning("%s gets the texts and entities in a new format; %s", out, lost)
+        return {out: content}
 
     def _source(self, given: object, *, takes_folder: bool) -> Source:
         if not _is_source(given):
@@ -101,22 +139,51 @@ class CorpusReader(ReadOptions):
         return source
 
     def _format(self, given: object) -> Format:
-        if self.format is not None and self.format not in FORMATS:
-            raise InputError(f"unknown format {self.format!r}; choose from {', '.join(FORMATS)}")
+        if self.format is not None:
+            check_choice("--format", self.format, FORMATS)
         source = self._source(given, takes_folder=True)
         if source.dataset is not None:
             return record_files.Dataset(source)
         with source.named_in_errors():
-            if not (source.is_own and self.format):
-                name = detect_format(source)
-            else:
-                name = self.format
-                found = "brat" if source.path.is_dir() else binary_format(source)
-                if found not in (None, name):
-                    raise InputError(f"its format is {found}, not {name}")
-            if name == self.format:
-                self.use("format")
-            return _FORMATS[name](source)
+            name = (source.is_own and self.format) or detect_format(source)
+        if name == self.format:
+            self.use("format")
+        return _FORMATS[name](source)
+
+    def _checked(self, reader: Format) -> Iterator[Document]:
+        """Passes a reader's documents on, naming the file in errors, and then logs its notes."""
+        source, has_words, has_entities = reader.source, False, False
+        self.use("list_set_aside")
+        try:
+            with source.named_in_errors():
+                for document in reader.read():
+                    if document.texts[0].words:
+                        has_words = True
+                        has_entities = has_entities or any(one.entities for one in document.texts)
+                        yield document
+                reader.tags.refuse_many_strays()
+        finally:
+            self.set_aside += source.annotations_set_aside
+            source.log_notes()
+        if not has_words:
+            raise InputError(f"{source.name} holds no sentences")
+        if source.first_lost and not has_entities:
+            raise InputError(f"{source.first_lost}. None of the file's entities could be read")
+
+
+def _warning_of_cuts(documents: Iterable[Document]) -> Iterator[Document]:
+    """Passes on documents that are to be cut into sentences, and counts the entities so cut."""
+    count = 0
+    for document in documents:
+        count += sum(map(count_cut_entities, document.texts))
+        yield document
+    if count:
+        cause = "entities that cross the start of a sentence"
+        LOGGER.warning("%s: %d; they are in parts here, and whole in the documents", cause, count)
+
+
+def _spelling(sentence: Sentence) -> str:
+    return "".join("".join(sentence.words).split())
 
 
 def _is_source(given: object) -> bool:
@@ -130,12 +197,6 @@ def _not_a_corpus(given: object, accepted: str, kind: str = "") -> InputError:
     return InputError(f"a corpus is {accepted}, not {kind or type(given).__name__}")
 
 
-def _stream(reader: Format) -> Iterator[Sentence]:
-    """Reads the first sentence at once, so that a wrong file or option is refused at once."""
-    sentences = reader.source.checked(reader.read())
-    return itertools.chain([next(sentences)], sentences)
-
-
 def load_corpus(
     source: object,
     *,
@@ -147,8 +208,7 @@ def load_corpus(
 ) -> Corpus:
     """Reads all the sentences of a corpus.
 
-    Spans that cannot be kept, such as nested ones, are counted in a warning on the
-    `lit_exseqreg` logger.
+    Annotations that cannot be read are counted in a warning on the `lit_exseqreg` logger.
 
     Args:
         source: A file, a folder of brat files, a Hugging Face `Dataset`, or a catalogue entry
@@ -160,7 +220,7 @@ def load_corpus(
         label_column: The column or field of the tags or spans, if it is not evident.
 
     Returns:
-        The sentences, in order.
+        The sentences in order, as a list that also has their `documents`.
 
     Raises:
         InputError: With the file, the line and the cause. A corpus without sentences is refused,
@@ -169,7 +229,7 @@ def load_corpus(
     reader = CorpusReader(format, encoding, tag_names, text_column, label_column)
     documents = reader.documents(source)
     reader.refuse_unused_options()
-    return Corpus(documents)
+    return Corpus(_warning_of_cuts(documents))
 
 
 def iter_corpus(
@@ -182,13 +242,7 @@ def iter_corpus(
     label_column: str | None = None,
 ) -> Iterator[Sentence]:
     """Streams what `load_corpus` returns. A fault in a line is raised when it is reached."""
-    reader = CorpusReader(
-        format=format,
-        encoding=encoding,
-        tag_names=tag_names,
-        text_column=text_column,
-        label_column=label_column,
-    )
+    reader = CorpusReader(format, encoding, tag_names, text_column, label_column)
     sentences = reader.sentences(source)
     reader.refuse_unused_options()
     return sentences
@@ -217,13 +271,7 @@ def load_labelled(
     Returns:
         For each text a sentence with one region, which spans it and has its label.
     """
-    reader = CorpusReader(
-        text_column=text_column,
-        label_column=label_column,
-        max_words=max_words,
-        encoding=encoding,
-        tag_names=tag_names,
-    )
+    reader = CorpusReader(None, encoding, tag_names, text_column, label_column, max_words)
     sentences = reader.labelled(source)
     reader.refuse_unused_options()
     return sentences
@@ -278,13 +326,11 @@ def as_sentences(corpus: object) -> list[Sentence]:
 
 def as_documents(corpus: object) -> list[Document]:
     """The documents of what `as_sentences` takes. A loose sentence or text is a document."""
+    if _is_source(corpus):
+        return list(CorpusReader().documents(corpus))
+    if isinstance(corpus, Iterator):
+        corpus = list(corpus)
+    if isinstance(corpus, list | tuple) and all(isinstance(one, Document) for one in corpus):
+        return list(corpus)
     sentences = as_sentences(corpus)
     return sentences.documents if isinstance(sentences, Corpus) else single_documents(sentences)
-
-
-def source_files(source: object) -> list[Path]:
-    """The files that reading `source` may open, as absolute paths; none for data in memory."""
-    if not isinstance(source, str | os.PathLike):
-        return []
-    path = Source(source, ReadOptions()).path
-    return [file.resolve() for file in standoff.brat_files(path) or [path]]

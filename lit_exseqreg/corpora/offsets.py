@@ -1,129 +1,220 @@
-"""Annotated spans: fitting their offsets to the text, and setting aside what cannot be kept."""
+"""From a text or its words, and the spans that a file gives for them, to a `Sentence`."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import accumulate
 from typing import NamedTuple
 
-from lit_exseqreg.core.sentence import Region, Sentence
+import regex
+
+from lit_exseqreg.core.errors import InputError
+from lit_exseqreg.core.sentence import Region, Sentence, locate_words
 from lit_exseqreg.corpora.lines import composed
 from lit_exseqreg.corpora.source import Source
+from lit_exseqreg.text.sentences import LONG_SENTENCE, find_sentence_starts
+from lit_exseqreg.text.tokenizer import SPACED_LETTER, tokenize
 
-DISCONTINUOUS = "set aside {} discontinuous span{s}"
-_MISALIGNED = "set aside {} misaligned span{s}, whose offsets do not fit the text"
-_NESTED = "set aside {} nested or overlapping span{s}, and kept the longest"
-_INSIDE_A_WORD = "kept {} span{s} with an end in the middle of a word; check the offsets"
+DISCONTINUOUS = "discontinuous span{s}"
+UNLABELLED = "span{s} without a label"
+_MISALIGNED = "misaligned span{s}, whose offsets do not fit the text"
+_INSIDE_A_WORD = regex.compile(rf"(?<={SPACED_LETTER}){SPACED_LETTER}")
+# An end between a letter and a small letter is what slipped offsets look like.
+_BEFORE_A_SMALL_LETTER = regex.compile(r"(?<=[\p{Lu}\p{Ll}])\p{Ll}")
 
 # How many units an annotation tool may have counted for a character.
 _WIDTHS: tuple[Callable[[str], int], ...] = (
     lambda c: 1 + (c > "\uffff"),  # UTF-16, as in a browser.
     lambda c: c not in "\r\ufeff",  # Before the file gained CR LF or a byte order mark.
     lambda c: (c not in "\r\ufeff") + (c > "\uffff"),  # Both.
-)
-# These are tried only where the file quotes each span's text.
-_RARE_WIDTHS: tuple[Callable[[str], int], ...] = (
+    # These two are tried only where the file quotes each span's text.
     lambda c: 1 + (c == "\n"),  # Before the file lost its CR LF.
     lambda c: len(c.encode()),  # Bytes of UTF-8.
 )
 
-Offsets = Sequence[tuple[int, int]]
-"""Where each word starts and ends in its text."""
-
 
 class Span(NamedTuple):
-    """An annotation by offsets. `quote` is its text, where the file repeats that."""
+    """An annotation by offsets, which count characters or words.
+
+    Attributes:
+        label: `None` marks a stretch whose labels are not known.
+        quote: Its text, where the file repeats that.
+    """
 
     start: int
     end: int
-    label: str
+    label: str | None
     quote: str | None = None
 
+    def fits(self, text: str) -> bool:
+        """Whether the offsets give the quoted text or, if there is none, whole words."""
+        found = text[self.start : self.end]
+        if self.quote is not None:
+            return found == self.quote
+        is_cut = any(_INSIDE_A_WORD.match(text, at) for at in (self.start, self.end))
+        return found == found.strip() != "" and self.end <= len(text) and not is_cut
 
-def spans_of(sentence: Sentence) -> list[Span]:
-    """A sentence's gold entities, in characters of its text."""
+
+def spans_of(sentence: Sentence, source: Source | None = None, before: str = "") -> list[Span]:
+    """A sentence's gold entities, counted as `source` counts characters, from before `before`."""
+    text, width = sentence.text, (source and source.width) or len
+    counts = list(accumulate(map(width, text), initial=sum(map(width, before))))
     found = ((*sentence.character_span(at), label) for at, label in sentence.entities or ())
-    return [Span(start, end, str(label), sentence.text[start:end]) for start, end, label in found]
+    return [Span(counts[start], counts[end], label, text[start:end]) for start, end, label in found]
 
 
-def word_entities(spans: Iterable[Span], length: int, source: Source) -> tuple[Region, ...]:
-    """The entities of spans whose offsets count words."""
-    kept = _without_overlaps(spans, length, source)
-    return tuple(Region.span(span.start, span.end, span.label) for span in kept)
+def spells(text: str | None, words: Sequence[str]) -> bool:
+    """Whether `text` consists of just these words and white space."""
+    if text is None or "".join(composed(text).split()) != "".join("".join(words).split()):
+        return False
+    if len(" ".join(words).split()) != len(words):
+        try:
+            locate_words(text, words)  # A word's inner space may be written otherwise.
+        except InputError:
+            return False
+    return True
 
 
-def fitted_spans(text: str, words: Offsets, spans: Sequence[Span], source: Source) -> list[Span]:
-    """The spans that can be kept, in order and in Python characters of `text`."""
-    trimmed = _trimmed(text, words, _recounted(text, words, spans), source)
-    kept = _without_overlaps(trimmed, len(text), source)
-    source.note(_INSIDE_A_WORD, sum(_cuts_a_word(text, span) for span in kept))
-    return kept
+def annotated_words(
+    words: Sequence[str],
+    spans: Iterable[Span] | None,
+    source: Source,
+    *,
+    text: str | None = None,
+    starts: Sequence[int] = (),
+    trusted_length: int = LONG_SENTENCE,
+) -> Sentence:
+    """A run of words, with spans that count words.
+
+    Args:
+        words: Blank ones are left out.
+        spans: `None` if the words are not annotated.
+        text: Is kept as the written text if it consists of the words.
+        starts: The positions at which the file says that a sentence starts.
+        trusted_length: A longer run than this is taken for several sentences.
+    """
+    before = list(accumulate((bool(word.strip()) for word in words), initial=0))
+    moved = []
+    for span in spans or ():
+        if 0 <= span.start < span.end <= len(words) and before[span.start] < before[span.end]:
+            moved.append(Span(before[span.start], before[span.end], span.label))
+        elif span.label:
+            source.set_aside(_MISALIGNED, span[:3])
+    words = tuple(filter(str.strip, words))
+    entities, unannotated = annotation_of(None if spans is None else moved, len(words))
+    written = text if spells(text, words) else None
+    whole = Sentence(words, entities=entities, written=written, unannotated=unannotated)
+    if not starts and len(words) <= trusted_length:
+        return whole
+    found = find_sentence_starts(whole, (before[s] for s in starts), trusted_length=trusted_length)
+    return replace(whole, sentence_starts=found)
 
 
-def _recounted(text: str, words: Offsets, spans: Sequence[Span]) -> Sequence[Span]:
+def annotated_text(
+    text: str,
+    spans: Sequence[Span] | None,
+    source: Source,
+    *,
+    words: Sequence[str] = (),
+    starts: Sequence[int] = (),
+    trusted_length: int = 0,
+) -> Sentence:
+    """As `annotated_words`, for a text whose `spans` and `starts` count characters.
+
+    Args:
+        words: The file's own tokens, which are used if the text consists of them.
+    """
+    words = tuple(filter(str.strip, words))
+    whole = Sentence(words if words and spells(text, words) else tokenize(text), written=text)
+    known = (bisect_left(whole.offsets, (start, 0)) for start in starts)
+    # Found before words are cut at the ends of entities, so that those make no difference.
+    firsts = find_sentence_starts(whole, known, trusted_length=trusted_length)
+    fitted = list(_fitted(whole, _recounted(text, spans or (), source), source))
+    cut = whole.split_at(at for span in fitted if span.label for at in span[:2])
+    covered = ((cut.positions_between(start, end), label) for start, end, label, _ in fitted)
+    moved = [Span(at[0], at[-1] + 1, label) for at, label in covered if at]
+    entities, unannotated = annotation_of(None if spans is None else moved, len(cut.words))
+    firsts = tuple(bisect_left(cut.offsets, (whole.offsets[at][0], 0)) for at in firsts)
+    return replace(cut, entities=entities, unannotated=unannotated, sentence_starts=firsts)
+
+
+def annotation_of(
+    spans: Sequence[Span] | None, length: int
+) -> tuple[tuple[Region, ...] | None, frozenset[int]]:
+    """The `entities` and `unannotated` of a sentence of `length` words, from spans of words."""
+    entities = tuple(sorted({Region.span(*span[:3]) for span in spans or () if span.label}))
+    unknown = {at for span in spans or () if not span.label for at in range(*span[:2])}
+    if spans is None or (len(unknown) == length and not entities):
+        return None, frozenset()
+    return entities, frozenset(unknown.difference(*(entity.positions for entity in entities)))
+
+
+def _recounted(text: str, spans: Sequence[Span], source: Source) -> Sequence[Span]:
     """The spans under the way of counting characters that fits the most of them."""
-    starts, ends = {start for start, _ in words}, {end for _, end in words}
 
     def count_fitting(candidates: Sequence[Span]) -> int:
-        return sum(
-            start in starts and end in ends if quote is None else text[start:end] == quote
-            for start, end, _, quote in candidates
-        )
+        return sum(span.fits(text) for span in candidates if span.label)
 
-    if count_fitting(spans) == len(spans):
+    if all(span.fits(text) for span in spans if span.label):
         return spans
-    is_quoted = all(span.quote is not None for span in spans)
-    readings = [spans]
-    for width in _WIDTHS + _RARE_WIDTHS if is_quoted else _WIDTHS:
+    is_quoted = all(span.quote is not None for span in spans if span.label)
+    readings: dict[Callable[[str], int] | None, Sequence[Span]] = {None: spans}
+    for width in _WIDTHS if is_quoted else _WIDTHS[:3]:
         counts = list(accumulate(map(width, text), initial=0))
-        readings.append(
-            [
-                Span(bisect_right(counts, start) - 1, bisect_left(counts, end), label, quote)
-                for start, end, label, quote in spans
-            ]
-        )
-    if is_quoted:
-        readings.append([span._replace(end=span.end + 1) for span in spans])  # Inclusive ends.
-    return max(readings, key=count_fitting)
+        readings[width] = [
+            Span(bisect_right(counts, start) - 1, bisect_left(counts, end), label, quote)
+            for start, end, label, quote in spans
+        ]
+    # The width that the file has shown already goes first, and so wins a tie.
+    best = max(readings, key=lambda width: (count_fitting(readings[width]), width is source.width))
+    source.width = best or source.width
+    return readings[best]
 
 
-def _trimmed(text: str, words: Offsets, spans: Iterable[Span], source: Source) -> Iterator[Span]:
+def _fitted(whole: Sentence, spans: Iterable[Span], source: Source) -> Iterator[Span]:
     """The spans that cover a word and match their quote, without white space at their ends."""
+    text = whole.text
     for span in spans:
         found = text[span.start : span.end]
         start = span.start + len(found) - len(found.lstrip())
         end = span.start + len(found.rstrip())
-        first = bisect_right(words, start, key=lambda word: word[1])
-        covers_a_word = first < len(words) and words[first][0] < end and start < end
-        matches = span.quote is None or _comparable(span.quote) == _comparable(found)
-        if span.start >= 0 and span.end <= len(text) and covers_a_word and matches:
+        is_inside = 0 <= span.start <= start < end <= span.end <= len(text)
+        matches = span.quote in (None, found) or _comparable(span.quote) == _comparable(found)
+        if not span.label:
+            yield span
+        elif is_inside and matches and whole.positions_between(start, end):
+            if any(_BEFORE_A_SMALL_LETTER.match(text, at) for at in (start, end)):
+                source.note("kept {n} span{s} with an end in the middle of a word; check offsets")
             yield Span(start, end, span.label)
         else:
-            source.note(_MISALIGNED)
+            source.set_aside(_MISALIGNED, tuple(part for part in span if part is not None))
 
 
-def _comparable(text: str) -> str:
+def _comparable(text: str | None) -> str:
     """Only letters and digits, as tools change spaces, quotation marks and case in a quote."""
-    return "".join(filter(str.isalnum, composed(text).replace("\\n", "").casefold()))
+    return "".join(filter(str.isalnum, composed(text or "").replace("\\n", "").casefold()))
 
 
-def _without_overlaps(spans: Iterable[Span], length: int, source: Source) -> list[Span]:
-    """The spans that lie within `length`, in order. Of two that overlap, the longer is kept."""
-    taken, kept = bytearray(length), []
-    distinct = dict.fromkeys(span._replace(quote=None) for span in spans)
-    for span in sorted(distinct, key=lambda span: (span.start - span.end, span.start)):
-        if not 0 <= span.start < span.end <= length:
-            source.note(_MISALIGNED)
-        elif taken.find(1, span.start, span.end) >= 0:
-            source.note(_NESTED)
+def numbered_spans(marks: Iterable[Iterable[tuple[object, str]]], source: Source) -> list[Span]:
+    """The spans of words that each list the ids of their entities. One mark must have the type."""
+    labels: dict[object, str] = {}
+    positions: dict[object, list[int]] = {}
+    for position, of_word in enumerate(marks):
+        for name, label in of_word:
+            labels[name] = labels.get(name) or label
+            positions.setdefault(name, []).append(position)
+    spans = []
+    for name, at in positions.items():
+        if labels[name] and not Region(tuple(at)).has_gaps:
+            spans.append(Span(at[0], at[-1] + 1, labels[name]))
         else:
-            taken[span.start : span.end] = b"\1" * (span.end - span.start)
-            kept.append(span)
-    return sorted(kept)
+            source.set_aside(DISCONTINUOUS if labels[name] else UNLABELLED, (at, labels[name]))
+            spans += [Span(position, position + 1, None) for position in at]
+    return spans
 
 
-def _cuts_a_word(text: str, span: Span) -> bool:
-    """Whether an end lies between a letter and a small letter, as when offsets have slipped."""
-    return any(
-        0 < at < len(text) and text[at - 1].lower() != text[at - 1].upper() and text[at].islower()
-        for at in (span.start, span.end)
-    )
+def count_cut_entities(text: Sentence) -> int:
+    """How many of a text's entities lie in more than one of its sentences."""
+    starts = text.sentence_starts
+    ends = ((at[0], at[-1]) for at, _ in (starts and text.entities) or ())
+    return sum(bisect_right(starts, first) != bisect_right(starts, last) for first, last in ends)

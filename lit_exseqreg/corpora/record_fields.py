@@ -1,25 +1,35 @@
-"""Finding the text, the words and the entities among the fields of one record."""
+"""Deciding, once for a file, which fields of its records hold the text, words and entities."""
 
 import ast
 import contextlib
+import itertools
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.corpora.lines import shown
-from lit_exseqreg.corpora.record_spans import is_span
-from lit_exseqreg.corpora.source import ReadOptions, Source
+from lit_exseqreg.corpora.lines import expected, mostly, shown
+from lit_exseqreg.corpora.record_spans import mentions, roles
+from lit_exseqreg.corpora.source import ReadOptions
 from lit_exseqreg.corpora.tables import column_key
 from lit_exseqreg.corpora.tags import has_types, holds_tags, is_number, is_tag
 
-# The names of fields, best first. A list under a text's name holds words too.
-TEXT_KEYS = ("text", "sentence", "content", "full_text", "source_text", "raw_text", "data")
+# The usual names of fields, best first. A list under a text's name holds words too.
+TEXT_KEYS = ("text", "sentence", "content", "full_text", "source_text", "raw_text", "data", "input")
 WORD_KEYS = ("tokens", "words", "tokenized_text", "sentences", "token", "word")
 LABEL_KEYS = (
     *("ner_tags", "ner", "entities", "ents", "spans", "entity_mentions", "annotations"),
     *("annotation", "labels", "label", "tags", "tag"),
+)
+ID_KEYS = ("id", "_id", "doc_id", "doc_key", "document_id", "annotation_id")
+CONTAINERS = ("data", "fields", "inputs")
+"""The objects in which Label Studio and Argilla keep a record's text."""
+RESPONSES = ".responses"
+"""What Argilla adds to a question's name, for the list of its annotators' answers."""
+SUGGESTED = re.compile(r"(?i)(?<![a-z])(pred(s|icted|ictions?)?|suggest\w*|drafts|model)(?![a-z])")
+ABOUT_ENTITIES = re.compile(
+    r"(?i)(?<![a-z])(ne|ner|bio|iob\d?|gold|output)(?![a-z])|entit|label|span|mention|annotation"
 )
 
 _UNREAD_FORMATS = {
@@ -29,16 +39,15 @@ _UNREAD_FORMATS = {
     "%feature_structures": "UIMA CAS JSON; export it as CoNLL 2002",
     "_views": "UIMA CAS JSON; export it as CoNLL 2002",
 }
-# Label Studio's controls that describe a span, and do not label it.
-_REMARKS = ("choices", "textarea", "rating", "number")
-
 _LIST_ITEM = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|-?\d{1,9}(?!\d)"""
 _FLAT_LIST = re.compile(rf"\[\s*(?:(?:{_LIST_ITEM})[\s,]*)*\]")
 _STORED_FILE = re.compile(r"(/data/(upload|local-files)/|(s3|gs|azure-blob)://).*")
 
+Fields = dict[str, Any]
+
 
 class Keys(NamedTuple):
-    """The names of a record's text, words, and tags or spans. `None` if it lacks that field."""
+    """The names of the text, the words, and the tags or spans. `None` if a file lacks one."""
 
     text: str | None
     words: str | None
@@ -48,9 +57,10 @@ class Keys(NamedTuple):
 def is_record(value: Any) -> bool:
     """Whether a JSON value is one example, as opposed to a collection of them."""
     if isinstance(value, dict):
-        texts = (value[key] for key in value if column_key(key) in (*TEXT_KEYS, *WORD_KEYS))
+        keys = (*TEXT_KEYS, *WORD_KEYS, *CONTAINERS)
+        texts = (value[key] for key in value if column_key(key) in keys)
         is_unread = any(column_key(key) in _UNREAD_FORMATS for key in value)
-        return is_unread or is_task(value) or not all(map(_holds_records, texts))
+        return is_unread or not all(map(_holds_records, texts))
     is_pair = isinstance(value, list) and len(value) == 2 and isinstance(value[0], str)
     return is_pair and isinstance(value[1], dict | list)
 
@@ -61,30 +71,36 @@ def _holds_records(value: Any) -> bool:
     return isinstance(value[0], list) or "start" not in value[0]  # Prodigy's tokens have a text.
 
 
-def is_task(value: Any) -> bool:
-    """Whether a record is one of Label Studio's tasks."""
-    return isinstance(value, dict) and isinstance(value.get("data"), dict)
-
-
-def is_marked_done(fields: dict[str, Any]) -> bool:
+def is_marked_done(fields: Fields) -> bool:
     """Prodigy and Label Studio's JSON-MIN leave out the spans of a done example that has none."""
     return fields.get("answer") == "accept" or bool(fields.get("annotation_id"))
 
 
-def flat_fields(record: Any, source: Source) -> dict[str, Any]:
+def flat_fields(record: Any) -> Fields:
     """A record as one mapping, whichever way its tool nests it."""
-    if is_task(record):
-        return _task_fields(record, source)
-    if isinstance(record, dict):
-        fields = {key: _parsed(key, v) if isinstance(v, str) else v for key, v in record.items()}
-        return fields | _tagged_tokens(fields)
-    if is_record(record):  # spaCy's pair of a text and its annotations.
+    if isinstance(record, list) and is_record(record):  # spaCy's pair of a text and annotations.
         text, rest = record
-        return {"text": text} | (rest if isinstance(rest, dict) else {"entities": rest})
-    raise InputError(f'expected an object with "tokens" or a "text", not {shown(record)}')
+        record = {"text": text} | (rest if isinstance(rest, dict) else {"entities": rest})
+    if not isinstance(record, dict):
+        raise expected('an object with "tokens" or a "text"', record)
+    fields = {key: parsed(key, v) if isinstance(v, str) else v for key, v in record.items()}
+    if isinstance(data := fields.get("data"), dict) and {"annotations", "completions"} & {*fields}:
+        # A task of Label Studio's. Any spans in its data were imported, and not yet checked.
+        fields["data"] = {k: v for k, v in data.items() if k in WORD_KEYS or is_scalar(v)}
+        fields["annotations"] = fields.pop("completions", None) or fields.get("annotations") or None
+    for name in CONTAINERS:
+        if isinstance(fields.get(name), dict):
+            fields = fields.pop(name) | fields
+    if isinstance(fields.get("responses"), dict):
+        fields |= {key + RESPONSES: value for key, value in fields.pop("responses").items()}
+    return fields | _tagged_tokens(fields)
 
 
-def _parsed(name: str, cell: str) -> Any:
+def is_scalar(value: Any) -> bool:
+    return isinstance(value, str | int | float)
+
+
+def parsed(name: str, cell: str) -> Any:
     """The list or object that a string holds in JSON or Python, or else the string."""
     text, value = cell.strip(), None
     if text[:1] + text[-1:] not in ("[]", "{}"):
@@ -102,10 +118,10 @@ def _parsed(name: str, cell: str) -> Any:
     return value if is_value else cell
 
 
-def _tagged_tokens(fields: dict[str, Any]) -> dict[str, Any]:
+def _tagged_tokens(fields: Fields) -> Fields:
     """Tokens such as `{"text": "Oslo", "tag": "B-LOC"}`, as a list of words and one of tags."""
     for key in filter(fields.get, WORD_KEYS):
-        tokens = _objects(fields[key])
+        tokens = objects(fields[key])
         if not tokens or any(map(fields.get, LABEL_KEYS)):
             continue
         word = next((name for name in ("text", *WORD_KEYS) if name in tokens[0]), "text")
@@ -116,118 +132,125 @@ def _tagged_tokens(fields: dict[str, Any]) -> dict[str, Any]:
     return {}
 
 
-def _task_fields(task: dict[str, Any], source: Source) -> dict[str, Any]:
-    """A task's data, with the spans of its ground truth or else of its first annotation."""
-    annotations = _objects(task.get("annotations") or task.get("completions"))
-    finished = [one for one in annotations if not one.get("was_cancelled")]
-    finished.sort(key=lambda one: not one.get("ground_truth"))
-    spans = [list(filter(_labels_a_span, _objects(one.get("result")))) for one in finished]
-    source.note("set aside {} span{s} of further annotators", sum(map(len, spans[1:])))
-    if not spans:
-        results = (one.get("result") for one in _objects(task.get("predictions")))
-        predicted = sum(map(_labels_a_span, _objects(next(results, None))))
-        source.note("set aside {} predicted span{s} of tasks without an annotation", predicted)
-    texts = {key: value for key, value in task["data"].items() if isinstance(value, str)}
-    if all(map(_STORED_FILE.fullmatch, texts.values())) and texts:
-        raise InputError("the task links to its text; put the text itself in place of the link")
-    return texts | {"annotations": spans[0] if spans else None}
-
-
-def _objects(value: Any) -> list[dict[str, Any]]:
+def objects(value: Any) -> list[Fields]:
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
-def _labels_a_span(result: dict[str, Any]) -> bool:
-    value = result.get("value")
-    return isinstance(value, dict) and "start" in value and result.get("type") not in _REMARKS
+def annotations(fields: Fields, key: str | None) -> list[Any]:
+    """What each annotator who finished a record put in a field, with any ground truth first."""
+    value = fields.get(key or "")
+    if key and key.endswith(RESPONSES) and isinstance(value, list):
+        statuses = itertools.chain(fields.get(f"{key}.status") or (), itertools.repeat(None))
+        answers = [
+            one if isinstance(one, dict) and "value" in one else {"value": one, "status": status}
+            for one, status in zip(value, statuses, strict=False)
+        ]
+    elif not (answers := [one for one in objects(value) if "result" in one or "user_id" in one]):
+        # LightTag lists who has seen each example.
+        return [] if value in (None, "") or fields.get("seen_by") == value == [] else [value]
+    elif "start" in roles(answers[0]) or "label" in answers[0]:  # Spans that name their annotator.
+        return [value]
+    finished = [
+        one
+        for one in sorted(answers, key=lambda one: not one.get("ground_truth"))
+        if not one.get("was_cancelled") and one.get("status") not in ("draft", "discarded")
+    ]
+    return [found for one in finished if (found := one.get("result", one.get("value"))) is not None]
 
 
-def find_keys(fields: dict[str, Any], options: ReadOptions) -> Keys:
+def as_tags(value: Any) -> list[Any] | None:
+    """A value as a tag for each word, if it has that form. They may be joined in one string."""
+    if isinstance(value, str):
+        return re.split(r"[\s,]+", value.strip())
+    if not isinstance(value, list) or not value:
+        return None
+    if all(isinstance(part, list) and all(isinstance(t, str) for t in part) for part in value):
+        joined = [tag for sentence in value for tag in sentence]
+        return joined if holds_tags(joined) else None
+    return None if isinstance(value[0], list | tuple | dict) else value
+
+
+def holds_entities(key: str, records: Sequence[Fields], keys: Keys) -> bool:
+    """Whether a field holds spans or entity tags in some of these records."""
+    is_usual = column_key(key) in LABEL_KEYS
+    is_named = is_usual or bool(ABOUT_ENTITIES.search(key)) or key.endswith(RESPONSES)
+    tags, fit_words = [], []
+    for fields in records:
+        for value in filter(None, annotations(fields, key)[:1]):
+            if (found := as_tags(value)) is not None:
+                words = fields.get(keys.words or "") or str(fields.get(keys.text or "")).split()
+                fit_words.append(len(found) == len(words) and isinstance(value, list))
+                tags += found
+                continue
+            with contextlib.suppress(InputError):
+                spans = itertools.islice(mentions(value), 20)
+                text = str(fields.get(keys.text or "") or fields.get(keys.words or "")).lower()
+                if any(
+                    one.label is not None
+                    if one.ranges
+                    else is_named and str(one.quote).lower() in text
+                    for one in spans
+                ):
+                    return True
+    if not tags or not (is_usual or mostly(fit_words)):
+        return False
+    if all(is_number(tag) or tag is None for tag in tags):
+        return is_named and (mostly(fit_words) or len(tags) > len(fit_words))
+    names = [tag for tag in tags if isinstance(tag, str)]
+    return holds_tags(names) and (is_named or has_types(names) or all(map(is_tag, names)))
+
+
+def find_keys(records: Sequence[Fields], options: ReadOptions) -> Keys:
     """The fields that the user names, or else those with the usual names or contents."""
-    spellings = {column_key(key): key for key, value in fields.items() if value is not None}
+    spellings = {column_key(key): key for fields in records for key in fields}
 
-    def present(names: Iterable[str], kind: type = object) -> list[str]:
+    def present(names: Iterable[str], kind: Any = object) -> list[str]:
         keys = (spellings[name] for name in map(column_key, names) if name in spellings)
-        return [key for key in keys if isinstance(fields[key], kind)]
+        return [key for key in keys if any(isinstance(one.get(key), kind) for one in records)]
 
     texts, words = present(TEXT_KEYS, str), present((*WORD_KEYS, *TEXT_KEYS), list)
     if text_column := options.use("text_column"):
         texts = present([text_column], str)
         words = words if texts else present([text_column], list)
-    if label_column := options.use("label_column"):
-        if column_key(label_column) not in map(column_key, fields) and not is_marked_done(fields):
-            raise InputError(f"there is no field {label_column!r} among {shown([*fields])}")
-        labels = spellings.get(column_key(label_column))
+    keys, first = Keys(next(iter(texts), None), next(iter(words), None), None), records[0]
+    if not (texts or words) and (unread := _UNREAD_FORMATS.keys() & spellings):
+        raise InputError(f"this format is not read: it is {_UNREAD_FORMATS[min(unread)]}")
+    if given := options.use("label_column"):
+        if not (found := present([given + RESPONSES, given])):
+            raise InputError(f"there is no field {given!r} among {shown([*first])}")
     else:
-        labels = _usual_labels(fields, present(LABEL_KEYS)) or _other_labels(fields, words[:1])
-    if texts and not labels and is_span(fields):
+        gold = [key for key in spellings.values() if key not in keys and not SUGGESTED.search(key)]
+        found = _entity_fields([key for key in gold if holds_entities(key, records, keys)])
+        # A field with a usual name may be empty throughout, or hold something to be refused.
+        damaged = [k for k in present(LABEL_KEYS, str) if str(first.get(k))[:1] in ("[", "{")]
+        found = found or present(LABEL_KEYS, list | dict) or damaged
+    if texts and not found and {"start", "end", "label"} <= roles(first).keys():
         raise InputError(
             "this format is not read: it has a row for each span; "
             'give each text one row, with a list of its spans under "entities"'
         )
+    is_export = found or is_marked_done(first) or "annotations" in first
+    if not (texts or words or text_column) and is_export:  # Each project names its own text.
+        spaces = {
+            k: sum(str(f.get(k)).count(" ") for f in records) for k in present(spellings, str)
+        }
+        texts = sorted(spaces, key=lambda key: -spaces[key])
     if not (texts or words):
-        if unread := _UNREAD_FORMATS.keys() & spellings:
-            raise InputError(f"this format is not read: it is {_UNREAD_FORMATS[min(unread)]}")
-        if not text_column and (labels or is_marked_done(fields) or "annotations" in fields):
-            # Label Studio leaves the text's name to the project.
-            texts = sorted(present(spellings, str), key=lambda key: -len(fields[key].split()))
-    if not (texts or words):
-        raise InputError(
-            f'found no "{text_column or "text"}" and no list of "tokens" among '
-            f"{shown([*fields])}; name the field with --text-column"
-        )
-    return Keys(texts[0] if texts else None, words[0] if words else None, labels)
+        raise no_text_error(first, text_column)
+    if texts and _STORED_FILE.fullmatch(str(first.get(texts[0]))):
+        raise InputError("the task links to its text; put the text itself in place of the link")
+    return Keys(next(iter(texts), None), keys.words, next(iter(found), None))
 
 
-def note_unread_spans(fields: dict[str, Any], keys: Keys, source: Source) -> None:
-    """Warns of what looks like annotations, in a record where none were recognised."""
-    for key, value in fields.items():
-        items = _objects(value)
-        # Tokens and sentences have offsets too.
-        is_tokens = (key == keys.words and keys.text) or column_key(key) == "sents"
-        if items and not is_tokens and len(re.findall(r"': \d+[,}]", repr(items[0]))) > 1:
-            name = shown(key).replace("{", "{{").replace("}", "}}")
-            wanted = 'entities are read from a list with a "start", an "end" and a "label" for each'
-            source.note(f"set aside {{}} item{{s}} of the field {name}; {wanted}", len(items))
+def no_text_error(fields: Fields, name: str | None) -> InputError:
+    wanted = f'"{name or "text"}" and no list of "tokens"'
+    return InputError(f"found no {wanted} among {shown([*fields])}; name one with --text-column")
 
 
-def split_tags(text: str) -> list[str]:
-    """The tags of a sentence that are written as one string."""
-    return re.split(r"[\s,]+", text.strip())
-
-
-def _usual_labels(fields: dict[str, Any], keys: list[str]) -> str | None:
-    """The first of `keys` with entities. A single word or number is the class of the whole text."""
-
-    def is_sequence(value: Any) -> bool:
-        if not isinstance(value, str):
-            return isinstance(value, list | dict)
-        tags = split_tags(value)
-        return value.startswith(("[", "{")) or (holds_tags(tags) and any(map(is_tag, tags)))
-
-    keys = [key for key in keys if is_sequence(fields[key])]
-    if keys and not fields[keys[0]]:
-        return next((key for key in keys if _holds_spans(fields[key])), keys[0])
-    return keys[0] if keys else None
-
-
-def _other_labels(fields: dict[str, Any], word_keys: list[str]) -> str | None:
-    """A field of any name, but for predictions, that holds spans or a tag for each word."""
-    lengths = [len(fields[key]) for key in word_keys]
-    for key, value in fields.items():
-        if key in word_keys or not isinstance(value, list) or column_key(key).startswith("pred"):
-            continue
-        if _holds_spans(value):
-            return key
-        if len(value) in lengths:
-            tags = [tag for tag in value if isinstance(tag, str)]
-            is_named = re.search("(?<![a-z])(ner?|entity|bio|iob)|label", column_key(key))
-            if is_named and all(map(is_number, value)):
-                return key
-            if holds_tags(tags) and (is_named or has_types(tags) or set(tags) == {"O"}):
-                return key
-    return None
-
-
-def _holds_spans(value: Any) -> bool:
-    return isinstance(value, list) and any(map(is_span, value[:1]))
+def _entity_fields(keys: list[str]) -> list[str]:
+    """Those of the fields with entities whose names are best. Equally good ones are refused."""
+    usual = [key for name in LABEL_KEYS for key in keys if column_key(key) == name]
+    best = usual[:1] or [key for key in keys if re.search("(?i)gold|true|correct", key)] or keys
+    if len(best) > 1:
+        raise InputError(f"the fields {best} all hold entities; choose one with --label-column")
+    return best

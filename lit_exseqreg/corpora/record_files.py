@@ -7,42 +7,85 @@ import itertools
 import json
 import re
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 from lit_exseqreg.core.errors import InputError, missing_extra
+from lit_exseqreg.core.sentence import Sentence
+from lit_exseqreg.corpora.format import Extent, is_kept
 from lit_exseqreg.corpora.lines import Line, LineError, shown
 from lit_exseqreg.corpora.record_fields import LABEL_KEYS, TEXT_KEYS, WORD_KEYS, is_record
+from lit_exseqreg.corpora.record_writing import added_records
 from lit_exseqreg.corpora.records import NAMES_KEY, Record, Records
 from lit_exseqreg.corpora.source import HEAD_LINES, ReadOptions
 from lit_exseqreg.corpora.tables import Table, column_key, join_row, read_table
 
+RECORD_SUFFIXES = (".jsonl", ".json", ".parquet")
+
 # A whole export is often one line.
 _JSON_LINE_CHARACTERS = 1_000_000_000
-_SPACE = re.compile(r"\s*")
-_to_json = functools.partial(json.dumps, ensure_ascii=False)
+_VALUE_START = re.compile(r"[^\s\ufeff]")
+_to_json = functools.partial(json.dumps, ensure_ascii=False, default=str)
 
 
-class Json(Records):
+def encode_records(records: list[Any], suffix: str, schema: Any = None) -> bytes:
+    """A file of one of the `RECORD_SUFFIXES`. `schema` is for Parquet."""
+    if suffix != ".parquet":
+        lines = list(map(_to_json, records))
+        text = "[" + ",\n".join(lines) + "]" if suffix == ".json" else "\n".join(lines)
+        return f"{text}\n".encode(errors="backslashreplace")
+    pyarrow, stream = _pyarrow(), io.BytesIO()
+    try:
+        if schema is None:  # Otherwise the columns would be those of the first record.
+            schema = pyarrow.schema(pyarrow.array(records).type)
+        pyarrow.parquet.write_table(pyarrow.Table.from_pylist(records, schema), stream)
+    except (pyarrow.ArrowException, TypeError) as error:
+        raise InputError(f"the records do not fit Parquet ({error}); name a .jsonl file") from None
+    return stream.getvalue()
+
+
+class RecordFile(Records):
+    """Records can be copied, field for field, to any of the `RECORD_SUFFIXES`."""
+
+    suffixes: Sequence[str] = RECORD_SUFFIXES
+    features: dict[str, Any] = {}  # Hugging Face's description of each field.  # noqa: RUF012
+    schema: Any = None
+
+    def class_names(self, key: str) -> Sequence[str]:
+        return _class_names(self.features.get(key))
+
+    def write(
+        self, kept: Sequence[Extent] | None, added: Sequence[Sentence], out: Path
+    ) -> dict[Path, bytes]:
+        wanted, suffix = is_kept(kept), out.suffix.lower()
+        own = [one.raw for one in self.records() if wanted(one.extent[0])]
+        records = [one for one in own if is_record(one) or NAMES_KEY not in one]
+        records += added_records(self, added)
+        if suffix not in RECORD_SUFFIXES:
+            suffix = ".parquet" if isinstance(self, Parquet) else ".jsonl"
+        if self.tags.names and not (suffix == ".parquet" and self.schema):
+            records.insert(0, {NAMES_KEY: self.tags.names})
+        return {out: encode_records(records, suffix, self.schema)}
+
+
+class Json(RecordFile):
     """JSON Lines, or one JSON list of records, which may stand under a key."""
-
-    _path: list[str] | None = None  # The keys that lead to the list; `None` for JSON Lines.
 
     def records(self) -> Iterator[Record]:
         values = self._values()
         first = list(itertools.islice(values, 2))
-        if len(first) == 1 and (found := _record_list(first[0][1])):
-            self._path, records = found
-            numbered = enumerate(records, 1)
-            yield from ((f"record {at}", record) for at, record in numbered if record is not None)
+        self._listed = _record_list(first[0][1]) if len(first) == 1 else None
+        if self._listed is not None:
+            for at, record in enumerate(self._listed):
+                yield from [] if record is None else [Record(f"record {at + 1}", [at], record)]
         else:
-            yield from itertools.chain(first, values)
+            for at, (line, record) in enumerate(itertools.chain(first, values)):
+                yield Record(line, [at], record)
 
     def _values(self) -> Iterator[tuple[int, Any]]:
         lines = self.source.lines(_JSON_LINE_CHARACTERS)
         is_first = True
-        for number, text in lines:
-            if not text.strip():
-                continue
+        for number, text in (line for line in lines if line[1].strip()):
             try:
                 values = list(_json_values(number, text))
             except LineError:
@@ -53,24 +96,43 @@ class Json(Records):
             is_first = False
             yield from values
 
-    def encode(self, records: list[Any]) -> bytes:
-        if self.has_names_line:
-            records = [{NAMES_KEY: self.tags.names}, *records]
-        if self._path is not None:
-            value: Any = records
-            for key in reversed(self._path):
-                value = {key: value}
-            records = [value]
-        return self.source.encode_lines(map(_to_json, records))
+    def write(
+        self, kept: Sequence[Extent] | None, added: Sequence[Sentence], out: Path
+    ) -> dict[Path, bytes]:
+        own_suffix = ".jsonl" if self._listed is None else ".json"
+        if out.suffix.lower() in {*RECORD_SUFFIXES} - {own_suffix, self.source.path.suffix.lower()}:
+            return super().write(kept, added, out)
+        text, wanted = self.source.text(), is_kept(kept)
+        places = list(self._places(text))
+        first, last = places[0][0], places[-1][1]
+        pieces = [text[first:last]]
+        if kept is not None:
+            pieces = [text[a:b] for at, (a, b) in enumerate(places) if wanted(at)]
+            if NAMES_KEY in text[slice(*places[0])] and not wanted(0):
+                pieces.insert(0, text[slice(*places[0])])
+        pieces += map(_to_json, added_records(self, added))
+        joiner = "," * (self._listed is not None) + ("\r\n" if "\r\n" in text else "\n")
+        return {out: self.source.encode(text[:first] + joiner.join(pieces) + text[last:])}
+
+    def _places(self, text: str) -> Iterator[tuple[int, int]]:
+        """Where each record starts and ends in the file's text."""
+        decode, end = json.JSONDecoder().raw_decode, 0
+        for bracket in re.finditer(r"\[\s*(?=[\[{n])", text) if self._listed else ():
+            with contextlib.suppress(ValueError):
+                if [decode(text, end := bracket.end())[0]] == (self._listed or [])[:1]:
+                    break
+        following = re.compile(r"[\s\ufeff,]*+(?=[^\]])")
+        while gap := following.match(text, end):
+            yield gap.end(), (end := decode(text, gap.end())[1])
 
 
 def _json_values(number: int, text: str) -> Iterator[tuple[int, Any]]:
     """The JSON values in a text that starts on line `number`, each with its own line."""
-    decoder, start, line, counted = json.JSONDecoder(), 0, number, 0
-    while (start := _SPACE.match(text, start).end()) < len(text):  # type: ignore[union-attr]
-        line, counted = line + text.count("\n", counted, start), start
+    decoder, end, line, counted = json.JSONDecoder(), 0, number, 0
+    while start := _VALUE_START.search(text, end):
+        line, counted = line + text.count("\n", counted, start.start()), start.start()
         try:
-            value, start = decoder.raw_decode(text, start)
+            value, end = decoder.raw_decode(text, counted)
         except json.JSONDecodeError as error:
             near = shown(text[max(error.pos - 20, 0) : error.pos + 20])
             cause = f"this is not valid JSON ({error.msg.removesuffix(' at')} near {near})"
@@ -80,16 +142,15 @@ def _json_values(number: int, text: str) -> Iterator[tuple[int, Any]]:
         yield line, value
 
 
-def _record_list(value: Any, depth: int = 2) -> tuple[list[str], list[Any]] | None:
-    """The one list of records in a file's only value, and the keys that lead to it."""
+def _record_list(value: Any, depth: int = 2) -> list[Any] | None:
+    """The one list of records in a file's only value."""
     if is_record(value):
         return None
     if isinstance(value, list):
-        return [], value
-    found = []
-    for key, inner in value.items() if isinstance(value, dict) and depth else ():
-        if (listed := _record_list(inner, depth - 1)) and any(map(is_record, listed[1][:5])):
-            found.append(([key, *listed[0]], listed[1]))
+        return value
+    inner = value.values() if isinstance(value, dict) and depth else ()
+    lists = filter(None, (_record_list(one, depth - 1) for one in inner))
+    found = [listed for listed in lists if any(map(is_record, listed[:5]))]
     return found[0] if len(found) == 1 else None
 
 
@@ -98,20 +159,26 @@ def record_table(lines: Sequence[Line], options: ReadOptions) -> Table:
     return read_table(lines, [*TEXT_KEYS, *WORD_KEYS, *LABEL_KEYS, *given])
 
 
-class RecordTable(Records):
+class RecordTable(RecordFile):
     """CSV or TSV with a row for each text. A cell may hold a list, in JSON or in Python."""
 
     def records(self) -> Iterator[Record]:
         self._table = record_table(list(self.source.lines()), self.source.options)
+        self.header_lines = self._table.header_line
+        self.suffixes = (*RECORD_SUFFIXES, ".tsv" if self._table.separator == "\t" else ".csv")
         for number, row in self._table.rows:
-            yield number, {name: cell for name, cell in row.items() if name}
+            lines = range(number, number + 1 + "".join(row.values()).count("\n"))
+            yield Record(number, lines, {name: cell for name, cell in row.items() if name})
 
-    def encode(self, records: list[Any]) -> bytes:
-        rows = [list(records[0]), *(record.values() for record in records)] if records else []
-        rows = [
-            [_to_json(cell) if isinstance(cell, list) else cell for cell in row] for row in rows
-        ]
-        return self.source.encode_lines(join_row(row, self._table.separator) for row in rows)
+    def write(
+        self, kept: Sequence[Extent] | None, added: Sequence[Sentence], out: Path
+    ) -> dict[Path, bytes]:
+        base = RecordFile if out.suffix.lower() in RECORD_SUFFIXES else Records
+        return base.write(self, kept, added, out)
+
+    def lines_of(self, sentence: Sentence, number: int) -> list[str]:
+        [record] = added_records(self, [sentence], number)
+        return [join_row((record.get(name) for name in self._table.names), self._table.separator)]
 
 
 def _class_names(feature: Any) -> Sequence[str]:
@@ -131,33 +198,22 @@ def _pyarrow() -> Any:
     return pyarrow
 
 
-class Parquet(Records):
+class Parquet(RecordFile):
     """Parquet, in whose metadata Hugging Face keeps the names of numbered tags."""
 
     def records(self) -> Iterator[Record]:
         pyarrow = _pyarrow()
-        self._features: dict[str, Any] = {}
         try:
             with self.source.open_bytes() as stream:
                 file = pyarrow.parquet.ParquetFile(stream)
+                self.schema = file.schema_arrow
                 with contextlib.suppress(LookupError, TypeError, ValueError):
-                    described = json.loads(file.schema_arrow.metadata[b"huggingface"])
-                    self._features = dict(described["info"]["features"])
+                    described = json.loads(self.schema.metadata[b"huggingface"])
+                    self.features = dict(described["info"]["features"])
                 rows = (row for batch in file.iter_batches(HEAD_LINES) for row in batch.to_pylist())
-                yield from ((f"row {number}", row) for number, row in enumerate(rows, 1))
+                yield from (Record(f"row {at}", [at], row) for at, row in enumerate(rows, 1))
         except (pyarrow.ArrowException, OSError) as error:
             raise InputError(f"this is not Parquet, or it is damaged ({error})") from None
-
-    def class_names(self, key: str) -> Sequence[str]:
-        return _class_names(self._features.get(key))
-
-    def encode(self, records: list[Any]) -> bytes:
-        pyarrow, stream = _pyarrow(), io.BytesIO()
-        table = pyarrow.Table.from_pylist(records)
-        features = {key: self._features[key] for key in table.column_names if self.class_names(key)}
-        described = {"huggingface": json.dumps({"info": {"features": features}})}
-        pyarrow.parquet.write_table(table.replace_schema_metadata(described), stream)
-        return stream.getvalue()
 
 
 def is_dataset(value: object) -> bool:
@@ -165,17 +221,11 @@ def is_dataset(value: object) -> bool:
     return all(hasattr(value, name) for name in ("features", "with_format", "__iter__"))
 
 
-class Dataset(Json):
-    """A Hugging Face dataset in memory. `render` writes JSON Lines."""
+class Dataset(RecordFile):
+    """A Hugging Face dataset in memory."""
 
     def records(self) -> Iterator[Record]:
         dataset: Any = self.source.dataset
-        self._features = dataset.features.to_dict() if dataset.features else {}
-        return ((f"row {at}", row) for at, row in enumerate(dataset.with_format(None)))
-
-    def class_names(self, key: str) -> Sequence[str]:
-        return _class_names(self._features.get(key))
-
-    def encode(self, records: list[Any]) -> bytes:
-        self.has_names_line = bool(self.tags.names)
-        return super().encode(records)
+        if dataset.features:
+            self.features, self.schema = dataset.features.to_dict(), dataset.features.arrow_schema
+        return (Record(f"row {at}", [at], row) for at, row in enumerate(dataset.with_format(None)))

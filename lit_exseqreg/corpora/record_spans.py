@@ -2,13 +2,12 @@
 
 import functools
 import re
-from collections.abc import Callable, Iterator, Mapping
-from typing import Any
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
-from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.core.spans import OUTSIDE
-from lit_exseqreg.corpora.lines import shown
-from lit_exseqreg.corpora.offsets import DISCONTINUOUS, Span
+from lit_exseqreg.corpora.lines import expected
+from lit_exseqreg.corpora.offsets import Span
 from lit_exseqreg.corpora.source import Source
 from lit_exseqreg.corpora.tags import is_number
 
@@ -18,12 +17,31 @@ _ROLES = {
     "start": [f"(char)?(start|begin){_UNIT}"],
     "end": [f"(char)?(end|stop){_UNIT}"],
     "range": ["span|offsets?|pos|position"],
-    "label": ["labels?", "(entity)?type", "entitygroup", "tag|category|class|.*labels", "entity"],
-    "quote": ["text", "word|mention|name|entity"],
+    "label": ["labels?", "(entity)?type", "entitygroup", "(tag|label|category|class)(name)?"],
+    "quote": ["text", "(entity|span|mention)(text|name)|word|mention|name|value|surface|entity"],
 }
+_ROLES["label"] += [".*labels"]
+# An annotator's answer, or a span, may keep its content under one of these.
+WRAPPERS = ("result", "value", "points", "entities")
+# Label Studio's results that describe a span or the whole text, and do not label a span.
+_REMARKS = ("choices", "textarea", "rating", "number", "relation", "taxonomy")
 
 
-def _roles(span: Mapping[str, Any]) -> dict[str, str]:
+class Mention(NamedTuple):
+    """One annotation as the file gives it.
+
+    Attributes:
+        ranges: The start and end of each of its parts. None are given for a bare string.
+        answer: Prodigy's `accept`, `reject` or `ignore`, if it was given for this span alone.
+    """
+
+    ranges: Sequence[Sequence[int]]
+    label: Any
+    quote: str | None = None
+    answer: str | None = None
+
+
+def roles(span: Mapping[str, Any]) -> dict[str, str]:
     """The key that plays each role in a span."""
     return _roles_among(tuple(key for key, value in span.items() if value is not None))
 
@@ -31,94 +49,112 @@ def _roles(span: Mapping[str, Any]) -> dict[str, str]:
 @functools.lru_cache
 def _roles_among(names: tuple[str, ...]) -> dict[str, str]:
     keys = {re.sub("[_ -]", "", str(name)).lower(): name for name in names}
-    roles = {}
+    if keys.keys() >= {"entity", "word"} or keys.keys() >= {"entity", "start"}:
+        keys.setdefault("anylabels", keys["entity"])  # In Hugging Face's output, it is the type.
+    found = {}
     for role, patterns in _ROLES.items():
-        found = (key for pattern in patterns for key in keys if re.fullmatch(pattern, key))
-        if key := next(found, None):
-            roles[role] = keys.pop(key)
-    return roles
-
-
-def _unwrapped(span: Any) -> list[Any]:
-    """Label Studio keeps a span's fields under `value`, and Dataturks under `points`."""
-    if isinstance(span, dict) and isinstance(span.get("value"), dict):
-        return [span["value"]]
-    if isinstance(span, dict) and isinstance(points := span.get("points"), list) and points:
-        return [{"label": span.get("label")} | p if isinstance(p, dict) else p for p in points]
-    return [span]
-
-
-def is_span(value: Any) -> bool:
-    for span in _unwrapped(value):
-        if isinstance(span, dict):
-            roles = _roles(span)
-            return "label" in roles and ("range" in roles or {"start", "end"} <= roles.keys())
-        if isinstance(span, list | tuple) and len(span) >= 3:
-            kinds = [type(part) for part in span[:3]]
-            return kinds in ([int, int, str], [str, int, int], [int, int, int])
-    return False
-
-
-def parse_spans(value: Any, label_name: Callable[[object], str], source: Source) -> Iterator[Span]:
-    """The spans that one item of a record's list stands for: one for each of its labels."""
-    for span in _unwrapped(value):
-        if isinstance(span, dict):
-            if span.get("answer") in ("reject", "ignore"):
-                source.note("set aside {} rejected span{s}")
-                continue
-            parts = {role: span[key] for role, key in _roles(span).items()}
-            offsets = [parts.get("start"), parts["end"]] if "end" in parts else parts.get("range")
-            labels, quote = parts.get("label"), parts.get("quote")
-        elif isinstance(span, list | tuple) and len(span) >= 3:
-            labels, *offsets = span[:3] if not is_number(span[0]) else (span[2], *span[:2])
-            quote = None
-        else:
-            offsets = labels = quote = None
-        if isinstance(offsets, list) and offsets and all(isinstance(o, list) for o in offsets):
-            if len(offsets) > 1:
-                source.note(DISCONTINUOUS)
-                continue
-            offsets = offsets[0]
-        if not isinstance(offsets, list) or len(offsets) != 2 or not all(map(_is_integer, offsets)):
-            raise InputError(
-                f"expected a span with a start, an end and a label, not {shown(value)}"
-            )
-        labels = labels if isinstance(labels, list) else [] if labels in (None, "") else [labels]
-        source.note("set aside {} span{s} without a label", not labels)
-        quoted = quote if isinstance(quote, str) and quote else None
-        for name in map(label_name, labels):
-            if name != OUTSIDE:  # Some files list the text between entities too.
-                yield Span(int(offsets[0]), int(offsets[1]), name, quoted)
+        matching = (key for pattern in patterns for key in keys if re.fullmatch(pattern, key))
+        if key := next(matching, None):
+            found[role] = keys.pop(key)
+    return {
+        role: key for role, key in found.items() if role == "label" or key != found.get("label")
+    }
 
 
 def _is_integer(value: object) -> bool:
     return is_number(value) or (isinstance(value, float) and value.is_integer())
 
 
-def render_span(example: Any, span: Span, label: object, words: range, number: int) -> Any:
-    """A span in the shape of `example`. `words` are its positions, and `number` is its id."""
-    if not isinstance(example, dict):
-        offsets = [span.start, span.end]
-        return [*offsets, label] if is_number(example[0]) else [label, *offsets]
-    if isinstance(example.get("value"), dict):
-        kept = {key: example[key] for key in ("from_name", "to_name", "type") if key in example}
-        return kept | {"value": render_span(example["value"], span, label, words, number)}
-    if isinstance(example.get("points"), list):
-        point = render_span(example["points"][0], span, label, words, number)
-        return {"label": [label], "points": [point]}
-    keys = _roles(example)
-    old = {role: example[key] for role, key in keys.items()}
-    is_inclusive = all(type(old.get(role)) is int for role in ("start", "end")) and (
-        len(str(old.get("quote", ""))) == old["end"] - old["start"] + 1 > 1
-    )
-    is_nested = isinstance(old.get("range"), list) and isinstance(old["range"][0], list)
-    values = {
-        "start": span.start,
-        "end": span.end - is_inclusive,
-        "range": [[span.start, span.end]] if is_nested else [span.start, span.end],
-        "label": [label] if isinstance(old.get("label"), list) else label,
-        "quote": span.quote,
-    }
-    extras = {"id": number, "token_start": words[0], "token_end": words[-1]}
-    rendered = {key: extras[key] for key in extras if key in example}
-    return rendered | {key: values[role] for role, key in keys.items()}
+def _ranges(value: Any) -> list[tuple[int, int]]:
+    """The offsets in `[0, 4]` or `[[0, 4], [9, 12]]`; none for anything else."""
+    if not isinstance(value, list | tuple):
+        return []
+    if len(value) == 2 and all(map(_is_integer, value)):
+        return [(int(value[0]), int(value[1]))]
+    parts = [_ranges(part) for part in value]
+    return [part[0] for part in parts] if all(parts) else []
+
+
+def wrapper(value: Mapping[str, Any]) -> str | None:
+    return next((key for key in WRAPPERS if isinstance(value.get(key), list | dict)), None)
+
+
+def as_rows(value: Mapping[str, Any]) -> list[dict[str, Any]] | None:
+    """The spans of a Hugging Face dataset, which has one list for each of their fields."""
+    lengths = {len(part) if isinstance(part, list) else None for part in value.values()}
+    if len(lengths) > 1 or None in lengths or len(roles(value)) < 2:
+        return None
+    return [dict(zip(value, row, strict=True)) for row in zip(*value.values(), strict=True)]
+
+
+def mentions(value: Any, label: Any = None, quote: str | None = None) -> Iterator[Mention]:
+    """Every annotation within a value. `label` and `quote` are the keys that it stood under."""
+    if isinstance(value, dict):
+        yield from _object_mentions(value, label)
+    elif isinstance(value, str) and label is not None:
+        yield Mention((), label, value)
+    elif not isinstance(value, list | tuple):
+        raise expected("a span with a label, and its offsets or its text", value)
+    elif label is not None and len(value) == 2 and _is_integer(value[0]):
+        yield Mention(_ranges(value), label, quote)
+    elif len(value) > 2 and (ranges := _ranges(value[:2])):
+        yield Mention(ranges, value[2])
+    elif len(value) > 2 and isinstance(value[0], str) and (ranges := _ranges(value[1:3])):
+        is_quoted = len(value) > 3 and isinstance(value[3], str)  # ["Oslo", 0, 4, "LOC"]
+        yield Mention(ranges, value[3], value[0]) if is_quoted else Mention(ranges, value[0])
+    else:
+        for item in value:
+            is_pair = isinstance(item, list | tuple) and list(map(type, item)) == [str, str]
+            yield from [Mention((), item[1], item[0])] if is_pair else mentions(item, label, quote)
+
+
+def _object_mentions(value: dict[str, Any], label: Any) -> Iterator[Mention]:
+    parts = {role: value[key] for role, key in roles(value).items()}
+    key = wrapper(value)
+    is_result = "from_name" in value or (key == "value" and "choices" in value[key])
+    if value.get("type") in _REMARKS and "start" not in value:
+        return
+    if key and not (is_result and "start" not in value[key]):
+        yield from mentions(value[key], value.get("label", label))
+    elif is_result:
+        return
+    elif (rows := as_rows(value)) is not None:
+        yield from mentions(rows, label)
+    elif "end" in parts or _ranges(parts.get("range")):
+        ranges = _ranges([parts.get("start"), parts["end"]] if "end" in parts else parts["range"])
+        if not ranges:
+            raise expected("a span whose start and end are whole numbers", value)
+        quote = parts.get("quote") if isinstance(parts.get("quote"), str) else None
+        yield Mention(ranges, parts.get("label", label), quote or None, value.get("answer"))
+    elif isinstance(quote := parts.get("quote", parts.get("range")), str) and len(parts) > 1:
+        yield Mention((), parts.get("label", label), quote)
+    else:  # The keys are types or, under a type, the texts of its entities.
+        for key, inner in value.items():
+            if inner is not None:
+                yield from mentions(inner, key) if label is None else mentions(inner, label, key)
+
+
+def found_strings(text: str, strings: Sequence[tuple[str, str]], source: Source) -> list[Span]:
+    """The spans of entities that are given as a text and a label, and without offsets.
+
+    A string stands for all its occurrences, but those inside a longer entity count only if it has
+    no others. If it is listed once for each occurrence, its labels are taken in order.
+    """
+    labels: dict[str, list[str]] = defaultdict(list)
+    for quote, label in strings:
+        is_swapped = quote not in text and label in text  # {"Oslo": "LOC"}
+        labels[label if is_swapped else quote.strip()].append(quote if is_swapped else label)
+    spans, taken = [], bytearray(len(text))
+    for quote in sorted(filter(None, labels), key=len, reverse=True):
+        pattern = r"\s+".join(map(re.escape, quote.split()))
+        matches = [*re.finditer(pattern, text)] or [*re.finditer(f"(?i){pattern}", text)]
+        places = [match.span() for match in matches]
+        places = [at for at in places if Span(*at, None).fits(text)] or places
+        places = [at for at in places if not taken[at[0]]] or places
+        if not places:
+            source.set_aside("string{s} that the text lacks", (quote, *labels[quote]))
+        for index, (start, end) in enumerate(places):
+            own = labels[quote][index:][:1] if len(labels[quote]) == len(places) else labels[quote]
+            spans += [Span(start, end, label) for label in own]
+            taken[start:end] = b"\1" * (end - start)
+    return spans

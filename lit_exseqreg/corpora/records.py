@@ -3,247 +3,289 @@
 import itertools
 import re
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
 
+from lit_exseqreg.core.documents import Document
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Sentence
-from lit_exseqreg.corpora.documents import document_sentences, word_sentences
-from lit_exseqreg.corpora.format import Format, without_inner_spaces
-from lit_exseqreg.corpora.lines import checked_string, checked_word, mostly, shown
-from lit_exseqreg.corpora.offsets import Span, spans_of, word_entities
-from lit_exseqreg.corpora.record_fields import (
-    Keys,
-    find_keys,
-    flat_fields,
-    is_marked_done,
-    is_record,
-    is_task,
-    note_unread_spans,
-    split_tags,
+from lit_exseqreg.core.spans import OUTSIDE
+from lit_exseqreg.corpora import record_fields
+from lit_exseqreg.corpora.format import Extent, Format
+from lit_exseqreg.corpora.lines import Place, checked_string, checked_word, expected, mostly
+from lit_exseqreg.corpora.offsets import (
+    DISCONTINUOUS,
+    UNLABELLED,
+    Span,
+    annotated_text,
+    annotated_words,
 )
-from lit_exseqreg.corpora.record_spans import is_span, parse_spans, render_span
+from lit_exseqreg.corpora.record_fields import Fields, annotations, as_tags, objects
+from lit_exseqreg.corpora.record_spans import Mention, found_strings, mentions
 from lit_exseqreg.corpora.source import HEAD_LINES
-from lit_exseqreg.corpora.tables import column_key
 from lit_exseqreg.corpora.tags import holds_tags
 
 NAMES_KEY = "ner_tag_names"
 
-Record = tuple[int | str, Any]
-"""A line number or a place such as `record 3`, and the value that stands there."""
+_SEARCHED_RECORDS = 100_000  # For a field of entities, when the first records have none.
+_EXAMPLES_OF_A_FIELD = 50
+_PRODIGY_ANSWERS = ("accept", "reject", "ignore")
 
 
-@dataclass
-class _Example:
-    """What one record holds.
+class Record(NamedTuple):
+    """One value of the file, as it stands there (`raw`) and with any nesting undone (`fields`)."""
 
-    Attributes:
-        raw: The record as the file has it; `fields` has any nesting undone.
-        ends: After how many words each sentence ends, if there is a list of words for each.
-        labels: The tags or spans as they are written, or `None` if it is not annotated.
-        spans: The parsed `labels`, unless they are tags.
-        has_token_objects: Whether each word is an object with offsets, as in Prodigy.
-    """
-
-    place: int | str
+    place: Place
+    extent: Extent
     raw: Any
-    fields: dict[str, Any]
-    keys: Keys
-    text: str | None = None
-    words: list[str] | None = None
-    ends: list[int] = field(default_factory=list)
-    labels: list[Any] | None = None
-    spans: list[Span] | None = None
-    has_token_objects: bool = False
+    fields: Any = None
 
 
 class Records(Format):
-    """Turns records into sentences and back. Subclasses know the files that records come in."""
+    """Turns records into documents. Subclasses know the files that records come in.
 
-    has_names_line = False
+    Attributes:
+        template: The first record with entities, which added records imitate.
+        counts_characters: Whether offsets count characters in a record that has words too.
+        includes_end: Whether a span's end is the offset of its last character or word.
+    """
+
+    has_gaps = False
+    template: Record | None = None
 
     @abstractmethod
     def records(self) -> Iterator[Record]: ...
-
-    @abstractmethod
-    def encode(self, records: list[Any]) -> bytes:
-        """The content of a file like the source, with other records in it."""
 
     def class_names(self, key: str) -> Sequence[str]:
         """What the file says that the numbers in a field mean."""
         return ()
 
-    def read(self) -> Iterator[Sentence]:
-        examples = self._examples()
-        head = list(itertools.islice(examples, HEAD_LINES))
-        self.tags.expect([tag for one in head if one.spans is None for tag in one.labels or ()])
-        # Beside both a text and words, spans may count either. The first records decide.
-        self._prefers_characters = mostly(
-            _fits_characters(span, one.text, len(one.words))
-            for one in head
-            if one.text and one.words
-            for span in one.spans or ()
-        )
-        # Word offsets include their end in DyGIE's and GLiNER's `ner`, and wherever one is empty.
-        self._includes_end = any(
-            span.start == span.end or (one.keys.labels == "ner" and isinstance(one.labels[0], list))
-            for one in head
-            if one.labels and not self._counts_characters(one)
-            for span in one.spans or ()
-        )
-        self._template: _Example | None = None  # `render` imitates the first with entities.
-        for example in itertools.chain(head, examples):
-            if self._template is None or (example.labels and not self._template.labels):
-                self._template = example
-            with self.source.at(example.place):
-                sentences = self._sentences(example)
-            yield from sentences
+    def read(self) -> Iterator[Document]:
+        records = self._flat_records()
+        if not (head := list(itertools.islice(records, HEAD_LINES))):
+            return
+        self._study(head)
+        # Prodigy, and Label Studio's JSON-MIN, give each annotation of a text its own record.
+        groups: Iterable[list[Record]] = ([one] for one in itertools.chain(head, records))
+        if any(map(self._shared_key, head)):
+            by_text: dict[object, list[Record]] = {}
+            for [one] in groups:
+                by_text.setdefault(self._shared_key(one) or one.extent[0], []).append(one)
+            groups = by_text.values()
+        for number, group in enumerate(groups, 1):
+            with self.source.at(group[0].place):
+                document = self._document(group, number)
+            yield from filter(None, [document])
 
-    def _examples(self) -> Iterator[_Example]:
-        for place, raw in self.records():
-            with self.source.at(place):
-                fields = flat_fields(raw, self.source)
+    def _flat_records(self) -> Iterator[Record]:
+        for record in self.records():
+            with self.source.at(record.place):
+                fields = record_fields.flat_fields(record.raw)
                 if NAMES_KEY in fields:
                     self.tags.names = _strings(fields.pop(NAMES_KEY), NAMES_KEY)
-                    self.has_names_line = True
-                    if not is_record(fields):
+                    if not record_fields.is_record(fields):
                         continue
-                if fields.get("answer") in ("reject", "ignore"):
-                    self.source.note("set aside {} example{s} with the answer reject or ignore")
-                    continue
-                example = _Example(place, raw, fields, find_keys(fields, self.source.options))
-                _read_words(example)
-                self._read_labels(example)
-            yield example
+            yield record._replace(fields=fields)
 
-    def _read_labels(self, example: _Example) -> None:
-        key = example.keys.labels
-        if key is None:
-            if is_marked_done(example.fields):
-                example.labels, example.spans = [], []
-            note_unread_spans(example.fields, example.keys, self.source)
-            return
-        self.tags.names = self.class_names(key) or self.tags.names
-        value = example.fields[key]
-        if isinstance(value, str) and re.match(r"\[\s*[\[{'\"]|\{", value):
-            raise InputError(f'"{key}" is not valid JSON or Python: {shown(value)}')
-        labels = split_tags(value) if isinstance(value, str) else _as_list(value)
-        if not isinstance(labels, list):
-            raise InputError(f'"{key}" holds neither tags nor spans: {shown(value)}')
-        if example.ends and all(isinstance(part, list) and not is_span(part) for part in labels):
-            labels = [label for sentence in labels for label in sentence]
-        example.labels = labels
-        if not labels and column_key(key).endswith("tags"):
-            return
-        if all(isinstance(item, dict | list | tuple) for item in labels):
-            parsed = (parse_spans(item, self.tags.name, self.source) for item in labels)
-            example.spans = list(itertools.chain.from_iterable(parsed))
-        elif example.text is not None and example.words is None:
-            # Without tokens, there may be a tag for each word between the text's spaces.
-            is_tags = all(isinstance(tag, str) for tag in labels) and holds_tags(labels)
-            if is_tags or isinstance(value, str):
-                example.words = list(map(checked_word, example.text.split()))
+    def _study(self, sample: list[Record]) -> None:
+        """Settles, from the first records, how all are read."""
+        with self.source.at(sample[0].place):
+            self.keys = record_fields.find_keys([one.fields for one in sample], self.source.options)
+            if len(sample) == HEAD_LINES and not any(map(self._labels, sample)):
+                sample = [*sample, *self._later_examples()]
+                self.keys = record_fields.find_keys([r.fields for r in sample], self.source.options)
+        self.tags.names = self.class_names(self.keys.labels or "") or self.tags.names
+        self.tags.expect([tag for one in sample for tag in as_tags(self._labels(one)) or ()])
+        self._is_unread: dict[str, bool] = {}
+        found: list[tuple[Span, str | None, list[str]]] = []
+        for record in sample:
+            if (labels := self._labels(record)) and not as_tags(labels):
+                with self.source.at(record.place):
+                    text, words, _ = self._content(record.fields)
+                    parts = ((at, one.quote) for one in mentions(labels) for at in one.ranges)
+                    found += [(Span(at[0], at[1], None, quote), text, words) for at, quote in parts]
+        self.counts_characters = mostly(
+            span.end > len(words) or (span.fits(text) and span.end - span.start > 1)
+            for span, text, words in found
+            if text and words
+        ) or any(objects(one.fields.get(self.keys.words or "")) for one in sample)
+        self.includes_end = self._ends_are_included(found, sample)
 
-    def _counts_characters(self, example: _Example) -> bool:
-        """Whether a record is a text with offsets, as opposed to words with tags or positions."""
-        if example.text is None or example.words is None:
-            return example.text is not None
-        has_tags = example.labels is not None and example.spans is None
-        return not has_tags and (self._prefers_characters or example.has_token_objects)
+    def _later_examples(self) -> Iterator[Record]:
+        """Some records in which each list or object is filled, from far into the file."""
+        counts: Counter[str] = Counter()
+        for record in itertools.islice(self._flat_records(), HEAD_LINES, _SEARCHED_RECORDS):
+            filled = [key for key, v in record.fields.items() if v and isinstance(v, list | dict)]
+            counts.update(filled)
+            if any(counts[key] <= _EXAMPLES_OF_A_FIELD for key in filled):
+                yield record
 
-    def _sentences(self, example: _Example) -> list[Sentence]:
-        text, words, labels, spans = (
-            example.text,
-            example.words or [],
-            example.labels,
-            example.spans,
-        )
-        if text is not None and self._counts_characters(example):
-            if labels and spans is None:
-                raise InputError(
-                    f'"{example.keys.labels}" holds no spans with offsets, and there are no '
-                    f'"tokens" for it to tag: {shown(labels)}'
-                )
-            return document_sentences(text, spans, self.source, words=words)
-        entities = None
-        if spans is not None:
-            if spans and example.has_token_objects:
-                raise InputError('tokens with offsets need the "text" that the spans count in')
-            spans = [span._replace(end=span.end + self._includes_end) for span in spans]
-            entities = word_entities(spans, len(words), self.source)
-        elif labels is not None:
-            if len(labels) != len(words):
-                key = example.keys.labels
-                raise InputError(f"{len(words)} tokens came with {len(labels)} {key}")
-            entities = self.tags.entities(list(map(self.tags.read, labels)))
-        return word_sentences(words, entities, self.source, text=text, ends=example.ends)
+    def _ends_are_included(
+        self, found: Sequence[tuple[Span, str | None, list[str]]], sample: Sequence[Record]
+    ) -> bool:
+        if all(text and (self.counts_characters or not words) for _, text, words in found):
+            longer = sum(s._replace(end=s.end + 1).fits(text or "") for s, text, _ in found)
+            return longer > max(sum(s.fits(text or "") for s, text, _ in found), 0.7 * len(found))
+        # DyGIE and GLiNER have lists under `ner`.
+        is_listed = not any(objects(self._labels(one)) for one in sample)
+        lengths = (s.end - s.start + 1 == len((s.quote or "").split()) for s, _, _ in found)
+        is_empty = any(span.start == span.end for span, _, _ in found)
+        return is_empty or (self.keys.labels == "ner" and is_listed) or mostly(lengths)
 
-    def render(self, sentences: Sequence[Sentence], out: Path) -> dict[Path, bytes]:
-        like = self._template
-        if like is None or like.labels is None:
-            return super().render(sentences, out)
-        span_ids = itertools.count()
-        records = [self._record(like, one, at, span_ids) for at, one in enumerate(sentences)]
-        return {out: self.encode(records)}
+    def _labels(self, record: Record) -> Any:
+        return next(iter(annotations(record.fields, self.keys.labels)), None)
 
-    def _record(
-        self, like: _Example, sentence: Sentence, number: int, span_ids: Iterator[int]
-    ) -> Any:
-        keys, old = like.keys, like.fields
-        has_joined_tags = isinstance(old.get(keys.labels or ""), str)
-        has_joined_words = like.words is not None and not keys.words
-        if has_joined_tags or has_joined_words:
-            sentence = without_inner_spaces(sentence)
-        labels: Any = self._rendered_labels(like, sentence, span_ids)
-        fields: dict[str, Any] = {}
-        if isinstance(old.get("id"), int | str):
-            fields["id"] = type(old["id"])(number)
-        if "annotation_id" in old:
-            fields["annotation_id"] = number + 1
-        if keys.text:
-            fields[keys.text] = " ".join(sentence.words) if has_joined_words else sentence.text
-        if keys.words:
-            words = _token_objects(sentence) if like.has_token_objects else list(sentence.words)
-            fields[keys.words], labels = ([words], [labels]) if like.ends else (words, labels)
-        if is_task(like.raw):
-            data = {key: fields[key] for key in (keys.text, keys.words) if key}
-            return {"id": number, "data": data, "annotations": [{"result": labels}]}
-        if isinstance(like.raw, list):  # spaCy's pair.
-            return [
-                sentence.text,
-                {keys.labels: labels} if isinstance(like.raw[1], dict) else labels,
-            ]
-        fields[keys.labels or "spans"] = " ".join(map(str, labels)) if has_joined_tags else labels
-        return fields | ({"answer": "accept"} if "answer" in old else {})
+    def _shared_key(self, record: Record) -> str | None:
+        fields = record.fields
+        is_prodigy = fields.get("answer") in _PRODIGY_ANSWERS
+        name = "" if is_prodigy else fields.get("id") if fields.get("annotation_id") else None
+        return None if name is None else repr((name, fields.get(self.keys.text or self.keys.words)))
 
-    def _rendered_labels(self, like: _Example, sentence: Sentence, span_ids: Iterator[int]) -> list:
-        if like.spans is None:
-            return self.tags.write(sentence)
-        shape = like.labels[0] if like.labels else {"start": 0, "end": 0, "label": ""}
-        rendered = []
-        for span, entity in zip(spans_of(sentence), sentence.entities or (), strict=True):
-            words = range(entity.positions[0], entity.positions[-1] + 1)
-            if not self._counts_characters(like):
-                span = span._replace(start=words.start, end=words.stop - self._includes_end)
-            label = self.tags.number(span.label)
-            rendered.append(render_span(shape, span, label, words, next(span_ids)))
-        return rendered
-
-
-def _read_words(example: _Example) -> None:
-    keys, fields = example.keys, example.fields
-    if keys.text:
-        example.text = checked_string(fields[keys.text], keys.text)
-    if keys.words:
-        tokens = fields[keys.words]
-        example.has_token_objects = any(isinstance(token, dict) for token in tokens)
+    def _content(self, fields: Fields) -> tuple[str | None, list[str], list[int]]:
+        """A record's text, its words, and the words at which it says that sentences start."""
+        text, tokens = (fields.get(key or "") for key in self.keys[:2])
+        text = checked_string(text, str(self.keys.text)) if isinstance(text, str) else None
+        if not isinstance(tokens, list):
+            if text is None:
+                raise record_fields.no_text_error(fields, self.keys.text)
+            return text, [], []
+        starts = []
         if all(isinstance(part, list) for part in tokens):
-            example.ends = list(itertools.accumulate(map(len, tokens)))
+            starts = list(itertools.accumulate(map(len, tokens)))
             tokens = [token for sentence in tokens for token in sentence]
-        words = [_token_text(token, example.text) for token in tokens]
-        example.words = list(map(checked_word, _strings(words, keys.words)))
+        words = _strings([_token_text(token, text) for token in tokens], str(self.keys.words))
+        return text, list(map(checked_word, words)), starts
+
+    def _document(self, group: list[Record], number: int) -> Document | None:
+        extent = [at for record in group for at in record.extent]
+        refused = [one for one in group if one.fields.get("answer") in ("reject", "ignore")]
+        kind = "example{s} with the answer reject or ignore"
+        self.source.set_aside(
+            kind, *(one.fields.get(self.keys.text) for one in refused), is_gold=False
+        )
+        if not (
+            group := [one for one in group if one.fields.get("answer") not in ("reject", "ignore")]
+        ):
+            return None
+        if not self.template or not self._labels(self.template):
+            annotated = (one for one in group if self._labels(one) is not None)
+            self.template = next(annotated, self.template)
+        fields = group[0].fields
+        names = [fields[key] for key in record_fields.ID_KEYS if fields.get(key) is not None]
+        for record in group:
+            self._name_unread_fields(record.fields)
+            for key in record_fields.ID_KEYS:
+                self.note_id(record.fields.get(key, number))
+        text = self._text(fields, *self._chosen_labels(group))
+        return Document(str([*names, number][0]), (text,), self._metadata(fields), (extent,))
+
+    def _metadata(self, fields: Fields) -> Fields:
+        for name in ("meta", "metadata"):
+            fields = fields[name] | fields if isinstance(fields.get(name), dict) else fields
+        own = (*self.keys, *record_fields.ID_KEYS)
+        return {k: v for k, v in fields.items() if k not in own and record_fields.is_scalar(v)}
+
+    def _chosen_labels(self, group: Sequence[Record]) -> tuple[Any, bool]:
+        """The annotation to read among those of one text, and whether it covers all the text."""
+        whole, partial = [], []
+        for record in group:
+            given = annotations(record.fields, self.keys.labels)
+            given = given or [[]] * record_fields.is_marked_done(record.fields)
+            if _is_binary(record.fields, given):
+                partial += given
+            elif "answer" in record.fields:  # In Prodigy, a later answer corrects an earlier one.
+                whole = given + whole
+            else:
+                whole += given
+        if not whole:
+            return (partial, False) if partial else (None, True)
+        if others := [one for one in (*whole[1:], *partial) if not as_tags(one)]:
+            chosen = [] if as_tags(whole[0]) else [one[:2] for one in mentions(whole[0])]
+            differing = (one[:3] for one in mentions(others) if one[:2] not in chosen)
+            self.source.set_aside("span{s} of further annotators", *differing, is_gold=False)
+        return whole[0], True
+
+    def _name_unread_fields(self, fields: Fields) -> None:
+        """Notes what looks like annotation in any other field than the one that is read."""
+        for key, value in fields.items():
+            if not (value and isinstance(value, list | dict)) or key in self.keys:
+                continue
+            if key not in self._is_unread:
+                # Tokens and sentences have offsets too.
+                has_offsets = len(re.findall(r"': \d+[,}]", repr(objects(value)[:1]))) > 1
+                is_likely = has_offsets or bool(record_fields.ABOUT_ENTITIES.search(key))
+                is_likely &= not self.keys.labels and key != "sents" and not as_tags(value)
+                is_entities = record_fields.holds_entities(key, [fields], self.keys)
+                self._is_unread[key] = is_likely or is_entities
+            if not self._is_unread[key] or set(map(str, as_tags(value) or ())) == {OUTSIDE}:
+                continue
+            if record_fields.SUGGESTED.search(key):
+                kind, is_gold = f"suggestion{{s}} by a model in the field {key!r}", False
+            else:
+                kind = f"value{{s}} of the field {key!r}; --label-column reads another field"
+                is_gold = bool(record_fields.ABOUT_ENTITIES.search(key))
+            self.source.set_aside(
+                kind, value, is_gold=is_gold and not self.source.options.label_column
+            )
+
+    def _text(self, fields: Fields, labels: Any, is_complete: bool) -> Sentence:
+        source, key = self.source, str(self.keys.labels)
+        text, words, starts = self._content(fields)
+        if isinstance(labels, str) and re.match(r"\[\s*[\[{'\"]|\{", labels):
+            raise expected(f'valid JSON or Python in "{key}"', labels)
+        if labels == [] and key.lower().endswith("tags") and words:
+            raise InputError(f"{len(words)} tokens came with 0 {key}")
+        if tags := as_tags(labels):
+            # Without tokens, there may be a tag for each word between the text's spaces.
+            if not (words or isinstance(labels, str) or holds_tags(list(map(str, tags)))):
+                raise expected(f'spans in "{key}", or "tokens" for it to tag', labels)
+            words = words or list(map(checked_word, str(text).split()))
+            if len(tags) != len(words):
+                raise InputError(f"{len(words)} tokens came with {len(tags)} {key}")
+            return annotated_words(words, self.tags.read(tags), source, text=text, starts=starts)
+        found = None if labels is None else list(mentions(labels))
+        if text is None and found and not found[0].ranges:
+            text = " ".join(words)
+        spans = None if found is None else self._spans(found, text or "")
+        if spans is not None and not is_complete:
+            spans.append(Span(0, len(text or words), None))
+        if text is None and spans and self.counts_characters:
+            raise InputError('tokens with offsets need the "text" that the spans count in')
+        if text is None or (words and found and found[0].ranges and not self.counts_characters):
+            return annotated_words(words, spans, source, text=text, starts=starts)
+        marked = [
+            one["start"] for one in objects(fields.get("sents")) if type(one.get("start")) is int
+        ]
+        return annotated_text(text, spans, source, words=words, starts=marked)
+
+    def _spans(self, found: Iterable[Mention], text: str) -> list[Span]:
+        spans, strings = [], []
+        for ranges, given, quote, answer in found:
+            labels = [
+                self.tags.name(one) for one in (given if isinstance(given, list) else [given])
+            ]
+            parts = [Span(start, end + self.includes_end, None, quote) for start, end in ranges]
+            if answer in ("reject", "ignore"):
+                self.source.set_aside("rejected span{s}", (ranges, given), is_gold=False)
+            elif len(parts) > 1 or not any(labels):
+                self.source.set_aside(DISCONTINUOUS if any(labels) else UNLABELLED, (ranges, given))
+                spans += parts
+            else:
+                # Some files list the text between entities too.
+                for label in (label for label in labels if label and label != OUTSIDE):
+                    spans += [part._replace(label=label) for part in parts]
+                    strings += [] if parts else [(str(quote), label)]
+        return spans + found_strings(text, strings, self.source)
+
+
+def _is_binary(fields: Fields, given: Sequence[Any]) -> bool:
+    """Whether Prodigy asked about single spans, so that nothing is known of the other words."""
+    if "answer" not in fields or fields.get("no_missing"):
+        return False
+    if "_view_id" in fields:
+        return fields["_view_id"] in ("ner", "spans")
+    return any("answer" in span or "score" in span for one in given for span in objects(one))
 
 
 def _token_text(token: Any, text: str | None) -> Any:
@@ -255,35 +297,7 @@ def _token_text(token: Any, text: str | None) -> Any:
     return token.get("text")
 
 
-def _token_objects(sentence: Sentence) -> list[Any]:
-    """Words as Prodigy writes them."""
-    text = sentence.text
-    return [
-        {"text": text[start:end], "start": start, "end": end, "id": at, "ws": text[end:][:1] == " "}
-        for at, (start, end) in enumerate(sentence.offsets)
-    ]
-
-
-def _fits_characters(span: Span, text: str, word_count: int) -> bool:
-    """Whether a span's offsets look like characters of the text, and not positions of words."""
-    found = text[span.start : span.end]
-    edges = (text[at - 1 : at + 1] for at in (span.start, span.end) if 0 < at < len(text))
-    is_whole_words = found == found.strip() != "" and not any(map(str.isalnum, edges))
-    return (is_whole_words if span.quote is None else found == span.quote) or span.end > word_count
-
-
-def _as_list(value: Any) -> Any:
-    """Unpacks spaCy's `{"entities": [...]}`, and Hugging Face's list for each field of spans."""
-    if not isinstance(value, dict) or not all(isinstance(part, list) for part in value.values()):
-        return value
-    if len(value) == 1:
-        return next(iter(value.values()))
-    if len(set(map(len, value.values()))) > 1:
-        return value
-    return [dict(zip(value, row, strict=True)) for row in zip(*value.values(), strict=True)]
-
-
 def _strings(value: Any, key: str) -> list[str]:
     if not isinstance(value, list):
-        raise InputError(f'"{key}" must be a list of strings')
+        raise expected(f'a list of strings in "{key}"', value)
     return [checked_string(item, key) for item in value]

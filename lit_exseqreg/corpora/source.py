@@ -7,25 +7,16 @@ import itertools
 import logging
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from pathlib import Path
-from typing import Any, BinaryIO, TextIO
+from typing import Any, BinaryIO, NamedTuple, TextIO
 
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.inputs import record_input
-from lit_exseqreg.core.sentence import Sentence
-from lit_exseqreg.corpora import catalogue
-from lit_exseqreg.corpora.lines import (
-    LINE_CHARACTERS,
-    UNDECODED,
-    Line,
-    LineError,
-    encoding_message,
-    numbered_lines,
-    place_name,
-)
+from lit_exseqreg.corpora import catalogue, lines
+from lit_exseqreg.corpora.lines import Line, LineError, Place, place_name, shown
 
 HEAD_LINES = 500
 """How many lines or records are used to detect a file's format and layout."""
@@ -34,19 +25,32 @@ INPUT_ROLE = "corpus or table"
 _START_BYTES = 4096
 LOGGER = logging.getLogger("lit_exseqreg")
 _WHY_UNUSED = {
-    "format": "it applies to your own files of sentences, and not to catalogue names, data in "
-    "memory or labelled texts",
+    "format": "it applies only to your own files of sentences, and not to labelled texts",
     "encoding": "it applies only to your own text files",
     "tag_names": "the data has no numbered tags or labels",
-    "text_column": "the data's format has no columns to choose from",
-    "label_column": "the data's format has no columns to choose from",
     "max_words": "it applies only to labelled texts for classification",
 }
 
 
+class SetAside(NamedTuple):
+    """An annotation that was not read: where it is, why, and what the file says."""
+
+    file: str
+    place: str
+    reason: str
+    annotation: str
+
+    def __str__(self) -> str:
+        return f"{self.file}, {self.place}: set aside {self.reason}: {self.annotation}"
+
+
 @dataclass
 class ReadOptions:
-    """The options of `load_corpus` and `load_labelled`. `None` means "not given"."""
+    """The options of `load_corpus` and `load_labelled`. `None` means "not given".
+
+    Attributes:
+        list_set_aside: Whether to log each annotation that is set aside, and not only their number.
+    """
 
     format: str | None = None
     encoding: str | None = None
@@ -54,6 +58,7 @@ class ReadOptions:
     text_column: str | None = None
     label_column: str | None = None
     max_words: int | None = None
+    list_set_aside: bool | None = None
     _used: set[str] = field(default_factory=set, init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
@@ -79,7 +84,8 @@ class ReadOptions:
         """Raises `InputError` for an option that applied to none of the corpora opened so far."""
         for name in (option.name for option in fields(self) if option.init):
             if getattr(self, name) is not None and name not in self._used:
-                raise InputError(f"--{name.replace('_', '-')} has no effect: {_WHY_UNUSED[name]}")
+                cause = _WHY_UNUSED.get(name, "the data's format has no columns to choose from")
+                raise InputError(f"--{name.replace('_', '-')} has no effect: {cause}")
 
 
 class Source:
@@ -89,13 +95,18 @@ class Source:
         is_own: Whether the user gave a path, as opposed to a catalogue name or a dataset.
         dataset: The object that was given in place of a path, if any.
         place: Where reading has got to, for messages.
+        first_lost: The first gold annotation that was set aside, if any.
+        width: How many units the file's offsets count for a character, if not always one.
     """
 
     def __init__(self, given: object, options: ReadOptions) -> None:
         self.options = options
-        self.place: int | str = 1
-        self._notes: Counter[str] = Counter()
-        self._first_places: dict[str, int | str] = {}
+        self.place: Place = 1
+        self.width: Callable[[str], int] | None = None
+        self.annotations_set_aside: list[SetAside] = []
+        self.first_lost: SetAside | None = None
+        self._counts: Counter[str] = Counter()
+        self._first_places: dict[str, str] = {}
         if isinstance(given, str | os.PathLike):
             path = Path(os.path.expanduser(given))
             self.dataset, self.is_own = None, os.path.exists(path)
@@ -107,6 +118,11 @@ class Source:
     @property
     def encoding(self) -> str:
         return (self.is_own and self.options.use("encoding")) or "utf-8"
+
+    @cached_property
+    def entry(self) -> catalogue.Entry | None:
+        """The catalogue's entry, if the file is an unchanged copy of one."""
+        return catalogue.entry_of(self.path)
 
     def open_bytes(self) -> BinaryIO:
         record_input(self.path, INPUT_ROLE)  # No output may then replace it.
@@ -129,13 +145,13 @@ class Source:
         """The whole file, with its line ends and any byte order mark."""
         with self.open_text() as stream:
             text = stream.read()
-        if UNDECODED.search(text):
-            raise InputError(encoding_message(self.encoding))
+        if lines.UNDECODED.search(text):
+            raise InputError(lines.UNDECODED_MESSAGE.format(self.encoding))
         return text
 
-    def lines(self, limit: int = LINE_CHARACTERS) -> Iterator[Line]:
+    def lines(self, limit: int = lines.LINE_CHARACTERS) -> Iterator[Line]:
         with self.open_text() as stream:
-            yield from numbered_lines(stream, limit)
+            yield from lines.numbered_lines(stream, limit)
 
     @cached_property
     def head(self) -> list[Line]:
@@ -143,10 +159,9 @@ class Source:
         from_text = itertools.dropwhile(lambda line: not line[1].strip(), self.lines())
         return list(itertools.islice(from_text, HEAD_LINES))
 
-    def encode_lines(self, lines: Iterable[str]) -> bytes:
-        """The content of a file with these lines, in the encoding of this one."""
+    def encode(self, text: str) -> bytes:
         try:
-            return "".join(line + "\n" for line in lines).encode(self.encoding)
+            return text.encode(self.encoding)
         except UnicodeEncodeError as error:
             raise InputError(
                 f"{error.object[error.start]!r} cannot be written in {self.encoding}, "
@@ -154,7 +169,7 @@ class Source:
             ) from None
 
     @contextlib.contextmanager
-    def at(self, place: int | str) -> Iterator[None]:
+    def at(self, place: Place) -> Iterator[None]:
         """Adds a line or record to any `InputError` or note from within the block."""
         self.place = place
         try:
@@ -171,31 +186,31 @@ class Source:
             comma = "," if isinstance(error, LineError) else ":"
             raise InputError(f"{self.name}{comma} {error}") from None
         except UnicodeError:
-            raise InputError(f"{self.name}: {encoding_message(self.encoding)}") from None
+            cause = lines.UNDECODED_MESSAGE.format(self.encoding)
+            raise InputError(f"{self.name}: {cause}") from None
         except RecursionError:
             raise InputError(f"{self.name}: its values are nested too deeply") from None
         except OSError as error:
-            cause = error.strerror or error
-            raise InputError(f"cannot read {error.filename or self.name}: {cause}") from None
+            name = error.filename or self.name
+            raise InputError(f"cannot read {name}: {error.strerror or error}") from None
 
-    def note(self, message: str, count: int = 1) -> None:
-        """Counts towards a warning, such as `set aside {} nested span{s}`, given at the end."""
-        if count:
-            self._notes[message] += count
-            self._first_places.setdefault(message, self.place)
+    def note(self, message: str) -> None:
+        """Counts towards a warning, such as `kept {n} odd span{s}`, that is given at the end."""
+        self._counts[message] += 1
+        self._first_places.setdefault(message, place_name(self.place))
 
-    def checked(self, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
-        """Passes a reader's sentences on, naming the file in errors, and then logs the notes."""
-        is_empty = True
-        try:
-            with self.named_in_errors():
-                for sentence in sentences:
-                    is_empty = False
-                    yield sentence
-        finally:
-            for message, count in self._notes.items():
-                text = message.format(f"{count:,}", s="s" * (count > 1))
-                first = place_name(self._first_places[message])
-                LOGGER.warning("%s: %s (first at %s)", self.name, text, first)
-        if is_empty:
-            raise InputError(f"{self.name} holds no sentences")
+    def set_aside(self, kind: str, *annotations: object, is_gold: bool = True) -> None:
+        """Notes annotations that are not read. `kind` is such as `discontinuous span{s}`."""
+        for annotation in annotations:
+            reason, place = kind.replace("{s}", ""), place_name(self.place)
+            self.note("set aside {n} " + kind)
+            self.annotations_set_aside.append(SetAside(self.name, place, reason, shown(annotation)))
+            if is_gold and not self.first_lost:
+                self.first_lost = self.annotations_set_aside[-1]
+
+    def log_notes(self) -> None:
+        for one in self.annotations_set_aside if self.options.list_set_aside else ():
+            LOGGER.warning("%s", one)
+        for message, count in self._counts.items():
+            text = message.replace("{n}", f"{count:,}").replace("{s}", "s" * (count > 1))
+            LOGGER.warning("%s: %s (first at %s)", self.name, text, self._first_places[message])

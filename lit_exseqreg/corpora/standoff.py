@@ -8,17 +8,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from lit_exseqreg.core.documents import Document
 from lit_exseqreg.core.errors import InputError, missing_extra
 from lit_exseqreg.core.inputs import record_input
 from lit_exseqreg.core.sentence import Sentence
-from lit_exseqreg.corpora.documents import document_sentences
-from lit_exseqreg.corpora.format import Format, on_one_line, spaces_after
-from lit_exseqreg.corpora.lines import Line, LineError, composed, shown
-from lit_exseqreg.corpora.offsets import DISCONTINUOUS, Span, spans_of
+from lit_exseqreg.corpora.format import Extent, Format, is_kept, spaces_after
+from lit_exseqreg.corpora.lines import Line, LineError, composed, expected, on_one_line
+from lit_exseqreg.corpora.offsets import DISCONTINUOUS, Span, annotated_text, spans_of
 from lit_exseqreg.corpora.source import INPUT_ROLE, Source
 
 _BRAT_ENTITY = re.compile(
-    r"T\S*\s+(?P<label>\S[^\t]*?) (?P<ranges>\d{1,12} \d{1,12}(;\d{1,12} \d{1,12})*)"
+    r"(?P<id>T\S*)\s+(?P<label>\S[^\t]*?) (?P<ranges>\d{1,12} \d{1,12}(;\d{1,12} \d{1,12})*)"
     r"(\t(?P<quote>.*)|\s+(?P<spaced>.*))?"
 )
 PUBTATOR_TEXT = re.compile(r"(?P<id>[^|\t ]+)\|(?P<section>[a-z]+)\|(?P<text>.*)")
@@ -26,6 +26,8 @@ PUBTATOR_TEXT = re.compile(r"(?P<id>[^|\t ]+)\|(?P<section>[a-z]+)\|(?P<text>.*)
 _BRAT_SUFFIXES = (".ann", ".a1")
 # Relations, events, attributes, links to a database, notes and equivalences.
 _BRAT_OTHER = re.compile(r"([REAMN#]\S*|\*)\s")
+_BRAT_TRIGGER = re.compile(r"E\S*\s+[^\s:]+:(T\S*)")
+_TRUSTED_SENTENCE = 1_000  # In words.
 _OFFSET = re.compile(r"[0-9]{1,12}")
 
 
@@ -40,131 +42,168 @@ def brat_annotations(path: Path) -> list[Path]:
     return list(filter(os.path.isfile, beside))[:1]
 
 
-def brat_files(path: Path) -> list[Path]:
-    """The annotation files with their texts."""
-    pairs = ((file, file.with_suffix(".txt")) for file in brat_annotations(path))
-    return [file for pair in pairs for file in pair if file.exists()]
-
-
 class Brat(Format):
     """Pairs of a `.txt` file and an `.ann` file."""
 
-    def read(self) -> Iterator[Sentence]:
+    suffixes = (".txt", *_BRAT_SUFFIXES)
+
+    def read(self) -> Iterator[Document]:
         source = self.source
-        for file in brat_files(source.path):
-            record_input(file, INPUT_ROLE)
-        for path in brat_annotations(source.path) or [source.path]:
+        self._paths = brat_annotations(source.path) or [source.path]
+        for path in self._paths:
             text_path = path.with_suffix(".txt")
             if not text_path.is_file() or text_path == path:
                 missing = path.with_suffix(".ann") if text_path == path else text_path
                 raise InputError(f"brat data is a pair of files, and {missing} is missing")
-            with source.at(text_path.name):
-                text = Source(text_path, source.options).text()
-            try:
-                spans = list(self._spans(Source(path, source.options).lines(), text))
-            except LineError as error:
-                raise error if path == source.path else InputError(f"{path}, {error}") from None
-            with source.at(path.name):
-                sentences = document_sentences(text, spans, source)
-            yield from sentences
+            record_input(path, INPUT_ROLE)
+            record_input(text_path, INPUT_ROLE)
+        for number, path in enumerate(self._paths):
+            name = path.relative_to(source.path if source.path.is_dir() else path.parent)
+            with source.at(str(name.with_suffix(".txt"))):
+                text = Source(path.with_suffix(".txt"), source.options).text()
+            with source.at(str(name)):
+                spans = list(self._spans(list(Source(path, source.options).lines()), text))
+                whole = annotated_text(text, spans, source)
+            yield Document(name.with_suffix("").as_posix(), (whole,), record=([number],))
 
-    def _spans(self, lines: Iterable[Line], text: str) -> Iterator[Span]:
-        runs_on = False
+    def _spans(self, lines: Sequence[Line], text: str) -> Iterator[Span]:
+        triggers = {found[1] for _, line in lines if (found := _BRAT_TRIGGER.match(line))}
+        runs_on, name = False, self.source.place
         for number, line in lines:
             if match := _BRAT_ENTITY.fullmatch(line.lstrip()):
+                self.note_id(match["id"])
                 offsets = list(map(int, _OFFSET.findall(match["ranges"])))
                 start, end, quote = min(offsets), max(offsets), match["quote"] or match["spaced"]
                 # Some tools quote a span's line breaks as they are, so that its line runs on.
                 first_line, line_break, _ = text[start:end].partition("\n")
                 runs_on = bool(line_break) and first_line.strip() == (quote or "").strip()
-                gaps = zip(offsets[1:-1:2], offsets[2::2], strict=True)
-                # brat itself cuts a span at each line break, which leaves no word out.
-                is_whole = not any(text[low:high].strip() for low, high in gaps)
-                if is_whole or (quote and len(quote) >= end - start):
+                if match["id"] in triggers:
+                    self.source.set_aside("event trigger{s}", line)
+                elif _is_unbroken(text, offsets, quote):
                     yield Span(start, end, composed(match["label"]), None if runs_on else quote)
                 else:
-                    self.source.place = number
-                    self.source.note(DISCONTINUOUS)
+                    self.source.set_aside(DISCONTINUOUS, line)
+                    yield from map(Span, offsets[::2], offsets[1::2], itertools.repeat(None))
             elif line.strip() and not runs_on and not _BRAT_OTHER.match(line.lstrip()):
-                expected = "an annotation such as 'T1\\tPER 0 9\\tMira Voss'"
-                raise LineError(number, f"expected {expected}, not {shown(line)}")
+                cause = expected("an annotation such as 'T1\\tPER 0 9\\tMira Voss'", line)
+                raise LineError(f"{name}, line {number}", cause)
 
-    def render(self, sentences: Sequence[Sentence], out: Path) -> dict[Path, bytes]:
-        lines: list[str] = []
-        texts, length = [], 0
-        for sentence in sentences:
-            for start, end, label, quote in spans_of(sentence):
-                place = f"{label} {length + start} {length + end}"
-                lines.append(f"T{len(lines) + 1}\t{place}\t{on_one_line(quote or '')}")
-            texts += [on_one_line(sentence.text), ""]
-            length += len(sentence.text) + 2
-        if out.suffix not in (*_BRAT_SUFFIXES, ".txt"):
-            raise InputError(f"brat data is a pair of files: name {out.with_suffix('.ann')}")
-        annotations = out.with_suffix(".ann") if out.suffix == ".txt" else out
-        contents = {annotations: lines, out.with_suffix(".txt"): texts}
-        return {path: self.source.encode_lines(parts) for path, parts in contents.items()}
+    def write(
+        self, kept: Sequence[Extent] | None, added: Sequence[Sentence], out: Path
+    ) -> dict[Path, bytes]:
+        """A pair of files is continued. A folder is copied, and gains a pair for each sentence."""
+        folder, wanted = self.source.path, is_kept(kept)
+        paths = [path for number, path in enumerate(self._paths) if wanted(number)]
+        if not folder.is_dir():
+            return self._pair(paths, added, out)
+        if out.suffix:
+            raise InputError(
+                f"{folder} is a folder, so name a folder such as {out.with_suffix('')}"
+            )
+        stems = {path.with_suffix("") for path in paths}
+        own = (f for f in folder.rglob("*.*") if f.suffix == ".conf" or f.with_suffix("") in stems)
+        files = {out / file.relative_to(folder): file.read_bytes() for file in own}
+        names = (out / f"added-{number}.ann" for number in itertools.count(1))
+        for sentence, name in zip(added, (one for one in names if one not in files), strict=False):
+            files |= self._pair([], [sentence], name)
+        return files
+
+    def _pair(self, own: Sequence[Path], added: Sequence[Sentence], out: Path) -> dict[Path, bytes]:
+        text, lines = (
+            "".join(
+                Source(path.with_suffix(suffix or path.suffix), self.source.options).text()
+                for path in own
+            )
+            for suffix in (".txt", "")
+        )
+        number = self.last_number if own else 0
+        for sentence in added:
+            text += "\n" * (2 - text.endswith("\n")) if text else ""
+            lines += "\n" * (lines[-1:] not in ("", "\n"))
+            for start, end, label, quote in spans_of(sentence, self.source, before=text):
+                number += 1
+                lines += f"T{number}\t{label} {start} {end}\t{on_one_line(quote or '')}\n"
+            text += on_one_line(sentence.text) + "\n"
+        annotations = out if out.suffix in _BRAT_SUFFIXES else out.with_suffix(".ann")
+        contents = {annotations: lines, out.with_suffix(".txt"): text}
+        return {path: self.source.encode(content) for path, content in contents.items()}
+
+
+def _is_unbroken(text: str, offsets: Sequence[int], quote: str | None) -> bool:
+    """Whether only white space lies between a span's parts, as where brat cuts it at a line end."""
+    gaps = zip(offsets[1:-1:2], offsets[2::2], strict=True)
+    if not any(text[low:high].strip() for low, high in gaps):
+        return True
+    # The offsets may be from before the file gained CR LF or a byte order mark.
+    older = text.replace("\r", "").lstrip("\ufeff")
+    return quote is not None and older[offsets[0] : offsets[-1]].split() == quote.split()
 
 
 class PubTator(Format):
     """A title and an abstract, then a line for each entity or relation."""
 
-    def read(self) -> Iterator[Sentence]:
-        for document in self._documents():
-            sections, spans = self._parts(document)
+    suffixes = (".txt", ".pubtator")
+
+    def read(self) -> Iterator[Document]:
+        for name, lines in self._documents():
+            sections, spans = self._parts(lines)
             # Spaces at a line's end count towards the offsets only if the tool wrote them.
             trimmed = [section.rstrip() for section in sections]
-            if _count_matching(" ".join(trimmed), spans) > _count_matching(
-                " ".join(sections), spans
-            ):
-                sections = trimmed
+            sections = max(sections, trimmed, key=lambda parts: _count_fitting(parts, spans))
             starts = list(itertools.accumulate(len(section) + 1 for section in sections))
-            with self.source.at(document[0][0]):
+            with self.source.at(lines[0][0]):
                 text = " ".join(sections) if sections[-1] else " ".join(sections[:-1])
-                sentences = document_sentences(text, spans, self.source, starts=starts)
-            yield from sentences
+                whole = annotated_text(text, spans, self.source, starts=starts)
+            self.note_id(name)
+            yield Document(name, (whole,), record=([number for number, _ in lines],))
 
-    def _documents(self) -> Iterator[list[Line]]:
+    def _documents(self) -> Iterator[tuple[str, list[Line]]]:
         """A document starts at a new id or a title, since NCBI Disease has one id twice."""
         document: list[Line] = []
-        previous = None
+        previous = ""
         for number, line in self.source.lines():
             if line.strip():
                 name, *rest = re.split("[|\t]", line.lstrip(), maxsplit=2)
                 if document and (name != previous or rest[:1] == ["t"]):
-                    yield document
+                    yield previous, document
                     document = []
                 document.append((number, line))
                 previous = name
         if document:
-            yield document
+            yield previous, document
 
-    def _parts(self, document: Sequence[Line]) -> tuple[list[str], list[Span]]:
+    def _parts(self, document: Iterable[Line]) -> tuple[list[str], list[Span]]:
         sections, spans = [], []
         for number, line in document:
             cells = [cell.strip() for cell in line.split("\t")]
             if match := PUBTATOR_TEXT.fullmatch(line.lstrip()):
                 sections.append(match["text"])
             elif not sections:
-                raise LineError(number, f"expected a title such as '1|t|Text', not {shown(line)}")
+                raise LineError(number, expected("a title such as '1|t|Text'", line))
             elif len(cells) > 4 and all(map(_OFFSET.fullmatch, cells[1:3])) and cells[4]:
                 spans.append(Span(int(cells[1]), int(cells[2]), composed(cells[4]), cells[3]))
             elif len(cells) < 4 or not cells[1][:1].isalpha():  # Otherwise it is a relation.
-                expected = "an id, two offsets, a text and a type, split by tabs"
-                raise LineError(number, f"expected {expected}, not {shown(line)}")
+                wanted = "an id, two offsets, a text and a type, split by tabs"
+                raise LineError(number, expected(wanted, line))
         return sections, spans
 
-    def render(self, sentences: Sequence[Sentence], out: Path) -> dict[Path, bytes]:
-        lines = []
-        for number, sentence in enumerate(sentences, 1):
-            lines += [f"{number}|t|{on_one_line(sentence.text)}", f"{number}|a|"]
-            for start, end, label, quote in spans_of(sentence):
-                lines.append(f"{number}\t{start}\t{end}\t{on_one_line(quote or '')}\t{label}\t-")
-            lines.append("")
-        return {out: self.source.encode_lines(lines)}
+    def lines_of(self, sentence: Sentence, number: int) -> Iterator[str]:
+        yield from [f"{number}|t|{on_one_line(sentence.text)}", f"{number}|a|"]
+        for start, end, label, quote in spans_of(sentence, self.source):
+            yield f"{number}\t{start}\t{end}\t{on_one_line(quote or '')}\t{label}\t-"
 
 
-def _count_matching(text: str, spans: Iterable[Span]) -> int:
-    return sum(text[span.start : span.end] == span.quote for span in spans)
+def _count_fitting(sections: Sequence[str], spans: Iterable[Span]) -> int:
+    text = " ".join(sections)
+    return sum(span.fits(text) for span in spans)
+
+
+def _spacy() -> Any:
+    try:
+        import spacy
+    except ImportError:
+        raise missing_extra("a DocBin needs", "spacy") from None
+    return spacy
 
 
 def _from_spacy(span: Any) -> Span:
@@ -172,56 +211,82 @@ def _from_spacy(span: Any) -> Span:
 
 
 class DocBin(Format):
-    """spaCy's training data. A document's entities are its `ents`, or else its span groups."""
+    """spaCy's training data. A document's entities are its `ents`, or else a span group."""
 
-    def read(self) -> Iterator[Sentence]:
-        try:
-            from spacy import tokens, vocab
-        except ImportError:
-            raise missing_extra("a DocBin needs", "spacy") from None
-        self._group: str | None = None
+    suffixes = (".spacy",)
+
+    def read(self) -> Iterator[Document]:
+        spacy = _spacy()
         try:
             with self.source.open_bytes() as stream:
-                stored = tokens.DocBin().from_bytes(stream.read())
-            documents = list(stored.get_docs(vocab.Vocab()))
+                stored = spacy.tokens.DocBin(store_user_data=True).from_bytes(stream.read())
+            self._own, self._attributes = list(stored.get_docs(spacy.Vocab())), stored.attrs
         except (ValueError, LookupError, TypeError, zlib.error):
             raise InputError("this is not a spaCy DocBin, or it is damaged") from None
-        if not any(document.ents for document in documents):
-            groups = [key for document in documents for key in document.spans]
-            self._group = "sc" if "sc" in groups else next(iter(groups), None)
-        for number, document in enumerate(documents, 1):
-            chosen = document.spans.get(self._group, ()) if self._group else document.ents
-            spans = list(map(_from_spacy, chosen))
-            others = {_from_spacy(span) for group in document.spans.values() for span in group}
-            is_annotated = self._group or document.has_annotation("ENT_IOB")
-            is_split = document.has_annotation("SENT_START") and len(document) > 1
+        groups = sorted(
+            {key for one in self._own for key in one.spans}, key=lambda k: (k != "sc", k)
+        )
+        self._group = self.source.options.use("label_column")
+        if self._group and self._group not in groups:
+            raise InputError(f"there is no span group {self._group!r} among {groups}")
+        if not self._group and not any(one.ents for one in self._own):
+            self._group = next(iter(groups), None)
+        for number, document in enumerate(self._own, 1):
             with self.source.at(f"document {number}"):
-                self.source.note("set aside {} span{s} of span groups", len(others - {*spans}))
-                sentences = document_sentences(
-                    document.text,
-                    spans if is_annotated else None,
-                    self.source,
-                    words=[composed(token.text.strip()) for token in document],
-                    starts=[one.start_char for one in document.sents] if is_split else (),
-                    has_all_starts=is_split,
-                )
-            yield from sentences
+                whole = self._text(document)
+            data = document.user_data.items()
+            metadata = {
+                k: v for k, v in data if isinstance(k, str) and isinstance(v, str | int | float)
+            }
+            yield Document(str(metadata.pop("id", number)), (whole,), metadata, ([number],))
 
-    def render(self, sentences: Sequence[Sentence], out: Path) -> dict[Path, bytes]:
-        from spacy import tokens, vocab
+    def _text(self, document: Any) -> Sentence:
+        chosen = document.spans.get(self._group) if self._group else document.ents
+        spans = None if chosen is None else list(map(_from_spacy, chosen))
+        others = {_from_spacy(span) for group in document.spans.values() for span in group}
+        unread = sorted(span[:3] for span in others.difference(spans or ()))
+        self.source.set_aside("span{s} of span groups; --label-column reads one", *unread)
+        if spans is not None and not self._group:
+            spans += [Span(t.idx, t.idx + len(t), None) for t in document if not t.ent_iob]
+        is_split = document.has_annotation("SENT_START") and len(document) > 1
+        return annotated_text(
+            document.text,
+            spans,
+            self.source,
+            words=[composed(token.text.strip()) for token in document],
+            starts=[one.start_char for one in document.sents] if is_split else (),
+            trusted_length=_TRUSTED_SENTENCE * is_split,
+        )
 
-        stored, vocabulary = tokens.DocBin(), vocab.Vocab()
-        for sentence in sentences:
-            spaces = spaces_after(sentence)
-            starts: list[bool | int | None] = [at == 0 for at in range(len(spaces))]
-            document = tokens.Doc(vocabulary, [*sentence.words], spaces, sent_starts=starts)
-            spans = [
-                tokens.Span(document, positions[0], positions[-1] + 1, str(label))
-                for positions, label in sentence.entities or ()
-            ]
-            if self._group:
-                document.spans[self._group] = spans
-            else:
-                document.set_ents(spans)
-            stored.add(document)
-        return {out: stored.to_bytes()}
+    def write(
+        self, kept: Sequence[Extent] | None, added: Sequence[Sentence], out: Path
+    ) -> dict[Path, bytes]:
+        wanted = is_kept(kept)
+        own = [document for number, document in enumerate(self._own, 1) if wanted(number)]
+        return {out: spacy_documents(own, added, self._group, attrs=self._attributes)}
+
+
+def spacy_documents(
+    own: list[Any], added: Sequence[Sentence], group: str | None, **settings: Any
+) -> bytes:
+    """A DocBin of spaCy's documents, then of sentences with entities in `group` or `ents`."""
+    spacy = _spacy()
+    stored, vocabulary = (
+        spacy.tokens.DocBin(store_user_data=True, docs=own, **settings),
+        spacy.Vocab(),
+    )
+    for sentence in added:
+        starts = [at in (0, *sentence.sentence_starts) for at in range(len(sentence.words))]
+        new = spacy.tokens.Doc(
+            vocabulary, sentence.words, spaces_after(sentence), sent_starts=starts
+        )
+        spans = [
+            spacy.tokens.Span(new, at[0], at[-1] + 1, label)
+            for at, label in sentence.entities or ()
+        ]
+        if sentence.entities is not None and group:
+            new.spans[group] = spans
+        elif sentence.entities is not None:
+            new.set_ents(spans, missing=[new[at : at + 1] for at in sentence.unannotated])
+        stored.add(new)
+    return bytes(stored.to_bytes())

@@ -27,6 +27,7 @@ class Table(NamedTuple):
     separator: str
     names: list[str]
     rows: Iterator[tuple[int, dict[str, str]]]
+    header_line: int = 0
 
 
 def column_key(name: str) -> str:
@@ -70,10 +71,8 @@ def _unquoted(cell: str, quotes_all: bool, causes: str) -> str:
     return quoted[1].replace('""', '"') if quoted and is_quoted else cell
 
 
-def join_row(cells: Iterable[object], separator: str, *, is_literal: bool = False) -> str:
-    """The reverse of `split_row`. With `is_literal`, nothing is quoted."""
-    if is_literal:
-        return separator.join(map(str, cells))
+def join_row(cells: Iterable[object], separator: str) -> str:
+    """The reverse of `split_row`."""
     stream = io.StringIO()
     csv.writer(stream, delimiter=separator).writerow(cells)
     return stream.getvalue().removesuffix("\r\n")
@@ -104,7 +103,8 @@ def read_table(lines: Sequence[Line], usual: Collection[str]) -> Table:
     names = [cell.strip() for cell in seen[0][1]]
     if repeated := [key for key, n in Counter(map(column_key, names)).items() if key and n > 1]:
         raise LineError(seen[0][0], f"two columns are named {repeated[0]!r}")
-    return Table(separator, names, _named_cells(itertools.chain(seen[1:], rows), names, separator))
+    named = _named_cells(itertools.chain(seen[1:], rows), names, separator)
+    return Table(separator, names, named, seen[0][0])
 
 
 def _named_cells(

@@ -7,15 +7,17 @@ from functools import lru_cache
 
 from lit_exseqreg.core import spans
 from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.core.sentence import Region, Sentence
+from lit_exseqreg.core.sentence import Region, Sentence, outermost
 from lit_exseqreg.core.spans import NO_ENTITY, OUTSIDE, Tag
-from lit_exseqreg.corpora import catalogue
-from lit_exseqreg.corpora.lines import checked_string, composed, mostly, shown
+from lit_exseqreg.corpora.lines import LineError, checked_string, composed, mostly, shown
+from lit_exseqreg.corpora.offsets import Span
 from lit_exseqreg.corpora.source import LOGGER, Source
 
 _NUMBER = re.compile(r"-?[0-9]{1,9}")
 _CHUNK_TAG = re.compile(r"[BIES]-(NP|VP|PP|ADJP|ADVP|SBAR|PRT|CONJP|INTJ|LST|UCP|NC|VC|PC)", re.I)
 _CONTEXT_TAGS = 20
+_TAGS_PER_STRAY = 100  # With more stray tags than this allows, the layout was misunderstood.
+_STRAYS_IN_A_ROW = 20  # So many more may come before the end of the file.
 
 
 @lru_cache(maxsize=1 << 12)
@@ -59,21 +61,25 @@ class FileTags:
 
     Attributes:
         names: What the file itself says that its numbered tags mean, if anything.
+        joiner: What stands between the tags of nested entities, if the file has any.
     """
 
     def __init__(self, source: Source) -> None:
         self.names: Sequence[str] = ()
+        self.joiner = ""
         self._source = source
-        self._corrections = catalogue.corrections(source.path)
         self._context: list[str] = []  # The commonest tags, beside which each new one is read.
         self._meanings: dict[str, Tag] = {}
+        self._cells: dict[object, list[Tag]] = {}  # What each value that was read stands for.
         self._types: dict[str, str] = {}  # Each type's first spelling, by its case-folded form.
         self._openers: Counter[str] = Counter()  # The letters that entities start with.
         self._is_numbered = False
+        self._count = 0
+        self._strays: list[LineError] = []
 
     def expect(self, tags: Sequence[object]) -> None:
         """Takes the file's first tags, which settle how a tag such as `E-MAIL` or `0` is read."""
-        if tags and all(map(is_number, tags)):
+        if tags and all(is_number(tag) or tag is None for tag in tags):
             self._is_numbered = True
             tags = self._names()
         counts = Counter(tag for tag in tags if isinstance(tag, str) and not spans.is_spare(tag))
@@ -85,10 +91,12 @@ class FileTags:
     def _names(self) -> Sequence[str]:
         return self._source.options.use("tag_names") or self.names
 
-    def name(self, value: object) -> str:
-        """A tag or label as text: a number is looked up in the names."""
+    def name(self, value: object) -> str | None:
+        """A tag or label as text, with numbers looked up. `None` if it means "not annotated"."""
         if isinstance(value, float) and value.is_integer():
             value = int(value)
+        if value in (None, -1, -100) or (self._is_numbered and value in ("-1", "-100")):
+            return None
         if not (type(value) is int or (self._is_numbered and is_number(value))):
             return composed(checked_string(value, "tag").strip())
         self._is_numbered, names, number = True, self._names(), int(str(value))
@@ -109,21 +117,64 @@ class FileTags:
             raise InputError(f"{name!r} has no number among the tag names of {self._source.name}")
         return self._names().index(name)
 
-    def read(self, value: object) -> Tag:
-        if isinstance(value, str) and value in self._meanings:
-            return self._meanings[value]
-        name = self.name(value)
-        name = self._corrections.get(name, name)
-        first, *others = re.split("[,|]", name)
-        if others and all(map(is_tag, [first, *others])):
-            openers = sum(other != first and other[0] in "BSU" for other in others)
-            self._source.note(
-                "set aside {} nested or alternative span{s} after a word's first tag", openers
-            )
-            name = first
-        if name not in self._meanings:
-            self._meanings[name] = self._meaning(name)
-        return self._meanings[name]
+    def read(self, values: Sequence[object], lines: Sequence[int] = ()) -> list[Span]:
+        """The entities of a sentence, found as conlleval finds them, and its unannotated words.
+
+        Args:
+            values: Each word's tag. Nested entities have theirs joined, as in `I-ORG|B-LOC`.
+            lines: Each word's line, if it has its own.
+        """
+        found: list[Span] = []
+        open_entities: list[tuple[Tag, int]] = []  # The last word's tags, and their places above.
+        for position, value in enumerate(values):
+            tags = self._cells.get(value) if type(value) in (str, int) else None
+            if tags is None:
+                with self._source.at(lines[position] if lines else self._source.place):
+                    tags = self._cell(value, is_first=not (position or self._count))
+                if tags is None:
+                    found.append(Span(position, position + 1, None))
+            earlier, open_entities = open_entities, []
+            for tag in tags or ():
+                if continued := next((one for one in earlier if tag.continues(one[0])), None):
+                    earlier.remove(continued)
+                    index = continued[1]
+                    found[index] = Span(found[index].start, position + 1, tag.label)
+                else:
+                    index = len(found)
+                    found.append(Span(position, position + 1, tag.label))
+                    self._openers[tag.letter] += 1
+                open_entities.append((tag, index))
+        self._count += len(values)
+        if len(self._strays) > _STRAYS_IN_A_ROW + self._count // _TAGS_PER_STRAY:
+            raise self._strays[0]
+        return found
+
+    def refuse_many_strays(self) -> None:
+        """Checks at the end of the file that stray tags were rare. A short file may have one."""
+        if len(self._strays) > max(self._count // _TAGS_PER_STRAY, self._count >= 10):
+            raise self._strays[0]
+
+    def _cell(self, value: object, *, is_first: bool) -> list[Tag] | None:
+        """The tags of the entities that a word is in, or `None` if that is not known."""
+        if (name := self.name(value)) is None:
+            return None
+        if self._source.entry:
+            name = self._source.entry.corrections.get(name, name)
+        parts = re.split("[,|]", name)
+        if len(parts) > 1 and all(map(is_tag, parts)):
+            self.joiner = self.joiner or name[len(parts[0])]
+        else:
+            parts = [name]
+        try:
+            self._meanings |= {part: self._meaning(part) for part in parts}
+        except InputError as error:
+            if is_first:  # It is more likely a header than a typing error.
+                raise
+            self._strays.append(LineError(self._source.place, error))
+            self._source.set_aside("stray tag{s}, and left the word{s} unannotated", name)
+            return None
+        self._cells[value] = [tag for part in parts if (tag := self._meanings[part]) != NO_ENTITY]
+        return self._cells[value]
 
     def _meaning(self, name: str) -> Tag:
         names = [*self._context, name]
@@ -140,44 +191,50 @@ class FileTags:
         # Within a file, types that differ only in case are one.
         return Tag(tag.letter, self._types.setdefault(tag.label.casefold(), tag.label))
 
-    def entities(self, tags: Sequence[Tag]) -> tuple[Region, ...]:
-        entities = spans.decode(tags)
-        for entity in entities:
-            self._openers[tags[entity.positions[0]].letter] += 1
-        return entities
-
-    def write(self, sentence: Sentence) -> list[str | int]:
+    def write(self, sentence: Sentence) -> list[str]:
         """A sentence's tags, in the scheme and spelling of those that were read."""
+        layers = self.write_layers(sentence, len(sentence.words) if self.joiner else 1)
+        return [
+            self.joiner.join([first, *(tag for tag in inner if not spans.is_outside(tag))])
+            for first, *inner in zip(*layers, strict=True)
+        ]
+
+    def write_layers(self, sentence: Sentence, most: int) -> list[list[str]]:
+        """The tags of the outermost entities, then of those inside them, and so on."""
+        layers: list[list[str]] = []
+        left = set(sentence.entities or ())
+        while left or not layers:
+            if len(layers) == most:
+                raise InputError(
+                    f"the entities of {shown(sentence.text)} overlap, which one tag for each word "
+                    "cannot show; name a .jsonl file"
+                )
+            layer = outermost(sorted(left))
+            layers.append(self._layer(layer, len(sentence.words)))
+            left.difference_update(layer)
+        return layers
+
+    def _layer(self, entities: Sequence[Region], length: int) -> list[str]:
         if self._is_numbered and not self._meanings.keys() >= set(self._names()):
             self._meanings = spans.read_tags(self._names())
-        known = self._meanings or spans.read_tags([OUTSIDE])
-        spelled = {tag: name for name, tag in reversed(known.items())}
-        outside = next(filter(spans.is_outside, known), spelled.get(NO_ENTITY, OUTSIDE))
+        spelled = {tag: name for name, tag in reversed(self._meanings.items())}
+        outside = next(filter(spans.is_outside, self._meanings), spelled.get(NO_ENTITY, OUTSIDE))
         marks_ends = any(tag.letter in "ES" for tag in spelled)
         opens_inside = self._openers["I"] > self._openers["B"]
-        written, previous = [outside] * len(sentence.words), None
-        for positions, label in sentence.entities or ():
+        written, previous = [outside] * length, None
+        for positions, label in entities:
             # IOB1 writes B- only where two entities of one type touch.
-            opener = "I" if opens_inside and previous != (positions[0] - 1, label) else "B"
-            letters = opener + "I" * (len(positions) - 1)
+            touches = previous == (positions[0] - 1, label)
+            letters = ("I" if opens_inside and not touches else "B") + "I" * (len(positions) - 1)
             if marks_ends:
                 letters = spans.iobes_prefixes(len(positions))
             for position, letter in zip(positions, letters, strict=True):
                 tag = Tag(letter, str(label))
                 written[position] = spelled.get(tag) or self._new_spelling(tag)
-            if previous == (positions[0] - 1, label) and written[positions[0]] == label:
-                LOGGER.warning(
-                    "bare types cannot separate two adjacent %s entities in %r",
-                    label,
-                    sentence.text,
-                )
+            if touches and written[positions[0]] == label:
+                LOGGER.warning("bare types cannot separate two adjacent %s entities", label)
             previous = positions[-1], label
-        return [self.number(name) for name in written]
-
-    def inside(self, label: str) -> str | int:
-        """The tag of a word in the middle of an entity of this type, or of none for `O`."""
-        entities = () if label == OUTSIDE else (Region((0, 1, 2), label),)
-        return self.write(Sentence(("",) * 3, entities=entities))[1]
+        return written
 
     def _new_spelling(self, tag: Tag) -> str:
         """Spells a tag that the file lacks, in the style of those that it has."""

@@ -1,20 +1,21 @@
 """CoNLL-U, the format of Universal Dependencies, and CoNLL-U Plus, which names its columns."""
 
+import contextlib
 import functools
 import itertools
 import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import NamedTuple
 
 from conllu.exceptions import ParseException
 from conllu.parser import parse_dict_value, parse_id_value
 
+from lit_exseqreg.core.documents import Document
 from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.core.sentence import Analysis, Region, Sentence
-from lit_exseqreg.core.spans import NO_ENTITY, Tag
+from lit_exseqreg.core.sentence import Analysis, Sentence
+from lit_exseqreg.core.spans import OUTSIDE, is_outside, is_spare
 from lit_exseqreg.corpora.analysed import (
     UNKNOWN,
     analyses_at,
@@ -23,17 +24,16 @@ from lit_exseqreg.corpora.analysed import (
     is_analysis,
     parse_analysis,
 )
-from lit_exseqreg.corpora.documents import text_if_spelled
-from lit_exseqreg.corpora.format import Format, text_comments
+from lit_exseqreg.corpora.format import Format, spaces_after, text_comments
 from lit_exseqreg.corpora.lines import (
+    Block,
     Line,
-    LineError,
     checked_string,
     checked_word,
+    expected,
     sentence_blocks,
-    shown,
 )
-from lit_exseqreg.corpora.offsets import DISCONTINUOUS, Span, word_entities
+from lit_exseqreg.corpora.offsets import Span, annotation_of, numbered_spans, spells
 from lit_exseqreg.corpora.source import HEAD_LINES
 from lit_exseqreg.corpora.tags import holds_tags, is_tag
 
@@ -46,7 +46,7 @@ _ENTITY_COLUMN = re.compile(r"(.*:)?(NER?|NER?[_-].*|NAMEDENTITY|ENTITY|CLASS)")
 _TAG_KEYS = ("NER_TAG", "NER")
 # Treebanks also use these for other things, so they count only when they hold an entity tag.
 _SHARED_KEYS = ("NE", "NAME")
-_MENTIONS = re.compile(r"\bEntity=([^|]*)")  # As in GUM and CorefUD.
+_MENTIONS = re.compile(r"\([^()]*")  # Under `Entity=`, as in GUM and CorefUD.
 # `1:PER` opens entity 1 of the sentence, `1` goes on with it, and `;` parts nested entities.
 _NUMBERED_ENTITIES = re.compile(r"[1-9]\d{0,8}(:[^;]+)?(;[1-9]\d{0,8}(:[^;]+)?)*")
 
@@ -66,23 +66,21 @@ class ContractedSentence(Sentence):
     contractions: tuple[Contraction, ...] = ()
 
 
-class _Misc(NamedTuple):
-    """What the MISC column holds. `key` is the tag's key, empty for a bare tag, or `_IN_JSON`."""
+class _Row(NamedTuple):
+    """One row, or what its MISC column alone says.
+
+    Attributes:
+        key: The tag's name in MISC. It is empty for a bare tag, and `_IN_JSON` in an object.
+        mentions: The coreference mentions that start here.
+    """
 
     key: str
     tag: str | None
-    gold: Analysis | None
-    candidates: tuple[Analysis, ...]
-
-
-class _Row(NamedTuple):
-    id: int | tuple[int, str, int] | None
-    form: str
-    gold: Analysis | None
-    candidates: tuple[Analysis, ...]
-    tag: Tag | None
-    numbered: str  # Such as `1:PER`, in place of a tag.
-    mentions: int  # How many coreference mentions start here.
+    gold: Analysis | None = None
+    candidates: tuple[Analysis, ...] = ()
+    mentions: Sequence[str] = ()
+    id: int | tuple[int, str, int] | None = None
+    form: str = ""
 
 
 def declared_columns(head: Sequence[Line]) -> tuple[str, ...] | None:
@@ -94,25 +92,25 @@ def declared_columns(head: Sequence[Line]) -> tuple[str, ...] | None:
 class Treebank(Format):
     """Words with a gold analysis each, and entity tags in MISC or in a column of their own."""
 
-    def read(self) -> Iterator[Sentence]:
+    suffixes = (".conllu", ".conllup", ".conll", ".txt")
+
+    def read(self) -> Iterator[Document]:
         source = self.source
         self._columns = declared_columns(source.head) or COLUMNS
+        if declared_columns(source.head):
+            self.header_lines = next(at for at, text in source.head if _DECLARATION.match(text))
         if "FORM" not in self._columns:
-            raise LineError(source.head[0][0], "global.columns names no FORM column")
+            raise InputError("global.columns names no FORM column")
         rows = (line for line in source.lines() if not line[1].startswith("#"))
         head = list(itertools.islice(rows, HEAD_LINES))
         self._tag_column = self._find_tag_column(head)
         self._tag_key = "NER"
         self._is_numbered = self._writes_outside = False
-        has_tags = any(row.tag for _, block, _ in sentence_blocks(head, self._row) for row in block)
-        for start, block, written in sentence_blocks(source.lines(), self._row, lambda _: True):
-            is_tagged = any(row.tag for row in block)
-            has_tags |= is_tagged
-            # In a file that never writes `O`, a sentence without tags is one without entities.
-            is_tagged |= has_tags and not self._writes_outside
-            with source.at(start):
-                sentence = self._sentence(block, is_tagged, written)
-            yield sentence
+        tags = [row.tag for block in sentence_blocks(head, self._row) for row in block.rows]
+        self._has_tags = any(tags)
+        self.tags.expect([] if self._is_numbered else list(filter(None, tags)))
+        blocks = sentence_blocks(source.lines(), self._row, lambda _: True)
+        return self.documents(blocks, self._sentence)
 
     def _find_tag_column(self, head: Sequence[Line]) -> str | None:
         extra = [name for name in self._columns if name not in COLUMNS]
@@ -129,10 +127,7 @@ class Treebank(Format):
             return None
         cells = text.strip().split("\t")
         if len(cells) != len(self._columns):
-            raise InputError(
-                f"CoNLL-U has {len(self._columns)} columns split by tabs, "
-                f"found {len(cells)} in {shown(text)}"
-            )
+            raise expected(f"the {len(self._columns)} columns of CoNLL-U, split by tabs", text)
         cell = dict(zip(self._columns, cells, strict=True)).get
         form, misc = checked_word(cell("FORM", "")), _misc(cell("MISC", _EMPTY))
         if not form.strip():
@@ -140,90 +135,73 @@ class Treebank(Format):
         gold = misc.gold or _analysis(
             form, cell("LEMMA", _EMPTY), cell("UPOS", _EMPTY), cell("FEATS", _EMPTY)
         )
-        name, numbered = cell(self._tag_column, _EMPTY) if self._tag_column else misc.tag, ""
-        tag = None
-        if self._tag_column and _NUMBERED_ENTITIES.fullmatch(name or ""):
-            self._is_numbered, tag, numbered = True, NO_ENTITY, name or ""
-        elif name and name != _EMPTY:
-            tag, self._tag_key = self.tags.read(name), misc.key
-            self._writes_outside |= tag == NO_ENTITY
+        tag = cell(self._tag_column) if self._tag_column else misc.tag
+        if tag := None if tag == _EMPTY else tag:
+            self._is_numbered |= bool(self._tag_column and _NUMBERED_ENTITIES.fullmatch(tag))
+            self._writes_outside |= is_outside(tag) or is_spare(tag)
+            self._has_tags, self._tag_key = True, misc.key
         number = _id(cell("ID", "")) if "ID" in self._columns else None
-        mentions = sum(value.count("(") for value in _MENTIONS.findall(cell("MISC", "")))
-        return _Row(number, form, gold, misc.candidates, tag, numbered, mentions)
+        return _Row(misc.key, tag, gold, misc.candidates, misc.mentions, number, form)
 
-    def _sentence(self, rows: list[_Row], is_tagged: bool, written: str | None) -> Sentence:
-        words, contractions = _words(rows)
-        if self.source.is_own and not is_tagged:
-            mentions = sum(row.mentions for row in rows)
-            self.source.note("set aside {} coreference mention{s} under Entity=", mentions)
-        forms = tuple(word.form for word in words)
-        gold = tuple(word.gold for word in words)
-        has_candidates = any(word.candidates for word in words)
+    def _sentence(self, block: Block) -> Sentence:
+        words, contractions = _words(block.rows)
+        forms, gold = tuple(word.form for word in words), tuple(word.gold for word in words)
+        entities, unannotated = annotation_of(self._spans(block, words), len(words))
+        text = block.settings.get("text")
         sentence = functools.partial(ContractedSentence, contractions=contractions)
         return (sentence if contractions else Sentence)(
             words=forms,
-            candidates=tuple(map(_candidates, words)) if has_candidates else None,
+            candidates=tuple(map(_candidates, words)) if any(w.candidates for w in words) else None,
             gold_analyses=gold if any(gold) else None,
-            entities=self._entities(words) if is_tagged else None,
-            written=text_if_spelled(written, forms),
+            entities=entities,
+            written=text if spells(text, forms) else None,
+            unannotated=unannotated,
         )
 
-    def _entities(self, words: Sequence[_Row]) -> tuple[Region, ...]:
-        if not self._is_numbered:
-            return self.tags.entities([word.tag or NO_ENTITY for word in words])
-        labels: dict[str, str] = {}
-        positions: dict[str, list[int]] = {}
-        for position, word in enumerate(words):
-            for part in filter(None, word.numbered.split(";")):
-                number, _, label = part.partition(":")
-                if not labels.setdefault(number, label):
-                    raise InputError(f"entity {number} of this sentence has no type")
-                positions.setdefault(number, []).append(position)
-        whole = {key: at for key, at in positions.items() if not Region(tuple(at)).has_gaps}
-        self.source.note(DISCONTINUOUS, len(positions) - len(whole))
-        spans = (Span(at[0], at[-1] + 1, labels[key]) for key, at in whole.items())
-        return word_entities(spans, len(words), self.source)
+    def _spans(self, block: Block, words: Sequence[_Row]) -> list[Span] | None:
+        # In a file that never writes `O`, a sentence without tags is one without entities.
+        if not any(word.tag for word in words) and (self._writes_outside or not self._has_tags):
+            mentions = [] if self.source.entry else [one for w in words for one in w.mentions]
+            self.source.set_aside("coreference mention{s} under Entity=", *mentions, is_gold=False)
+            return None
+        if self._is_numbered:
+            marks = (re.findall(r"(\d+):?([^;]*)", word.tag or "") for word in words)
+            return numbered_spans(marks, self.source)
+        rows = zip(block.lines, block.rows, strict=True)
+        lines = [line for line, row in rows if not isinstance(row.id, tuple)]
+        return self.tags.read([word.tag or OUTSIDE for word in words], lines)
 
-    def render(self, sentences: Sequence[Sentence], out: Path) -> dict[Path, bytes]:
+    def lines_of(self, sentence: Sentence, number: int) -> Iterator[str]:
         if not self._tag_column and "MISC" not in self._columns:
-            return super().render(sentences, out)
-        is_plus = declared_columns(self.source.head) is not None
-        lines = [f"# global.columns = {' '.join(self._columns)}"] * is_plus
-        for number, sentence in enumerate(sentences, 1):
-            lines += text_comments(sentence, number)
-            tags = _numbered_tags(sentence) if self._is_numbered else self.tags.write(sentence)
-            for position, tag in enumerate(tags):
-                cells = self._rendered_cells(sentence, position, str(tag))
-                lines.append("\t".join(cells.get(name) or _EMPTY for name in self._columns))
-            lines.append("")
-        return {out: self.source.encode_lines(lines)}
-
-    def _rendered_cells(self, sentence: Sentence, position: int, tag: str) -> dict[str, str]:
-        gold, candidates = analyses_at(sentence, position)
-        cells = {"ID": str(position + 1), "FORM": sentence.words[position]}
-        if self._tag_key == _IN_JSON:
-            known = {"ALL_ANALYSES": list(map(str, candidates)), "NER_TAG": tag}
-            known |= {"CORRECT_ANALYSIS": str(gold)} if gold else {}
-            return cells | {"MISC": json.dumps(known, ensure_ascii=False)}
-        if gold and gold.tags and gold != UNKNOWN:
-            cells |= {"LEMMA": gold.root, "UPOS": gold.tags[0], "FEATS": "|".join(gold.tags[1:])}
-        offsets = sentence.offsets[position : position + 2]
-        misc = ["SpaceAfter=No"] if offsets[0][1] == offsets[-1][0] else []
-        if self._tag_column:
-            cells[self._tag_column] = tag
-        elif not self._tag_key:
-            misc = [tag]
-        else:
-            misc.insert(0, f"{self._tag_key}={tag}")
-        return cells | {"MISC": "|".join(misc)}
+            yield from super().lines_of(sentence, number)
+        yield from text_comments(sentence, number)
+        tags = _numbered_tags(sentence) if self._is_numbered else self.tags.write(sentence)
+        gaps = [*spaces_after(sentence)[:-1], True]
+        for position, tag in enumerate(tags):
+            gold, candidates = analyses_at(sentence, position)
+            cells = {"ID": str(position + 1), "FORM": sentence.words[position]}
+            misc = [] if gaps[position] else ["SpaceAfter=No"]
+            if self._tag_key == _IN_JSON:
+                known = {"ALL_ANALYSES": list(map(str, candidates)), "NER_TAG": tag}
+                known |= {"CORRECT_ANALYSIS": str(gold)} if gold else {}
+                gold, misc = None, [json.dumps(known, ensure_ascii=False)]
+            elif self._tag_column:
+                cells[self._tag_column] = tag
+            else:
+                misc = [f"{self._tag_key}={tag}", *misc] if self._tag_key else [tag]
+            if gold and gold.tags and gold != UNKNOWN:
+                cells |= {"LEMMA": gold.root, "UPOS": gold.tags[0]}
+                cells["FEATS"] = "|".join(gold.tags[1:])
+            cells["MISC"] = "|".join(misc)
+            yield "\t".join(cells.get(name) or _EMPTY for name in self._columns)
 
 
-def _numbered_tags(sentence: Sentence) -> list[str | int]:
-    tags: list[str | int] = ["*"] * len(sentence.words)
+def _numbered_tags(sentence: Sentence) -> list[str]:
+    marks: list[list[str]] = [[] for _ in sentence.words]
     for number, (positions, label) in enumerate(sentence.entities or (), 1):
         for position in positions:
-            tags[position] = f"{number}:{label}" if position == positions[0] else number
-    return tags
+            marks[position].append(f"{number}:{label}" if position == positions[0] else str(number))
+    return [";".join(of_word) or "*" for of_word in marks]
 
 
 def _words(rows: list[_Row]) -> tuple[list[_Row], tuple[Contraction, ...]]:
@@ -249,13 +227,10 @@ def _words(rows: list[_Row]) -> tuple[list[_Row], tuple[Contraction, ...]]:
 
 @functools.lru_cache(maxsize=1 << 10)
 def _id(text: str) -> int | tuple[int, str, int]:
-    try:
-        parsed = parse_id_value(text)
-    except (ParseException, ValueError):
-        parsed = None
-    if parsed is None:
-        raise InputError(f"{shown(text)} is not a word number such as 1, 1-2 or 1.1")
-    return parsed
+    with contextlib.suppress(ParseException, ValueError):
+        if (parsed := parse_id_value(text)) is not None:
+            return parsed
+    raise expected("a word number such as 1, 1-2 or 1.1", text)
 
 
 @functools.lru_cache(maxsize=1 << 16)
@@ -269,15 +244,15 @@ def _candidates(word: _Row) -> tuple[Analysis, ...]:
 
 
 @functools.lru_cache(maxsize=1 << 14)
-def _misc(text: str) -> _Misc:
+def _misc(text: str) -> _Row:
     """Reads `NER=B-PER|SpaceAfter=No`, or the JSON object of joint-ner-and-md-tagger."""
     if "=" not in text and is_tag(text):
-        return _Misc("", text, None, ())
+        return _Row("", text)
     is_json = text.startswith("{")
     try:
         fields = json.loads(text) if is_json else parse_dict_value(text) or {}
     except (ValueError, RecursionError):
-        raise InputError(f"{shown(text)} is not one whole JSON object") from None
+        raise expected("one whole JSON object", text) from None
     written = {key.upper(): key for key, value in fields.items() if value}
     fields = {key: fields[spelling] for key, spelling in written.items()}
     keys = (*_TAG_KEYS, *(key for key in _SHARED_KEYS if is_tag(str(fields.get(key)))))
@@ -286,11 +261,12 @@ def _misc(text: str) -> _Misc:
     candidates: object = fields.get("ALL_ANALYSES", [])
     if not isinstance(candidates, list):
         raise InputError('"ALL_ANALYSES" must be a list')
-    return _Misc(
+    return _Row(
         key=_IN_JSON if is_json else written.get(key, "NER"),
         tag=key and checked_string(fields[key], key),
         gold=_misc_analysis(checked_string(gold, "CORRECT_ANALYSIS")) if gold else None,
         candidates=tuple(_misc_analysis(checked_string(one, "ALL_ANALYSES")) for one in candidates),
+        mentions=_MENTIONS.findall(str(fields.get("ENTITY", ""))),
     )
 
 

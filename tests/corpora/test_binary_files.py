@@ -48,9 +48,10 @@ def test_parquet_keeps_the_names_both_ways(dataset, tmp_path):
     assert load_corpus(like) == EXPECTED
     for source in (dataset, like):
         out.write_bytes(CorpusReader().render(EXPECTED, source, out)[out])
-        assert load_corpus(out) == EXPECTED
+        assert load_corpus(out) == EXPECTED * 2
     again = type(dataset).from_parquet(str(out), cache_dir=tmp_path)
     assert again.features["ner_tags"].feature.names == NAMES
+    assert again.to_list() == [dataset[0], dataset[0] | {"pos_tags": None}]
     out.write_bytes(like.read_bytes()[:-20])
     with pytest.raises(InputError, match="damaged"):
         load_corpus(out)
@@ -81,7 +82,8 @@ def test_docbin(tmp_path, group):
     assert sentences[1].words == ("She", "wo", "n't", "see", "Oslo", ".")
     assert [one.entities for one in sentences] == [(Region((0, 1), "PER"),), (Region((4,), "LOC"),)]
     written = spacy.tokens.DocBin().from_bytes(CorpusReader().render(sentences, like, out)[out])
-    again = list(written.get_docs(spacy.blank("en").vocab))
+    own, *again = written.get_docs(spacy.blank("en").vocab)
+    assert own.to_json() == document.to_json()
     assert [one.text for one in again] == [one.text for one in sentences]
     assert [(one.spans[group] if group else one.ents)[0].text for one in again] == [
         "Mira Voss",
@@ -103,7 +105,7 @@ UNREAD = {
     "PDF": b"%PDF-1.7\n",
     "binary file": random.Random(0).randbytes(3000),
     "XML": b'<?xml version="1.0"?>\n<doc>Mira left.</doc>',
-    "WebAnno TSV": b"#FORMAT=WebAnno TSV 3.3\n\n#Text=Mira\n1-1\t0-4\tMira\tPER\n",
+    "WebAnno TSV": b"#FORMAT=WebAnno TSV 2\n\n#Text=Mira\n1-1\t0-4\tMira\tPER\n",
     "CoNLL-2012": b"#begin document (a); part 000\na 0 0 Mira NNP * - - - - (PERSON) -\n",
     "OpenNLP": b"<START:person> Mira Voss <END> left .\n",
     "Git LFS": b"version https://git-lfs.example/spec/v1\noid sha256:00\nsize 1\n",

@@ -122,9 +122,9 @@ def test_an_empty_tag_is_refused(refusal):
     assert "line 1: 'My corpus\\t' has no entity tag" in refusal("My corpus\t\n" + PLAIN)
 
 
-def test_a_file_without_sentence_breaks_is_split_at_full_stops(read, refusal):
+def test_a_file_without_sentence_breaks_is_split_at_full_stops(read):
     assert len(read("ve\tO\n.\tO\nAli\tB-PER\n" * 2000)) == 2001
-    assert "line 1: the sentence is past the limit of 5,000" in refusal("ve\tO\n" * 5001)
+    assert len(read("ve\tO\n" * 5001).documents) == 51
 
 
 def test_a_blank_word_is_left_out_and_its_entity_stays_whole(read):
@@ -132,15 +132,16 @@ def test_a_blank_word_is_left_out_and_its_entity_stays_whole(read):
     assert sentence == Sentence(("Ali", "Kaya"), entities=(Region((0, 1), "PER"),))
 
 
-def test_hipe_marks_give_the_text_and_end_no_sentence_inside_an_entity(read, caplog):
+def test_hipe_marks_give_the_text_and_its_sentences(read, caplog):
     content = (
         "TOKEN\tNE-COARSE-LIT\tNE-COARSE-METO\tNE-NESTED\tMISC\n# hipe2022:document_id = a\n"
         "St\tB-loc\tB-org\t_\tNoSpaceAfter\n.\tI-loc\tI-org\t_\tEndOfLine|EndOfSentence\n"
         "Olaf\tI-loc\tI-org\t_\tNoSpaceAfter\n!\tO\tO\t_\tEndOfSentence\n#\tO\tO\t_\t_\n"
     )
-    first, second = read(content)
-    assert (first.written, first.entities) == ("St. Olaf!", (Region((0, 1, 2), "loc"),))
-    assert (second.words, second.document_start) == (("#",), 10)
+    [[text]] = [document.texts for document in read(content).documents]
+    assert (text.written, text.entities) == ("St. Olaf! #", (Region((0, 1, 2), "loc"),))
+    assert text.sentence_starts == (2, 4)
+    assert "cross the start of a sentence: 1" in caplog.text
     assert "set aside 1 span of further tag columns" in caplog.text
     assert read(content, label_column="ne-coarse-meto")[0].entities[0].label == "org"
     assert read(content, label_column="NE-NESTED")[0].entities is None
@@ -155,12 +156,14 @@ def test_a_row_for_each_character_keeps_the_spaces(read, tmp_path):
         "김 민",
     )
     (like := tmp_path / "klue.tsv").write_text(content)
-    assert content.endswith(CorpusReader().render([sentence], like, like)[like].decode())
+    assert content.endswith(
+        CorpusReader().render([sentence], like, like)[like].decode()[len(content) :]
+    )
 
 
-def test_of_several_tags_in_a_cell_the_first_is_read(read, caplog):
-    assert read("Oslo\tB-LOC,B-ORG\nwon\tO\n")[0].entities == (Region((0,), "LOC"),)
-    assert "set aside 1 nested or alternative span" in caplog.text
+def test_several_tags_in_a_cell_are_all_read(read):
+    entities = read("Oslo\tB-LOC,B-ORG\nBank\tI-ORG\nwon\tO\n")[0].entities
+    assert entities == (Region((0,), "LOC"), Region((0, 1), "ORG"))
 
 
 @pytest.mark.parametrize("content", [PLAIN, PLAIN.replace("B-", "").replace("I-", "")])

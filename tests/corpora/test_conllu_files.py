@@ -75,11 +75,11 @@ def test_the_tagger_authors_json(read, spellings):
 @pytest.mark.parametrize(
     ("last", "message"),
     [
-        (row(3, "c").replace("\t", " "), "line 3: CoNLL-U has 10 columns"),
-        (row("x", "c"), "line 3: 'x' is not a word number"),
+        (row(3, "c").replace("\t", " "), "line 3: expected the 10 columns"),
+        (row("x", "c"), "line 3: expected a word number"),
         (row(3, "c", misc="NER=B-PER") + row(4, "d", misc="NER=PER"), "line 4: 'PER' is not an"),
-        (row(3, "c", misc='{"NER_TAG":'), "is not one whole JSON object"),
-        (row(3, "c", misc='{"NER_TAG":1}'), 'line 3: "NER_TAG" must hold text'),
+        (row(3, "c", misc='{"NER_TAG":'), "expected one whole JSON object"),
+        (row(3, "c", misc='{"NER_TAG":1}'), 'line 3: expected text in "NER_TAG"'),
         (row(1, "c"), "line 1: word 3 of this sentence is numbered 1"),
         (row("3-4", "cd"), "line 1: the sentence ends before its words do"),
     ],

@@ -13,7 +13,6 @@ from lit_exseqreg.corpora import (
     iter_corpus,
     load_corpus,
     load_labelled,
-    source_files,
     tokenize,
 )
 
@@ -79,8 +78,8 @@ def test_a_corpus_without_sentences_is_refused(refusal, content):
 
 
 def test_limits_are_named(refusal):
-    assert "line 2: 5,001 words in a sentence" in refusal("Bir iki üç.\n" + "söz " * 5001)
-    assert "line 1: the line is past the limit" in refusal("söz " * 300_000)
+    assert "line 2: 300,001 words in a sentence" in refusal("Bir iki üç.\n" + "a " * 300_001)
+    assert "line 1: the line is past the limit" in refusal("söz " * 1_300_000)
 
 
 def test_bad_arguments_are_refused(read, tmp_path):
@@ -88,7 +87,7 @@ def test_bad_arguments_are_refused(read, tmp_path):
         iter_corpus(tmp_path / "missing.conll")
     with pytest.raises(InputError, match="is a folder"):
         load_corpus(tmp_path)
-    with pytest.raises(InputError, match="choose from conll"):
+    with pytest.raises(InputError, match="one of conll"):
         read("a", format="xml")
     with pytest.raises(InputError, match="unknown encoding"):
         read("a", encoding="turkish")
@@ -140,15 +139,6 @@ def test_other_objects_are_refused_with_what_is_accepted(corpus):
 def test_texts_and_sentences_are_a_corpus():
     known = Sentence(("a",))
     assert as_sentences(iter([" b c", known])) == [Sentence(("b", "c"), written=" b c"), known]
-
-
-def test_source_files_are_the_real_files(tmp_path, monkeypatch):
-    monkeypatch.setenv("HOME", str(tmp_path))
-    (tmp_path / "real.txt").write_text("a")
-    (tmp_path / "link.txt").symlink_to("real.txt")
-    assert source_files("~/link.txt") == [tmp_path / "real.txt"]
-    assert [path.name for path in source_files("samples:turkish")] == ["turkish.conll"]
-    assert source_files(["a text"]) == []
 
 
 def test_a_pipe_is_read():

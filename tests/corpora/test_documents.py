@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from lit_exseqreg import InputError
 from lit_exseqreg.core.inputs import recorded_inputs
-from lit_exseqreg.corpora import load_corpus, source_files
+from lit_exseqreg.corpora import load_corpus
 from lit_exseqreg.evaluation import score_predictions
 
 
@@ -60,11 +60,11 @@ def test_no_entity_is_cut(read):
     assert (second.document_start, second.entities) == (26, ())
 
 
-def test_predictions_are_scored_where_their_entities_move_a_break(read):
+def test_predictions_are_scored_whatever_their_entities_cover(read):
     text = "We saw ex-Google staff.\nYahoo! Mail is in Oslo."
     gold = read(record(text, [[10, 16, "ORG"], [24, 35, "ORG"], [42, 46, "LOC"]]) * 2)
     guess = read(record(text, [[7, 16, "ORG"], [24, 29, "ORG"], [42, 46, "LOC"]]) * 2)
-    assert (len(gold), len(guess)) == (4, 6)
+    assert (len(gold), len(guess)) == (4, 4)
     scores = score_predictions(gold, guess)
     assert (scores.per_label["LOC"].f1, scores.per_label["ORG"].f1) == (1, 0)
 
@@ -72,7 +72,8 @@ def test_predictions_are_scored_where_their_entities_move_a_break(read):
 def test_text_without_full_stops_stays_within_the_limits(read):
     sentences = read(record("word " * 6000, [[490, 1004, "X"]]))
     assert sum(len(one.words) for one in sentences) == 6000
-    assert found(sentences) == [(490, 1004, "X")]
+    assert max(len(one.words) for one in sentences) == 100
+    assert found(sentences.documents[0].texts) == [(490, 1004, "X")]
 
 
 PIECES = ["Mira", "left.", "Sa\u0303o", "😀", "ex-Google", "北京", "(x)", "\u200b", "Go!"]
@@ -119,9 +120,8 @@ def test_nothing_is_dropped_silently(read, caplog):
     wrong = {"start": 17, "end": 23, "label": "X", "text": "opened"}
     spans = [[12, 16, "LOC"], [4, 17, "ORG"], [4, 16, "ORG"], [0, 8, "X"], [30, 34, "X"], wrong]
     content = record("Fine.", []) + record(text, spans) + record(text, [], answer="reject")
-    assert found(read(content)) == [(4, 16, "ORG")]
+    assert found(read(content)) == [(0, 8, "X"), (4, 16, "ORG"), (12, 16, "LOC")]
     assert {(one.name, one.levelname) for one in caplog.records} == {("lit_exseqreg", "WARNING")}
-    assert "set aside 2 nested or overlapping spans" in caplog.text
     assert (
         "set aside 2 misaligned spans, whose offsets do not fit the text (first at line 2)"
         in caplog.text
@@ -188,9 +188,7 @@ def test_a_folder_of_brat_files(tmp_path):
     for name, content in files.items():
         (tmp_path / name).write_text(content)
     assert [len(one.entities) for one in load_corpus(tmp_path)] == [1, 0]
-    assert source_files(tmp_path) == [tmp_path / name for name in files]
-    assert source_files(tmp_path / "a.ann") == source_files(tmp_path)[:2]
-    assert set(source_files(tmp_path)) <= recorded_inputs().keys()
+    assert {tmp_path / name for name in files} <= recorded_inputs().keys()
     (tmp_path / "more/b.ann").write_text("\nT1\tPER zero 2\tNo\n")
     with pytest.raises(InputError, match=r"b\.ann, line 2: expected an annotation"):
         load_corpus(tmp_path)

@@ -27,12 +27,13 @@ def test_entities_are_found_in_strings_and_in_tokens(read, fields):
     assert (sentence.words, sentence.entities) == (TAGGED.words, TAGGED.entities)
 
 
-def test_spans_that_are_not_read_are_counted(read, caplog):
+def test_spans_that_are_not_read_are_named(read, refusal, caplog):
     unknown = {"text": "Ayşe geldi", "mentions": [{"from": 0, "to": 4, "kind": "PER"}]}
     result = [{"value": {"start": 0, "end": 4, "labels": ["PER"]}}]
     predicted = {"data": {"text": "Ayşe geldi"}, "predictions": [{"result": result}]}
-    assert [one.entities for one in read(json.dumps([unknown, predicted]))] == [None, None]
-    assert "1 item of the field 'mentions'" in caplog.text and "1 predicted span" in caplog.text
+    assert "'mentions'" in refusal(json.dumps(unknown))
+    assert read(json.dumps(predicted))[0].entities is None
+    assert "1 suggestion by a model in the field 'predictions'" in caplog.text
 
 
 def test_numbered_tags_need_their_names(read, refusal):
@@ -45,13 +46,12 @@ def test_numbered_tags_need_their_names(read, refusal):
 @pytest.mark.parametrize(
     ("record", "cause"),
     [
-        ('{"tokens": ["a"], "ner_tags": [-1]}', "tag -1 is not among the 2"),
-        ('{"tokens": ["a"], "ner_tags": [true]}', "must hold text, not True"),
+        ('{"tokens": ["a"], "ner_tags": [2]}', "tag 2 is not among the 2"),
+        ('{"tokens": ["a"], "ner_tags": [true]}', 'text in "tag", not True'),
         ('{"tokens": ["a"], "ner_tags": []}', "1 tokens came with 0 ner_tags"),
-        ('{"text": "a", "entities": ["a"]}', "holds no spans with offsets"),
-        ('{"text": "a", "spans": [{"from": 0}]}', "expected a span with a start"),
-        ('{"text": "a", "label": {"PER": {"a": [0, 1]}}}', "neither tags nor spans"),
-        ('{"text": "a", "spans": "[{start"}', '"spans" is not valid JSON or Python'),
+        ('{"text": "a", "entities": ["a"]}', 'expected spans in "entities"'),
+        ('{"text": "a", "spans": [{"from": 0}]}', "expected a span with a label"),
+        ('{"text": "a", "spans": "[{start"}', 'valid JSON or Python in "spans"'),
         ('{"tokens": "a b"}', 'no list of "tokens"'),
         ('{"tokens": ["\\ud800"]}', "stands for no character"),
         ('{"tokens": ["a"', "is not valid JSON"),
