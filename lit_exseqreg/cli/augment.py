@@ -30,7 +30,8 @@ def run(flags: Flags) -> None:
         shared.refuse_unused(flags)
         reader = shared.corpus_reader(flags)
         # Refuses now, and not after the work, a format or a file that cannot be written.
-        output.claim(path.name for path in reader.render([], source, output.path))
+        files = reader.render([], source, output.path, keep_original=True)
+        output.claim(str(path.relative_to(output.path.parent)) for path in files)
         result = fixing.augment(model, corpus, dev=dev, **chosen)
         write_corpus(output, result.added, source, reader)
     print(result)

@@ -72,6 +72,7 @@ def define_reading(parser: Parser, *, labelled: bool = True) -> None:
     parser.value("tag_names", text, type=comma_list, metavar="A,B")
     parser.value("text_column", "The column of words or texts, if unclear.", metavar="NAME")
     parser.value("label_column", "The column of tags or labels, if unclear.", metavar="NAME")
+    parser.switch("list_set_aside", "List each annotation that is not read, not just their number.")
     if labelled:
         text = "Texts to classify are cut to this many words."
         parser.value("max_words", text, type=positive_number, metavar="N")

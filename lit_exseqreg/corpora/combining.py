@@ -55,42 +55,6 @@ def align(
     return aligned, [source for index, source in enumerate(sources) if index not in used]
 
 
-def join_alike(
-    first: Sequence[Sentence], second: Sequence[Sentence]
-) -> tuple[Sequence[Sentence], Sequence[Sentence]]:
-    """Gives two annotations of the same documents the same sentence breaks.
-
-    No break falls inside an entity, so one annotation may have a break that the other lacks. The
-    sentences around such a break are joined. Corpora of different texts are returned as they are.
-    """
-    texts = [[_unspaced("".join(one.words)) for one in corpus] for corpus in (first, second)]
-    is_documents = any(one.document_start for one in (*first, *second))
-    if not is_documents or "".join(texts[0]) != "".join(texts[1]):
-        return first, second
-    ends = [list(itertools.accumulate(map(len, parts))) for parts in texts]
-    shared = sorted(set(ends[0]) & set(ends[1]))
-
-    def joined(corpus: Sequence[Sentence], own_ends: list[int]) -> list[Sentence]:
-        starts = [0, *(bisect.bisect_right(own_ends, end) for end in shared)]
-        return [_joined(corpus[start:end]) for start, end in itertools.pairwise(starts)]
-
-    return joined(first, ends[0]), joined(second, ends[1])
-
-
-def _joined(sentences: Sequence[Sentence]) -> Sentence:
-    """The text is written without spaces, on which the two annotations need not agree."""
-    words: list[str] = []
-    entities = []
-    for sentence in sentences:
-        for positions, label in sentence.entities or ():
-            entities.append(Region(tuple(len(words) + at for at in positions), label))
-        words += map(_unspaced, sentence.words)
-    is_annotated = all(sentence.entities is not None for sentence in sentences)
-    return Sentence(
-        tuple(words), entities=tuple(entities) if is_annotated else None, written="".join(words)
-    )
-
-
 def _unspaced(text: str) -> str:
     return "".join(text.split())
 

@@ -28,11 +28,9 @@ def converted(documents: Sequence[Document], out: Path) -> bytes:
     if suffix == ".spacy":
         return spacy_documents([], texts, "sc" if overlap else None)
     refuse_unannotated(texts)
-    lines = []
+    lines, has_documents = [], any(len(document.sentences) > 1 for document in documents)
     for document in documents:
-        lines += ["-DOCSTART-\tO", ""] * (
-            len(texts) > len(documents) or bool(document.texts[0].sentence_starts)
-        )
+        lines += ["-DOCSTART-\tO", ""] * has_documents
         for text in document.texts:
             for one in [text] if count_cut_entities(text) else text.sentences():
                 lines += map(

@@ -213,7 +213,7 @@ def _may_hold_words(column: Sequence[str]) -> bool:
 
 
 def _is_numbers_or_blanks(column: Sequence[str]) -> bool:
-    return all(map(is_number, column)) or set(column) == {"_"}
+    return all(cell == "_" or is_number(cell) for cell in column)
 
 
 def _with_other_columns(layout: Layout) -> Layout:

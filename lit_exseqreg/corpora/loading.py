@@ -77,16 +77,16 @@ class CorpusReader(ReadOptions):
         return Corpus(self._checked(LabelledTexts(self._source(source, takes_folder=False))))
 
     def render(
-        self, added: Sequence[Sentence], like: object, out: Path, *, keep_original: bool = True
+        self, added: Sequence[Sentence], like: object, out: Path, *, keep_original: bool = False
     ) -> dict[Path, bytes]:
-        """Copies a corpus unchanged, and adds sentences in its layout, tag scheme and encoding.
+        """Writes sentences in the layout, tag scheme and encoding of a corpus.
 
         Args:
             added: Annotated sentences, whose types are named as in `like`.
             like: What `as_sentences` takes.
             out: Where the result is meant to go; nothing is written. Its extension chooses the
                 format. In another format than `like`'s, the texts and entities are converted.
-            keep_original: Whether the corpus's own records are included.
+            keep_original: Whether the corpus's own records come first, unchanged.
 
         Returns:
             The content of each file by its path: `out`, or brat's files beside it or in it.
@@ -106,7 +106,7 @@ class CorpusReader(ReadOptions):
         def is_chosen(text: Sentence) -> bool:
             return chosen is None or any(_spelling(t) in chosen for t in (text, *text.sentences()))
 
-        suffixes = converting.SUFFIXES
+        suffixes: Sequence[str] = converting.SUFFIXES
         if reader := _is_source(like) and self._format(like):
             with reader.source.named_in_errors():
                 documents = list(reader.read())

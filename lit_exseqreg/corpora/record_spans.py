@@ -134,7 +134,9 @@ def _object_mentions(value: dict[str, Any], label: Any) -> Iterator[Mention]:
                 yield from mentions(inner, key) if label is None else mentions(inner, label, key)
 
 
-def found_strings(text: str, strings: Sequence[tuple[str, str]], source: Source) -> list[Span]:
+def found_strings(
+    text: str, strings: Sequence[tuple[str, str]], source: Source | None = None
+) -> list[Span]:
     """The spans of entities that are given as a text and a label, and without offsets.
 
     A string stands for all its occurrences, but those inside a longer entity count only if it has
@@ -151,7 +153,7 @@ def found_strings(text: str, strings: Sequence[tuple[str, str]], source: Source)
         places = [match.span() for match in matches]
         places = [at for at in places if Span(*at, None).fits(text)] or places
         places = [at for at in places if not taken[at[0]]] or places
-        if not places:
+        if source and not places:
             source.set_aside("string{s} that the text lacks", (quote, *labels[quote]))
         for index, (start, end) in enumerate(places):
             own = labels[quote][index:][:1] if len(labels[quote]) == len(places) else labels[quote]

@@ -43,7 +43,7 @@ def _record(reader: Records, like: Record, sentence: Sentence, number: int) -> A
         labels = _imitation(old[key], list(_values(reader, sentence, bool(in_words), number)))
     if isinstance(like.raw, list):  # spaCy's pair.
         return [sentence.text, {key: labels} if isinstance(like.raw[1], dict) else labels]
-    fields = {name: _fresh_id(old[name], number) for name in ID_KEYS if name in old}
+    fields: dict[str, Any] = {name: _fresh_id(old[name], number) for name in ID_KEYS if name in old}
     if text_key:
         fields[text_key] = " ".join(sentence.words) if has_tags and not old_words else sentence.text
     if words_key and old_words:

@@ -188,7 +188,8 @@ class Records(Format):
 
     def _chosen_labels(self, group: Sequence[Record]) -> tuple[Any, bool]:
         """The annotation to read among those of one text, and whether it covers all the text."""
-        whole, partial = [], []
+        whole: list[Any] = []
+        partial: list[Any] = []
         for record in group:
             given = annotations(record.fields, self.keys.labels)
             given = given or [[]] * record_fields.is_marked_done(record.fields)
@@ -215,7 +216,8 @@ class Records(Format):
                 # Tokens and sentences have offsets too.
                 has_offsets = len(re.findall(r"': \d+[,}]", repr(objects(value)[:1]))) > 1
                 is_likely = has_offsets or bool(record_fields.ABOUT_ENTITIES.search(key))
-                is_likely &= not self.keys.labels and key != "sents" and not as_tags(value)
+                is_likely &= not (self.keys.labels or as_tags(value)) and key != "sents"
+                is_likely &= bool(annotations(fields, key))
                 is_entities = record_fields.holds_entities(key, [fields], self.keys)
                 self._is_unread[key] = is_likely or is_entities
             if not self._is_unread[key] or set(map(str, as_tags(value) or ())) == {OUTSIDE}:

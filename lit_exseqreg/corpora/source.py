@@ -28,6 +28,7 @@ _WHY_UNUSED = {
     "format": "it applies only to your own files of sentences, and not to labelled texts",
     "encoding": "it applies only to your own text files",
     "tag_names": "the data has no numbered tags or labels",
+    "strict": "the data has no tags",
     "max_words": "it applies only to labelled texts for classification",
 }
 
@@ -50,6 +51,7 @@ class ReadOptions:
 
     Attributes:
         list_set_aside: Whether to log each annotation that is set aside, and not only their number.
+        strict: Whether to keep only the entities that are well formed in the file's tag scheme.
     """
 
     format: str | None = None
@@ -59,6 +61,7 @@ class ReadOptions:
     label_column: str | None = None
     max_words: int | None = None
     list_set_aside: bool | None = None
+    strict: bool | None = None
     _used: set[str] = field(default_factory=set, init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:

@@ -56,6 +56,15 @@ def holds_tags(column: Sequence[str]) -> bool:
     return is_named and 5 * outside >= len(column)
 
 
+def _place(tags: Sequence[Tag], position: int, layers: list[list[Tag]]) -> None:
+    """Puts each of a word's tags in the layer whose entity it continues, or else in a free one."""
+    layers += [[NO_ENTITY] * len(layers[0]) for _ in range(len(tags) - len(layers))]
+    for tag in sorted(tags, key=lambda one: one.letter in "BS"):
+        free = [layer for layer in layers if layer[position] is NO_ENTITY]
+        continued = (layer for layer in free if position and tag.continues(layer[position - 1]))
+        next(continued, free[0])[position] = tag
+
+
 class FileTags:
     """Reads the tags of one file, and learns from them how to write more.
 
@@ -69,6 +78,7 @@ class FileTags:
         self.joiner = ""
         self._source = source
         self._context: list[str] = []  # The commonest tags, beside which each new one is read.
+        self._scheme: list[Tag] = []
         self._meanings: dict[str, Tag] = {}
         self._cells: dict[object, list[Tag]] = {}  # What each value that was read stands for.
         self._types: dict[str, str] = {}  # Each type's first spelling, by its case-folded form.
@@ -87,6 +97,7 @@ class FileTags:
         if 2 * sum(map(is_tag, typed)) >= len(typed):
             counts = Counter(filter(is_tag, counts.elements()))
         self._context = [composed(name) for name, _ in counts.most_common(_CONTEXT_TAGS)]
+        self._scheme = list(spans.lettered_tags(counts).values())
 
     def _names(self) -> Sequence[str]:
         return self._source.options.use("tag_names") or self.names
@@ -125,25 +136,22 @@ class FileTags:
             lines: Each word's line, if it has its own.
         """
         found: list[Span] = []
-        open_entities: list[tuple[Tag, int]] = []  # The last word's tags, and their places above.
+        layers = [[NO_ENTITY] * len(values)]
         for position, value in enumerate(values):
             tags = self._cells.get(value) if type(value) in (str, int) else None
             if tags is None:
                 with self._source.at(lines[position] if lines else self._source.place):
                     tags = self._cell(value, is_first=not (position or self._count))
-                if tags is None:
-                    found.append(Span(position, position + 1, None))
-            earlier, open_entities = open_entities, []
-            for tag in tags or ():
-                if continued := next((one for one in earlier if tag.continues(one[0])), None):
-                    earlier.remove(continued)
-                    index = continued[1]
-                    found[index] = Span(found[index].start, position + 1, tag.label)
-                else:
-                    index = len(found)
-                    found.append(Span(position, position + 1, tag.label))
-                    self._openers[tag.letter] += 1
-                open_entities.append((tag, index))
+            if tags is None:
+                found.append(Span(position, position + 1, None))
+            elif tags:
+                _place(tags, position, layers)
+        is_strict = self._source.options.use("strict")
+        scheme = [*self._scheme, *self._meanings.values()] if is_strict else ()
+        for layer in layers:
+            for positions, label in spans.decode(layer, scheme):
+                self._openers[layer[positions[0]].letter] += 1
+                found.append(Span(positions[0], positions[-1] + 1, label))
         self._count += len(values)
         if len(self._strays) > _STRAYS_IN_A_ROW + self._count // _TAGS_PER_STRAY:
             raise self._strays[0]

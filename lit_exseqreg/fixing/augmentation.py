@@ -76,7 +76,7 @@ def write_corpus(
 ) -> None:
     """Writes the corpus `like`, as `reader` reads it, and then `sentences` in its format."""
     files = reader.render(sentences, like, output.path, keep_original=True)
-    output.write({path.name: content for path, content in files.items()})
+    output.write({str(path.relative_to(output.path.parent)): one for path, one in files.items()})
 
 
 def augment(

@@ -47,7 +47,7 @@ def test_parquet_keeps_the_names_both_ways(dataset, tmp_path):
     dataset.to_parquet(like)
     assert load_corpus(like) == EXPECTED
     for source in (dataset, like):
-        out.write_bytes(CorpusReader().render(EXPECTED, source, out)[out])
+        out.write_bytes(CorpusReader().render(EXPECTED, source, out, keep_original=True)[out])
         assert load_corpus(out) == EXPECTED * 2
     again = type(dataset).from_parquet(str(out), cache_dir=tmp_path)
     assert again.features["ner_tags"].feature.names == NAMES
@@ -81,7 +81,9 @@ def test_docbin(tmp_path, group):
     assert [one.document_start for one in sentences] == [0, 17]
     assert sentences[1].words == ("She", "wo", "n't", "see", "Oslo", ".")
     assert [one.entities for one in sentences] == [(Region((0, 1), "PER"),), (Region((4,), "LOC"),)]
-    written = spacy.tokens.DocBin().from_bytes(CorpusReader().render(sentences, like, out)[out])
+    written = spacy.tokens.DocBin().from_bytes(
+        CorpusReader().render(sentences, like, out, keep_original=True)[out]
+    )
     own, *again = written.get_docs(spacy.blank("en").vocab)
     assert own.to_json() == document.to_json()
     assert [one.text for one in again] == [one.text for one in sentences]

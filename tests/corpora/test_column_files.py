@@ -157,7 +157,9 @@ def test_a_row_for_each_character_keeps_the_spaces(read, tmp_path):
     )
     (like := tmp_path / "klue.tsv").write_text(content)
     assert content.endswith(
-        CorpusReader().render([sentence], like, like)[like].decode()[len(content) :]
+        CorpusReader()
+        .render([sentence], like, like, keep_original=True)[like]
+        .decode()[len(content) :]
     )
 
 

@@ -280,7 +280,7 @@ def round_trip(like, sentences, out, keep_original=False):
 @pytest.mark.parametrize("name", FILES)
 def test_a_file_keeps_its_bytes_and_gains_sentences(folder, name, tmp_path):
     like, out = folder / name, tmp_path / name
-    assert CorpusReader().render([], like, out)[out] == like.read_bytes()
+    assert CorpusReader().render([], like, out, keep_original=True)[out] == like.read_bytes()
     again = round_trip(like, NEW, out, keep_original=True)
     assert annotations(again) == annotations([*load_corpus(like), *NEW])
     assert out.read_bytes().startswith(like.read_bytes().rstrip(b"]} \r\n"))

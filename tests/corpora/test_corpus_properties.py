@@ -5,10 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from seqeval.metrics.sequence_labeling import get_entities
+from seqeval.scheme import IOBES, Entities
 
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Region, Sentence
-from lit_exseqreg.corpora import FORMATS
+from lit_exseqreg.corpora import FORMATS, CorpusReader
 
 WORDS = (
     st.text(st.characters(categories=["L", "N", "P", "S"]), min_size=1, max_size=6)
@@ -59,6 +60,15 @@ def test_words_survive_and_entities_agree_with_seqeval(read, style, corpus):
         spans = get_entities(list(tags))
         assert sentence.words == words
         assert sentence.entities == tuple(Region.span(a, b + 1, kind) for kind, a, b in spans)
+
+
+@given(corpus=CORPORA)
+def test_strict_reading_agrees_with_seqeval(tmp_path_factory, corpus):
+    corpus = [[("a", "B-PER"), ("b", "E-PER")], *corpus]
+    (path := tmp_path_factory.getbasetemp() / "strict.tsv").write_text(written(corpus, "tabs"))
+    expected = Entities([[tag for _, tag in rows] for rows in corpus], IOBES).entities
+    for sentence, found in zip(CorpusReader(strict=True).sentences(path), expected, strict=True):
+        assert sentence.entities == tuple(Region.span(e.start, e.end, e.tag) for e in found)
 
 
 @pytest.mark.parametrize("format", [None, *FORMATS])

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from lit_exseqreg import InputError
 from lit_exseqreg.core.inputs import recorded_inputs
 from lit_exseqreg.corpora import load_corpus
-from lit_exseqreg.evaluation import score_predictions
+from lit_exseqreg.evaluation import Evaluation
+from lit_exseqreg.matching.tagging import match_predictions
 
 
 def found(sentences):
@@ -65,7 +66,7 @@ def test_predictions_are_scored_whatever_their_entities_cover(read):
     gold = read(record(text, [[10, 16, "ORG"], [24, 35, "ORG"], [42, 46, "LOC"]]) * 2)
     guess = read(record(text, [[7, 16, "ORG"], [24, 29, "ORG"], [42, 46, "LOC"]]) * 2)
     assert (len(gold), len(guess)) == (4, 4)
-    scores = score_predictions(gold, guess)
+    scores = Evaluation.of(match_predictions(gold.documents, guess.documents))
     assert (scores.per_label["LOC"].f1, scores.per_label["ORG"].f1) == (1, 0)
 
 

@@ -47,8 +47,10 @@ def test_each_case_has_its_right_value_before_and_after_sentences_are_added(name
     assert entities(load_corpus(CASES / name)) == ENTITIES[name]
     label, text, out = ENTITIES[name][0][1], "Ask Ana Li & co", tmp_path / name
     new = Sentence(tokenize(text), written=text).with_spans([(4, 10, label)])
-    assert CorpusReader().render([], CASES / name, out) == {out: (CASES / name).read_bytes()}
-    out.write_bytes(CorpusReader().render([new, new], CASES / name, out)[out])
+    assert CorpusReader().render([], CASES / name, out, keep_original=True) == {
+        out: (CASES / name).read_bytes()
+    }
+    out.write_bytes(CorpusReader().render([new, new], CASES / name, out, keep_original=True)[out])
     assert entities(load_corpus(out)) == [*ENTITIES[name], *[("Ana Li", label)] * 2]
 
 
@@ -84,12 +86,14 @@ def test_an_unfinished_task_stays_unfinished(tmp_path):
     done, open_task = as_documents(like)
     assert (done.id, done.metadata, open_task.id) == ("41", {"source": "wire"}, "42")
     assert open_task.texts[0].entities is None
-    *own, new = json.loads(CorpusReader().render(done.sentences[:1], like, out)[out])
+    *own, new = json.loads(
+        CorpusReader().render(done.sentences[:1], like, out, keep_original=True)[out]
+    )
     assert own == json.loads(like.read_text())
     assert (new["id"], new["data"]) == (43, {"text": "Mira Voss left Oslo."})
     assert new["annotations"] == own[0]["annotations"]
     with pytest.raises(InputError, match="not fully annotated"):
-        CorpusReader().render([], like, tmp_path / "more.conll")
+        CorpusReader().render([], like, tmp_path / "more.conll", keep_original=True)
 
 
 def test_a_stray_tag_is_listed_and_its_word_is_not_annotated(refusal, caplog):
@@ -205,12 +209,14 @@ def test_documents_of_a_column_file(tmp_path, content, names, sizes):
     (like := tmp_path / "a").write_text(content)
     documents = as_documents(like)
     assert [(one.id, len(one.texts)) for one in documents] == list(zip(names, sizes, strict=True))
-    like.write_bytes(CorpusReader().render(documents[0].texts[:1], like, like)[like])
+    like.write_bytes(
+        CorpusReader().render(documents[0].texts[:1], like, like, keep_original=True)[like]
+    )
     assert [len(one.texts) for one in as_documents(like)] == [*sizes, 1]
 
 
 def test_metadata(read):
-    [columns] = read("# sent_id = s1\n# genre = news\n# text = a\na B-X\n").documents
+    [columns] = read("# sent_id = s1\n# genre = news\n# text = a\na B-PER\n").documents
     assert (columns.id, columns.metadata) == ("s1", {"genre": "news"})
     [record] = read(lines({"text": "a", "year": 2020, "meta": {"site": "x"}, "n": [1]})).documents
     assert record.metadata == {"year": 2020, "site": "x"}

@@ -19,7 +19,7 @@ def write(tmp_path):
     def write(content, added, name="like.txt", out=None, **options):
         like, out = tmp_path / name, tmp_path / (out or f"out-{name}")
         like.write_bytes(content.encode(options.get("encoding", "utf-8")))
-        out.write_bytes(CorpusReader(**options).render(added, like, out)[out])
+        out.write_bytes(CorpusReader(**options).render(added, like, out, keep_original=True)[out])
         return out
 
     return write
@@ -87,7 +87,7 @@ def test_a_folder_of_brat_files_is_copied(tmp_path):
     own = {"a.txt": b"Mira", "a.ann": b"T1\tPER 0 4\tMira\nA1\tSure T1\n", "annotation.conf": b""}
     for name, content in own.items():
         (like / name).write_bytes(content)
-    files = CorpusReader().render([FLAT], like, out)
+    files = CorpusReader().render([FLAT], like, out, keep_original=True)
     assert {path.relative_to(out).name: content for path, content in files.items()} == own | {
         "added-1.txt": f"{TEXT}\n".encode(),
         "added-1.ann": b"T1\tORG 2 14\tBank of Oslo\n",
