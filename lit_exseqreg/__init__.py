@@ -6,6 +6,7 @@ Start with `explain`, `evaluate` and `load_model`. Importing this loads no Tenso
 from lit_exseqreg.adapters.functions import FunctionClassifier, FunctionTagger
 from lit_exseqreg.adapters.span_function import SpanFunction
 from lit_exseqreg.api import evaluate, explain, iter_explanations, train
+from lit_exseqreg.core.documents import Document
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Analysis, Region, Sentence
 from lit_exseqreg.corpora import iter_corpus, load_corpus, load_labelled, map_types
@@ -20,6 +21,7 @@ from lit_exseqreg.text.edits import MaskWord, ReplaceTag, ReplaceWords
 
 __all__ = [
     "Analysis",
+    "Document",
     "Explanation",
     "Explanations",
     "Feature",
