@@ -1,5 +1,15 @@
 """Our methods, models and corpora as parts of LIT."""
 
+import importlib.util
+import sys
+
+from lit_exseqreg.core.errors import InputError
+
+if not importlib.util.find_spec("lit_nlp"):
+    raise InputError(
+        f"the page needs LIT: run {sys.executable} -m pip install --no-deps lit-nlp==1.3.1"
+    )
+
 from lit_exseqreg.lit.datapoints import CorpusDataset, DropStaleAnnotation
 from lit_exseqreg.lit.generators import Counterfactuals
 from lit_exseqreg.lit.metrics import TaggingMetrics

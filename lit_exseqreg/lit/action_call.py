@@ -10,15 +10,17 @@ from lit_exseqreg.lit.datapoints import Datapoint
 
 
 class Defaults(NamedTuple):
-    """Where the page's controls start, if not at what suits the model.
+    """What the server was started with, for every request.
 
     Attributes:
-        features: The one kind of feature to show.
+        features: The one kind of feature to show at first. By default what suits the model.
         contrast: What a label is set against, unless it is a mistake.
+        train: The models' training data.
     """
 
     features: str | None = None
     contrast: str | None = None
+    train: Any = None
 
 
 class Call(NamedTuple):

@@ -4,18 +4,21 @@ It is an interpreter because that is the one way to add an endpoint to any LIT s
 `LitWidget`'s included. The page makes one short request for each thing that it shows.
 """
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from lit_nlp.api import components, dataset
 from lit_nlp.api import model as lit_model
 
+from lit_exseqreg.diagnosis.glossary import describe_tag
 from lit_exseqreg.lit import corpus_actions, sentence_actions
 from lit_exseqreg.lit.action_call import Call, Defaults
-from lit_exseqreg.lit.datapoints import Datapoint
+from lit_exseqreg.lit.datapoints import TEXT, Datapoint
 from lit_exseqreg.lit.failures import reason
 from lit_exseqreg.lit.generators import SentenceGenerator
-from lit_exseqreg.lit.languages import languages_of
+from lit_exseqreg.lit.languages import detect_language, languages_of
+from lit_exseqreg.lit.model import text_field
 
 
 class Compare(components.Interpreter):
@@ -37,7 +40,13 @@ class Compare(components.Interpreter):
         languages = languages_of(models, datasets)
         self._actions: dict[str, Callable[[Call], Any]] = {
             "languages": lambda call: languages,
-            "language": corpus_actions.language,
+            "language": lambda call: detect_language(
+                call.inputs[0].get(text_field(call.model) or TEXT) or ""
+            ),
+            "meanings": lambda call: {
+                name: describe_tag(re.sub("^(left|right):", "", name))
+                for name in call.options["names"]
+            },
             "tag": corpus_actions.tag,
             "report": corpus_actions.report,
             "ask": sentence_actions.ask,

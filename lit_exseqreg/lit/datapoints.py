@@ -7,15 +7,17 @@ still spell the text.
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from lit_nlp.api import components, dataset, dtypes, types
 
+from lit_exseqreg.core.documents import texts_of
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Region, Sentence
-from lit_exseqreg.corpora import as_sentences
+from lit_exseqreg.corpora import as_documents
 from lit_exseqreg.text.tokenizer import typed_sentence
 
 TEXT, GOLD, NOTE = "text", "gold", "note"
@@ -36,23 +38,26 @@ class _Annotation(NamedTuple):
     text: str
     is_written: bool
     columns: list[Any]
+    unannotated: Sequence[int] = ()
+    sentence_starts: Sequence[int] = ()
 
 
 class CorpusDataset(dataset.Dataset):
-    """Sentences, with their gold entities and analyses if they have any.
+    """A corpus's texts, each record whole, with their gold entities and analyses if they have any.
 
     Args:
         corpus: What `load_corpus` takes, or sentences, or texts.
-        notes: A remark for each sentence, which the page shows beside it.
+        notes: A remark for each text, which the page shows beside it.
     """
 
     def __init__(
         self, corpus: str | Path | Iterable[Sentence | str], notes: Sequence[str] | None = None
     ) -> None:
         self._has_notes = notes is not None
+        self.documents = as_documents(corpus)
         self._examples = [
             datapoint_of(sentence, notes[row] if notes else "", row)
-            for row, sentence in enumerate(as_sentences(corpus))
+            for row, sentence in enumerate(texts_of(self.documents))
         ]
 
     @classmethod
@@ -84,7 +89,10 @@ class DropStaleAnnotation(components.Annotator):
 
 def datapoint_of(sentence: Sentence, note: str, row: int | None = None) -> dict[str, Any]:
     """A sentence as a datapoint. `row` is its place in its corpus, if it has one."""
-    stored = _Annotation(row, sentence.text, sentence.written is not None, sentence.to_json())
+    marks = sorted(sentence.unannotated), sentence.sentence_starts
+    stored = _Annotation(
+        row, sentence.text, sentence.written is not None, sentence.to_json(), *marks
+    )
     return {
         TEXT: sentence.text,
         NOTE: note,
@@ -111,7 +119,9 @@ def stored_sentence(datapoint: Datapoint) -> Sentence | None:
     stored = _annotation(datapoint)
     if stored is None:
         return None
-    return Sentence.from_json(stored.columns, stored.text if stored.is_written else None)
+    sentence = Sentence.from_json(stored.columns, stored.text if stored.is_written else None)
+    unannotated, starts = frozenset(stored.unannotated), tuple(stored.sentence_starts)
+    return replace(sentence, unannotated=unannotated, sentence_starts=starts)
 
 
 def corpus_row(datapoint: Datapoint) -> int | None:
@@ -138,5 +148,5 @@ def highlights(
 def _annotation(datapoint: Datapoint) -> _Annotation | None:
     if not datapoint.get(_ANNOTATION):
         return None
-    stored = _Annotation._make(json.loads(datapoint[_ANNOTATION]))
+    stored = _Annotation(*json.loads(datapoint[_ANNOTATION]))
     return stored if stored.text == datapoint.get(TEXT) else None

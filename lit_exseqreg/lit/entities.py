@@ -1,111 +1,134 @@
 """A sentence's predicted entities beside its gold ones, as the page shows them."""
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
 
 from lit_exseqreg.core.sentence import Region, Sentence, overlapping
-from lit_exseqreg.matching.errors import BOUNDARY, MISSED, TYPE, Error, find_errors
-from lit_exseqreg.scoring.model import Model
+from lit_exseqreg.matching import Error, Matching
+from lit_exseqreg.matching.errors import BOUNDARY, MISSED, TYPE
 
 Json = dict[str, Any]
 
 
-class Entities(NamedTuple):
+@dataclass(frozen=True)
+class Entities:
     """What a model finds in a prepared sentence, and where that differs from the gold labels.
 
     Attributes:
-        gold: `None` if the sentence has no gold labels.
+        matching: Has this one sentence. Its errors name types as the corpus does.
         is_whole: Whether the label belongs to the whole text, as a classifier's does.
     """
 
-    sentence: Sentence
-    predicted: Sequence[Region]
-    gold: Sequence[Region] | None
-    errors: Sequence[Error]
+    matching: Matching
     is_whole: bool
 
-    @classmethod
-    def of(
-        cls, model: Model, sentence: Sentence, predicted: Sequence[Region], unshared: Sequence[str]
-    ) -> "Entities":
-        """As in the report, a difference that is due to a type that one side lacks is no error.
+    @property
+    def predicted(self) -> list[Region]:
+        """What the model really answered, with its own names for the types."""
+        return list(self.matching.answered[0])
 
-        Args:
-            unshared: The types that only the model or only the corpus has.
-        """
-        gold = model.gold_regions(sentence)
-        errors = (
-            [] if gold is None else find_errors(gold, predicted, 0, lambda t: t not in unshared)
-        )
-        is_whole = model.is_classifier or not model.regions_are_in_input
-        return cls(sentence, predicted, gold, errors, is_whole)
+    @cached_property
+    def sentence(self) -> Sentence:
+        """With the gold entities under the model's names, for methods that look for corrections."""
+        matching, [sentence] = self.matching, self.matching.sentences
+        if sentence.entities is None:
+            return sentence
+        unjudged = {at for one in self._unjudged() for at in one.positions}
+        gold = (matching.types.model_region(one, self.predicted) for one in matching.judged_gold[0])
+        return replace(sentence, entities=tuple(gold), unannotated=sentence.unannotated | unjudged)
 
     def error_at(self, positions: tuple[int, ...]) -> Error | None:
         """The mistake whose predicted or gold region is exactly these words."""
-        for error in self.errors:
-            if any(one and one.positions == positions for one in (error.predicted, error.gold)):
+        for error in self.matching.errors:
+            regions = (error.predicted, error.gold, *error.pieces)
+            if any(one and one.positions == positions for one in regions):
                 return error
         return None
 
     def span(self, region: Region) -> tuple[int, int] | None:
         """The region's characters, by which the page names it. `None` for the whole text."""
-        return None if self.is_whole else self.sentence.character_span(region.positions)
+        return None if self.is_whole else self._text.character_span(region.positions)
 
     def table_row(self) -> Json:
-        """The sentence's row in the table."""
+        """The sentence's row in the list."""
+        mistakes = []
+        for error in self.matching.errors:
+            region = error.region_to_explain
+            subject = "" if self.is_whole else f"{self._text.text_at(region.positions)}: "
+            caption = subject + self._mistake(error, region)
+            mistakes.append({"kind": error.kind, "span": self.span(region), "caption": caption})
         return {
-            "text": self.sentence.text,
-            "hasGold": self.gold is not None,
+            "text": self._text.text,
+            "hasGold": self.matching.has_gold,
             "predicted": [{"span": self.span(one), "label": one.label} for one in self.predicted],
-            "mistakes": [
-                {
-                    "kind": error.kind,
-                    "span": self.span(error.region_to_explain),
-                    "caption": self._subject(error) + self._mistake(error),
-                }
-                for error in self.errors
-            ],
+            "mistakes": mistakes,
         }
 
     def marks(self, *, with_labels: bool) -> list[Json]:
-        """The highlights of Compare's sentence: each prediction, and each missed entity.
+        """The highlights of Compare's sentence: each prediction, and each gold entity not found.
 
         Args:
             with_labels: False where labels are too many and too long to stand in the sentence.
         """
-        errors = {error.region_to_explain: error for error in self.errors}
-        marks, regions = [], sorted({*self.predicted, *errors})
-        for region in regions:
-            if region in errors:
-                status, help_text = "wrong", "This differs from the gold labels."
-                caption = f"✗ {self._mistake(errors[region])}" if with_labels else "✗"
-            elif region in (self.gold or ()):
-                status, help_text = "right", "This matches the gold labels."
-                caption = f"{region.label} ✓" if with_labels else ""
-            else:
-                status, help_text = "unjudged", "There is no gold label to compare this with."
-                caption = str(region.label) if with_labels else ""
+        looks, marks = sorted(self._looks()), []
+        for region, status, caption, help_text in looks:
             # Where regions overlap, the shading cannot show which words a label is for.
-            others = overlapping(regions, region)
-            if caption and any(len(one.positions) > len(region.positions) for one in others):
-                caption = f"“{self.sentence.text_at(region.positions)}” {caption}"
+            others = overlapping((look[0] for look in looks), region)
+            if any(len(one.positions) > len(region.positions) for one in others):
+                caption = f"“{self._text.text_at(region.positions)}” {caption}"
             # The label of a whole text follows its last word, and highlights none.
-            count = len(self.sentence.words)
+            count = len(self._text.words)
             first = count if self.is_whole else region.positions[0]
             last = count - 1 if self.is_whole else region.positions[-1]
+            caption = caption if with_labels else "✗" * (status == "wrong")
             look = {"status": status, "caption": caption, "help": help_text}
             marks.append({"first": first, "last": last, **look})
         return marks
 
-    def _subject(self, error: Error) -> str:
-        positions = error.region_to_explain.positions
-        return "" if self.is_whole else f"{self.sentence.text_at(positions)}: "
+    @property
+    def _text(self) -> Sentence:
+        return self.matching.sentences[0]
 
-    def _mistake(self, error: Error) -> str:
-        said, right = error.labels
+    def _looks(self) -> Iterator[tuple[Region, str, str, str]]:
+        """Each highlight's region, status, caption and tooltip."""
+        matching, differs = self.matching, "This differs from the gold labels."
+        errors = {one: e for e in matching.errors for one in (e.region_to_explain, *e.pieces)}
+        for region in self.predicted:
+            renamed, label = matching.types.rename(region), str(region.label)
+            if error := errors.pop(renamed, None):
+                yield region, "wrong", f"✗ {self._mistake(error, region)}", differs
+            elif renamed in matching.judged_gold[0]:
+                yield region, "right", f"{label} ✓", f"This matches the gold {renamed.label}."
+            elif matching.is_known(0, region):
+                yield region, "unjudged", label, f"Not scored: the corpus does not mark {label}."
+            else:
+                yield region, "unjudged", label, "There is no gold label to compare this with."
+        for region, error in errors.items():
+            yield region, "wrong", f"✗ {self._mistake(error, region)}", differs
+        for region in self._unjudged():
+            if region not in self.predicted:
+                help_text = f"Not scored: the model has no type {region.label}."
+                yield region, "unjudged", f"gold {region.label}", help_text
+
+    def _unjudged(self) -> list[Region]:
+        """The entities of types that only one side has, unless they are part of a mistake."""
+        matching = self.matching
+        named = [(one, one) for one in matching.gold[0] or ()]
+        named += [(one, matching.types.rename(one)) for one in self.predicted]
+        paired = {one for error in matching.errors for one in (error.gold, error.predicted)}
+        return [
+            own for own, one in named if not matching.is_judged(one.label) and one not in paired
+        ]
+
+    def _mistake(self, error: Error, region: Region) -> str:
+        gold = error.region.label
         if error.kind == MISSED:
-            return f"missed {right}"
+            return f"missed {gold}"
+        said = next(one for one in self.predicted if one.positions == region.positions)
         if error.kind == BOUNDARY:
-            words, label = self.sentence.text_at(error.region.positions), error.region.label
-            return f"{said}, should be “{words}”{'' if label == said else f' {label}'}"
-        return f"{said}, should be {right if error.kind == TYPE else 'no entity'}"
+            words = self._text.text_at(error.region.positions)
+            is_same = self.matching.types.corpus_label(said.label) == gold
+            return f"{said.label}, should be “{words}”{'' if is_same else f' {gold}'}"
+        return f"{said.label}, should be {gold if error.kind == TYPE else 'no entity'}"

@@ -1,15 +1,17 @@
 """The scores of `evaluate`, as LIT's metrics."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from lit_nlp.api import components, dataset, types
 from lit_nlp.api import model as lit_model
 
 from lit_exseqreg.evaluation import EntityScores, Evaluation, score
+from lit_exseqreg.lit.answers import answers_of
 from lit_exseqreg.lit.datapoints import GOLD, Datapoint
-from lit_exseqreg.lit.gold import has_nothing_in_common, type_match, type_notes
-from lit_exseqreg.lit.model import PREDICTED, is_explainable, tag_datapoints
+from lit_exseqreg.lit.model import PREDICTED, is_explainable, taking_turns
+from lit_exseqreg.scoring.model import selects_analyses, tag
 
 _DESCRIPTIONS = {
     "precision": "The share of predicted entities whose span and type are right.",
@@ -44,35 +46,31 @@ class TaggingMetrics(components.Interpreter):
         config: Any = None,
     ) -> list[dict[str, Any]]:
         # LIT runs every metric on every model, compatible or not.
-        tagged = list(tag_datapoints(model, inputs)) if self.is_compatible(model, dataset) else []
-        if not tagged:
+        if not self.is_compatible(model, dataset):
             return []
-        # Some models show their types only in what they find.
-        labels = [
-            *tagged[0].model.labels,
-            *(str(e.label) for t in tagged for e in t.tagging.entities),
-        ]
-        match = type_match(dict.fromkeys(labels), dataset)
-        evaluation = score(
-            [one.sentence for one in tagged], [one.tagging for one in tagged], labels, True
-        )
-        rows = dict(_rows(evaluation, is_classifier=tagged[0].model.is_classifier))
-        if evaluation.entities and rows:
-            notes: dict[str, dict[str, Any]] = {note: {} for note in type_notes(match)}
-            rows = notes if has_nothing_in_common(match) else rows | notes
+        known = answers_of(model, dataset)
+        answers = list(filter(None, known.tag(inputs)))
+        rows = dict(_rows(Evaluation.of(known.matching(answers), suggests=False)))
+        analysed = [replace(one, entities=None) for one, _ in answers if one.gold_analyses]
+        if analysed and selects_analyses(known.runner):
+            with taking_turns(model):
+                accuracy = score(analysed, tag(known.runner, analysed)).disambiguation_accuracy
+            rows["analyses"] = {"disambiguation_accuracy": accuracy}
+        if known.note and any(sentence.entities for sentence, _ in answers):
+            rows[known.note] = {}
+        if failed := len(inputs) - len(answers):
+            rows[f"Not counted, as the model failed on them: {failed:,} of the texts."] = {}
         return [{"pred_key": key, "label_key": GOLD, "metrics": row} for key, row in rows.items()]
 
 
-def _rows(evaluation: Evaluation, *, is_classifier: bool) -> Iterator[tuple[str, dict[str, Any]]]:
-    overall = evaluation.entities
+def _rows(evaluation: Evaluation) -> Iterator[tuple[str, dict[str, Any]]]:
+    overall, accuracy = evaluation.entities, evaluation.accuracy
     # With no gold and no predicted entities there is nothing to score.
     if overall and overall.f1 is not None:
-        yield PREDICTED, {"accuracy": overall.recall} if is_classifier else _scores(overall)
-        if evaluation.shared and evaluation.shared.f1 is not None:
-            yield "shared types", _scores(evaluation.shared)
+        yield PREDICTED, _scores(overall) if accuracy is None else {"accuracy": accuracy}
+        if evaluation.all_types:
+            yield "all the corpus's types", _scores(evaluation.all_types)
         yield from ((label, _scores(scores)) for label, scores in evaluation.per_label.items())
-    if evaluation.disambiguation_accuracy is not None:
-        yield "analyses", {"disambiguation_accuracy": evaluation.disambiguation_accuracy}
 
 
 def _scores(scores: EntityScores) -> dict[str, float | None]:

@@ -1,10 +1,11 @@
 """Any of our models as a LIT model, and any LIT model as one that can be explained."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from lit_nlp.api import model as lit_model
 from lit_nlp.api import types
@@ -14,7 +15,8 @@ from lit_nlp.lib.utils import find_spec_keys
 from lit_exseqreg.adapters import lit_models
 from lit_exseqreg.core.batching import batches
 from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.core.sentence import Region, Sentence
+from lit_exseqreg.core.sentence import Region, Sentence, regions_within
+from lit_exseqreg.diagnosis.windows import Windows
 from lit_exseqreg.lit.datapoints import (
     TEXT,
     Datapoint,
@@ -25,23 +27,16 @@ from lit_exseqreg.lit.datapoints import (
     stored_sentence,
 )
 from lit_exseqreg.lit.turns import FAST_SLICE_WORDS, SLOW_SLICE_WORDS, TakingTurns, Turns
+from lit_exseqreg.matching.tagging import Place
 from lit_exseqreg.model_loading import as_model
 from lit_exseqreg.scoring.model import Model, Tagging, selects_analyses, tag
+from lit_exseqreg.scoring.runner import Runner
+from lit_exseqreg.storage import AnswerStore
 
 PREDICTED, ANALYSES = "predicted", "analyses"
-# Outputs that LIT does not show: the `Tagging`, and where the words that it counts start.
-_TAGGING, _WORD_STARTS = "tagging", "word_starts"
 
 # By `Model.is_fast`. Removing words costs the square of the length, and someone is waiting.
 _MOST_WORDS = {True: 300, False: 150}
-
-
-class Tagged(NamedTuple):
-    """A model's prediction, whose positions are those of the sentence as it was prepared."""
-
-    model: Model
-    sentence: Sentence
-    tagging: Tagging
 
 
 class LitModel(lit_model.Model):
@@ -52,7 +47,9 @@ class LitModel(lit_model.Model):
     """
 
     def __init__(self, model: Model | str | Path) -> None:
-        self.model = as_model(model)
+        # The store lets the methods share their answers: many remove the same features.
+        self.runner = model if isinstance(model, Runner) else Runner(as_model(model), AnswerStore())
+        self.model = self.runner.model
         self._turns = Turns(FAST_SLICE_WORDS if self.model.is_fast else SLOW_SLICE_WORDS)
 
     @classmethod
@@ -94,11 +91,7 @@ class LitModel(lit_model.Model):
 
     def _output(self, sentence: Sentence, tagging: Tagging) -> dict[str, Any]:
         in_input = tagging.entities if self.model.regions_are_in_input else ()
-        output = {
-            PREDICTED: highlights(sentence, in_input),
-            _TAGGING: tagging,
-            _WORD_STARTS: [start for start, _ in sentence.offsets],
-        }
+        output = {PREDICTED: highlights(sentence, in_input)}
         if selects_analyses(self.model):
             words = [Region((at,), str(one)) for at, one in enumerate(tagging.analyses or ())]
             output[ANALYSES] = highlights(sentence, words, "{words} → {label}")
@@ -122,9 +115,14 @@ def is_explainable(model: lit_model.Model) -> bool:
     return our_model(model) is not None or lit_models.is_explainable(_to_call(model))
 
 
-def whole_model(model: lit_model.Model) -> Model:
-    """Any LIT model as one for a whole corpus. Its inputs other than the text get defaults."""
-    return our_model(model) or lit_models.from_lit(_to_call(model))
+def whole_model(model: lit_model.Model) -> Any:
+    """A runner of any LIT model for a whole corpus. Its inputs other than the text get defaults."""
+    inner = unwrap(model)
+    return (
+        inner.runner
+        if isinstance(inner, LitModel)
+        else Runner(lit_models.from_lit(_to_call(model)))
+    )
 
 
 def taking_turns(model: lit_model.Model) -> AbstractContextManager[None]:
@@ -137,12 +135,13 @@ def taking_turns(model: lit_model.Model) -> AbstractContextManager[None]:
 
 @contextmanager
 def borrow(
-    model: lit_model.Model, datapoint: Datapoint, classes: str | None = None
+    model: lit_model.Model, datapoint: Datapoint, classes: str | None = None, at: int | None = None
 ) -> Iterator[tuple[Model, Sentence]]:
     """Waits for a turn with a LIT model, to explain one datapoint.
 
     Args:
         classes: Which output of a LIT classifier to explain; by default the first.
+        at: Of a long record, only the passage around this character is explained.
 
     Yields:
         The model as the methods take it, and the datapoint's sentence, not yet prepared.
@@ -151,11 +150,10 @@ def borrow(
         InputError: If the text is empty, or too long to be explained while someone waits.
     """
     with taking_turns(model):
-        if ours := our_model(model):
-            explained, sentence = ours, sentence_of(datapoint)
-        else:
-            explained, sentence = _adapt(model, datapoint, classes)
+        explained, sentence = read_datapoint(model, datapoint, classes)
         most = _MOST_WORDS[explained.is_fast]
+        if len(sentence.words) > most and sentence.sentence_starts and not explained.is_classifier:
+            sentence = _passage(explained, sentence, at)
         if not sentence.words:
             raise InputError("the text is empty")
         if len(sentence.words) > most:
@@ -166,23 +164,21 @@ def borrow(
         yield explained, sentence
 
 
-def tag_datapoints(model: lit_model.Model, inputs: Sequence[Datapoint]) -> Iterator[Tagged]:
-    """Any LIT model's predictions. Those of a `LitModel` come from LIT's cache."""
-    if ours := our_model(model):
-        for datapoint, output in zip(inputs, model.predict(inputs), strict=True):
-            sentence = sentence_or_empty(datapoint).split_at(output[_WORD_STARTS])
-            yield Tagged(ours, sentence, output[_TAGGING])
-        return
-    for datapoint in inputs:
-        with taking_turns(model):
-            try:
-                adapted, sentence = _adapt(model, datapoint)
-            except InputError:
-                # As `sentence_or_empty`: Compare gives the reason when the sentence is chosen.
-                adapted, sentence = whole_model(model), Sentence(())
-            [sentence] = adapted.prepare([sentence])
-            [tagging] = tag(adapted, [sentence])
-        yield Tagged(adapted, sentence, tagging)
+@lru_cache(maxsize=8)
+def _passage(runner: Runner, record: Sentence, at: int | None) -> Sentence:
+    """The sentence at a character, with as much around it as the model needs to answer the same.
+
+    By default it is that of the model's first entity.
+    """
+    [text] = runner.prepare([record])
+    [found] = runner.predict([text])
+    if at is None:
+        at = text.offsets[found[0].positions[0]][0] if found else 0
+    start, stop = max(
+        one for one in text.sentence_bounds if not one[0] or text.offsets[one[0]][0] <= at
+    )
+    answered = dict.fromkeys(regions_within(found, start, stop), 1.0)
+    return Windows(runner, [Place(text, start, stop)], [answered]).of([0])[0].text
 
 
 def text_field(model: lit_model.Model) -> str | None:
@@ -207,18 +203,22 @@ def _to_call(model: lit_model.Model) -> lit_model.Model:
     return unwrap(model) if isinstance(unwrap(model), TakingTurns) else model
 
 
-def _adapt(
+def read_datapoint(
     model: lit_model.Model, datapoint: Datapoint, classes: str | None = None
-) -> tuple[Model, Sentence]:
-    """Someone's LIT model as one of ours, and its sentence with the datapoint's gold labels."""
+) -> tuple[Any, Sentence]:
+    """A runner of any LIT model for one datapoint, and its sentence with the gold labels."""
+    if our_model(model):
+        return whole_model(model), sentence_of(datapoint)
     adapted, sentence = lit_models.adapt(_to_call(model), datapoint, classes)
     stored = stored_sentence(datapoint)
     if stored and stored.entities is not None and stored.text == sentence.text:
         spans = [(*stored.character_span(at), str(label)) for at, label in stored.entities]
         sentence = sentence.with_spans(spans)
+        unknown = (sentence.positions_between(*stored.offsets[at]) for at in stored.unannotated)
+        sentence = replace(sentence, unannotated=frozenset().union(*unknown))
     if adapted.is_classifier and not (datapoint.get("_meta") or {}).get("added"):
         outputs = model.output_spec()
         field = outputs[classes or find_spec_keys(outputs, types.MulticlassPreds)[0]]
         if (label := str(datapoint.get(field.parent))) in adapted.labels:
             sentence = replace(sentence, entities=(Region.span(0, len(sentence.words), label),))
-    return adapted, sentence
+    return Runner(adapted), sentence

@@ -1,14 +1,17 @@
 """The LIT page for explaining taggers: its layout and its components."""
 
 from collections.abc import Iterable, Mapping
+from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 from typing import Any
+from wsgiref.simple_server import WSGIRequestHandler
 
 from lit_nlp.api import dataset, layout
 from lit_nlp.api import model as lit_model
 
 from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.lit.action_call import Defaults
+from lit_exseqreg.lit.answers import MATCH_OPTIONS
 from lit_exseqreg.lit.assets import client_root
 from lit_exseqreg.lit.compare import Compare
 from lit_exseqreg.lit.datapoints import CorpusDataset, DropStaleAnnotation
@@ -17,6 +20,7 @@ from lit_exseqreg.lit.metrics import TaggingMetrics
 from lit_exseqreg.lit.model import LitModel
 from lit_exseqreg.lit.salience import interpreters
 from lit_exseqreg.lit.turns import TakingTurns
+from lit_exseqreg.matching import MatchOption
 from lit_exseqreg.scoring.model import Model
 
 Models = Mapping[str, lit_model.Model | Model | str | Path]
@@ -40,17 +44,23 @@ _LAYOUT = layout.LitCanonicalLayout(
 )
 
 
-def page_options(models: Models, datasets: Datasets) -> dict[str, Any]:
+def page_options(
+    models: Models, datasets: Datasets, *, match: MatchOption = True, train: object = None
+) -> dict[str, Any]:
     """The keyword arguments that make LIT's `Server` or `LitWidget` show our page.
 
     Args:
         models: By name, LIT models or anything that `lit_exseqreg.explain` takes as a model.
         datasets: By name, LIT datasets or what `CorpusDataset` takes.
+        match: As for `evaluate`. Each pair applies to the models and datasets that have its types.
+        train: The models' training corpus. A mistake then shows the sentences behind it.
 
     Example:
         LitWidget(**page_options({"turkish": "turkish"}, {"news": "samples:turkish"})).render()
     """
-    return assemble_page(models, datasets, generators={}, defaults=Defaults())
+    options = assemble_page(models, datasets, generators={}, defaults=Defaults(train=train))
+    MATCH_OPTIONS.update(dict.fromkeys(options["models"].values(), match))
+    return options
 
 
 def assemble_page(
@@ -61,6 +71,7 @@ def assemble_page(
     defaults: Defaults,
 ) -> dict[str, Any]:
     """As `page_options`, with further generators and a question to start at."""
+    WSGIRequestHandler.log_request = _log_unless_lit  # type: ignore[method-assign]
     lit_datasets = {
         name: data if isinstance(data, dataset.Dataset) else CorpusDataset(data)
         for name, data in datasets.items()
@@ -79,7 +90,8 @@ def assemble_page(
         "metrics": {"entities": TaggingMetrics()},
         "annotators": [DropStaleAnnotation()],
         "generators": generators,
-        "layouts": {"exseqreg": _LAYOUT},
+        # client/fallback.js opens the second if the first cannot start.
+        "layouts": {"exseqreg": _LAYOUT, "LIT": layout.STANDARD_LAYOUT},
         "default_layout": "exseqreg",
         "client_root": client_root(),
         "page_title": "lit-exseqreg",
@@ -88,6 +100,12 @@ def assemble_page(
         "model_loaders": {},
         "dataset_loaders": {},
     }
+
+
+def _log_unless_lit(self: Any, code: Any = "-", size: Any = "-") -> None:
+    """`LitWidget`'s server has no setting to keep its request log out of the notebook's cell."""
+    if not type(self.server.get_app()).__module__.startswith("lit_nlp"):
+        BaseHTTPRequestHandler.log_request(self, code, size)
 
 
 def _as_lit_model(

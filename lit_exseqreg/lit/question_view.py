@@ -15,9 +15,11 @@ from lit_exseqreg.features import Casing, FeatureKind, Swap, feature_kinds
 from lit_exseqreg.lit.entities import Entities, Json
 from lit_exseqreg.lit.outcomes import format_probability, label_title, probability_of
 from lit_exseqreg.lit.questions import ANYTHING, ResolvedQuestion, contrasts
+from lit_exseqreg.lit.turns import can_abandon
 from lit_exseqreg.methods import METHODS
 from lit_exseqreg.methods.exseqreg import Exseqreg, Occlusion
 from lit_exseqreg.methods.exseqreg_plus import ExseqregPlus
+from lit_exseqreg.scoring.gradients import gives_gradients
 from lit_exseqreg.scoring.model import TAGS, WORDS, Feature, Model, selects_analyses
 from lit_exseqreg.scoring.question import ENTITY, TYPE, Question
 
@@ -48,6 +50,8 @@ def sentence_view(
         "words": words,
         "marks": marks,
         "disambiguates": selects_analyses(model),
+        # Only networks that run on this machine are known to cost nothing but time.
+        "mayPrepare": can_abandon() and (model.is_fast or gives_gradients(model)),
         "headline": f"The model finds no {absent} in this sentence.",
         "kinds": [],
         "tables": [],
@@ -63,6 +67,11 @@ def question_view(model: Model, resolved: ResolvedQuestion, entities: Entities) 
         obstacle := model.obstacle(entities.sentence, resolved.region)
     ):
         headline += f" {obstacle[0].upper()}{obstacle[1:]}."
+    is_given = label == resolved.region.label or (
+        question.contrast == ENTITY and OUTSIDE not in (label, resolved.region.label)
+    )
+    if not is_given:
+        headline += f" What follows is about {question.favoured}, which it does not say."
     has_cause = resolved.error and question.task != DISAMBIGUATION
     titles = {
         ANYTHING: "an entity" if label == OUTSIDE else "anything else",
@@ -81,6 +90,7 @@ def question_view(model: Model, resolved: ResolvedQuestion, entities: Entities) 
             for name in contrasts(label, list(resolved.probabilities))
         ],
         "favoured": question.favoured,
+        "isGiven": is_given,
         "headline": headline,
         "share": _share(resolved),
         "causePriority": _CAUSE_PRIORITY if has_cause else None,
@@ -218,11 +228,22 @@ def _headline(resolved: ResolvedQuestion, entities: Entities) -> str:
     else:
         text = f"The model says that {words} is not an entity"
         text += f" ({format_probability(resolved.probabilities[OUTSIDE])})"
+    gold = (error and error.gold) or next(
+        (one for one in entities.matching.gold[0] or () if one.positions == positions), None
+    )
+    if gold is None:
+        return f"{text}, but the gold labels have no such entity." if error else f"{text}."
+    if not entities.matching.is_judged(gold.label):
+        words = sentence.text_at(gold.positions)
+        return f"{text}. The gold labels have “{words}” as {gold.label}, a type that it lacks."
     if error is None:
         return f"{text}."
-    if error.gold is None:
-        return f"{text}, but the gold labels have no such entity."
-    if error.gold.positions == positions and (said != OUTSIDE or error.predicted is None):
-        return f"{text}, but the gold label is {with_probability(error.gold.label)}."
-    gold_words = sentence.text_at(error.gold.positions)
-    return f"{text}, but the gold entity is “{gold_words}” as {error.gold.label}."
+    if gold.positions == positions and (said != OUTSIDE or error.predicted is None):
+        own = entities.matching.types.model_region(gold).label
+        named = (
+            with_probability(own)
+            if own == gold.label
+            else f"{gold.label}, its {with_probability(own)}"
+        )
+        return f"{text}, but the gold label is {named}."
+    return f"{text}, but the gold entity is “{sentence.text_at(gold.positions)}” as {gold.label}."

@@ -34,6 +34,8 @@ class PageQuestion:
 
     Attributes:
         span: The region's characters. It stays `None` when the label belongs to the whole text.
+        at: In a long record, a character of the passage that is shown. `span` then counts from
+            the start of that passage.
     """
 
     span: Sequence[int] | None = None
@@ -41,6 +43,7 @@ class PageQuestion:
     contrast: str | None = None
     task: str = ENTITIES
     published: bool = False
+    at: int | None = None
 
     @property
     def favoured(self) -> str:
@@ -102,6 +105,9 @@ def resolve(
         region = Region(positions[:1] if question.task == DISAMBIGUATION else positions)
     elif found := _most_instructive(model, entities, question.label):
         region = found
+        # Another pane's question is only put to an entity that has its label.
+        if not question.span and not entities.is_whole and found.label != question.label:
+            question = replace(question, label=None, contrast=None)
     else:
         return None
 
@@ -111,12 +117,14 @@ def resolve(
     said = str(exact[0] if exact else OUTSIDE if OUTSIDE in labels else labels[row.argmax()])
     error = entities.error_at(region.positions)
     label = question.label if question.label in labels else said
-    contrast = question.contrast
+    # A contrast was chosen for its label, and does not carry over to another.
+    contrast = question.contrast if question.label in (None, label) else None
     if contrast not in contrasts(label, labels) and contrast != ANYTHING:
         contrast = usual_contrast
         if error and not question.published:
             is_gold = error.gold and error.gold.positions == region.positions
-            right = error.region.label if is_gold else OUTSIDE
+            own = entities.matching.types.model_region(error.region, entities.predicted)
+            right = own.label if is_gold else OUTSIDE
             contrast = {said: right, right: said}.get(label, ANYTHING)
     if contrast not in contrasts(label, labels):
         contrast = ANYTHING
@@ -132,6 +140,11 @@ def contrasts(label: str, labels: Sequence[str]) -> list[str]:
         return [ANYTHING]
     is_type = OUTSIDE in rivals
     return [ANYTHING, *rivals, *[TYPE] * (is_type and len(rivals) > 2), *[ENTITY] * is_type]
+
+
+def is_version_of(text: str, sentence: Sentence) -> bool:
+    matcher = SequenceMatcher(None, typed_sentence(text).words, sentence.words, autojunk=False)
+    return matcher.ratio() >= _LEAST_LIKENESS
 
 
 def corresponding_span(
@@ -152,14 +165,14 @@ def corresponding_span(
         elif inside:
             moved += range(new_low, new_high)
     is_same_name = bool(moved) and sentence.text_at(moved) == source.text_at(own)
-    if is_same_name or (moved and matcher.ratio() >= _LEAST_LIKENESS):
+    if is_same_name or (moved and is_version_of(text, sentence)):
         return sentence.character_span(moved)
     return None
 
 
 def _most_instructive(model: Model, entities: Entities, label: str | None) -> Region | None:
     """A region with the label asked about, or a mistake, or the least certain prediction."""
-    sentence, errors = entities.sentence, entities.errors
+    sentence, errors = entities.sentence, entities.matching.errors
     alike = [one for one in entities.predicted if one.label == label]
     if errors and not alike:
         return min(errors, key=lambda error: error.kind != WRONG_TYPE).region_to_explain

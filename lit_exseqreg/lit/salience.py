@@ -1,6 +1,7 @@
 """Our methods in LIT's Salience Maps, with one titled row for each region."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import compress
 from typing import Any
 
@@ -13,21 +14,21 @@ from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.explaining.explanation import Explanation
 from lit_exseqreg.explaining.pipeline import explain_sentences
 from lit_exseqreg.explaining.regions import find_regions
-from lit_exseqreg.explaining.request import DISAMBIGUATION, PREDICTED, Request
+from lit_exseqreg.explaining.request import DISAMBIGUATION, GOLD, PREDICTED, Request
 from lit_exseqreg.lit import controls
-from lit_exseqreg.lit.datapoints import Datapoint
+from lit_exseqreg.lit.answers import answers_of
+from lit_exseqreg.lit.datapoints import TEXT, Datapoint
 from lit_exseqreg.lit.failures import reason
-from lit_exseqreg.lit.gold import with_models_types
 from lit_exseqreg.lit.model import borrow, is_explainable, our_model
 from lit_exseqreg.methods import METHODS
-from lit_exseqreg.methods.exseqreg import Exseqreg, Occlusion
-from lit_exseqreg.methods.exseqreg_plus import ExseqregPlus
 from lit_exseqreg.scoring.gradients import Differentiable
 from lit_exseqreg.scoring.model import Model
 
 Row = tuple[str, dtypes.TokenSalience]
 
 _TITLE_ONLY = dtypes.TokenSalience([], [])
+# One method of each family starts open, and they come first so that all three are in view.
+_OPEN = ("exseqreg", "lime", "grad-x-input")
 
 
 def interpreters(
@@ -51,7 +52,7 @@ def interpreters(
 
     defaults = default_interpreters(dict(models)) if with_defaults else {}
     ours = {}
-    for name, method in METHODS.items():
+    for name, method in ({name: METHODS[name] for name in _OPEN} | METHODS).items():
         if not method.in_panel:
             continue
         title = f"{method.title} (regions)" if method.title in defaults else method.title
@@ -80,11 +81,9 @@ class RegionSalience(components.Interpreter):
         self._method = METHODS[method]
         self._settings = dict(settings or {})
         self._config_spec = controls.config_spec(self._method, models, self._settings)
-        all_fast = all(inner and inner.is_fast for inner in map(our_model, models))
-        # Occlusion's row is EXSEQREG's, up to a factor.
-        self._starts_open = self._method in (Exseqreg, ExseqregPlus) or (
-            all_fast and self._method is not Occlusion
-        )
+        # A cap on queries means that they may be paid for, and LIME makes hundreds.
+        is_metered = any(getattr(our_model(one), "max_queries", None) for one in models)
+        self._starts_open = method in _OPEN and not (is_metered and method == "lime")
 
     def description(self) -> str:
         return self._method.summary
@@ -130,11 +129,16 @@ class RegionSalience(components.Interpreter):
         # The output and the class that are chosen above the rows, for a LIT classifier.
         target = config.get(controls.TARGET) or {}
         has_classes = isinstance(lit.output_spec().get(target.get("field")), types.MulticlassPreds)
-        with borrow(lit, datapoint, target["field"] if has_classes else None) as (model, sentence):
+        classes = target["field"] if has_classes else None
+        with borrow(lit, datapoint, classes, config.get("at")) as (model, sentence):
             if model.is_classifier and has_classes and target.get("index") is not None:
                 label = request.selection.label or model.labels[target["index"]]
                 request = request.changed(label=label)
-            sentence = with_models_types(sentence, model, data)
+            if sentence.entities and request.selection.regions == GOLD:
+                gold = map(answers_of(lit, data).types().model_region, sentence.entities)
+                sentence = replace(sentence, entities=tuple(gold))
+            if our_model(lit) and len(sentence.text) < len(datapoint[TEXT]):
+                yield f"Of this long text, only a passage: {sentence.text:.100}…", _TITLE_ONLY
             if _lacks_span(model, sentence, request):
                 # LIT keeps the controls' values from one sentence to the next.
                 span, request = request.selection.span, request.changed(span=None)
@@ -171,7 +175,7 @@ def _weights_row(explanation: Explanation, *, is_relative: bool) -> Row:
     total = np.abs(weights).sum()
     if not np.isfinite(total):
         raise InputError("the model gave numbers that are not finite")
-    first, *others = explanation.region.positions
+    first, *others = (at + 1 for at in explanation.region.positions)
     parts = [explanation.title, f"words {first}–{others[-1]}" if others else f"word {first}"]
     if is_relative and total and not explanation.is_flat:
         weights = weights / total

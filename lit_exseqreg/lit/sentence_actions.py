@@ -4,25 +4,22 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, replace
 from functools import lru_cache
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
-from lit_nlp.api import dataset
-from lit_nlp.api import model as lit_model
 
 from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.core.sentence import Sentence
+from lit_exseqreg.core.sentence import Analysis, Sentence
 from lit_exseqreg.core.spans import OUTSIDE
 from lit_exseqreg.diagnosis.causes import find_cause
 from lit_exseqreg.explaining.pipeline import target_finder
 from lit_exseqreg.explaining.request import DISAMBIGUATION
 from lit_exseqreg.lit import question_view
 from lit_exseqreg.lit.action_call import Call
-from lit_exseqreg.lit.answer_cache import CachedAnswers
-from lit_exseqreg.lit.corpus_actions import experiment_corpus
+from lit_exseqreg.lit.answers import DatasetAnswers, answers_of
+from lit_exseqreg.lit.datapoints import TEXT
 from lit_exseqreg.lit.entities import Entities, Json
-from lit_exseqreg.lit.gold import unshared_types, with_models_types
-from lit_exseqreg.lit.model import borrow, edited_datapoint, our_model, whole_model
+from lit_exseqreg.lit.model import borrow, edited_datapoint, our_model
 from lit_exseqreg.lit.outcomes import (
     can_be_typed,
     describe_move,
@@ -30,19 +27,26 @@ from lit_exseqreg.lit.outcomes import (
     probability_of,
     with_deletions,
 )
-from lit_exseqreg.lit.questions import ANYTHING, PageQuestion, corresponding_span, resolve
-from lit_exseqreg.matching.errors import TYPE
+from lit_exseqreg.lit.questions import (
+    ANYTHING,
+    PageQuestion,
+    corresponding_span,
+    is_version_of,
+    resolve,
+)
+from lit_exseqreg.matching import Matching, TypeMatch
 from lit_exseqreg.methods import Target
 from lit_exseqreg.methods.base import Effects, single_removals
 from lit_exseqreg.methods.exseqreg_plus.findings import Findings
 from lit_exseqreg.scoring.model import Model, Query, tag
-from lit_exseqreg.scoring.runner import Runner
+from lit_exseqreg.scoring.runner import Answer
 
 
 class _PreparedCall(NamedTuple):
     model: Model
-    sentence: Sentence
     question: PageQuestion
+    entities: Entities
+    analyses: tuple[Analysis, ...] | None
 
 
 def ask(call: Call) -> Json:
@@ -51,17 +55,20 @@ def ask(call: Call) -> Json:
     `like` holds another pane's `text` and `span`, whose counterpart is then asked about, and
     `kinds` the kinds of feature that the user has switched on or off.
     """
-    with _prepare_call(call) as (model, sentence, question):
-        [tagging] = tag(model, [sentence])
-        asked = question.model_to_ask(model)
+    with _prepare_call(call) as (model, question, entities, analyses):
+        asked, sentence = question.model_to_ask(model), entities.sentence
         if question.task == DISAMBIGUATION:
-            entities = Entities.of(asked, sentence, asked.predict([sentence])[0], ())
-            # A word whose gold analysis is not among its candidates cannot be judged.
-            entities = entities._replace(errors=[e for e in entities.errors if e.kind == TYPE])
-        else:
-            unshared = unshared_types(model, call.dataset)
-            entities = Entities.of(model, sentence, tagging.entities, unshared)
-        view = question_view.sentence_view(model, entities, tagging.analyses, question.task)
+            entities = _disambiguated(asked, sentence)
+        view = question_view.sentence_view(model, entities, analyses, question.task)
+        view["passage"] = _passage(call, sentence)
+        if (like := call.options.get("like")) and like["span"]:
+            span = corresponding_span(like["text"], like["span"], sentence) or question.span
+            question = replace(question, span=span)
+            if not span and is_version_of(like["text"], sentence):
+                view["headline"] = (
+                    f"“{like['text'][slice(*like['span'])]}” is not in this sentence."
+                )
+                return view | {"question": asdict(question)}
         resolved = resolve(question, asked, entities, call.defaults.contrast or ANYTHING)
         if resolved is None:
             return view | {"question": asdict(question)}
@@ -69,7 +76,7 @@ def ask(call: Call) -> Json:
             model,
             sentence,
             resolved,
-            tagging.analyses,
+            analyses,
             switched=call.options.get("kinds", {}),
             only_kind=call.defaults.features,
         )
@@ -78,16 +85,12 @@ def ask(call: Call) -> Json:
 
 def weights(call: Call) -> Json:
     """One `method`'s row for one `kind` of feature, with what else the method has found."""
-    with _prepare_call(call) as (model, sentence, question):
-        request = question.request(sentence, call.options["kind"], call.options["method"])
+    with _prepare_call(call) as (model, question, entities, _):
+        request = question.request(entities.sentence, call.options["kind"], call.options["method"])
         finder = target_finder(model, request)
-        target = next(finder.find([sentence])).target
-        asked = finder.model
-        if _is_cacheable(call, model) and not request.method.needs_gradients:
-            key = (call.model, question.task, question.published)
-            asked = cast(Model, CachedAnswers(asked, key))
-        [result] = request.method.attribute(asked, [target])
-        measured = _measured_row(asked, target, result.measured) if result.measured else {}
+        target = next(finder.find([entities.sentence])).target
+        [result] = request.method.attribute(finder.model, [target])
+        measured = _measured_row(finder.model, target, result.measured) if result.measured else {}
     if not np.isfinite(result.weights).all():
         raise InputError("the model gave numbers that are not finite")
     row: Json = {"weights": result.weights.tolist(), **measured}
@@ -96,32 +99,27 @@ def weights(call: Call) -> Json:
     return row
 
 
-def cause(call: Call) -> Json:
+def cause(call: Call) -> list[Json]:
     """The cause of the mistake that the question is about."""
-    with _prepare_call(call) as (model, sentence, question):
-        [predicted] = model.predict([sentence])
-        entities = Entities.of(model, sentence, predicted, unshared_types(model, call.dataset))
+    with _prepare_call(call) as (model, question, entities, _):
         resolved = resolve(question, model, entities)
         if resolved is None or resolved.error is None:
             raise InputError("this is no mistake")
-        corpus = experiment_corpus(call.model, call.dataset)
-        if corpus.runner.model is not model:
+        corpus = answers_of(call.model, call.dataset).corpus()
+        if not our_model(call.model):
             # Someone's LIT model is adapted for each datapoint, whose other inputs it holds fixed.
-            corpus = replace(corpus, runner=Runner(model))
-        found = find_cause(corpus, sentence, resolved.error)
+            corpus = replace(corpus, runner=model)  # type: ignore[arg-type]
+        found = find_cause(corpus, entities.matching.sentences[0], resolved.error)
     note = "An experiment on the mistake's cause, in which the model is right."
     repair = found.repair and _datapoint(call, found.repair.sentence, note)
-    return {
-        "topic": "cause",
-        "text": found.description,
-        "sentence": repair,
-        "link": "Add a sentence that the model gets right",
-    }
+    link = "Add a sentence that the model gets right"
+    return [{"topic": "cause", "text": found.description, "sentence": repair, "link": link}]
 
 
 def remove(call: Call) -> Json:
     """What the model says without some features. `removed` has the kind and the index of each."""
-    with _prepare_call(call) as (model, sentence, question):
+    with _prepare_call(call) as (model, question, entities, _):
+        sentence = entities.sentence
         targets = {
             kind: question.target(model, sentence, kind) for kind, _ in call.options["removed"]
         }
@@ -151,29 +149,60 @@ def remove(call: Call) -> Json:
 def _prepare_call(call: Call) -> Iterator[_PreparedCall]:
     """Takes a turn with the model, and prepares the sentence for the question."""
     question = PageQuestion(**call.options["question"])
-    with borrow(call.model, call.inputs[0]) as (model, sentence):
-        if (like := call.options.get("like")) and like["span"]:
-            span = corresponding_span(like["text"], like["span"], sentence)
-            question = replace(question, span=span or question.span)
-        if question.span and model.reads_text:
-            sentence = sentence.split_at(question.span)
-        if _is_cacheable(call, model):
-            prepared = _prepared(call.model, sentence, call.dataset)
-        else:
-            prepared = with_models_types(model.prepare([sentence])[0], model, call.dataset)
-        yield _PreparedCall(model, prepared, question)
-
-
-def _is_cacheable(call: Call, model: Model) -> bool:
-    """False if the model learns labels as it goes, or may read more of a datapoint than text."""
-    return our_model(call.model) is not None and model.lists_all_labels
+    # Until a long record's passage has been chosen, the span counts from the record's start.
+    at = question.span[0] if question.at is None and question.span else question.at
+    with borrow(call.model, call.inputs[0], at=at) as (model, sentence):
+        if question.at is None and _passage(call, sentence):
+            span = question.span and [one - sentence.document_start for one in question.span]
+            question = replace(
+                question, span=span, at=sentence.document_start if at is None else at
+            )
+        like = call.options.get("like") or {}
+        followed = like.get("span") and corresponding_span(like["text"], like["span"], sentence)
+        if model.reads_text:
+            sentence = sentence.split_at(followed or question.span or ())
+        known = answers_of(call.model, call.dataset)
+        # Preparing a sentence adds its labels to a model that does not list them.
+        read = _read if model.lists_all_labels else _read.__wrapped__
+        yield _PreparedCall(model, question, *read(model, sentence, known, known.note))
 
 
 @lru_cache(maxsize=16)
-def _prepared(lit: lit_model.Model, sentence: Sentence, data: dataset.Dataset) -> Sentence:
-    """Every method then gets the very same sentence, which our tagger need not read again."""
-    model = whole_model(lit)
-    return with_models_types(model.prepare([sentence])[0], model, data)
+def _read(
+    model: Model, sentence: Sentence, known: DatasetAnswers, note: str
+) -> tuple[Entities, tuple[Analysis, ...] | None]:
+    """Cached, so that all methods get one sentence. `note` changes with the matching of types."""
+    [sentence] = model.prepare([sentence])
+    [(found, analyses)] = tag(model, [sentence])
+    answer = Answer(
+        replace(sentence, entities=model.gold_regions(sentence)), dict.fromkeys(found, 1)
+    )
+    is_whole = model.is_classifier or not model.regions_are_in_input
+    return Entities(known.matching([answer]), is_whole), analyses
+
+
+def _disambiguated(model: Model, sentence: Sentence) -> Entities:
+    """The selected analyses as entities. A word without a gold candidate cannot be judged."""
+    [found], gold = model.predict([sentence]), model.gold_regions(sentence)
+    judged = {one.positions[0] for one in gold or ()} & {one.positions[0] for one in found}
+    text = replace(
+        sentence,
+        entities=gold and tuple(one for one in gold if one.positions[0] in judged),
+        unannotated=frozenset(range(len(sentence.words))) - judged,
+    )
+    answered = [dict.fromkeys(found, 1.0)]
+    return Entities(Matching(sentences=[text], answered=answered, types=TypeMatch({})), False)
+
+
+def _passage(call: Call, sentence: Sentence) -> Json | None:
+    """Where a passage lies in its record, in characters. `None` for a text that is shown whole."""
+    record = call.inputs[0].get(TEXT) if our_model(call.model) else None
+    if not record or len(sentence.text) == len(record):
+        return None
+    start, end = sentence.document_start, sentence.document_start + len(sentence.text)
+    rest = len(record[end:].lstrip())
+    following = len(record) - rest if rest else None
+    return {"start": start, "end": end, "next": following, "length": len(record)}
 
 
 def _measured_row(model: Model, target: Target, measured: Effects) -> Json:
@@ -201,13 +230,8 @@ def _statements(call: Call, target: Target, label: str | None, found: Findings) 
     for change in {one.features: one for one in changes}.values():
         text = change.statement
         sentence = _datapoint(call, change.sentence, text) if can_be_typed(change.edits) else None
-        yield {
-            "topic": "change",
-            "text": text,
-            "found": True,
-            "gold": change.is_gold,
-            "sentence": sentence,
-        }
+        found_one = {"topic": "change", "text": text, "found": True}
+        yield found_one | {"gold": change.is_gold, "sentence": sentence}
     if not changes:
         yield {"topic": "change", "text": "No removal that was tried changes it.", "found": False}
 

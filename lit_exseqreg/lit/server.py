@@ -15,24 +15,31 @@ from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.explaining.pipeline import explain_sentences
 from lit_exseqreg.explaining.request import Request
 from lit_exseqreg.lit.benchmark import run_options
-from lit_exseqreg.lit.cache import bound_caches
 from lit_exseqreg.lit.middleware import guarded
 from lit_exseqreg.lit.model import our_model, taking_turns
 from lit_exseqreg.lit.page import Datasets, Models, page_options
+from lit_exseqreg.matching import MatchOption
 from lit_exseqreg.shortcuts import Learner, open_run
 from lit_exseqreg.text.tokenizer import typed_sentence
 
 HOST = "127.0.0.1"
 
 
-def serve(models: Models, datasets: Datasets, *, port: int = 5432) -> None:
+def serve(
+    models: Models,
+    datasets: Datasets,
+    *,
+    port: int = 5432,
+    match: MatchOption = True,
+    train: object = None,
+) -> None:
     """Serves the page on 127.0.0.1 until it is interrupted.
 
     Args:
-        models, datasets: As for `page_options`.
+        models, datasets, match, train: As for `page_options`.
         port: 0 takes any that is free.
     """
-    _serve(page_options(models, datasets), port)
+    _serve(page_options(models, datasets, match=match, train=train), port)
 
 
 def serve_run(out: str | Path, *, learner: Learner | str | None = None, port: int = 5432) -> None:
@@ -62,7 +69,6 @@ def create_server(options: dict[str, Any], port: int) -> BaseWSGIServer:
         from lit_nlp.app import LitApp
 
         lit_app = LitApp(**options)
-        bound_caches(lit_app)
         # It would log every request.
         logging.getLogger("werkzeug").setLevel(logging.WARNING)
         server = make_server(HOST, port, guarded(lit_app), threaded=True, fd=listener.fileno())

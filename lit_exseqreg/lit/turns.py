@@ -15,8 +15,12 @@ from lit_exseqreg.core.batching import batches, in_slices
 FAST_SLICE_WORDS, SLOW_SLICE_WORDS = 8_000, 250
 _SLICE_EXAMPLES = 16
 
-client_has_left: ContextVar[Callable[[], bool]] = ContextVar("client", default=lambda: False)
+client_has_left: ContextVar[Callable[[], bool]] = ContextVar("client")
 """Set by a server that can tell whether the present request's client is still there."""
+
+
+def can_abandon() -> bool:
+    return client_has_left.get(None) is not None
 
 
 class Abandoned(BaseException):
@@ -61,7 +65,7 @@ class Turns:
         with self._changed:
             self._threads.append(own)
             self._changed.wait_for(lambda: self._threads[0] == own)
-        if client_has_left.get()():
+        if can_abandon() and client_has_left.get()():
             raise Abandoned
 
     def _leave(self) -> None:

@@ -69,7 +69,7 @@ def test_a_question_is_asked_answered_and_edited(model, data, headline, stronges
         before, after = map(float, re.findall(r"\d\.\d\d", outcome))
         assert before > 0.5 > after
         if view["causePriority"]:
-            assert f"“{strongest}”" in site.call("cause", inputs, question=question)["text"]
+            assert f"“{strongest}”" in site.call("cause", inputs, question=question)[0]["text"]
 
 
 def test_another_label_is_explained_from_the_answers_that_are_known():

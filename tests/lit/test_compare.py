@@ -96,14 +96,24 @@ def test_a_removed_feature_gives_a_sentence_that_keeps_its_note(user, site, turk
     [before] = explain(turkish, samples[2], span=WRONG, features="words", contrast="PER")
     after = before.probability - before.effects[2]
     expect(page.locator(".removal")).to_contain_text(f"{before.probability:.2f} to {after:.2f}")
+    page.reload()
+    user.press("Methods ▾")
+    page.get_by_label("LIME").uncheck()
+    page.keyboard.press("Escape")
+    expect(user.wait().page.locator(".removal")).to_contain_text(f"to {after:.2f}")
     page.locator(".removal").get_by_role("button", name="add that sentence").click()
 
     [shorter, _] = explain(turkish, samples[2].text.replace(" Yen", ""))
     note = f"With “Yen” deleted, the model finds “{shorter.text}” as {shorter.label}."
     expect(user.pane(1).locator(".note")).to_have_text(note)
     expect(user.pane(1).locator(".chosen.word")).to_have_text(["Ali", "Sami"])
+    expect(user.pane(1).locator(".headline")).to_contain_text("follows is about LOC")
     page.reload()
     expect(user.pane(1).locator(".note")).to_have_text(note)
+
+    user.choose("Ali Sami YenLOC")
+    user.type(samples[2].text.replace("Galatasaray", "Fenerbahçe"), "Add and compare")
+    expect(page.locator(".chosen.word")).to_have_text(["Galatasaray'ı", "Fenerbahçe'ı"])
 
 
 def test_a_long_sentence_shows_its_strongest_words_and_all_on_request(user, site, turkish, samples):
@@ -178,7 +188,8 @@ def test_the_reports_tables_fit_and_its_examples_open_in_compare(user, site, sam
     expect(page.locator(".headline")).to_contain_text(f"“{samples[row].text[start:end]}”")
 
     for error in report.locator("tr[data-error]").all()[:3]:
-        user.tab("Corpus report")
+        page.go_back()
+        expect(error).to_be_visible()
         cause = error.locator("td").last.evaluate("cell => cell.firstChild.textContent.trim()")
         error.get_by_role("button", name="Open in Compare").click()
         expect(page.locator("[data-topic=cause]")).to_contain_text(cause)

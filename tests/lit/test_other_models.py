@@ -1,6 +1,7 @@
 """In a browser: models that are not our tagger, a benchmark run, and LIT's notebook widget."""
 
 import json
+import random
 import re
 import statistics
 import threading
@@ -102,8 +103,8 @@ def others(models):
 
 def test_a_users_kind_of_feature_gets_its_table_and_types_are_matched(user, others, models):
     page = user.open(others.url).page
-    expect(page.locator(".sentence .label")).to_have_text(["PER ✓", "✗ LOC, should be PER"])
-    expect(page.locator(".sentences .types")).to_contain_text("PERSON as PER")
+    expect(page.locator(".sentence .label")).to_have_text(["PER ✓", "✗ LOC, should be PERSON"])
+    expect(page.locator(".sentences .types")).to_contain_text("PER as PERSON")
     question = {"features": "prepositions", "span": "Bern", "contrast": "PER"}
     user.assert_shows(explain(models["rules"], STAY, **question)[0], "prepositions")
     page.locator("[data-kind=prepositions] th").get_by_role("button").click()
@@ -135,15 +136,14 @@ def test_a_contrast_has_no_probability_where_the_model_gives_neither_label(user)
         expect(page.locator(".removal")).to_contain_text("neither label has any probability")
 
 
-def test_the_legend_and_the_list_say_when_labels_differ(user, others):
+def test_the_legend_says_when_labels_differ(user, others):
     page = user.open(f"{others.url}/?models=spans,mood").page
     expect(page.locator(".legend .supports")).to_have_text("+ supports LOC | bad")
-    expect(page.locator(".sentences .types")).to_contain_text("answers so far")
 
 
 def test_a_classifier_is_asked_why_it_beat_the_gold_label(user, others, models):
     page = user.open(f"{others.url}/?models=mood&dataset=reviews").page
-    expect(page.locator(".sentence .label")).to_have_text("✗ good, should be bad")
+    expect(page.locator(".sentence .label")).to_have_text("✗ good, should be BAD")
     user.assert_shows(explain(models["mood"], "a fine mess")[0])
     expect(page.locator("[data-topic=cause]")).to_contain_text("without “fine”")
     user.tab("Metrics")
@@ -152,7 +152,7 @@ def test_a_classifier_is_asked_why_it_beat_the_gold_label(user, others, models):
 
 def test_someones_lit_model_works_everywhere_and_gets_one_call_at_a_time(user, others, models):
     page = user.open(f"{others.url}/?models=theirs").page
-    expect(page.locator(".sentence .label")).to_have_text(["PER ✓", "✗ LOC, should be PER"])
+    expect(page.locator(".sentence .label")).to_have_text(["PER ✓", "✗ LOC, should be PERSON"])
     assert dict(user.weights("exseqreg"))["in"] > 0
     for tab in ("Salience Maps", "New sentences"):
         user.tab(tab)
@@ -243,7 +243,7 @@ def widget():
             urlopen(url, timeout=1).close()
 
 
-def test_the_notebook_widget_shows_the_same_page_in_a_narrow_cell(user, widget):
+def test_the_notebook_widget_shows_the_same_page_in_a_narrow_cell(user, widget, capfd):
     widget, url = widget
     user.page.set_viewport_size({"width": 800, "height": 720})
     user.open(url).assert_shows(explain(rule_tagger(), STAY, span="Bern", contrast="PER")[0])
@@ -251,3 +251,44 @@ def test_the_notebook_widget_shows_the_same_page_in_a_narrow_cell(user, widget):
     assert widget.ui_state.primary["data"]["text"] == STAY.text
     loaded = "async () => (await document.fonts.load('16px \"Material Icons\"')).length"
     assert user.page.evaluate(loaded) == 1
+    assert "HTTP/1.1" not in capfd.readouterr().err, "a request log would fill the cell"
+
+
+def test_lits_own_page_opens_if_one_of_its_private_parts_is_missing(browser, others):
+    page = browser.new_page()
+
+    def renamed(route):
+        route.fulfill(body=route.fetch().text().replace("getBestURL", "bestAddress"))
+
+    page.route("**/main.js", renamed)
+    page.goto(others.url)
+    expect(page.get_by_role("alert")).to_contain_text("lacks getBestURL")
+    expect(page.locator("data-table-module td", has_text=STAY.text)).to_be_visible()
+    page.close()
+
+
+def test_a_failed_request_is_retried_and_many_added_sentences_fit_in_a_link(user, others):
+    page = user.page
+
+    def drop_lime(route):
+        route.abort() if '"method":"lime"' in route.request.post_data else route.continue_()
+
+    page.route("**/get_interp*", drop_lime)
+    user.open(others.url)
+    expect(page.locator("[data-kind=words] [data-method=lime]")).to_contain_text("failed")
+    page.unroute("**/get_interp*")
+    user.press("Try again")
+    assert user.wait().weights("lime") and not page.locator(".problem").count()
+
+    # Words that do not compress, so that the link cannot hold them all.
+    texts = [f"Ada{at} " + random.Random(at).randbytes(450).hex() for at in range(16)]
+    user.tab("Type your own")
+    for text in texts:
+        page.locator("textarea").fill(text)
+        user.press("Add")
+        expect(page.locator(".sentence")).to_contain_text(text[-20:])
+    link = user.wait().page.url
+    page.reload()
+    expect(page.locator(".sentences li")).to_have_count(17)
+    assert len(link) < 7_000
+    expect(user.open(link).page.locator(".sentence")).to_contain_text(texts[-1][-20:])

@@ -19,6 +19,10 @@ def test_replacing_the_model_replaces_every_result(user, site, turkish, finnish,
     page = user.open(site.url).page
     user.tab("Salience Maps")
     assert_titles(user.salience("EXSEQREG"), explain(turkish, samples[2]))
+    for method in ("LIME", "Grad x Input"):
+        assert_titles(user.salience(method), explain(turkish, samples[2]))
+    user.assert_in_view(page.locator(".method-row"))
+    expect(page.locator(".meanings")).to_contain_text("Pnon no possessor")
     user.tick("finnish")
     user.tick("turkish")
     sentence = load_corpus("samples:turkish")[2]
@@ -46,6 +50,15 @@ def test_finnish_text_gets_the_finnish_tagger(user, site, finnish):
     expect(page.locator(".pane")).to_have_attribute("data-model", "finnish")
     expected = [one.label for one in explain(finnish, FINNISH)]
     expect(page.locator(".sentence .label")).to_have_text(expected)
+    assert "models=turkish&" in page.url, "the dataset keeps its model"
+    # Too short to tell: the language of the sentence before must not be claimed for it.
+    user.type("Anna meni Tampereelle.")
+    expect(page.locator(".pane .problem")).to_contain_text("not clear. turkish reads it")
+    user.press("Use finnish")
+    expect(page.locator(".pane")).to_have_attribute("data-model", "finnish")
+    page.locator("textarea").fill("Mehmet İstanbul'a gitti.")
+    expect(page.locator(".editor .language")).to_contain_text("not clear")
+    expect(page.get_by_label("Model", exact=True).locator(":checked")).to_have_text("turkish")
     user.choose("Taraftarlar")
     expect(page.locator(".pane")).to_have_attribute("data-model", "turkish")
 
@@ -95,7 +108,7 @@ def test_a_model_without_tags_beside_one_with_them(user, site):
         user.apply(row, Scale="raw")
     assert sent.value.ok
     expect(row.locator(".tokens-group-title").first).to_have_text(
-        re.compile(r"^Ali \[PER.*word 0$")
+        re.compile(r"^Ali \[PER.*word 1$")
     )
     user.assert_in_view(page.locator("salience-map-module color-legend"))
     user.tab("New sentences")

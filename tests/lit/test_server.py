@@ -8,21 +8,17 @@ import pytest
 from lit_exseqreg import (
     FunctionTagger,
     InputError,
-    Region,
-    Sentence,
     evaluate,
     explain,
     load_corpus,
 )
-from lit_exseqreg.lit import LitModel, RegionSalience, page_options
-from lit_exseqreg.lit.cache import BoundedCache
+from lit_exseqreg.lit import LitModel, RegionSalience
 from lit_exseqreg.lit.languages import detect_language
 from lit_exseqreg.lit.questions import corresponding_span
 from lit_exseqreg.lit.server import create_server
 from lit_exseqreg.methods import METHODS
 from lit_exseqreg.text.tokenizer import typed_sentence
-from tests.lit.conftest import serving
-from tests.toys import IOB2, rule_tagger
+from tests.toys import IOB2
 
 
 @pytest.fixture(scope="module")
@@ -67,7 +63,7 @@ def test_edited_text_keeps_no_analyses_or_gold(site, first, turkish):
         ("", {}, "The text is empty"),
         ("bugün hava çok güzel", {}, "No predicted entity"),
         ("a" * 2_000, {}, "past the limit"),
-        ("ev " * 6_000, {}, "past the limit"),
+        ("Ali eve gitti. " * 200, {}, "only a passage: Ali eve gitti."),
         ("ev " * 301, {"Features": "words"}, "up to 300"),
         ("ev", {"Span": "Van"}, "“Van” is not in this sentence"),
         ("ev", {"Label": "NONE"}, "Label must be one of"),
@@ -136,39 +132,6 @@ def test_concurrent_clients_get_their_own_answers_past_an_idle_one(site):
 def test_a_busy_port_is_named(site):
     with pytest.raises(InputError, match=f"cannot use port {site.port}"):
         create_server({}, site.port)
-
-
-def test_the_cache_keeps_the_dataset_and_few_new_sentences():
-    cache = BoundedCache("model", {"loaded"})
-    for key in ["loaded", *range(1_000)]:
-        cache.put({}, ("model", key))
-    assert [cache.get(("model", key)) for key in ("loaded", 0, 999)] == [{}, None, {}]
-    assert int(cache.info()) < 300
-
-
-def test_types_are_matched_as_in_evaluate_and_an_empty_sentence_has_no_score():
-    entities = (Region((0,), "PERSON"), Region((1,), "DATE"), Region((3,), "location"))
-    corpus = [
-        Sentence(("Ada", "today", "in", "Bern"), entities=entities),
-        Sentence(("nothing", "here"), entities=()),
-    ]
-    foreign = [Sentence(("Ada",), entities=(Region((0,), "HUMAN"),))]
-    with serving(page_options({"rules": rule_tagger()}, {"c": corpus, "foreign": foreign})) as site:
-        ids = [one["id"] for one in site.post("get_dataset")]
-        rows = {
-            r["pred_key"]: r["metrics"]
-            for r in site.post("get_metrics", {"inputs": ids})["entities"]
-        }
-        expected = evaluate(rule_tagger(), corpus)
-        assert rows["predicted"]["f1"] == expected.entities.f1 == 0.8
-        assert rows["shared types"]["f1"] == expected.shared.f1 == 1
-        assert "Only the corpus has DATE." in rows
-        assert site.post("get_metrics", {"inputs": ids[1:]}) == {"entities": []}
-        assert [row["mistakes"] for row in site.call("tag", ids)["rows"]] == [[], []]
-
-        query = {"dataset_name": "foreign"}
-        tagged = site.call("tag", site.post("get_dataset", **query), query)
-        assert "--types HUMAN=" in tagged["note"] and not tagged["rows"][0]["hasGold"]
 
 
 def test_every_generated_note_is_what_the_model_then_says(site):

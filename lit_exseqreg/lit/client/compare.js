@@ -1,22 +1,28 @@
 // The Compare module: one question, put to every method, for each model and sentence in view.
 
+/** @import {Question, Span, Statement, Table, View} from "./types.js" */
+/** @import {Pane} from "./pane.js" */
+import {addSentence} from "./adding.js";
 import {controls} from "./controls.js";
-import {languageOf, languages, modelFor, suits} from "./languages.js";
+import {modelNotice} from "./model_notice.js";
 import {html, lit} from "./lit_internals.js";
-import {Module, addSentence, hint, problem} from "./module.js";
-import {Pane} from "./pane.js";
-import {sentenceView} from "./sentence_view.js";
-import {inForeground} from "./server.js";
+import {Module, hint, link, problem} from "./module.js";
+import {keepPreparing, prepareNext} from "./next_sentence.js";
+import {askPanes, panesFor} from "./pane.js";
+import {passageLinks, sentenceView} from "./sentence_view.js";
+import {inForeground, revisions} from "./server.js";
 import {state, update} from "./state.js";
 import {weightsTable} from "./weights_table.js";
 
 const PANE_GAP = 16;
 const [ROOMY, SMALL_TEXT, ONE_TABLE] = [0, 1, 2];
-const TOPICS = {enough: "Enough", change: "Changes it", cause: "Cause"};
-const languageName = (code) => new Intl.DisplayNames("en", {type: "language"}).of(code);
+const TOPICS = {enough: "Enough", change: "Changes it", cause: "Cause", training: "Training"};
 
 export class Compare extends Module {
+  /** @type {Pane[]} */
   panes = [];
+  /** @type {Pane | undefined} The pane whose question the others follow. */
+  lead;
   width = 0;
   /** It rises while the panes are taller than the window. */
   density = ROOMY;
@@ -25,11 +31,11 @@ export class Compare extends Module {
     new ResizeObserver(([{contentRect}]) => {
       [this.width, this.density] = [contentRect.width, ROOMY];
       this.refresh();
-    }).observe(this.shadowRoot.querySelector(".scroller"));
+    }).observe(this.find(".scroller"));
   }
 
   updated() {
-    const {scrollHeight, clientHeight} = this.shadowRoot.querySelector(".scroller");
+    const {scrollHeight, clientHeight} = this.find(".scroller");
     // Someone who asks for all the columns expects to scroll. A removal floats over the tables.
     const mayScroll = state.allColumns || this.panes.some((pane) => pane.removed.length);
     if (this.density === ONE_TABLE || mayScroll || scrollHeight <= clientHeight) return;
@@ -37,13 +43,9 @@ export class Compare extends Module {
     this.refresh();
   }
 
-  /** Asks the leading pane first, as the others take its question. */
+  /** @param {Pane[]} panes @param {AbortSignal} signal */
   async load(panes, signal) {
-    const {focus} = state;
-    const inFocus = panes.filter((pane) => pane.datapoint.id === focus.id);
-    const lead = inFocus.find((pane) => pane.model === focus.model) ?? inFocus[0] ?? panes[0];
-    await lead.ask(inFocus.length ? focus : {}, signal);
-    for (const pane of panes.filter((one) => one !== lead)) await pane.follow(lead, signal);
+    const {lead, steps} = await askPanes(panes, state.focus, signal);
     [this.panes, this.lead, this.density] = [panes, lead, ROOMY];
     this.refresh();
     this.updateComplete.then(() => {
@@ -51,52 +53,48 @@ export class Compare extends Module {
         word.scrollIntoView({block: "nearest"});
       }
     });
-    const steps = panes.flatMap((pane) => pane.steps()).sort((one, other) => one.priority - other.priority);
     for (const {run} of steps) {
       await run(signal);
       this.refresh();
     }
+    if (!lit.pinned && panes.every(({view}) => view?.mayPrepare)) prepareNext();
   }
 
-  /** Changes part of the question, and keeps the words in focus in every sentence. */
+  /**
+   * Changes part of the question, and keeps the words in focus in every sentence.
+   * @param {Pane} pane @param {Question | undefined} changes
+   */
   askAgain(pane, changes) {
-    const spans = Object.fromEntries(
-      this.panes.map((one) => [one.datapoint.id, one.question?.span]),
+    const places = Object.fromEntries(
+      this.panes.map(({datapoint, question}) => [datapoint.id, {span: question?.span, at: question?.at}]),
     );
-    update({focus: {id: pane.datapoint.id, model: pane.model, spans, ...changes}});
+    const [{id}, {model}] = [pane.datapoint, pane];
+    update({focus: {id, model, places, at: pane.question?.at, ...changes}});
   }
 
   render() {
-    const datapoints = [lit.pinned, lit.selected]
-      .filter(Boolean)
-      .filter((one, at, all) => all.findIndex(({id}) => id === one.id) === at);
-    const {models, dataset} = lit;
-    const {focus, task, published, methods, kinds} = state;
-    const key = [
-      dataset,
-      datapoints.map(({id}) => id),
-      models,
-      focus,
-      task,
-      published,
-      methods,
-      kinds,
-    ];
-    const panes = datapoints.flatMap((datapoint) =>
-      models.map((model) => new Pane(model, datapoint)),
+    const {pinned, selected, models, dataset} = lit;
+    const datapoints = [pinned, selected?.id === pinned?.id ? undefined : selected].filter(
+      (one) => one !== undefined,
     );
+    const panes = panesFor(datapoints);
+    const names = panes.map(({name}) => name);
+    const {focus, task, published, methods, kinds} = state;
     if (!panes.length) this.panes = [];
     const wanted = this.visible && panes.length;
-    this.loadFor(wanted && key, (signal) => wanted && inForeground(this.load(panes, signal)));
+    const key = [dataset, names, focus, task, published, methods, kinds, revisions];
+    this.loadFor(wanted && key, (signal) => {
+      keepPreparing(wanted ? panes : []);
+      return wanted && inForeground(this.load(panes, signal));
+    });
 
-    const askLead = (changes) => this.askAgain(this.lead, changes);
+    const lead = this.panes.length ? this.lead : undefined;
     const columns = Math.min(this.panes.length, 2);
     const width = (this.width - PANE_GAP * (columns - 1)) / columns;
-    const current =
-      String(panes.map((pane) => pane.name)) === String(this.panes.map((pane) => pane.name));
+    const current = String(names) === String(this.panes.map(({name}) => name));
     return html`
       <div class="module compare" aria-busy=${this.loading}>
-        ${this.panes.length ? controls(this.lead, this.panes, askLead) : ""}
+        ${lead && controls(lead, this.panes, (changes) => this.askAgain(lead, changes))}
         ${problem(this.error)}
         ${models.length ? "" : hint("Tick a model in the top bar.")}
         ${datapoints.length ? "" : hint("Choose a sentence on the right, or type your own.")}
@@ -108,16 +106,15 @@ export class Compare extends Module {
       </div>`;
   }
 
+  /** @param {Pane} pane @param {number} width */
   renderPane(pane, width) {
     const {view, model, datapoint} = pane;
-    const choose = (span) => this.askAgain(pane, {span});
-    const remove = (kind, index) => {
-      pane.toggle(kind, index).finally(this.refresh);
-      this.refresh();
-    };
+    const choose = (/** @type {Span} */ span) => this.askAgain(pane, {span});
+    /** @type {(kind: string, index: number) => unknown} */
+    const remove = (kind, index) => pane.toggle(kind, index).finally(this.refresh);
     const mostBands = view?.tables.length === 1 && this.panes.length === 1 ? 2 : 1;
     const open = view?.tables.find(({kind}) => kind === state.openTable) ?? view?.tables[0];
-    const renderTable = (table) => {
+    const renderTable = (/** @type {Table} */ table) => {
       const isFolded = this.density === ONE_TABLE && table !== open;
       return weightsTable(pane, table, {width, mostBands, remove, isFolded});
     };
@@ -127,12 +124,13 @@ export class Compare extends Module {
       <section class="pane" data-model=${model}>
         <div class="pane-top">
           ${this.panes.length > 1 ? html`<h2>${model} <span class="hint">${role}</span></h2>` : ""}
-          ${languageNotice(pane)}
-          ${view ? sentenceView(view, choose) : ""}
+          ${modelNotice(pane)}
+          ${view?.passage && passageLinks(view.passage, (at) => this.askAgain(pane, {at}))}
+          ${view && sentenceView(view, choose)}
           ${datapoint.data.note ? html`<p class="hint note">${datapoint.data.note}</p>` : ""}
-          ${problem(pane.error)}
+          ${problem(pane.error, this.retry)}
         </div>
-        <div>${view ? this.renderAnswer(pane) : ""}</div>
+        <div>${view && this.renderAnswer(pane, view)}</div>
         <div>
           ${view?.tables.map(renderTable)}
           ${pane.removed.length ? this.renderRemoval(pane) : ""}
@@ -140,34 +138,38 @@ export class Compare extends Module {
       </section>`;
   }
 
-  /** A statement, with a link that adds its edited sentence and compares it with the original. */
-  renderStatement(pane, {text, sentence, link}) {
+  /**
+   * A statement, with a link that adds its edited sentence and compares it with the original.
+   * @param {Pane} pane @param {Statement} statement
+   */
+  renderStatement(pane, {text, sentence, link: offer, examples}) {
     const add = () => {
       this.askAgain(pane, pane.question);
-      addSentence(sentence, {parent: pane.datapoint, pin: true}).catch((error) => {
-        this.error = error.message;
-        this.refresh();
-      });
+      this.attempt(addSentence({...sentence}, {parent: pane.datapoint, keepsQuestion: true}));
     };
     return html`
-      <p>${text}
-        ${sentence && html`<button class="link" @click=${add}>${link ?? "Add this sentence"}</button>`}
-      </p>`;
+      <p>${text} ${sentence && link(offer ?? "Add this sentence", add)}</p>
+      ${examples?.map(
+        ({before, name, after, label}) => html`
+        <p class="example" title="${before}${name}${after}">
+          <span>&lrm;${before}&lrm;</span><b>${name}</b><small class="label">${label}</small><span>${after}</span>
+        </p>`,
+      )}`;
   }
 
-  renderAnswer(pane) {
-    const {headline, share, tables, causePriority} = pane.view;
+  /** @param {Pane} pane @param {View} view */
+  renderAnswer(pane, {headline, share, tables, causePriority, isGiven, favoured}) {
     const found = Map.groupBy(pane.statements, ({topic}) => topic);
-    const awaited = {change: tables.length > 0, cause: Boolean(causePriority)};
-    const topics = Object.keys(TOPICS).filter(
-      (one) => found.has(one) || (this.loading && awaited[one]),
+    const awaited = [tables.length && "change", causePriority && "cause"];
+    const topics = Object.entries({...TOPICS, ...(!isGiven && {change: `Gives ${favoured}`})}).filter(
+      ([topic]) => found.has(topic) || (this.loading && awaited.includes(topic)),
     );
     return html`
       <div class="answer" aria-live="polite">
         <p><b class="headline">${headline}</b> <span class="hint">${share}</span></p>
         <dl>${topics.map(
-          (topic) => html`
-          <dt>${TOPICS[topic]}</dt>
+          ([topic, title]) => html`
+          <dt>${title}</dt>
           <dd data-topic=${topic}>
             ${
               found.get(topic)?.map((one) => this.renderStatement(pane, one)) ??
@@ -179,40 +181,23 @@ export class Compare extends Module {
       </div>`;
   }
 
+  /** @param {Pane} pane */
   renderRemoval(pane) {
-    const restore = () => {
-      pane.restore();
-      this.refresh();
-    };
     return html`
       <div class="answer removal" aria-live="polite">
         ${this.renderStatement(pane, pane.outcome ?? {text: "Asking the model…"})}
-        <button class="link" @click=${restore}>Put back</button>
+        ${link("Put back", () => pane.remove([]))}
       </div>`;
   }
 }
 
-function languageNotice({model, datapoint}) {
-  const language = languageOf(datapoint);
-  if (suits(model, language)) {
-    return state.chosenModels && datapoint.meta.language
-      ? html`
-      <p class="hint">This looks like ${languageName(language)}, so ${model} reads it.</p>`
-      : "";
-  }
-  const better = modelFor(language, model);
-  const use = () => lit.use({models: [better]});
-  return html`
-    <p class="problem">
-      This text does not look like ${languageName(languages.models[model])}, which ${model} was trained on.
-      ${lit.models.includes(better) ? "" : html`<button class="link" @click=${use}>Use ${better}</button>`}
-    </p>`;
-}
-
-/** A pane whose model lacks the label answers about its own, so there may be several. */
+/**
+ * A pane whose model lacks the label answers about its own, so there may be several.
+ * @param {Pane[]} panes
+ */
 function legend(panes) {
   if (!panes.length) return "";
-  const labels = new Set(panes.map(({view}) => view.favoured));
+  const labels = new Set(panes.map(({view}) => view?.favoured));
   const hasUnsigned = panes.some((pane) => pane.methods.some(({signed}) => !signed));
   return html`
     <p class="legend">

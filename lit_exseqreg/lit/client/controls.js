@@ -1,5 +1,7 @@
 // The one set of controls that all methods and panes of Compare share.
 
+/** @import {Question, Switch, View} from "./types.js" */
+/** @import {Pane} from "./pane.js" */
 import {html, lit} from "./lit_internals.js";
 import {dropdown} from "./module.js";
 import {isOn} from "./pane.js";
@@ -19,13 +21,16 @@ const TASKS = [
   {value: "disambiguation", title: "Disambiguation"},
 ];
 
-/** `askAgain(changes)` puts a changed question to the `lead` pane, which the others follow. */
+/** @typedef {(changes: Question) => void} Ask Puts a changed question to the leading pane. */
+/** @typedef {{target: HTMLInputElement}} Ticked */
+
+/** @param {Pane} lead @param {Pane[]} panes @param {Ask} askAgain */
 export function controls(lead, panes, askAgain) {
-  const views = panes.map((pane) => pane.view).filter(Boolean);
-  const union = (name) => [
+  const views = panes.map((pane) => pane.view).filter((view) => view !== undefined);
+  const union = (/** @type {"methods" | "kinds"} */ name) => [
     ...new Map(views.flatMap((view) => view[name]).map((one) => [one.name, one])).values(),
   ];
-  const setPublished = ({target}) => {
+  const setPublished = (/** @type {Ticked} */ {target}) => {
     update({published: target.checked});
     askAgain({span: lead.question?.span, label: lead.question?.label});
   };
@@ -45,13 +50,14 @@ export function controls(lead, panes, askAgain) {
       </label>
       <button title=${HELP.pin} @click=${() => {
         askAgain({...lead.question});
-        lit.pin(lit.pinned ? null : lit.selected.id);
+        lit.pin(lit.pinned ? null : lit.selected?.id);
       }}>${lit.pinned ? "Unpin" : "Pin"}</button>
       ${help()}
     </div>`;
 }
 
-function question({labels, contrasts, question: {span, label, contrast}}, askAgain) {
+/** @param {View} view @param {Ask} askAgain */
+function question({labels = [], contrasts = [], question: {span, label, contrast}}, askAgain) {
   return html`
     <b>Why</b>
     ${dropdown("Label", HELP.label, labels, label, (label) => askAgain({span, label}))}
@@ -66,13 +72,20 @@ function question({labels, contrasts, question: {span, label, contrast}}, askAga
     }`;
 }
 
-// A popover closes by itself on Escape, or on a click elsewhere.
+/**
+ * A popover closes by itself on Escape, or on a click elsewhere.
+ * @type {(title: string, content: unknown) => unknown}
+ */
 const popover = (title, content) => html`
   <button popovertarget=${title}>${title} ▾</button>
   <div popover id=${title}>${content}</div>`;
 
-/** Checkboxes that write to `state[field]`. */
+/**
+ * Checkboxes that write to `state[field]`.
+ * @param {string} title @param {"methods" | "kinds"} field @param {Switch[]} choices
+ */
 function menu(title, field, choices) {
+  /** @type {(name: string, on: boolean) => void} */
   const set = (name, on) => {
     const openTable = field === "kinds" && on ? name : state.openTable;
     update({[field]: {...state[field], [name]: on}, openTable});
@@ -85,7 +98,7 @@ function menu(title, field, choices) {
           (choice) => html`
     <label class="choice">
       <input type="checkbox" .checked=${isOn(state[field], choice)}
-        @change=${({target}) => set(choice.name, target.checked)}>
+        @change=${(/** @type {Ticked} */ {target}) => set(choice.name, target.checked)}>
       <b>${choice.title}</b> <span class="hint">${choice.help}</span>
     </label>`,
         ),

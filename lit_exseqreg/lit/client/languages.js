@@ -1,53 +1,68 @@
-// Keeps a text from being given, unnoticed, to a model of another language.
+// Which models read a sentence, and whether they are of its language.
 
+/** @import {Datapoint} from "./types.js" */
 import {lit} from "./lit_internals.js";
 import {state, update} from "./state.js";
 
-/** The language of each of the `models` and `datasets`, or null where it is not known. */
+/** @typedef {string | null | undefined} Language A code such as `tr`, if the language is known. */
+
+/** @type {Record<"models" | "datasets", Record<string, Language>>} */
 export const languages = {models: {}, datasets: {}};
 
-export const languageOf = (datapoint) => datapoint.meta.language ?? languages.datasets[lit.dataset];
+/** @param {Language} code */
+export const languageName = (code) => new Intl.DisplayNames("en", {type: "language"}).of(`${code}`);
 
+/** A typed sentence has its own, which is `null` if it could not be told. @param {Datapoint} one */
+export const languageOf = ({meta}) =>
+  meta.language === undefined ? languages.datasets[lit.dataset] : meta.language;
+
+/** @type {(model: string, language: Language) => boolean} */
 export const suits = (model, language) =>
-  !language || [null, undefined, language].includes(languages.models[model]);
+  !language || (languages.models[model] ?? language) === language;
 
-/** The model itself if it suits the language or none does, and otherwise one that suits it. */
-export function modelFor(language, model) {
-  const all = Object.keys(languages.models).filter((one) =>
-    lit.datasetsFor(one).includes(lit.dataset),
-  );
-  if (suits(model, language)) return model;
-  return (
-    all.find((one) => languages.models[one] === language) ??
-    all.find((one) => suits(one, language)) ??
-    model
-  );
+/** The loaded models that can read the dataset's sentences. */
+export const usableModels = () =>
+  Object.keys(languages.models).filter((one) => lit.datasetsFor(one).includes(lit.dataset));
+
+/**
+ * The models themselves, unless a lone one does not suit the language and another does.
+ * Two models are compared on purpose.
+ * @type {(language: Language, models: string[]) => string[]}
+ */
+export function modelsFor(language, models) {
+  if (models.length !== 1 || suits(models[0], language)) return models;
+  const all = usableModels();
+  const better =
+    all.find((one) => languages.models[one] === language) ?? all.find((one) => suits(one, language));
+  return better ? [better] : models;
 }
 
-/** Two models are compared on purpose, so only a lone one is replaced. */
-export const modelsFor = (language, models) =>
-  models.length === 1 ? [modelFor(language, models[0])] : models;
-
-/** A switch of dataset brings a model for its language, unless models were chosen with it. */
+/**
+ * A switch of dataset brings a model for its language, unless models were chosen with it.
+ * @param {{models?: string[], dataset?: string}} settings
+ */
 export function withSuitedModels(settings) {
   const {models = lit.models, dataset = lit.dataset} = settings;
-  const before = state.chosenModels ?? lit.models;
-  if (String(models) !== String(lit.models)) {
-    update({chosenModels: null});
-  } else if (dataset !== lit.dataset) {
-    update({chosenModels: null});
-    return {...settings, models: modelsFor(languages.datasets[dataset], before)};
-  }
-  return settings;
+  if (dataset === lit.dataset || String(models) !== String(lit.models)) return settings;
+  return {...settings, models: modelsFor(languages.datasets[dataset], models)};
 }
 
-/** Lets another model stand in while an added sentence in its language is selected. */
-export function followSentence(datapoint) {
-  const chosen = state.chosenModels ?? lit.models;
-  const language = datapoint.meta.language;
-  const models =
-    language === languages.datasets[lit.dataset] ? chosen : modelsFor(language, chosen);
-  if (String(models) === String(lit.models)) return;
-  update({chosenModels: String(models) === String(chosen) ? null : chosen});
-  lit.useModelsNow(models);
+/** The model that was chosen for this sentence alone, if any. @param {Datapoint} datapoint */
+export const ownModel = ({id}) =>
+  state.readers[id] in languages.models ? state.readers[id] : undefined;
+
+/** The sentence's own model, or else the ticked ones. @param {Datapoint} datapoint */
+export function modelsOf(datapoint) {
+  const own = ownModel(datapoint);
+  return own ? [own] : lit.models;
+}
+
+/**
+ * Gives one sentence a model of its own. With `""` or the ticked model, it follows the top bar.
+ * @type {(datapoint: Datapoint, model: string) => void}
+ */
+export function setModel({id}, model) {
+  const readers = {...state.readers, [id]: model};
+  if (!model || model === String(lit.models)) delete readers[id];
+  update({readers});
 }

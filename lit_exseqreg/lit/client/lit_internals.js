@@ -1,36 +1,76 @@
 // Everything that we take from the private parts of LIT's client. No other file touches them.
 
-const classOf = (tag) => customElements.get(tag);
-const create = (tag, properties) => Object.assign(document.createElement(tag), properties);
+/** @import {Datapoint, SalienceRow} from "./types.js" */
+/** @typedef {any} Private A part of LIT, which publishes no types for them. */
+
+/**
+ * Checks that a part of LIT has the members that we use, so that fallback.js can act at once.
+ * @type {(part: Private, names: string) => Private}
+ */
+function having(part, names) {
+  const missing = names.split(" ").find((name) => !(name in Object(part)));
+  if (missing) throw new Error(`this version of LIT lacks ${missing}`);
+  return part;
+}
+
+/** @type {(tag: string) => Private} */
+function classOf(tag) {
+  if (!customElements.get(tag)) throw new Error(`this version of LIT lacks ${tag}`);
+  return customElements.get(tag);
+}
+
+/** @type {(tag: string, properties?: object) => Private} */
+const create = (tag, properties) => Object.assign(new (classOf(tag))(), properties);
 
 // LIT exports nothing, but each of its elements carries the services that it uses.
-const main = create("documentation-module");
+const main = having(create("documentation-module"), "appState selectionService apiService react");
+const toolbar = having(create("lit-app-toolbar"), "settingsService modulesService statusService");
 const pinned = create("documentation-module", {selectionServiceIndex: 1}).selectionService;
-const {appState, selectionService: selection} = main;
-const {settingsService, modulesService, statusService} = create("lit-app-toolbar");
+const selection = having(main.selectionService, "primarySelectedInputData selectIds");
+const settingsService = having(toolbar.settingsService, "updateSettings");
+const modulesService = having(toolbar.modulesService, "selectedTabs declaredLayout");
+const appState = having(
+  main.appState,
+  "currentModels currentDataset currentInputData currentDatasetSpec inputData initialized layout " +
+    "makeEmptyDatapoint commitNewDatapoints compareExamplesEnabled setCurrentModels getBestURL",
+);
 
-/** A template for lit-html, which LIT bundles. Values go in as text, never as markup. */
+/**
+ * A template for lit-html, which LIT bundles. Values go in as text, never as markup.
+ * @type {(strings: TemplateStringsArray, ...values: unknown[]) => object}
+ */
 export const html = (strings, ...values) => ({_$litType$: 1, strings, values});
 
-/** The base of our elements. They render again when any of `lit` that they read changes. */
+/**
+ * The base of our elements. They render again when any of `lit` that they read changes.
+ * @type {new () => HTMLElement & {
+ *   shadowRoot: ShadowRoot, updateComplete: Promise<void>, requestUpdate(): void,
+ *   connectedCallback(): void,
+ * }}
+ */
 export const LitElement = Object.getPrototypeOf(classOf("lit-app"));
 
 /** LIT's state: the models, the dataset, and the selected and pinned datapoints. */
 export const lit = {
+  /** @returns {string[]} */
   get models() {
     return [...appState.currentModels];
   },
+  /** @returns {string} */
   get dataset() {
     return appState.currentDataset;
   },
+  /** @returns {Datapoint[]} */
   get datapoints() {
     return appState.currentInputData;
   },
+  /** @returns {Datapoint | undefined} */
   get selected() {
-    return selection.primarySelectedInputData;
+    return selection.primarySelectedInputData ?? undefined;
   },
+  /** @returns {Datapoint | undefined} */
   get pinned() {
-    return pinned.primarySelectedInputData;
+    return pinned.primarySelectedInputData ?? undefined;
   },
   /** The dataset's fields that hold text, each with whether it is a list of words. */
   get textFields() {
@@ -38,53 +78,84 @@ export const lit = {
       .filter(([, type]) => ["TextSegment", "Tokens"].includes(type.name))
       .map(([name, type]) => ({name, isList: type.name === "Tokens"}));
   },
+  /** @type {(model: string) => string[]} */
   datasetsFor: (model) =>
     appState.metadata.models[model].datasets.filter(
-      (name) => appState.metadata.datasets[name].size,
+      (/** @type {string} */ name) => appState.metadata.datasets[name].size,
     ),
+  /** @type {(model: string) => {name: string, description: string}[]} */
   generatorsFor: (model) =>
-    appState.metadata.models[model].generators.map((name) => ({
+    appState.metadata.models[model].generators.map((/** @type {string} */ name) => ({
       name,
       description: appState.metadata.generators[name].description,
     })),
+  /** @type {(group: string, name: string) => string | undefined} */
   describeMetric: (group, name) => appState.metadata.metrics[group].metaSpec[name]?.description,
+  /** @returns {Datapoint} */
   emptyDatapoint: () => appState.makeEmptyDatapoint("typed"),
+  /** @type {(datapoints: Datapoint[]) => void} */
   add: (datapoints) => appState.commitNewDatapoints(datapoints),
+  /** @type {(id: string) => void} */
   select: (id) => selection.selectIds([id]),
+  /** @param {string | null | undefined} id */
   pin(id) {
     pinned.selectIds(id ? [id] : []);
     appState.compareExamplesEnabled = Boolean(id);
   },
-  /** Switches `models`, the `dataset` or both. */
+  /** @type {(settings: {models?: string[], dataset?: string}) => Promise<void>} */
   use: (settings) => settingsService.updateSettings(settings),
+  /** @param {string[]} models */
   useModelsNow(models) {
     appState.setCurrentModels(models);
     lit.use({});
   },
+  /** @param {string} side @param {string | null} name */
   showTab(side, name) {
     modulesService.selectedTabs[side] = name;
   },
-  /** Calls `effect` whenever the value that `read` takes from this state changes. */
+  /** Shows what LIT once wrote into the page's address. @param {URLSearchParams} address */
+  goTo(address) {
+    const [id, models] = [address.get("primary"), address.get("models")];
+    if (address.get("dataset") !== lit.dataset || models !== String(lit.models)) {
+      return location.replace(`?${address}${location.hash}`);
+    }
+    lit.pin(address.get("pinned"));
+    if (id) lit.select(id);
+    lit.showTab("left", address.get("left_tab"));
+  },
+  /**
+   * Calls `effect` whenever the value that `read` takes from this state changes.
+   * @type {<T>(read: () => T, effect: (value: T) => void) => void}
+   */
   watch: (read, effect) => main.react(read, effect),
 };
 
-/** Replaces a method with `wrapper(self, callOriginal, ...arguments)`. */
+/**
+ * Replaces a method with a wrapper, which is given the object, the original and the arguments.
+ * @param {Private} owner
+ * @param {string} name
+ * @param {(self: Private, original: Function, ...values: Private[]) => unknown} wrapper
+ */
 function wrap(owner, name, wrapper) {
-  const original = owner[name];
-  if (typeof original !== "function") throw new Error(`this version of LIT lacks ${name}`);
+  const original = having(owner, name)[name];
   Object.defineProperty(owner, name, {
     configurable: true,
     writable: true,
+    /** @param {unknown[]} values */
     value(...values) {
       return wrapper(this, original.bind(this), ...values);
     },
   });
 }
 
-/** Adds lifecycle callbacks, made by `controller(element)`, to every element with this tag. */
+/**
+ * Adds lifecycle callbacks, made by `controller`, to every element with this tag.
+ * @type {(tag: string, controller: (element: Private) => object) => void}
+ */
 const extend = (tag, controller) =>
-  classOf(tag).addInitializer((element) => element.addController(controller(element)));
+  classOf(tag).addInitializer((/** @type {Private} */ one) => one.addController(controller(one)));
 
+/** @param {string} tag @param {string} rules */
 function restyle(tag, rules) {
   const sheet = new CSSStyleSheet();
   sheet.replaceSync(rules);
@@ -93,8 +164,12 @@ function restyle(tag, rules) {
   }));
 }
 
-/** Makes an element a module that a layout can name. It is told whether its tab is `visible`. */
+/**
+ * Makes an element a module that a layout can name. It is told whether its tab is `visible`.
+ * @param {string} tag @param {string} title @param {CustomElementConstructor} elementClass
+ */
 export function defineModule(tag, title, elementClass) {
+  /** @type {Private} */
   let only;
   customElements.define(
     tag,
@@ -103,6 +178,7 @@ export function defineModule(tag, title, elementClass) {
       infoMarkdown: "",
       numCols: 1,
       shouldDisplayModule: () => true,
+      /** @param {string} model @param {number} selectionIndex @param {number} shouldReact */
       template(model, selectionIndex, shouldReact) {
         only ??= create(tag);
         only.visible = Boolean(shouldReact);
@@ -115,11 +191,13 @@ export function defineModule(tag, title, elementClass) {
 
 /**
  * Hooks into LIT's life cycle.
- *
- * `beforeStart(model, dataset)` is awaited while the first dataset loads, and `onStart()` runs
- * before any module is shown. `storedIn(dataset)` gives datapoints to add to a dataset as it loads,
- * and `onAdd(datapoints)` hears of new ones. `adjust(settings)` may alter a switch of models or
- * dataset that the user asks for.
+ * @param {object} hooks
+ * @param {(model: string, dataset: string) => Promise<void>} hooks.beforeStart Is awaited while
+ *   the first dataset loads.
+ * @param {() => void} hooks.onStart Runs before any module is shown.
+ * @param {(dataset: string) => Datapoint[]} hooks.storedIn What to add to a dataset as it loads.
+ * @param {(datapoints: Datapoint[]) => void} hooks.onAdd
+ * @param {(settings: object) => object} hooks.adjust May alter a switch of models or dataset.
  */
 export function addHooks({beforeStart, onStart, storedIn, onAdd, adjust}) {
   wrap(appState, "loadDataset", async (self, load, dataset) => {
@@ -139,7 +217,7 @@ export function addHooks({beforeStart, onStart, storedIn, onAdd, adjust}) {
   );
   // The toolbar's calls to `updateSettings` cannot be wrapped, as MobX freezes its actions.
   const adjusted = Object.create(settingsService, {
-    updateSettings: {value: (settings) => lit.use(adjust(settings))},
+    updateSettings: {value: (/** @type {object} */ settings) => lit.use(adjust(settings))},
   });
   for (const tag of ["lit-app-toolbar", "lit-global-settings"]) {
     extend(tag, (element) => ({
@@ -150,31 +228,45 @@ export function addHooks({beforeStart, onStart, storedIn, onAdd, adjust}) {
   }
 }
 
-/** Keeps `fragment()` in the page's address, which LIT rewrites whenever its own state changes. */
-export function keepInAddress(fragment) {
+/**
+ * Keeps our state in the history's entry and in the address, which LIT rewrites with its own.
+ * @param {() => {page: string | undefined, fragment: string}} current
+ */
+export function keepInAddress(current) {
   wrap(history, "replaceState", (self, replace, state, title, address) => {
-    const url = new URL(address, location);
+    const {page, fragment} = current();
+    const url = new URL(address, location.href);
     // LIT writes only one added datapoint, and corrupts its spans. The fragment has them all.
     for (const key of [...url.searchParams.keys()]) {
       if (key.startsWith("data_")) url.searchParams.delete(key);
     }
-    url.hash = fragment();
-    replace(state, title, url);
+    url.hash = fragment;
+    replace({page}, title, url);
   });
   appState.getBestURL = () => location.href;
 }
 
 /**
- * Patches LIT's Salience Maps. All its panes read and write one `settings` object; their requests
- * go through `request(datapoint, model, method, config, signal)`, one at a time.
+ * Patches LIT's Salience Maps.
+ * @param {object} patches
+ * @param {object} patches.settings What all its panes read and write, by method.
+ * @param {(method: string) => object | undefined} patches.settings.get
+ * @param {(method: string, chosen: Record<string, unknown>) => void} patches.settings.set
+ * @param {Set<() => void>} patches.settings.listeners
+ * @param {(datapoint: Datapoint, model: string, method: string, config: object, signal: AbortSignal)
+ *   => Promise<unknown>} patches.request Gets a method's rows. A pane makes one call at a time.
+ * @param {(datapoint: Datapoint | undefined, results: Record<string, SalienceRow>[]) => unknown}
+ *   patches.note What to show below the open methods' rows.
  */
-export function patchSalienceMaps({settings, request}) {
+export function patchSalienceMaps({settings, request, note}) {
   const Salience = classOf("salience-map-module");
   const panes = new Set();
   // A pane does not notice when its model is replaced. Under another template, which lit-html knows
   // by the identity of its strings, it is made anew.
+  /** @type {Record<string, TemplateStringsArray>} */
   const templates = {};
   const paneTemplate = Salience.template;
+  /** @type {(model: string, selectionIndex: number, shouldReact: number) => object} */
   Salience.template = (model, selectionIndex, shouldReact) => {
     const {strings, values} = paneTemplate(model, selectionIndex, shouldReact);
     const own = (templates[`${selectionIndex} ${model}`] ??= Object.assign([...strings], {
@@ -186,7 +278,9 @@ export function patchSalienceMaps({settings, request}) {
   extend("salience-map-module", (pane) => ({
     hostConnected() {
       const running = new Map();
+      /** @type {Promise<unknown>} */
       let queue = Promise.resolve();
+      /** @type {(...values: Private[]) => Promise<unknown>} */
       const getInterpretations = ([datapoint], model, dataset, method, config) => {
         running.get(method)?.abort();
         const {signal} = running.set(method, new AbortController()).get(method);
@@ -217,6 +311,21 @@ export function patchSalienceMaps({settings, request}) {
       else pane.state[detail.name].autorun = true;
     }
   });
+  wrap(Salience.prototype, "renderFooter", (pane, render) => {
+    const results = Object.values(pane.state).flatMap((one) => (one.autorun ? [one.salience] : []));
+    return html`<div class="meanings">${note(pane.currentData, results)}</div>${render()}`;
+  });
+  restyle(
+    "salience-map-module",
+    `
+    .module-footer { flex-wrap: wrap; height: auto; }
+    .method-results { padding: 0 4px; }
+    .tokens-group { display: flex; flex-wrap: wrap; align-items: baseline; gap: 0 8px; padding: 0; }
+    .tokens-group-title { margin: 0; }
+    .meanings { max-height: 54px; padding: 2px 8px; flex: none; overflow: auto; font-size: 12px; }
+    .meanings span { margin-right: 8px; white-space: nowrap; }`,
+  );
+  restyle("expansion-panel", ".expansion-header { height: 20px; }");
   // Made anew on each render, the controls would forget what was chosen but go on showing it.
   wrap(
     Salience.prototype,
@@ -251,7 +360,7 @@ export function start() {
     hostUpdated() {
       for (const tab of modules.shadowRoot.querySelectorAll(".tab")) {
         Object.assign(tab, {tabIndex: 0, role: "tab", ariaSelected: tab.matches(".selected")});
-        tab.onkeydown = ({key}) => {
+        tab.onkeydown = (/** @type {KeyboardEvent} */ {key}) => {
           if (key === "Enter" || key === " ") tab.click();
         };
       }
@@ -282,14 +391,8 @@ export function start() {
     .icon-margin, #title-group .subtitle { display: none; }
     .headline-button:focus-visible { outline: 2px solid white; }`,
   );
-  restyle(
-    "lit-app-statusbar",
-    `
-    :host { height: auto; }
-    #at-bottom:not(:has(.error)) { display: none; }`,
-  );
-  restyle("salience-map-module", ".module-footer { flex-wrap: wrap; height: auto; }");
-  wrap(statusService, "addError", (self, add, message, details, id) =>
+  restyle("lit-app-statusbar", ":host { height: auto; } #at-bottom:not(:has(.error)) { display: none; }");
+  wrap(toolbar.statusService, "addError", (self, add, message, details, id) =>
     add(message === "Unknown error" ? `The request failed: ${details}` : message, details, id),
   );
   document.body.append(create("lit-app"));

@@ -1,48 +1,51 @@
 // The scores of each ticked model, on the dataset and on the selected sentence.
 
+/** @import {Datapoint} from "./types.js" */
+import {modelsOf} from "./languages.js";
 import {html, lit} from "./lit_internals.js";
 import {Module, count, hint, problem} from "./module.js";
 import {post} from "./server.js";
 
 const NO_SCORE = "No score: there is nothing to compare with gold labels.";
 
-export class Metrics extends Module {
-  sections = [];
+/** @typedef {{pred_key: string, metrics: Record<string, number | null>}} Scores */
+/** @typedef {Record<string, Scores[]>} Groups */
+/** @typedef {{model: string, title: string, datapoints: Datapoint[], scores?: Groups}} Section */
 
+export class Metrics extends Module {
+  /** @type {Section[]} */
+  sections = [];
+  /** @type {Record<string, Groups>} */
+  known = {};
+
+  /** @param {Section[]} sections @param {AbortSignal} signal */
   async load(sections, signal) {
     this.sections = sections;
     // The sentence first, which is quick.
-    for (const section of sections.toSorted(
-      (one, other) => one.datapoints.length - other.datapoints.length,
-    )) {
+    for (const section of sections.toReversed()) {
       const {model, datapoints} = section;
       const key = JSON.stringify([lit.dataset, model, datapoints.length, datapoints[0].id]);
       this.refresh();
-      section.scores = (this.known ??= {})[key] ??= await post(
-        "get_metrics",
-        {model, do_predict: 0},
-        datapoints,
-        {signal},
-      );
+      section.scores = this.known[key] ??= await post("get_metrics", {model}, datapoints, {signal});
     }
   }
 
   render() {
     const {selected, models, dataset} = lit;
     const own = lit.datapoints.filter(({meta}) => !meta.added);
-    const sources = [
-      [`${dataset}, ${count(own.length)} sentences`, own],
-      ["the selected sentence", selected ? [selected] : []],
+    /** @type {(title: string, datapoints: Datapoint[], models: string[]) => Section[]} */
+    const sectionsOf = (title, datapoints, models) =>
+      models.map((model) => ({model, title, datapoints}));
+    const sections = [
+      ...(own.length ? sectionsOf(`${dataset}, ${count(own.length)} texts`, own, models) : []),
+      ...(selected ? sectionsOf("the selected sentence", [selected], modelsOf(selected)) : []),
     ];
-    const sections = sources
-      .filter(([, datapoints]) => datapoints.length)
-      .flatMap(([title, datapoints]) => models.map((model) => ({model, title, datapoints})));
-    this.loadFor(this.visible && [dataset, models, selected?.id], (signal) =>
+    this.loadFor(this.visible && [dataset, sections.map(({model}) => model), selected?.id], (signal) =>
       this.load(this.visible ? sections : [], signal),
     );
     return html`
       <div class="module metrics" aria-busy=${this.loading}><div class="scroller">
-        ${problem(this.error)}
+        ${problem(this.error, this.retry)}
         ${this.sections.map(({model, title, scores}) => {
           const groups = Object.entries(scores ?? {}).filter(([, rows]) => rows.length);
           return html`
@@ -56,7 +59,10 @@ export class Metrics extends Module {
   }
 }
 
-/** Rows that have the same metrics share a table, which keeps each one narrow. */
+/**
+ * Rows that have the same metrics share a table, which keeps each one narrow.
+ * @param {string} group @param {Scores[]} rows
+ */
 function scoreTables(group, rows) {
   const tables = [...Map.groupBy(rows, ({metrics}) => String(Object.keys(metrics))).values()];
   return tables.map((alike) => {

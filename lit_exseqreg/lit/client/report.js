@@ -1,82 +1,91 @@
 // The corpus report of a ticked model, whose examples open in Compare.
 
+/** @import {Finding} from "./types.js" */
 import {html, lit} from "./lit_internals.js";
 import {Module, dropdown, hint, named, problem} from "./module.js";
 import {call} from "./server.js";
-import {update} from "./state.js";
+import {markForBack, update} from "./state.js";
 
 const EXAMPLE_STYLE = `.open {
   padding: 0; border: 0; background: none; color: #1558c0; font: inherit; font-size: 12px;
   text-decoration: underline; cursor: pointer;
 }`;
 
+/** @type {Map<string, {address: string, findings: Finding[]}>} By dataset and model. */
+const reports = new Map();
+const keyOf = (/** @type {string} */ model) => JSON.stringify([lit.dataset, model]);
+
+/** The model's report on the dataset, if it has been made. @param {string} model */
+export const reportOf = (model) => reports.get(keyOf(model));
+
+/** @param {string} model @param {AbortSignal} signal */
+export async function makeReport(model, signal) {
+  const [key, title] = [keyOf(model), `${model} on ${lit.dataset}`];
+  const {page, findings} = await call("report", model, [], {title}, signal);
+  const address = URL.createObjectURL(new Blob([page], {type: "text/html;charset=utf-8"}));
+  if (!reports.has(key)) reports.set(key, {address, findings});
+  update();
+}
+
 export class Report extends Module {
-  /** The address of each finished report, by dataset and model. */
-  pages = {};
+  preferredModel = "";
 
   get model() {
     return lit.models.includes(this.preferredModel) ? this.preferredModel : lit.models[0];
   }
 
-  /** Makes each example in the loaded report, and each that it makes later, open in Compare. */
+  /**
+   * Makes each example in the loaded report, and each that it makes later, open in Compare.
+   * @param {{target: {contentDocument: Document}}} event
+   */
   connect({target: {contentDocument: page}}) {
     const style = Object.assign(page.createElement("style"), {textContent: EXAMPLE_STYLE});
     page.head.append(style);
     const addButtons = () => {
-      for (const example of page.querySelectorAll("[data-sentence]:not(:has(.open))")) {
+      /** @type {NodeListOf<HTMLElement>} */
+      const examples = page.querySelectorAll("[data-sentence]:not(:has(.open))");
+      for (const example of examples) {
         const onclick = () => {
           example.closest("dialog")?.close();
           this.open(example.dataset);
         };
-        example.append(
-          " ",
-          Object.assign(page.createElement("button"), {
-            className: "open",
-            textContent: "Open in Compare",
-            onclick,
-          }),
-        );
+        const look = {className: "open", textContent: "Open in Compare"};
+        example.append(" ", Object.assign(page.createElement("button"), look, {onclick}));
       }
     };
     addButtons();
     new MutationObserver(addButtons).observe(page.body, {childList: true, subtree: true});
   }
 
+  /** @param {DOMStringMap} example */
   open({sentence, start, end}) {
-    const {id} = lit.datapoints[sentence];
-    const span = start ? [Number(start), Number(end)] : undefined;
-    lit.pin(null);
-    update({task: "entities", focus: {id, model: this.model, span}});
+    const {id} = lit.datapoints[Number(sentence)];
+    markForBack();
+    lit.pin(undefined);
+    update({
+      task: "entities",
+      focus: {id, model: this.model, span: start ? [Number(start), Number(end)] : undefined},
+    });
     lit.select(id);
     lit.showTab("left", "Compare");
   }
 
   render() {
     const {model} = this;
-    const key = JSON.stringify([lit.dataset, model]);
-    const wanted = this.visible && model && !this.pages[key];
-    this.loadFor(wanted && key, async (signal) => {
-      if (!wanted) return;
-      const page = await call("report", model, [], {title: `${model} on ${lit.dataset}`}, signal);
-      this.pages[key] = URL.createObjectURL(new Blob([page], {type: "text/html;charset=utf-8"}));
-    });
-    const frame = html`<iframe title="Report" @load=${this.connect} src=${this.pages[key]}></iframe>`;
-    const choice = dropdown(
-      "Report of",
-      "Whose report to show.",
-      named(lit.models),
-      model,
-      (name) => {
-        this.preferredModel = name;
-        this.refresh();
-      },
-    );
+    const report = reportOf(model);
+    const wanted = this.visible && model && !report;
+    this.loadFor(wanted && keyOf(model), (signal) => wanted && makeReport(model, signal));
+    const choose = (/** @type {string} */ name) => {
+      this.preferredModel = name;
+      this.refresh();
+    };
+    const choice = dropdown("Report of", "Whose report to show.", named(lit.models), model, choose);
     return html`
       <div class="module report" aria-busy=${this.loading}>
         ${lit.models.length > 1 ? html`<div class="controls">${choice}</div>` : ""}
-        ${problem(this.error)}
+        ${problem(this.error, this.retry)}
         ${wanted && !this.error ? hint(`Studying ${model}. This can take a minute…`) : ""}
-        ${this.pages[key] ? frame : ""}
+        ${report && html`<iframe title="Report" @load=${this.connect} src=${report.address}></iframe>`}
       </div>`;
   }
 }

@@ -1,29 +1,54 @@
 // A sentence with its entities, in which any run of words can be chosen by pointer or keyboard.
 
+/** @import {Mark, Span, View, Word, Words} from "./types.js" */
 import {html} from "./lit_internals.js";
+import {count, link} from "./module.js";
 
 const LONG_WORDS = 30;
+/** @type {Record<string, string>} */
 const HOW = {
   entities: "Click an entity, or drag over any words to ask why they were missed.",
   disambiguation: "Click a shaded word to ask why it got its analysis. The others have only one.",
 };
 
-const covers = ({first, last}, at) => first <= at && at <= last;
-const wordsOf = (event) => [...event.currentTarget.querySelectorAll(".word")];
-const indexOf = (event) => wordsOf(event).indexOf(event.target);
+/** @typedef {(words: Words, at: number) => boolean} Test */
 
-// Where a drag or a keyboard selection began. There is only one at a time on the page.
+/** @type {Test} */
+const covers = ({first, last}, at) => first <= at && at <= last;
+/** @type {Test} */
+const spansGap = (words, at) => covers(words, at) && at < words.last;
+/** @type {(event: Event) => HTMLElement[]} */
+const wordsOf = ({currentTarget}) =>
+  Array.from(/** @type {Element} */ (currentTarget).querySelectorAll(".word"));
+/** @param {Event} event */
+const indexOf = (event) => wordsOf(event).findIndex((word) => word === event.target);
+
+/** @type {number | null} Where a drag or a keyboard selection began. The page has one at a time. */
 let anchor = null;
 
-/** `choose([start, end])` is called with the characters of the chosen words. */
+/**
+ * Says that only part of a long record is shown, and moves to the parts beside it.
+ * @type {(passage: NonNullable<View["passage"]>, goTo: (at: number) => void) => unknown}
+ */
+export const passageLinks = ({start, end, next, length}, goTo) => html`
+  <p class="hint passage"
+    title="The model finds the same entities in the chosen sentence as it does in the whole record.">
+    A passage of a long record: characters ${count(start + 1)}–${count(end)} of ${count(length)}.
+    ${start ? link("Earlier", () => goTo(start - 1)) : ""}
+    ${next === null ? "" : link("Later", () => goTo(next))}
+  </p>`;
+
+/** @param {View} view @param {(span: Span) => void} choose Is given the chosen words. */
 export function sentenceView({words, marks, region, question}, choose) {
+  /** @type {(one: number, other: number) => unknown} */
   const chooseWords = (one, other) =>
     region?.whole || choose([words[Math.min(one, other)].start, words[Math.max(one, other)].end]);
   /** Entities may overlap, so a word stands for the shortest one that it is part of. */
-  const markAt = (at) =>
+  const markAt = (/** @type {number} */ at) =>
     marks
       .filter((mark) => covers(mark, at))
       .sort((one, other) => one.last - one.first - (other.last - other.first))[0];
+  /** @type {(event: Event, at: number) => void} */
   const preview = (event, at) =>
     wordsOf(event).forEach((word, index) =>
       word.toggleAttribute(
@@ -32,21 +57,22 @@ export function sentenceView({words, marks, region, question}, choose) {
       ),
     );
 
+  /** @type {(event: Event, at: number, exactly: boolean) => void} */
   const finish = (event, at, exactly) => {
     const from = anchor ?? at;
     const mark = from === at && !exactly && markAt(at);
     anchor = null;
-    preview(event);
+    preview(event, at);
     if (at >= 0) chooseWords(mark ? mark.first : from, mark ? mark.last : at);
   };
-  const onPointerDown = (event) => {
+  const onPointerDown = (/** @type {PointerEvent} */ event) => {
     anchor = indexOf(event) < 0 ? null : indexOf(event);
   };
-  const onPointerOver = (event) => {
+  const onPointerOver = (/** @type {PointerEvent} */ event) => {
     if (!event.buttons) anchor = null;
     if (indexOf(event) >= 0) preview(event, indexOf(event));
   };
-  const onPointerUp = (event) => {
+  const onPointerUp = (/** @type {PointerEvent} */ event) => {
     // A drag may end on a space or a label, just past its last word.
     const marked = wordsOf(event).flatMap((word, at) =>
       word.hasAttribute("data-choosing") ? [at] : [],
@@ -55,7 +81,7 @@ export function sentenceView({words, marks, region, question}, choose) {
     if (anchor !== null)
       finish(event, indexOf(event) >= 0 ? indexOf(event) : (far ?? anchor), event.shiftKey);
   };
-  const onKeyDown = (event) => {
+  const onKeyDown = (/** @type {KeyboardEvent} */ event) => {
     const at = indexOf(event);
     const step = {ArrowLeft: -1, ArrowRight: 1}[event.key];
     if (at < 0 || !(step || event.key === "Enter" || event.key === " ")) return;
@@ -67,6 +93,7 @@ export function sentenceView({words, marks, region, question}, choose) {
     preview(event, next);
   };
 
+  /** @type {(at: number, inside: Test) => string} */
   const classes = (at, inside) =>
     [
       marks.find((mark) => inside(mark, at))?.status,
@@ -75,12 +102,12 @@ export function sentenceView({words, marks, region, question}, choose) {
     ]
       .filter(Boolean)
       .join(" ");
-  const spansGap = (range, at) => covers(range, at) && at < range.last;
-  const label = (mark) =>
+  const label = (/** @type {Mark} */ mark) =>
     mark.caption &&
     html`<button class="label marked ${mark.status}" title=${mark.help}
     aria-pressed=${mark.first === region?.first && mark.last === region?.last}
     @click=${() => chooseWords(mark.first, mark.last)}>${mark.caption}</button>`;
+  /** @type {(word: Word, at: number) => unknown} */
   const word = ({text, gap, analysis}, at) => [
     html`<span class="word ${classes(at, covers)}" role="button" title=${analysis ?? ""}
       tabindex=${at === (region?.first ?? 0) ? 0 : -1}>${text}</span>`,
@@ -95,6 +122,6 @@ export function sentenceView({words, marks, region, question}, choose) {
       region?.whole
         ? ""
         : html`
-      <p class="hint how">${HOW[question.task]}</p>`
+      <p class="hint how">${HOW[question.task ?? "entities"]}</p>`
     }`;
 }

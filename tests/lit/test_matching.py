@@ -1,0 +1,104 @@
+"""The page on whole corpora: its counts against `evaluate`, failures and long records."""
+
+import json
+import re
+
+import pytest
+
+from lit_exseqreg import Region, Sentence, SpanFunction, evaluate, load_corpus, load_model
+from lit_exseqreg.diagnosis.tagged import tag_corpus
+from lit_exseqreg.lit import page_options
+from tests.lit.conftest import serving
+from tests.toys import rule_tagger
+
+STAY = Sentence(
+    ("Ada", "today", "in", "Bern"),
+    entities=(Region((0,), "PERSON"), Region((1,), "DATE"), Region((3,), "location")),
+)
+
+
+def metrics(site, inputs):
+    rows = site.post("get_metrics", {"inputs": inputs})["entities"]
+    return {row["pred_key"]: row["metrics"] for row in rows}
+
+
+def places(text):
+    if "Atlantis" in text:
+        raise TimeoutError("no reply")
+    return [(*found.span(), "LOC") for found in re.finditer(r"(?<=in )[A-Z]\w+", text)]
+
+
+@pytest.mark.parametrize("match", [True, {"GPE": "O", "NORP": "MISC"}])
+def test_the_list_and_the_metrics_count_as_evaluate_does(match):
+    model, corpus = load_model("spacy:en_core_web_sm"), load_corpus("samples:english")
+    expected = evaluate(model, corpus, match=match)
+    errors = tag_corpus(model, corpus, match=match, progress=False).errors
+    with serving(page_options({"spacy": model}, {"english": corpus}, match=match)) as site:
+        ids = [one["id"] for one in site.post("get_dataset")]
+        tagged, scores = site.call("tag", ids), metrics(site, ids)
+    assert tagged["note"] == str(expected.types) and tagged["note"] in scores
+    assert ("GPE" in tagged["note"].partition("Left out")[0]) == (match is True)
+    assert [one["kind"] for row in tagged["rows"] for one in row["mistakes"]] == [
+        error.kind for error in errors
+    ]
+    assert 0 < scores["predicted"]["f1"] == expected.entities.f1 < 1
+    assert all(scores[label]["f1"] == one.f1 for label, one in expected.per_label.items())
+    assert "GPE" in {one["label"] for row in tagged["rows"] for one in row["predicted"]}
+
+
+def test_a_gold_type_that_the_model_lacks_is_shown_and_not_scored():
+    with serving(page_options({"rules": rule_tagger()}, {"stay": [STAY]})) as site:
+        inputs = site.post("get_dataset")
+        view = site.call("ask", inputs, question={"span": [4, 9]})
+        assert [mark["caption"] for mark in view["marks"]] == ["PER ✓", "gold DATE", "LOC ✓"]
+        assert view["marks"][1]["help"] == "Not scored: the model has no type DATE."
+        assert "“today” as DATE" in view["headline"] and view["causePriority"] is None
+        scores = metrics(site, inputs)
+        assert (scores["predicted"]["f1"], scores["all the corpus's types"]["f1"]) == (1, 0.8)
+
+
+def test_a_corpus_with_none_of_the_models_types_is_listed_without_its_gold():
+    foreign = [Sentence(("quickly",), entities=(Region((0,), "MANNER"),))]
+    with serving(page_options({"rules": rule_tagger()}, {"foreign": foreign})) as site:
+        tagged = site.call("tag", site.post("get_dataset"))
+    assert "--match PER=MANNER" in tagged["note"] and not tagged["rows"][0]["hasGold"]
+
+
+def test_a_text_that_fails_is_named_and_the_others_are_listed_and_scored():
+    gold = (Region((3,), "LOC"),)
+    corpus = [
+        Sentence(("we", "live", "in", n), entities=gold) for n in ("Atlantis", "Bern", "Oslo")
+    ]
+    with serving(page_options({"places": SpanFunction(places)}, {"homes": corpus})) as site:
+        inputs = site.post("get_dataset")
+        failed, *others = site.call("tag", inputs)["rows"]
+        scores = metrics(site, inputs)
+    assert "no reply" in failed["failure"] and all(row["predicted"] for row in others)
+    assert scores["predicted"]["recall"] == 1 and any("1 of the texts" in row for row in scores)
+
+
+def test_a_long_record_is_listed_whole_and_explained_on_a_passage(tmp_path):
+    text = "It rained all day. " * 50 + "We met in Bern. " + "It rained all day. " * 50
+    start, path = text.index("Bern"), tmp_path / "records.jsonl"
+    path.write_text(json.dumps({"text": text.strip(), "label": [[start, start + 4, "LOC"]]}))
+    with serving(page_options({"places": SpanFunction(places)}, {"records": path})) as site:
+        inputs = site.post("get_dataset")
+        [row] = site.call("tag", inputs)["rows"]
+        view = site.call("ask", inputs, question={"span": row["predicted"][0]["span"]})
+        assert (view["text"], view["marks"][0]["caption"]) == ("We met in Bern.", "LOC ✓")
+        options = {"question": view["question"], "kind": "words", "method": "occlusion"}
+        assert site.call("weights", inputs, **options)["weights"] == [0, 0, 1, 1, 0]
+        later = site.call("ask", inputs, question={"at": view["passage"]["next"]})
+        assert later["text"] == "It rained all day."
+
+
+def test_a_pane_does_not_put_one_entitys_question_to_another():
+    texts = ["we met Ada in Bern today", "we met Ada today", "Ada likes her tea"]
+    with serving(page_options({"rules": rule_tagger()}, {"texts": texts})) as site:
+        _, deleted, unrelated = site.post("get_dataset")
+        asked = {"question": {"label": "LOC", "contrast": "O"}}
+        asked["like"] = {"text": texts[0], "span": [14, 18]}
+        view = site.call("ask", [deleted], **asked)
+        assert (view["headline"], view["tables"]) == ("“Bern” is not in this sentence.", [])
+        question = site.call("ask", [unrelated], **asked)["question"]
+        assert (question["label"], question["contrast"]) == ("PER", "")
