@@ -10,18 +10,14 @@ from lit_exseqreg.core.documents import single_documents
 from lit_exseqreg.core.sentence import Region, Sentence
 from lit_exseqreg.corpora import map_types
 from lit_exseqreg.matching import EntityScores, Matching, MatchOption, TypeMatch, gold_types
-from lit_exseqreg.matching.errors import BOUNDARY, TYPE
+from lit_exseqreg.matching.errors import TYPE
 from lit_exseqreg.matching.tagging import Run, match_run
 from lit_exseqreg.matching.types import are_known_to_differ
 from lit_exseqreg.morphology.entries import plain_root
 from lit_exseqreg.scoring.model import Tagging
 from lit_exseqreg.scoring.runner import Answer
 
-_LOOSER = {
-    "partial": "partial match",
-    "overlap": "right type, any overlap",
-    "per_word": "per word",
-}
+_LOOSER = {"partial": "partial match", "per_word": "per word"}
 
 
 @dataclass(frozen=True)
@@ -35,7 +31,6 @@ class Evaluation:
         per_label: For each of the corpus's types, by the corpus's name for it.
         all_types: If the model lacks some of the corpus's types, the scores with those as missed.
         partial: Whatever the type: exact boundaries count fully, and an overlap half.
-        overlap: An entity counts if it overlaps a gold one of its type.
         per_word: Each word of an entity counts by itself.
         types: How the model's types were matched with the corpus's.
         notes: That matching in words, and any texts on which the model failed.
@@ -51,7 +46,6 @@ class Evaluation:
     per_label: dict[str, EntityScores]
     all_types: EntityScores | None = None
     partial: EntityScores | None = None
-    overlap: EntityScores | None = None
     per_word: EntityScores | None = None
     types: TypeMatch | None = None
     notes: Sequence[str] = ()
@@ -183,18 +177,16 @@ def score(
 
 
 def _looser_scores(matching: Matching, exact: EntityScores) -> dict[str, Any]:
-    """The first two are nervaluate's `partial` and `ent_type`."""
+    """`partial` is nervaluate's score of that name."""
     right, gold, predicted = matching.counts().sum(axis=0).tolist()
-    partial = overlap = right
-    for _, kind, truth, guess, pieces in matching.errors:
+    for _, kind, truth, guess, _ in matching.errors:
         if truth and guess and matching.is_judged(truth.label) and matching.is_judged(guess.label):
-            partial += 1 if kind == TYPE else 0.5
-            overlap += kind == BOUNDARY and truth.label in {one.label for one in (guess, *pieces)}
+            right += 1 if kind == TYPE else 0.5
     gold_words, found_words = map(
         set, map(_words, (matching.judged_gold, matching.judged_predictions))
     )
     word_counts = len(gold_words & found_words), len(gold_words), len(found_words)
-    counts = (partial, gold, predicted), (overlap, gold, predicted), word_counts
+    counts = (right, gold, predicted), word_counts
     scores = (EntityScores.from_counts(*of_score) for of_score in counts)
     return {} if exact.f1 is None else dict(zip(_LOOSER, scores, strict=True))
 

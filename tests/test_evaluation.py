@@ -1,36 +1,66 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from lit_exseqreg.scoring.type_matching import match_types
+from nervaluate import Evaluator
 from seqeval.metrics import classification_report
+from sklearn.metrics import f1_score
 
 from lit_exseqreg import (
     Analysis,
     FunctionClassifier,
     InputError,
-    Region,
     Sentence,
     SpanFunction,
     evaluate,
     explain,
     map_types,
 )
-from lit_exseqreg.evaluation import score, score_predictions
+from lit_exseqreg.core.documents import single_documents
+from lit_exseqreg.evaluation import Evaluation, score
+from lit_exseqreg.matching import same_type
+from lit_exseqreg.matching.tagging import match_predictions
 from lit_exseqreg.scoring.model import Tagging
-from tests.toys import IOB2, entities_from_tags, rule_tagger
+from tests.toys import IOB2, entities_from_tags, labelled, rule_tagger
 
 TAG = st.sampled_from(IOB2)
 PAIRS = st.lists(st.lists(st.tuples(TAG, TAG), min_size=1, max_size=8), max_size=6)
 
 
-@given(PAIRS)
-def test_entity_scores_equal_seqevals(pairs):
-    pairs = [[("B-PER", "B-PER")], *pairs]
+def scored(pairs):
+    """Each sentence's gold and predicted tags, and our scores for them."""
+    pairs = [[("B-PER", "B-PER"), ("B-LOC", "B-LOC")], *pairs]
     gold, predicted = ([[pair[side] for pair in row] for row in pairs] for side in (0, 1))
     ours = score(
         [Sentence(tuple(tags), entities=entities_from_tags(tags)) for tags in gold],
         [Tagging(entities_from_tags(tags), None) for tags in predicted],
     )
+    return gold, predicted, ours
+
+
+@given(PAIRS)
+def test_looser_scores_equal_nervaluates_and_scikit_learns(pairs):
+    gold, predicted, ours = scored(pairs)
+    spans = (
+        [
+            [
+                {"label": label, "start": at[0], "end": at[-1]}
+                for at, label in entities_from_tags(tags)
+            ]
+            for tags in side
+        ]
+        for side in (gold, predicted)
+    )
+    theirs = Evaluator(*spans, tags=["PER", "LOC"], loader="dict").evaluate()["overall"]
+    assert ours.partial.f1 == pytest.approx(theirs["partial"].f1)
+    types = ([tag[2:] for tags in side for tag in tags] for side in (gold, predicted))
+    assert ours.per_word.f1 == pytest.approx(
+        f1_score(*types, labels=["PER", "LOC"], average="micro")
+    )
+
+
+@given(PAIRS)
+def test_entity_scores_equal_seqevals(pairs):
+    gold, predicted, ours = scored(pairs)
     theirs = classification_report(gold, predicted, output_dict=True, zero_division=0)
     for label, scores in {**ours.per_label, "micro avg": ours.entities}.items():
         expected = [theirs[label][key] for key in ("precision", "recall", "f1-score", "support")]
@@ -57,83 +87,81 @@ def test_data_without_gold_is_refused():
         evaluate(rule_tagger(), [Sentence(("Ada",), gold_analyses=(Analysis("Ada", ("N",)),))])
 
 
-def tagged(text, **types):
-    """A sentence in which the words named by `types` are entities."""
-    words = tuple(text.split())
-    found = (Region((at,), types[word]) for at, word in enumerate(words) if word in types)
-    return Sentence(words, entities=tuple(found))
-
-
-def test_obvious_types_are_matched_and_the_others_shown_apart():
-    corpus = [tagged("Ann lives in Rome since May", Ann="Person", Rome="LOCATION", May="DATE")]
+def test_the_headline_leaves_out_the_types_of_one_side_and_says_so():
+    corpus = [labelled("Ann lives in Rome since may", Ann="Person", Rome="LOCATION", may="DATE")]
     found = evaluate(rule_tagger(), corpus)
-    by_hand = map_types(corpus, {"Person": "PER", "LOCATION": "LOC", "DATE": "O"})
-    assert found.shared == evaluate(rule_tagger(), by_hand).entities
-    assert (found.shared.f1, found.entities.f1) == pytest.approx((4 / 5, 4 / 6))
+    assert (found.entities.f1, found.all_types.f1) == (1, 0.8) and found.shared == found.entities
+    assert list(found.per_label) == ["LOCATION", "Person"]
     assert found.to_dict()["types"] == {
-        "renamed": {"LOCATION": "LOC", "Person": "PER"},
-        "shared": ["PER", "LOC"],
+        "renamed": {"LOC": "LOCATION", "PER": "Person"},
+        "shared": ["Person", "LOCATION"],
         "corpus_only": ["DATE"],
         "model_only": [],
     }
-    assert "LOCATION as LOC, Person as PER" in str(found) and "has DATE (1)" in str(found)
-    assert "With --types DATE=PER" in str(found)
+    line = "Read the model's PER as Person; LOC as LOCATION. Left out DATE, which the model lacks."
+    assert line in str(found).splitlines()
 
 
-def test_the_scores_under_a_suggested_renaming_are_those_that_it_gives():
-    corpus = [tagged("Ann in Rome in Alps today", Ann="PER", Rome="GPE", Alps="LOC", today="DATE")]
+def test_the_scores_under_a_suggested_merge_are_those_that_it_gives():
+    corpus = [
+        labelled("Ann in Rome in Alps today", Ann="PER", Rome="GPE", Alps="LOC", today="DATE")
+    ]
     found = evaluate(rule_tagger(), corpus)
     renamed = evaluate(rule_tagger(), map_types(corpus, found.suggested_types))
     assert (found.suggested_types, found.shared.f1, renamed.shared.f1) == ({"GPE": "LOC"}, 0.8, 1)
     assert found.to_dict()["suggested"] == renamed.to_dict()
-    assert str(found).splitlines()[-2].split()[2:5] == ["1.0000"] * 3
+    assert "--types GPE=LOC, and F1 is 1.0000" in str(found)
 
 
-def test_a_plain_mistake_is_not_suggested_as_a_renaming():
-    assert not evaluate(rule_tagger(), [tagged("Ann at Acme", Ann="PER", Acme="ORG")]).suggested
-
-
-def test_a_type_that_only_the_model_has_is_suggested_too():
-    spans = [(0, 4, "GPE"), (5, 9, "GPE"), (10, 14, "LOC")]
-    corpus = [tagged("Rome Bern Alps", Rome="Location", Bern="Location", Alps="Location")]
-    assert evaluate(SpanFunction(lambda _: spans), corpus).suggested_types == {"Location": "GPE"}
+def test_a_plain_mistake_is_not_suggested_as_a_merge():
+    assert not evaluate(rule_tagger(), [labelled("Ann at Acme", Ann="PER", Acme="ORG")]).suggested
 
 
 def test_a_score_does_not_depend_on_what_the_model_was_asked_before():
     model = SpanFunction(lambda text: [(0, 4, "GPE")] if text.startswith("Rome") else [])
-    corpus = [tagged("Rome met Ann", Rome="LOC", Ann="PER")]
+    corpus = [labelled("Rome met Ann", Rome="LOC", Ann="PER")]
+    before = evaluate(model, corpus)
     explain(model, corpus, regions="gold")
-    with pytest.raises(InputError, match=r"--types LOC=GPE,PER=O$"):
-        evaluate(model, corpus)
+    assert evaluate(model, corpus) == before
 
 
 def test_an_ambiguous_name_is_not_matched_and_an_exact_one_wins():
-    assert match_types(["PER", "PERSON"], ["PERS", "person", "PER"]).renamed == {"person": "PERSON"}
+    names = ["PERS", "person", "PER"]
+    assert [same_type(name, ["PER", "PERSON"]) for name in names] == [None, "PERSON", "PER"]
 
 
-def test_with_no_type_in_common_the_suggestion_follows_the_models_answers():
-    with pytest.raises(InputError, match=r"--types kisi=PER,yer=LOC$"):
-        evaluate(rule_tagger(), [tagged("Ann lives in Rome", Ann="kisi", Rome="yer")])
+def test_with_no_type_in_common_the_refusal_shows_how_to_match_them():
+    with pytest.raises(InputError, match=r"--match PER=drink$"):
+        evaluate(rule_tagger(), [labelled("Ann likes tea", tea="drink")])
+
+
+def test_a_model_that_finds_nothing_scores_zero():
+    found = evaluate(SpanFunction(lambda text: []), [labelled("Ann left", Ann="PER")])
+    assert (found.entities.f1, found.per_label["PER"].recall) == (0, 0)
 
 
 def test_gold_regions_are_explained_under_the_models_types(caplog):
-    corpus = [tagged("since May", May="DATE"), tagged("Ann left", Ann="person")]
+    corpus = [labelled("since May", May="DATE"), labelled("Ann left", Ann="person")]
     found = explain(rule_tagger(), corpus, regions="gold")
     assert [(one.index, one.label) for one in found] == [(1, "PER")]
-    assert "person as PER" in caplog.text and "no such type: DATE" in caplog.text
-    with pytest.raises(InputError, match="--types DATE="):
+    assert "PER as person" in caplog.text and "DATE, which the model lacks" in caplog.text
+    with pytest.raises(InputError, match="--match PER=DATE"):
         explain(rule_tagger(), corpus[:1], regions="gold")
 
 
+def score_predictions(gold, predicted):
+    return Evaluation.of(match_predictions(single_documents(gold), single_documents(predicted)))
+
+
 def test_nothing_to_find_and_nothing_found_has_no_score():
-    found = evaluate(rule_tagger(), [tagged("it rains")])
+    found = evaluate(rule_tagger(), [labelled("it rains")])
     assert found.entities.f1 is None and "f1" not in found.to_dict() and "No score" in str(found)
-    assert evaluate(rule_tagger(), [tagged("It rains")]).entities.f1 == 0
+    assert evaluate(rule_tagger(), [labelled("It rains")]).entities.f1 == 0
 
 
 def test_predictions_need_the_same_words_or_the_same_written_text():
     with pytest.raises(InputError, match="'Bob' where the data has 'Ann'"):
-        score_predictions([tagged("Ann left", Ann="PER")], [tagged("Bob left", Bob="PER")])
+        score_predictions([labelled("Ann left", Ann="PER")], [labelled("Bob left", Bob="PER")])
     text = Sentence(("ex-Google", "Ann"), written="ex-Google Ann")
     gold, guess = (text.with_spans([(start, 9, "ORG"), (10, 13, "PER")]) for start in (3, 0))
     assert score_predictions([gold], [guess]).entities.f1 == 0.5
@@ -142,7 +170,7 @@ def test_predictions_need_the_same_words_or_the_same_written_text():
 def test_a_model_that_cuts_words_is_scored_on_its_own_words(monkeypatch):
     model = rule_tagger()
     monkeypatch.setattr(model, "prepare", lambda batch: [one.split_at([1]) for one in batch])
-    assert evaluate(model, [tagged("we met Ann", Ann="PER")]).entities.f1 == 1
+    assert evaluate(model, [labelled("we met Ann", Ann="PER")]).entities.f1 == 1
 
 
 def test_a_classifier_is_scored_on_its_labelled_file(tmp_path):

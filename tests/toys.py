@@ -1,10 +1,19 @@
 """Small models whose workings are known."""
 
+import re
 import zlib
 
 import numpy as np
 
-from lit_exseqreg import Feature, FeatureKind, FunctionTagger, Region, ReplaceWords, Sentence
+from lit_exseqreg import (
+    Feature,
+    FeatureKind,
+    FunctionTagger,
+    Region,
+    ReplaceWords,
+    Sentence,
+    SpanFunction,
+)
 from lit_exseqreg.core.spans import decode, read_tags
 
 IOB2 = ["O", "B-PER", "I-PER", "B-LOC", "I-LOC"]
@@ -65,3 +74,20 @@ def mentions(pattern, label, count, name=None):
 def entities_from_tags(tags):
     names = list(tags)
     return decode(map(read_tags(names).get, names))
+
+
+def labelled(text, **types):
+    """A sentence in which the words named by `types` are entities."""
+    words = tuple(text.split())
+    found = (Region((at,), types[word]) for at, word in enumerate(words) if word in types)
+    return Sentence(words, entities=tuple(found))
+
+
+def lookup(**types):
+    """A model that finds the words named by `types`, and does not list its labels."""
+
+    def find(text):
+        words = re.finditer(r"\w+", text)
+        return [(*word.span(), types[word[0]]) for word in words if word[0] in types]
+
+    return SpanFunction(find)

@@ -1,7 +1,10 @@
-"""The cause of an error, found by making edits and seeing which of them repair it."""
+"""The cause of an error, found by making edits and seeing which of them repair it.
+
+The edits are tried in rounds, and each round takes only the errors that are still unexplained.
+"""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
@@ -12,18 +15,20 @@ import numpy as np
 from lit_exseqreg.core.sentence import Region, Sentence
 from lit_exseqreg.diagnosis.controls import Controls
 from lit_exseqreg.diagnosis.tagged import TaggedCorpus, Trial
-from lit_exseqreg.matching.errors import Error
+from lit_exseqreg.matching import Error
 from lit_exseqreg.text.casing import LOWER, TITLE, UPPER
 from lit_exseqreg.text.edits import Edit
 from lit_exseqreg.text.names import Mention
 from lit_exseqreg.text.transforms import DropTags, Recase, SwapName, casing_of, erasures
 
 CASING, MORPHOLOGY, NAME, CONTEXT = "casing", "morphology", "name", "context"
-COMBINATION, WORD, NO_CAUSE = "combination", "word", "no cause found"
-CAUSES = (NAME, CONTEXT, COMBINATION, CASING, MORPHOLOGY, WORD, NO_CAUSE)
+COMBINATION, WORD, GOLD_LABEL, NO_CAUSE = "combination", "word", "gold label", "no cause found"
+CAUSES = (NAME, CONTEXT, COMBINATION, CASING, MORPHOLOGY, WORD, GOLD_LABEL, NO_CAUSE)
 
-_MOST_ERASURES = 60
-_MADE_UP = "made-up word"
+# How far from a tagger's error, and how many in a classifier's text, words are erased.
+_NEARBY_WORDS, _MOST_ERASURES = 3, 60
+# About how many edited sentences one error of a tagger takes, over all the rounds.
+_USUAL_TRIALS = 8
 
 
 class Cause(NamedTuple):
@@ -32,7 +37,7 @@ class Cause(NamedTuple):
     Attributes:
         name: One of `CAUSES`.
         description: The experiment and its result, in a plain sentence.
-        repair: An edited sentence in which the model is right. `None` if no cause was found.
+        repair: An edited sentence in which the model is right, if an edit showed the cause.
         clarity: From 0 to 1: how well the swaps show this cause. It chooses the examples.
     """
 
@@ -51,7 +56,9 @@ class _Repairs:
 
     def outdoes(self, other: "_Repairs") -> bool:
         """Whether it repairs the error repeatedly, and more than twice as often as `other`."""
-        return len(self.repairs) > max(2 * len(other.repairs), 1)
+        return len(self.repairs) > 1 and len(self.repairs) * other.tried > (
+            2 * len(other.repairs) * self.tried
+        )
 
     @property
     def share(self) -> float:
@@ -66,15 +73,7 @@ class _Repairs:
         return f"{len(self.repairs)} of {self.tried}"
 
 
-class _Inquiry(NamedTuple):
-    """An error under examination: the right answer, and the outcomes so far by cause."""
-
-    answer: Mention
-    rng: np.random.Generator
-    outcomes: defaultdict[str, _Repairs]
-
-
-# The edited sentences to try, by the cause that they test.
+# The trials of one round, by the cause that they test.
 _Plan = dict[str, list[Trial]]
 
 
@@ -85,70 +84,52 @@ def find_cause(tagged: TaggedCorpus, sentence: Sentence, error: Error) -> Cause:
         tagged: The source of other names and other sentences.
         sentence: The prepared sentence that has the error. It need not be in `tagged`.
     """
-    return _find_causes(tagged, [_right_answer(tagged, sentence, error)])[0]
+    return _find_causes(tagged, [_Inquiry(tagged, sentence, error)])[0]
 
 
 def find_causes(tagged: TaggedCorpus, errors: Sequence[Error] | None = None) -> dict[Error, Cause]:
     """Finds the causes of some of a corpus's errors; by default of `sample_errors(tagged)`."""
     errors = sample_errors(tagged) if errors is None else errors
-    answers = [_right_answer(tagged, tagged.sentences[error.row], error) for error in errors]
-    return dict(zip(errors, _find_causes(tagged, answers), strict=True))
+    inquiries = [_Inquiry(tagged, tagged.sentences[error.row], error) for error in errors]
+    return dict(zip(errors, _find_causes(tagged, inquiries), strict=True))
 
 
-def sample_errors(tagged: TaggedCorpus) -> list[Error]:
-    """As many errors as the budget allows."""
-    limits = tagged.thresholds
+def sample_errors(tagged: TaggedCorpus, errors: Sequence[Error] | None = None) -> list[Error]:
+    """As many of `errors`, by default of all the corpus's, as the budget allows."""
 
     def words(length: int) -> int:
-        # The word-by-word comparison with the gold answer is counted too.
-        runs = 2 * limits.swaps + 11 if tagged.finds_names else 2 * min(length, _MOST_ERASURES)
-        return length * runs
+        return length * (_USUAL_TRIALS if tagged.finds_names else min(length, _MOST_ERASURES))
 
-    budget = max(
-        tagged.words_for(limits.cause_budget), int(tagged.budget * limits.fewest_cause_words)
-    )
-    return tagged.affordable(tagged.errors, lambda error: error.row, words, budget)
+    budget = tagged.words_for(tagged.thresholds.cause_budget)
+    errors = tagged.errors if errors is None else errors
+    return tagged.affordable(errors, lambda error: error.row, words, budget)
 
 
-def _right_answer(tagged: TaggedCorpus, sentence: Sentence, error: Error) -> Mention:
-    """What the model should have said. A region without a label should be no entity."""
-    is_entity = error.gold is not None and tagged.is_judged(error.gold.label)
-    return Mention(
-        sentence, error.region if is_entity else Region(error.region_to_explain.positions)
-    )
+def _find_causes(tagged: TaggedCorpus, inquiries: Sequence["_Inquiry"]) -> list[Cause]:
+    def run(plan_of: Callable[[_Inquiry], _Plan], asked: Sequence[_Inquiry]) -> None:
+        trials = [
+            (inquiry.results[name], trial)
+            for inquiry in asked
+            for name, planned in plan_of(inquiry).items()
+            for trial in planned
+        ]
+        outcomes = tagged.run([trial for _, trial in trials], "causes")
+        for (results, _), outcome in zip(trials, outcomes, strict=True):
+            if outcome is not None:
+                results.tried += 1
+                results.repairs += [outcome.mention] * outcome.is_right
 
+    def unexplained() -> list[_Inquiry]:
+        return [one for one in inquiries if one.conclusion().name == NO_CAUSE]
 
-def _find_causes(tagged: TaggedCorpus, answers: Sequence[Mention]) -> list[Cause]:
-    controls = _controls(tagged)
-    # Seeded by the error itself, so that it gets the same cause alone as among others.
-    seeds = (crc32(repr((one.sentence.text, one.region)).encode()) for one in answers)
-    cases = [
-        _Inquiry(answer, np.random.default_rng([tagged.seed, seed]), defaultdict(_Repairs))
-        for answer, seed in zip(answers, seeds, strict=True)
-    ]
-    _run(tagged, cases, [_experiments(tagged, controls, case) for case in cases])
-    undecided = [
-        case
-        for case in cases
-        if case.outcomes[NAME].tried and _conclude(tagged, case, controls).name == NO_CAUSE
-    ]
-    _run(tagged, undecided, [_second_round(tagged, controls, case) for case in undecided])
-    return [_conclude(tagged, case, controls) for case in cases]
-
-
-def _run(tagged: TaggedCorpus, cases: Sequence[_Inquiry], plans: Sequence[_Plan]) -> None:
-    """Tries each case's edited sentences, and adds the results to its outcomes."""
-    trials = [
-        (case.outcomes[name], trial)
-        for case, plan in zip(cases, plans, strict=True)
-        for name, planned in plan.items()
-        for trial in planned
-    ]
-    outcomes = tagged.run([trial for _, trial in trials], "causes")
-    for (repairs, _), outcome in zip(trials, outcomes, strict=True):
-        if outcome is not None:
-            repairs.tried += 1
-            repairs.repairs += [outcome.mention] * outcome.is_right
+    run(_Inquiry.small_edits, inquiries)
+    if tagged.finds_names:
+        swapped = [one for one in inquiries if not one.is_explained_by_a_small_edit]
+        run(_Inquiry.first_swaps, swapped)
+        run(_Inquiry.deciding_swaps, swapped)
+        run(_Inquiry.surer_swaps, unexplained())
+    run(_Inquiry.erased_words, unexplained())
+    return [inquiry.conclusion() for inquiry in inquiries]
 
 
 @lru_cache(maxsize=2)
@@ -157,115 +138,156 @@ def _controls(tagged: TaggedCorpus) -> Controls:
     return Controls(tagged)
 
 
-def _experiments(tagged: TaggedCorpus, controls: Controls, case: _Inquiry) -> _Plan:
-    answer, rng = case.answer, case.rng
-    sentence, region = answer
+class _Inquiry:
+    """One error under examination: the plan of each round, and what the results so far mean.
 
-    def tried(*trials: Sequence[Edit]) -> list[Trial]:
-        return [Trial(answer, edits) for edits in trials if edits]
+    Attributes:
+        answer: What the model should have said. A region without a label should be no entity.
+        results: By the cause that they test.
+    """
 
-    plan = {CASING: tried(*_recasings(tagged, controls, answer))}
-    if tagged.reads_morphology:
-        plan[MORPHOLOGY] = tried(DropTags().edits(answer))
-    if not tagged.finds_names:
-        erasable = [at for at in tagged.model.reach(sentence, region) if (at,) != region.positions]
-        return plan | {WORD: tried(*(erasures([at]) for at in erasable[:_MOST_ERASURES]))}
+    def __init__(self, tagged: TaggedCorpus, sentence: Sentence, error: Error) -> None:
+        self._tagged, self._controls, self._error = tagged, _controls(tagged), error
+        self._is_name = error.gold is not None and tagged.is_judged(error.gold.label)
+        region = error.region if self._is_name else Region(error.region_to_explain.positions)
+        self.answer = Mention(sentence, region)
+        self.results: defaultdict[str, _Repairs] = defaultdict(_Repairs)
+        # Seeded by the error itself, so that it gets the same cause alone as among others.
+        seed = crc32(repr((sentence.text, region)).encode())
+        self._rng = np.random.default_rng([tagged.seed, seed])
+        self._others: list[Mention] = []
+        self._has_tried_surer_swaps = False
 
-    others = controls.like(answer, tagged.thresholds.swaps, rng)
-    plan |= _swaps(answer, names=others, hosts=others)
-    if region.label is None and plan[CASING]:
-        plan[_MADE_UP] = tried(tagged.inventor.drawing_from(rng).edits(answer))
-    return plan
+    def small_edits(self) -> _Plan:
+        """The region in its usual letter case, and without its morphological tags."""
+        without_tags = DropTags().edits(self.answer) if self._tagged.reads_morphology else []
+        return {CASING: self._trials(*self._recasings()), MORPHOLOGY: self._trials(without_tags)}
 
+    @property
+    def is_explained_by_a_small_edit(self) -> bool:
+        """Such edits remove nearly any spurious entity, so for those the swaps must agree."""
+        return self._is_name and bool(
+            self.results[CASING].repairs + self.results[MORPHOLOGY].repairs
+        )
 
-def _second_round(tagged: TaggedCorpus, controls: Controls, case: _Inquiry) -> _Plan:
-    """For an error that neither swap mostly repaired: surer names, and more sentences."""
-    hosts = controls.like(case.answer, tagged.thresholds.swaps, case.rng)
-    names = controls.reliable(case.answer, tagged.thresholds.swaps, case.rng) or hosts
-    return _swaps(case.answer, names=names, hosts=hosts)
+    def first_swaps(self) -> _Plan:
+        """Other names here, and this name elsewhere: just enough to make a majority."""
+        swaps = self._tagged.thresholds.swaps
+        self._others = self._controls.like(self.answer, swaps, self._rng)
+        return self._swaps(self._others[: swaps // 2 + 1], self._others[: swaps // 2 + 1])
 
+    def deciding_swaps(self) -> _Plan:
+        """The rest of the swaps, where the first ones disagreed."""
+        rest = self._others[self._tagged.thresholds.swaps // 2 + 1 :]
+        results = self.results[NAME], self.results[CONTEXT]
+        return self._swaps(*(rest * (0 < len(one.repairs) < one.tried) for one in results))
 
-def _swaps(answer: Mention, *, names: Sequence[Mention], hosts: Sequence[Mention]) -> _Plan:
-    def put(name: Mention, place: Mention) -> Trial:
-        return Trial(place, SwapName(name).edits(place))
+    def surer_swaps(self) -> _Plan:
+        """Names that the model gets right everywhere, and more sentences."""
+        swaps, self._has_tried_surer_swaps = self._tagged.thresholds.swaps, True
+        hosts = self._controls.like(self.answer, swaps, self._rng)
+        return self._swaps(self._controls.reliable(self.answer, swaps, self._rng) or hosts, hosts)
 
-    return {NAME: [put(one, answer) for one in names], CONTEXT: [put(answer, one) for one in hosts]}
+    def erased_words(self) -> _Plan:
+        """The sentence without one word: any of a classifier's text, or one near an entity."""
+        sentence, region = self.answer
+        positions = self._tagged.model.reach(sentence, region)
+        if self._tagged.finds_names:
+            positions = [at for at in positions if 0 < region.distance_to(at) <= _NEARBY_WORDS]
+        erasable = [at for at in positions if (at,) != region.positions][:_MOST_ERASURES]
+        return {WORD: self._trials(*(erasures([at]) for at in erasable))}
 
+    def conclusion(self) -> Cause:
+        casing, tags, words, names, contexts = (
+            self.results[name] for name in (CASING, MORPHOLOGY, WORD, NAME, CONTEXT)
+        )
+        text = _quoted(self.answer.text)
+        if not self._is_name and not contexts.mostly_repairs and (cause := self._gold_label()):
+            return cause
+        if casing.repairs and (self._is_name or self._is_tagged_for_its_capital()):
+            result = f"written {_quoted(casing.repairs[0].text)}, the model gets it right"
+            return Cause(CASING, f"Letter case is the cause: {result}.", casing.repairs[0])
+        if tags.repairs and (self._is_name or not contexts.mostly_repairs or names.mostly_repairs):
+            result = f"without the morphological tags of {text}, the model gets it right"
+            return Cause(MORPHOLOGY, f"The analysis is the cause: {result}.", tags.repairs[0])
+        if words.repairs:
+            erased = (_quoted(_erased_word(self.answer.sentence, s)) for s, _ in words.repairs)
+            result = f"without {' or '.join([*dict.fromkeys(erased)][:3])}, the model gets it right"
+            return Cause(WORD, f"One word is the cause: {result}.", words.repairs[0])
+        if not names.tried:
+            return Cause(NO_CAUSE, "No cause found: no edit that was tried repairs it.")
+        return self._name_or_context(names, contexts)
 
-def _recasings(tagged: TaggedCorpus, controls: Controls, answer: Mention) -> list[list[Edit]]:
-    """The edits that give a region, and a sentence that is all in capitals, their usual case."""
-    sentence, (positions, label) = answer
-    wanted = controls.usual_casing(label) if label and tagged.finds_names else LOWER
-    unusual = [at for at in positions if casing_of(sentence.words[at]) not in (wanted, None)]
-    if wanted == TITLE and any(casing_of(word) == TITLE for word in answer.words):
-        # In "US Department of State", the acronym and the "of" are as they should be.
-        ends = (positions[0], positions[-1])
-        lower = (at for at in unusual if at in ends and sentence.words[at].islower())
-        # So is the "s" of "McDonald 's".
-        unusual = [at for at in lower if len(sentence.words[at]) > 1]
-    own = Recase(wanted, tagged.language).at(sentence, unusual)
-    around = [at for at in range(len(sentence.words)) if at not in positions]
-    if around and sentence.text.isupper():
-        return [own, own + Recase(LOWER, tagged.language).at(sentence, around)]
-    if wanted == TITLE and len(positions) == 1 and answer.text.islower():
-        # It may be an acronym.
-        return [own, Recase(UPPER, tagged.language).at(sentence, positions)]
-    return [own]
+    def _name_or_context(self, names: _Repairs, contexts: _Repairs) -> Cause:
+        subject, others, right = ("wording", "words", "left untagged")
+        if self._is_name:
+            subject, others, right = ("name", "names", "tagged right")
+            # Its real mentions say more about a name than sentences that it was put into.
+            found, total = self._controls.record_elsewhere(self.answer)
+            if len(found) > 1 and 2 * len(found) > total and not contexts.mostly_repairs:
+                contexts = _Repairs(found, total)
+        result = (
+            f"{names} other {others} are {right} here, "
+            f"and {_quoted(self.answer.text)} is {right} in {contexts} other sentences."
+        )
+        if names.mostly_repairs and contexts.mostly_repairs:
+            opening = f"This {subject} in this sentence is the cause"
+            clarity = min(names.share, contexts.share)
+            return Cause(COMBINATION, f"{opening}: {result}", names.repairs[0], clarity)
+        is_settled, lead = self._has_tried_surer_swaps, names.share - contexts.share
+        if self._is_name and self.results[CASING].tried:
+            # The other names differ from this one in their case too, so it makes a poor example.
+            lead /= 2
+        if names.mostly_repairs or (is_settled and names.outdoes(contexts)):
+            return Cause(NAME, f"The {subject} is the cause: {result}", names.repairs[0], lead)
+        if contexts.mostly_repairs or (is_settled and contexts.outdoes(names)):
+            return Cause(CONTEXT, f"The context is the cause: {result}", contexts.repairs[0], -lead)
+        return Cause(NO_CAUSE, f"No cause found: {result}")
 
+    def _gold_label(self) -> Cause | None:
+        """A spurious entity is no fault of the name, if the corpus labels that name elsewhere."""
+        label = self._error.region_to_explain.label
+        labelled, total = self._controls.labels_elsewhere(self.answer, label)
+        if labelled < 2 or 2 * labelled <= total:
+            return None
+        result = f"{_quoted(self.answer.text)} as {label} in {labelled} of its {total} other places"
+        return Cause(GOLD_LABEL, f"The gold labels may have missed it: they mark {result}.")
 
-def _conclude(tagged: TaggedCorpus, case: _Inquiry, controls: Controls) -> Cause:
-    answer, outcomes = case.answer, case.outcomes
-    casing, tags, words, names, contexts = (
-        outcomes[name] for name in (CASING, MORPHOLOGY, WORD, NAME, CONTEXT)
-    )
-    is_name, text = answer.region.label is not None, _quoted(answer.text)
-    if casing.repairs and (is_name or _is_tagged_for_its_capital(answer, outcomes, controls)):
-        repair = casing.repairs[0]
-        result = f"written {_quoted(repair.text)}, the model gets it right"
-        return Cause(CASING, f"Letter case is the cause: {result}.", repair)
-    if tags.repairs and (is_name or not contexts.mostly_repairs or names.mostly_repairs):
-        result = f"without the morphological tags of {text}, the model gets it right"
-        return Cause(MORPHOLOGY, f"The analysis is the cause: {result}.", tags.repairs[0])
-    if words.repairs:
-        erased = [_quoted(_erased_word(answer.sentence, one.sentence)) for one in words.repairs]
-        result = f"without {' or '.join(list(dict.fromkeys(erased))[:3])}, the model gets it right"
-        return Cause(WORD, f"One word is the cause: {result}.", words.repairs[0])
-    if not names.tried and tagged.finds_names:
-        result = "the corpus has nothing comparable that the model gets right, so no swap was tried"
-        return Cause(NO_CAUSE, f"No cause found: {result}.")
-    if not names.tried:
-        return Cause(NO_CAUSE, "No cause found: no edit that was tried repairs it.")
+    def _is_tagged_for_its_capital(self) -> bool:
+        """Lower case also removes a real name that the gold labels miss, so that is not enough."""
+        if self.results[CONTEXT].mostly_repairs:
+            return False
+        return self._controls.is_usually_lower(self.answer) or self._controls.tags_any_capital
 
-    subject = "name" if is_name else "wording"
-    others, right = ("names", "tagged right") if is_name else ("words", "left untagged")
-    result = (
-        f"{names} other {others} are {right} here, "
-        f"and {text} is {right} in {contexts} other sentences."
-    )
-    if names.mostly_repairs and contexts.mostly_repairs:
-        opening = f"This {subject} in this sentence is the cause"
-        clarity = min(names.share, contexts.share)
-        return Cause(COMBINATION, f"{opening}: {result}", names.repairs[0], clarity)
-    is_settled, lead = names.tried > tagged.thresholds.swaps, names.share - contexts.share
-    if is_name and casing.tried:
-        # The other names differ from this one in their case too, so it makes a poor example.
-        lead /= 2
-    if names.mostly_repairs or (is_settled and names.outdoes(contexts)):
-        return Cause(NAME, f"The {subject} is the cause: {result}", names.repairs[0], lead)
-    if contexts.mostly_repairs or (is_settled and contexts.outdoes(names)):
-        return Cause(CONTEXT, f"The context is the cause: {result}", contexts.repairs[0], -lead)
-    return Cause(NO_CAUSE, f"No cause found: only {result}")
+    def _trials(self, *edits: Sequence[Edit]) -> list[Trial]:
+        return [Trial(self.answer, own) for own in edits if own]
 
+    def _swaps(self, names: Sequence[Mention], hosts: Sequence[Mention]) -> _Plan:
+        here = self._trials(*(SwapName(name).edits(self.answer) for name in names))
+        return {
+            NAME: here,
+            CONTEXT: [Trial(one, SwapName(self.answer).edits(one)) for one in hosts],
+        }
 
-def _is_tagged_for_its_capital(
-    answer: Mention, outcomes: Mapping[str, _Repairs], controls: Controls
-) -> bool:
-    """Lower case removes nearly any spurious entity, so that alone says little about its cause."""
-    if outcomes[CONTEXT].mostly_repairs or outcomes[_MADE_UP].repairs:
-        return False
-    own = casing_of(answer.words[0])
-    alike = [one for one in outcomes[NAME].repairs if casing_of(one.words[0]) == own]
-    return controls.is_usually_lower(answer) or 2 * len(alike) <= outcomes[NAME].tried
+    def _recasings(self) -> list[list[Edit]]:
+        """The edits that give the region, and a sentence all in capitals, their usual case."""
+        sentence, (positions, label) = self.answer
+        language, is_entity = self._tagged.language, label and self._tagged.finds_names
+        wanted = self._controls.usual_casing(str(label)) if is_entity else LOWER
+        unusual = [at for at in positions if casing_of(sentence.words[at]) not in (wanted, None)]
+        if wanted == TITLE and any(casing_of(word) == TITLE for word in self.answer.words):
+            # In "US Department of State", the acronym and the "of" are as they should be.
+            ends = (positions[0], positions[-1])
+            lower = (at for at in unusual if at in ends and sentence.words[at].islower())
+            # So is the "s" of "McDonald 's".
+            unusual = [at for at in lower if len(sentence.words[at]) > 1]
+        own = Recase(wanted, language).at(sentence, unusual)
+        around = [at for at in range(len(sentence.words)) if at not in positions]
+        if around and sentence.text.isupper():
+            return [own, own + Recase(LOWER, language).at(sentence, around)]
+        if wanted == TITLE and len(positions) == 1 and self.answer.text.islower():
+            return [own, Recase(UPPER, language).edits(self.answer)]  # It may be an acronym.
+        return [own]
 
 
 def _erased_word(whole: Sentence, shorter: Sentence) -> str:

@@ -11,6 +11,8 @@ from lit_exseqreg.core.spans import OUTSIDE
 from lit_exseqreg.diagnosis.cue_kinds import Cue, Host, free_gaps
 from lit_exseqreg.diagnosis.sites import Site
 
+_SHORT_SHARE = 1 / 3
+
 
 class _Kind(NamedTuple):
     label: str
@@ -35,11 +37,11 @@ class HostPool:
         rng = np.random.default_rng(seed)
         right = [site for site in sites if site.gold in (None, site.label)]
         fillers = sorted({word for site in right for word in site.context if word.isalpha()})
-        typical = np.median([len(site.folded) for site in right] or [0])
+        short = np.quantile([len(site.folded) for site in right] or [0], _SHORT_SHARE)
         shuffled = [right[at] for at in rng.permutation(len(right))]
         repeats: Counter[tuple[str, str]] = Counter()
         order = {}
-        for site in sorted(shuffled, key=lambda site: len(site.folded) > typical):
+        for site in sorted(shuffled, key=lambda site: len(site.folded) > short):
             order[site] = site in avoided, repeats[site.label, site.name]
             repeats[site.label, site.name] += 1
         self._pools: dict[_Kind, list[Host]] = defaultdict(list)
@@ -52,16 +54,22 @@ class HostPool:
             self._pools[_Kind.of(site.label, site)].append(host)
 
     def draw(
-        self, cue: Cue, label: str, like: Sequence[tuple[str, Site]], count: int
+        self,
+        cue: Cue,
+        label: str,
+        like: Sequence[tuple[str, Site]],
+        count: int,
+        used_rows: Container[int] = (),
     ) -> list[Host]:
         """Up to `count` sites that lack the cue, and have some other label than `label`.
 
         Args:
             like: Sites where the cue may have done harm, each after the label that it should have.
                 Every second host is of their kind, and the rest are entities of any other type.
+            used_rows: Sentences to leave out.
         """
         usable: dict[_Kind, Iterator[Host]] = {
-            kind: (host for host in pool if cue.fits(host.site))
+            kind: (host for host in pool if host.site.row not in used_rows and cue.fits(host.site))
             for kind, pool in sorted(self._pools.items())
             if kind.label != label
         }

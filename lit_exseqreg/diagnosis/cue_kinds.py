@@ -51,9 +51,10 @@ class Cue(ABC):
     def controls(self) -> list["Cue"]:
         """Like edits without the cue, or with a part of it. It must do more than each of them.
 
-        The first holds nothing of the cue. With none, it is compared with the unchanged sentence.
+        The first holds nothing of the cue. By default it is any word put anywhere, since an edit
+        of any kind changes some of an unsure model's answers.
         """
-        return []
+        return [ContextWords(("",))]
 
     def parts(self) -> list["Cue"]:
         """The simpler cues that it is made of."""

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy import stats
+import scipy
 
 from lit_exseqreg.core.spans import OUTSIDE
 from lit_exseqreg.diagnosis.cue_candidates import Candidate, SiteIndex
@@ -18,10 +18,10 @@ from lit_exseqreg.diagnosis.sites import Site, labels_in
 from lit_exseqreg.diagnosis.tagged import Outcome, TaggedCorpus, Trial
 from lit_exseqreg.diagnosis.thresholds import THRESHOLDS
 
-HARMFUL, SUSPECT, REAL_CUE = "harmful", "suspect", "real cue"
+HARMFUL, SUSPECT, REAL_CUE, NOT_JUDGED = "harmful", "suspect", "real cue", "not judged"
 GOLD_LABELS, OTHER_MENTIONS, REST_OF_TEXT = "gold labels", "other mentions", "rest of the text"
 
-_REMOVALS = 48
+_REMOVALS = 24
 _FEWEST_CONTRADICTED, _LEAST_CONTRADICTED = 3, 0.25
 _ENOUGH_KNOWN_NAMES = 8
 _OVERRULING_EFFECT, _LEAST_BASE_RATE, _MOST_AGREEMENT = 0.7, 0.05, 0.4
@@ -117,6 +117,8 @@ def judge(case: Suspect, tagged: TaggedCorpus, effect: float) -> Judgement | Non
     if _names(wrong) > THRESHOLDS.tolerated_errors * _names(decided):
         is_enough = _names(wrong) >= THRESHOLDS.fewest_harmed
         return Judgement(SUSPECT, GOLD_LABELS, total, harm, contested) if is_enough else None
+    if all(site.gold is None for site in case.sites):
+        return Judgement(NOT_JUDGED, "", total, 0, [])
     errors = [(str(one.site.gold), one) for one in wrong]
     return Judgement(REAL_CUE, "", total, _mentions(wrong), errors)
 
@@ -152,7 +154,7 @@ def _is_more_than_tolerated(wrong: Sequence[Removal], right: Sequence[Removal]) 
     observed = len({one.site.name for one in (*wrong, *right)})
     errors = round(observed * _names(wrong) / (_names(wrong) + _names(right)))
     return (
-        stats.binom.sf(errors - 1, observed, THRESHOLDS.tolerated_errors)
+        scipy.stats.binom.sf(errors - 1, observed, THRESHOLDS.tolerated_errors)
         < THRESHOLDS.harm_significance
     )
 
@@ -160,12 +162,12 @@ def _is_more_than_tolerated(wrong: Sequence[Removal], right: Sequence[Removal]) 
 def _is_unrelated(removals: Sequence[Removal], base_rate: float) -> bool:
     """Whether, without the cue, the label is hardly commoner than it is for any other entity.
 
-    Without a real cue the model still leans to its label, because the rest of the text agrees. A
-    label that never comes without the cue has no rest to agree with.
+    When a real cue is removed, the model still leans to its label, because the rest of the text
+    agrees. If the label only ever occurs with the cue, there is nothing to compare it with.
     """
     if not removals or base_rate < _LEAST_BASE_RATE:
         return False
     observed = len({one.site.name for one in removals})
     kept = observed * _names([one for one in removals if not one.is_decided]) / _names(removals)
-    at_most = stats.beta.ppf(0.9, kept + 1, max(observed - kept, 0) + 1)
+    at_most = scipy.stats.beta.ppf(0.9, kept + 1, max(observed - kept, 0) + 1)
     return at_most < base_rate + _MOST_AGREEMENT * (1 - base_rate)

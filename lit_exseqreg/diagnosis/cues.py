@@ -1,8 +1,8 @@
 """Finding a model's shortcuts without being told what to look for.
 
 1. Counting proposes cues that go with a predicted label, or with its errors.
-2. Each is put into sentences that lack it. It is confirmed if it brings the label about, and a
-   control edit does not.
+2. Each is put into a few sentences that lack it, and those that change an answer are tested on
+   other sentences. A cue is confirmed if it brings the label about, and a control edit does not.
 3. A confirmed cue is taken out of the sentences that have it, which shows where it decided the
    answer. The corpus then says whether those answers are wrong.
 
@@ -15,13 +15,20 @@ from itertools import compress, islice
 from typing import ClassVar
 
 import numpy as np
-from scipy import stats
+import scipy
 
 from lit_exseqreg.core.spans import OUTSIDE
 from lit_exseqreg.diagnosis.cue_candidates import SiteIndex
 from lit_exseqreg.diagnosis.cue_hosts import HostPool
 from lit_exseqreg.diagnosis.cue_kinds import Casing, Cue, Host
-from lit_exseqreg.diagnosis.cue_verdicts import HARMFUL, REAL_CUE, Removal, Suspect, judge
+from lit_exseqreg.diagnosis.cue_verdicts import (
+    HARMFUL,
+    NOT_JUDGED,
+    SUSPECT,
+    Removal,
+    Suspect,
+    judge,
+)
 from lit_exseqreg.diagnosis.findings import Example
 from lit_exseqreg.diagnosis.sites import Site, find_sites, labels_in
 from lit_exseqreg.diagnosis.tagged import Outcome, TaggedCorpus, Trial
@@ -40,12 +47,13 @@ class LearnedCue:
 
     Attributes:
         feature, kind, place: The cue, such as `in`, `word`, `just before`.
-        verdict: `harmful`, `suspect` or `real cue`.
+        verdict: `harmful`, `suspect`, `real cue` or, where no gold label can clear it,
+            `not judged`.
         evidence: What speaks against the cue: `gold labels`, `other mentions` of the same names,
             or the `rest of the text`. Empty for a real cue.
         regions: How many regions of the corpus have the cue and get the label.
         decided: About how many of those lose the label when the cue is taken out.
-        harm: About how many of those the evidence gives another label.
+        harm: About how many of those the evidence gives another label. `None` if not judged.
         effect: The share of the `trials` in which planting the cue brought the label about
             where a control edit did not. Its 95% interval is from `low` to `high`.
         harmed: The sites that the evidence gives another label, each after that label.
@@ -65,7 +73,7 @@ class LearnedCue:
     evidence: str
     regions: int
     decided: int
-    harm: int
+    harm: int | None
     effect: float
     low: float
     high: float
@@ -78,11 +86,13 @@ class LearnedCue:
 
     @property
     def is_harmful(self) -> bool:
-        return self.verdict != REAL_CUE
+        return self.verdict in (HARMFUL, SUSPECT)
 
     def is_serious(self, regions: int) -> bool:
         """Whether it is surely harmful, or a suspect that harms many `regions` or most trials."""
-        is_costly = self.harm >= max(THRESHOLDS.serious_share * regions, THRESHOLDS.fewest_harmed)
+        is_costly = (self.harm or 0) >= max(
+            THRESHOLDS.serious_share * regions, THRESHOLDS.fewest_harmed
+        )
         is_large = is_costly or self.effect >= THRESHOLDS.serious_effect
         return self.verdict == HARMFUL or (self.is_harmful and is_large)
 
@@ -108,10 +118,9 @@ def find_shortcuts(tagged: TaggedCorpus) -> list[LearnedCue]:
     pool = HostPool(index.sites, tagged.seed, avoided=index.ruled_sites(leading))
     found: list[LearnedCue] = []
     cases = (Suspect.of(candidate, index) for candidate in leading)
-    for case in _screened(cases, pool, tagged, start + THRESHOLDS.screening_share * budget)[
-        : THRESHOLDS.tested_cues
-    ]:
-        found += filter(None, [_tested(case, pool, tagged, scale)])
+    screened = _screened(cases, pool, tagged, start + THRESHOLDS.screening_share * budget)
+    for case, hosts in screened[: THRESHOLDS.tested_cues]:
+        found += filter(None, [_tested(case, pool, hosts, tagged, scale)])
         if ledger.words >= start + budget:
             break
     # That a word is no entity needs no explaining, unless it is one.
@@ -120,44 +129,54 @@ def find_shortcuts(tagged: TaggedCorpus) -> list[LearnedCue]:
 
 def _screened(
     candidates: Iterator[Suspect], pool: HostPool, tagged: TaggedCorpus, until: float
-) -> list[Suspect]:
-    """The candidates that change some answer, those that may do most harm first.
+) -> list[tuple[Suspect, list[Host]]]:
+    """The candidates that change some answer, with their hosts. The most harmful may come first.
 
     Args:
         until: It stops when the runner has been asked about this many words.
     """
-    promise: list[tuple[float, Suspect]] = []
+    promising: list[tuple[float, Suspect, list[Host]]] = []
     while tagged.runner.ledger.words < until and (
         cases := [*islice(candidates, _SCREENED_AT_ONCE)]
     ):
-        hosts = THRESHOLDS.screening_hosts
-        plans = [(one.cue, pool.draw(one.cue, one.label, one.contested, hosts)) for one in cases]
-        for case, outcomes in zip(cases, _planted(tagged, plans), strict=True):
+        count = THRESHOLDS.screening_hosts
+        plans = [(one.cue, pool.draw(one.cue, one.label, one.contested, count)) for one in cases]
+        for case, (_, hosts), outcomes in zip(cases, plans, _planted(tagged, plans), strict=True):
             if flips := int(_gives(case.label, outcomes).sum()):
                 at_stake = len(case.contested) + len(case.sites) / 4
-                promise.append((flips**2 * at_stake, case))
-    return [case for _, case in sorted(promise, key=lambda one: -one[0])]
+                promising.append((flips**2 * at_stake, case, hosts))
+    return [(case, hosts) for _, case, hosts in sorted(promising, key=lambda one: -one[0])]
 
 
-def _tested(case: Suspect, pool: HostPool, tagged: TaggedCorpus, scale: float) -> LearnedCue | None:
-    """The shortcut, if planting the cue does more than its controls and it can be judged.
+def _tested(
+    case: Suspect, pool: HostPool, screening: Sequence[Host], tagged: TaggedCorpus, scale: float
+) -> LearnedCue | None:
+    """The cue, if planting it does more than its controls and it can be judged.
 
     Args:
+        screening: The hosts that chose it. Its luck there must not count towards confirming it.
         scale: How many sites of the corpus each counted one stands for.
     """
-    cue, label = case.cue, case.label
-    hosts = pool.draw(cue, label, case.contested, THRESHOLDS.testing_hosts)
-    [planted] = _planted(tagged, [(cue, hosts)])
-    flips = _gives(label, planted)
-    if flips.sum() <= THRESHOLDS.least_cue_effect * len(hosts):
-        return None
-    outcomes = _planted(tagged, [(control, hosts) for control in cue.controls()])
-    controls = [_gives(label, of_control) for of_control in outcomes] or [np.zeros_like(flips)]
-    if not all(_exceeds(flips, control) for control in controls):
+    cue, label, most = case.cue, case.label, THRESHOLDS.testing_hosts
+    fresh = pool.draw(cue, label, case.contested, most, {host.site.row for host in screening})
+    for hosts in (fresh[: most // 2], fresh):
+        [planted] = _planted(tagged, [(cue, hosts)])
+        flips = _gives(label, planted)
+        if flips.sum() <= THRESHOLDS.least_cue_effect * len(hosts):
+            return None
+        outcomes = _planted(tagged, [(control, hosts) for control in cue.controls()])
+        controls = [_gives(label, of_control) for of_control in outcomes]
+        leads = [_lead(flips, control) for control in controls]
+        if min(lead for lead, _ in leads) < THRESHOLDS.least_cue_effect:
+            return None
+        # Each cue is looked at twice.
+        if max(p for _, p in leads) < THRESHOLDS.cue_significance / (2 * THRESHOLDS.tested_cues):
+            break
+    else:
         return None
     # Where the control edit gives the label too, the cue has nothing left to show.
     shown = flips[~controls[0]]
-    interval = stats.binomtest(int(shown.sum()), len(shown)).proportion_ci(method="wilson")
+    interval = scipy.stats.binomtest(int(shown.sum()), len(shown)).proportion_ci(method="wilson")
     if (judgement := judge(case, tagged, shown.mean())) is None:
         return None
     changed = compress(zip(hosts, planted, strict=True), flips & ~controls[0])
@@ -171,7 +190,7 @@ def _tested(case: Suspect, pool: HostPool, tagged: TaggedCorpus, scale: float) -
         evidence=judgement.evidence,
         regions=round(scale * len(case.sites)),
         decided=round(scale * judgement.decided),
-        harm=round(scale * judgement.harm),
+        harm=None if judgement.verdict == NOT_JUDGED else round(scale * judgement.harm),
         effect=float(shown.mean()),
         low=float(interval.low),
         high=float(interval.high),
@@ -180,7 +199,7 @@ def _tested(case: Suspect, pool: HostPool, tagged: TaggedCorpus, scale: float) -
         cue=cue,
         sites=case.sites,
         harmed=[(rival, one.site) for rival, one in judgement.harmed],
-        hosts=hosts,
+        hosts=[*screening, *hosts],
     )
 
 
@@ -230,18 +249,17 @@ def _without_repeats(shortcuts: Sequence[LearnedCue]) -> list[LearnedCue]:
     kept: list[LearnedCue] = []
 
     def strength(one: LearnedCue) -> tuple[bool, float]:
-        return one.is_harmful, one.effect * (one.harm if one.is_harmful else one.regions)
+        return one.is_harmful, one.effect * ((one.harm or 0) if one.is_harmful else one.regions)
 
     for one in sorted(shortcuts, key=strength, reverse=True):
         own = {site for _, site in one.harmed} if one.is_harmful else set(one.sites)
         covered = {site for other in kept if other.label == one.label for site in other.sites}
         if 2 * len(own & covered) <= len(own):
             kept.append(one)
-    return sorted(kept, key=lambda one: (-one.is_harmful * one.harm, -one.decided))
+    return sorted(kept, key=lambda one: (-one.is_harmful * (one.harm or 0), -one.decided))
 
 
-def _exceeds(flips: np.ndarray, control: np.ndarray) -> bool:
-    """By a sign test on the hosts where only one of the two edits changed the answer."""
+def _lead(flips: np.ndarray, control: np.ndarray) -> tuple[float, float]:
+    """By what share of the hosts a cue outdoes a control, and a sign test's p-value for that."""
     wins, losses = int((flips & ~control).sum()), int((control & ~flips).sum())
-    is_large = wins - losses >= THRESHOLDS.least_cue_effect * len(flips)
-    return is_large and stats.binom.sf(wins - 1, wins + losses, 0.5) < THRESHOLDS.cue_significance
+    return (wins - losses) / len(flips), scipy.special.bdtr(losses, wins + losses, 0.5)

@@ -23,10 +23,12 @@ _SHOWN = 3
 def margins(tagged: TaggedCorpus) -> dict[Error, float]:
     """The log of how many times likelier the model finds its prediction than the gold answer.
 
-    It is measured for as many errors as the budget allows.
+    It takes one run of each sentence that has errors, and of its window in a longer record.
     """
-    words = tagged.words_for(tagged.thresholds.margin_budget)
-    errors = tagged.affordable(tagged.errors, lambda error: error.row, int, words)
+    rows = list(dict.fromkeys(error.row for error in tagged.errors))
+    words = max(sum(len(one.words) for one in tagged.sentences), tagged.words_for(1))
+    kept = set(tagged.affordable(rows, int, int, 2 * words))
+    errors = [error for error in tagged.errors if error.row in kept]
     found = _margins(tagged, errors, [()] * len(errors), "margins")
     return {error: float(rows[0]) for error, rows in zip(errors, found, strict=True)}
 
@@ -39,8 +41,12 @@ def favouring_features(
     Each word in or near the error is removed in turn, and each of its morphological tags.
 
     Returns:
-        For each error, up to three features whose removal lowers its margin most, and by how much.
+        For as many of the errors as the budget allows, up to three features whose removal lowers
+        the margin most, and by how much.
     """
+    words = tagged.words_for(tagged.thresholds.favouring_budget)
+    runs = 2 * _CONTEXT_WORDS + 2
+    errors = tagged.affordable(errors, lambda error: error.row, lambda length: runs * length, words)
     groups = [[_words(tagged, error) for error in errors]]
     if tagged.reads_morphology:
         # Apart from the words, since our tagger has a fast path for tags alone.

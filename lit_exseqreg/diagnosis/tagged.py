@@ -257,9 +257,9 @@ def tag_corpus(
     Raises:
         InputError: If the model and the corpus have no type in common.
     """
-    [tagged] = tag_together([model], corpus, [match], seed=seed, progress=progress)
+    [tagged] = tag_together([model], corpus, [match], seed=seed, budget=budget, progress=progress)
     tagged.types.check()
-    return replace(tagged, budget=budget)
+    return tagged
 
 
 def tag_together(
@@ -268,6 +268,7 @@ def tag_together(
     matches: Sequence[MatchOption],
     *,
     seed: int = 0,
+    budget: float = 1,
     progress: bool = True,
 ) -> list[TaggedCorpus]:
     """As `tag_corpus`, for several models. A row is the same sentence for all of them."""
@@ -280,6 +281,7 @@ def tag_together(
             runner=runner,
             windows=Windows(runner, places, matching.answered),
             seed=seed,
+            budget=budget,
         )
         for runner, (matching, places) in zip(runners, matched, strict=True)
     ]

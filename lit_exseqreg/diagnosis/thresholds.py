@@ -12,18 +12,19 @@ class Thresholds:
     for a model that `is_fast`.
     """
 
-    # A small corpus still needs enough trials, and a large one no more than a middling one.
-    unit_words: tuple[int, int] = (10_000, 40_000)
-    cause_budget: tuple[float, float] = (4, 25)
-    # Enough for a few hundred errors, so that a small corpus has all of them examined.
-    fewest_cause_words: int = 100_000
+    # A small corpus still needs enough trials, and a large one no more than a middling one. The
+    # budgets add up to under four units, so that a report takes about five passes of tagging.
+    unit_words: tuple[int, int] = (25_000, 40_000)
+    cause_budget: tuple[float, float] = (1, 3)
+    favouring_budget: tuple[float, float] = (0.2, 1)
     # Each of up to five probes gets this.
-    probe_budget: float = 0.6
-    margin_budget: tuple[float, float] = (2, 50)
-    cue_budget: float = 4
+    probe_budget: float = 0.13
+    cue_budget: float = 1.4
     # The part of `cue_budget` that goes to choosing which cues to test.
     screening_share: float = 0.35
-    ranking_budget: tuple[float, float] = (2, 250)
+    ranking_budget: tuple[float, float] = (0.4, 100)
+    # `diff` multiplies all of these, as a gate should miss little.
+    diff_budget: float = 3
 
     # Other names, and other sentences, tried for each error. Odd, so that there is a majority.
     swaps: int = 5
@@ -35,12 +36,14 @@ class Thresholds:
     fewest_cue_names: int = 4
     # A few sentences weed out the cues that do nothing, and the rest are tested on many.
     screened_cues: int = 160
-    screening_hosts: int = 10
+    screening_hosts: int = 6
     tested_cues: int = 48
+    # Half of these are tried first, and the rest only if the result is still open.
     testing_hosts: int = 48
     # Planting a cue must change this share of answers more than a control edit does.
     least_cue_effect: float = 0.15
-    cue_significance: float = 0.01
+    # The chance of confirming any false cue. It is divided among all the tests.
+    cue_significance: float = 0.05
     # Even a real cue is wrong in some of the answers that it decides, as those are the hard ones.
     tolerated_errors: float = 0.35
     harm_significance: float = 0.05

@@ -57,6 +57,7 @@ def explain_batches(
         done, found_any = done + len(batch), found_any or bool(explanations)
         yield done, explanations
     if not skip:
+        runner.refuse_total_failure()
         finder.check_types()
     if not found_any and selection.span is not None:
         raise InputError(f"the text does not contain {selection.span!r}")

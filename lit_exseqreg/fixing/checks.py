@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import chain
 
 import numpy as np
 import scipy
@@ -109,14 +108,10 @@ def _fresh_hosts(shortcut: LearnedCue, own: TaggedCorpus, other: TaggedCorpus) -
 def _followed(shortcut: LearnedCue, hosts: Sequence[Host], tagged: TaggedCorpus) -> np.ndarray:
     """[hosts, 2]: whether the cue gave its label where a control edit did not, and the latter."""
     hosts = [h._replace(site=replace(h.site, sentence=tagged.sentences[h.site.row])) for h in hosts]
-    controls = shortcut.cue.controls()
-    trials = (
-        (
-            Trial(host.site.mention, shortcut.cue.plant(host)),
-            Trial(host.site.mention, controls[0].plant(host) if controls else ()),
-        )
-        for host in hosts
-    )
-    outcomes = tagged.run(list(chain.from_iterable(trials)), "shortcuts")
+    cue, control_cue = shortcut.cue, shortcut.cue.controls()[0]
+    trials = [
+        Trial(host.site.mention, one.plant(host)) for host in hosts for one in (cue, control_cue)
+    ]
+    outcomes = tagged.run(trials, "shortcuts")
     planted, control = np.reshape([shortcut.label in labels_in(o) for o in outcomes], (-1, 2)).T
     return np.column_stack([planted & ~control, ~control])

@@ -201,7 +201,14 @@ def diff(
     texts = texts_of(documents)
     if all(text.entities is None for text in texts):
         raise InputError("the data has no gold labels to tell a fix from a break")
-    tagged = tag_together(models, documents, (old_match, new_match), seed=seed, progress=progress)
+    tagged = tag_together(
+        models,
+        documents,
+        (old_match, new_match),
+        seed=seed,
+        budget=THRESHOLDS.diff_budget,
+        progress=progress,
+    )
     tagged[0].types.check()
     lost = [name for name in tagged[0].types.shared if name not in tagged[1].types.shared]
     before, after = _with_types_of(*tagged), _with_types_of(*tagged[::-1])

@@ -27,8 +27,8 @@ _logger = logging.getLogger(__name__)
 
 # By `Model.is_fast`. A slow model's batches are small, so that a stopped run loses little.
 _BATCH_WORDS = {True: 40_000, False: 4_000}
-# A run ends once more texts than both of these have failed.
-_TOLERATED_FAILURES, _TOLERATED_SHARE = 3, 0.02
+# A run ends once more texts than the first two of these have failed, or than the third in a row.
+_TOLERATED_FAILURES, _TOLERATED_SHARE, _TOLERATED_IN_A_ROW = 3, 0.02, 10
 # One text in twenty is asked about twice, within these limits.
 _FEWEST_REPEATED, _MOST_REPEATED = 4, 16
 _SHORT_TEXT, _REPEATED_WORDS = 5, 60
@@ -70,6 +70,7 @@ class Ledger:
     failures: dict[str, str] = field(default_factory=dict)
     has_forgotten: bool = False
     error: Exception | None = None
+    failed_in_a_row: int = 0
     has_succeeded: bool = False
     is_checked: bool = False
     seen: set[int] = field(default_factory=set, repr=False)
@@ -182,7 +183,8 @@ class Runner:
             run: Gives a result for each item of a batch, by calling this runner's methods.
             sentence: The text of an item, if the items are not sentences.
             runs: About how many edited copies of its text an item has the model read.
-            task: Names the progress bar. Without it, none is drawn.
+            task: Names the progress bar. Without it, none is drawn, and the items are taken to be
+                one part of a longer run.
 
         Raises:
             InputError: If many texts have failed. If all have, the model's own error is raised.
@@ -193,14 +195,23 @@ class Runner:
 
         self.ledger.texts += len(items)
         results: list[Result | None] = []
+        failed = len(self.ledger.failures)
         shown, total = bool(self.progress and task), sum(map(words, items))
         with progress_bar(None, "words", shown, total=total, desc=task) as bar:
             for batch in batches(items, words, _BATCH_WORDS[self.model.is_fast]):
                 results += self._without_failures(batch, run, sentence)
                 bar.update(sum(map(words, batch)))
-        if items and self.ledger.error and not self.ledger.has_succeeded:
-            raise self.ledger.error
+        if task:
+            self.refuse_total_failure()
+        for text in islice(self.ledger.failures, failed, None) if self.ledger.has_succeeded else ():
+            reason = self.ledger.failures[text]
+            _logger.warning("The model failed on %.80r, which is left out: %.200s", text, reason)
         return results
+
+    def refuse_total_failure(self) -> None:
+        """Raises the model's own error, if it has failed on every text so far."""
+        if self.ledger.error and not self.ledger.has_succeeded:
+            raise self.ledger.error
 
     def check_repeatability(self, texts: Sequence[Sentence]) -> None:
         """Asks about a few texts in a batch and then alone, and sets `Model.noise`.
@@ -218,7 +229,7 @@ class Runner:
             model.runs_alone, model.noise = earlier[0], Noise(*earlier[1])
             return
         if earlier:
-            _logger.warning("The model has changed, so its stored answers are not used.")
+            _logger.warning("The model may have changed, so its stored answers are not used.")
             self.store.clear()
             ledger.has_forgotten = True
         first, second = self._ask(sample, self.store), self._ask_alone(sample)
@@ -306,6 +317,7 @@ class Runner:
                 return [None]
         else:
             self.ledger.has_succeeded |= bool(sentence)
+            self.ledger.failed_in_a_row = 0
             return results
         halves = batch[: len(batch) // 2], batch[len(batch) // 2 :]
         return [one for half in halves for one in self._without_failures(half, run, sentence)]
@@ -314,15 +326,15 @@ class Runner:
         ledger = self.ledger
         reason = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
         ledger.failures[text] = reason
-        if len(ledger.failures) > max(_TOLERATED_FAILURES, _TOLERATED_SHARE * ledger.texts):
+        ledger.failed_in_a_row += 1
+        tolerated = max(_TOLERATED_FAILURES, _TOLERATED_SHARE * ledger.texts)
+        if len(ledger.failures) > tolerated or ledger.failed_in_a_row > _TOLERATED_IN_A_ROW:
             if not ledger.has_succeeded:
                 raise error
             raise InputError(
                 f"the model failed on {len(ledger.failures):,} texts, which is too many to go on. "
                 f"The last was {text!r:.80}: {reason}"
             ) from error
-        if ledger.has_succeeded or ledger.texts > 1:
-            _logger.warning("The model failed on %.80r, which is left out: %.200s", text, reason)
 
     @contextmanager
     def _calling(self, queries: int = 0, store: AnswerStore | None = None) -> Iterator[None]:

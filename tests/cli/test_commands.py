@@ -98,7 +98,7 @@ def test_evaluate_reproduces_the_original_taggers_scores(run, split, f1):
         ("explain --model turkish --text a --out a.txt", ".jsonl"),
         ("explain --model turkish --text a --positions x", "--positions: 'x'"),
         ("explain --model turkish --data missing.conll", "missing.conll"),
-        ("evaluate --data samples:turkish --predictions samples:english", "60 sentences"),
+        ("evaluate --data samples:turkish --predictions samples:english", "60 texts"),
         ("evaluate --model turkish --data samples:turkish --types PER", "PERSON=PER"),
         ("shortcuts --data samples:turkish --features tags --out x", "no analyses"),
         ("demo --run missing", "no finished run"),

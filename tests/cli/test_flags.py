@@ -45,7 +45,7 @@ MODES = [
 SLOW = {
     "demo": ["lit.serve", "lit.serve_run"],
     "explain": ["cli.explain.explain_batches"],
-    "evaluate": ["api.evaluate", "cli.evaluate.score_predictions"],
+    "evaluate": ["api.evaluate", "cli.evaluate.match_predictions"],
     "report": ["report.build_report"],
     "compare": ["faithfulness.compare"],
     "diff": ["fixing.diff"],
@@ -57,6 +57,7 @@ SLOW = {
 VALUES = {
     "model": "py:tests.cli.test_flags:OTHER",
     "types": "PER=O",
+    **dict.fromkeys(("match", "old_match", "new_match"), "off"),
     "name_types": "PER=O",
     "encoding": "cp1254",
     "expected": "expected.csv",

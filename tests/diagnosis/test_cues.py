@@ -103,7 +103,7 @@ def test_a_tag():
             ]
 
         def probabilities(self, queries):
-            raise AssertionError("only labels are needed")
+            return [np.ones((len(query.removed), 4)) for query in queries]
 
     def analysed(sentence, *tags):
         return replace(sentence, candidates=tuple((Analysis(w, tags),) for w in sentence.words))

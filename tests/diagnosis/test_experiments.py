@@ -2,7 +2,6 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from lit_exseqreg.diagnosis.mentions import NameInventor
 
 import lit_exseqreg as lx
 from lit_exseqreg.diagnosis.causes import find_cause, find_causes
@@ -121,9 +120,9 @@ def test_the_lower_case_probe_equals_evaluating_on_lower_cased_names(turkish, sa
 
 
 def test_a_made_up_name_keeps_its_case_and_its_suffix(turkish, samples):
-    inventor = NameInventor(tag_corpus(turkish, samples))
+    inventor = tag_corpus(turkish, samples).inventor
     name = Mention(lx.Sentence(("Ankara'dan",)), lx.Region((0,), "LOC"))
-    [edit] = inventor.edits(name, np.random.default_rng(0))
+    [edit] = inventor.edits(name)
     [word] = edit.words
     assert word.endswith("ra'dan") and word[0].isupper()
     assert not any(word in sentence.text for sentence in [*samples, name.sentence])
@@ -131,7 +130,7 @@ def test_a_made_up_name_keeps_its_case_and_its_suffix(turkish, samples):
 
 def test_a_margin_is_the_log_ratio_of_the_two_answers():
     tagged = tag_corpus(rule_tagger(), [person("we believe in {} now", "Zed")])
-    assert margins(tagged, tagged.errors) == pytest.approx([np.log(0.94 / 0.04)], abs=0.1)
+    assert list(margins(tagged).values()) == pytest.approx([np.log(0.94 / 0.04)], abs=0.1)
 
 
 def test_a_label_is_doubted_only_if_the_rest_of_the_corpus_contradicts_it():
@@ -142,3 +141,23 @@ def test_a_label_is_doubted_only_if_the_rest_of_the_corpus_contradicts_it():
         (1, True, 40),
         (0, False, 0),
     ]
+
+
+def test_a_spurious_entity_that_is_right_elsewhere_is_not_blamed_on_the_name():
+    corpus = [person("we met {} today", "Ann")] * 5 + [plain("so Ann left"), *PEOPLE]
+    [cause] = find_causes(tag_corpus(tagger(lambda _, word: word.istitle()), corpus)).values()
+    assert cause.name == "gold label" and "5 of its 5 other places" in cause.description
+
+
+def test_a_name_that_the_gold_labels_miss_is_not_blamed_on_letter_case():
+    model = tagger(lambda before, word: word.istitle() and (before == "met" or len(word) > 7))
+    corpus = [plain("they met Zedekiah here"), plain("so it goes on and on"), *PEOPLE]
+    [cause] = find_causes(tag_corpus(model, corpus)).values()
+    assert cause.name != "casing"
+
+
+def test_a_probes_interval_draws_the_mentions_of_a_name_together():
+    model = tagger(lambda _, word: word in ("Ann", "ann", "Bob"))
+    corpus = [person("we met {} today", name) for name in ("Ann", "Bob")] * 100
+    probe = run_probes(tag_corpus(model, corpus))[0]
+    assert (probe.change, probe.interval) == (-0.5, (-1, 0))

@@ -19,6 +19,7 @@ def after_a_cue(text):
 @given(st.lists(st.integers(0, 1_999), min_size=2, max_size=2, unique=True))
 def test_a_distant_cue_is_found_in_few_queries(places):
     model = SpanFunction(after_a_cue)
+    model.is_repeatable = True
     [one] = explain(model, text_with(2_000, dict(zip(places, ["Bern", "cue"], strict=True))))
     assert {f.positions[0] for f, _, effect in one.rows() if effect} == set(places)
     assert one.is_sampled and one.is_screened and one.feature_count == 2_000

@@ -26,6 +26,7 @@ def test_the_deciding_context_word_ranks_first():
 def test_one_perturbed_sentence_serves_all_its_entities():
     calls = []
     tagger = FunctionTagger(lambda words: calls.append(words) or rule_scores(words), IOB2)
+    tagger.is_repeatable = True
     assert len(explain(tagger, TEXT)) == 3
     assert len(calls) <= len(TEXT.split()) + 2
 
@@ -134,8 +135,8 @@ def test_mistakes_are_named(options, message):
 
 
 def test_a_gold_type_that_the_model_lacks_is_named():
-    sentence = Sentence(("Ada",), entities=(Region((0,), "HUMAN"),))
-    with pytest.raises(InputError, match="--types HUMAN="):
+    sentence = Sentence(("tea",), entities=(Region((0,), "DRINK"),))
+    with pytest.raises(InputError, match="--match PER=DRINK"):
         explain(rule_tagger(), sentence, regions="gold")
 
 
@@ -187,7 +188,8 @@ def test_a_contrast_between_two_labels_that_are_never_given_is_called_undefined(
     assert "neither side" in one.remark
 
 
-def test_gold_types_that_a_span_function_never_gives_are_named(caplog):
+def test_a_gold_region_is_explained_under_the_type_that_the_model_gives_it(caplog):
     model = SpanFunction(lambda text: [(3, 7, "GPE")] if text.endswith("in Bern") else [])
-    explain(model, Sentence(("in", "Bern"), entities=(Region((1,), "LOC"),)), regions="gold")
-    assert "never said LOC, and the corpus never says GPE" in caplog.text
+    sentence = Sentence(("in", "Bern"), entities=(Region((1,), "LOC"),))
+    [one] = explain(model, sentence, regions="gold")
+    assert (one.label, one.probability) == ("GPE", 1) and "GPE as LOC" in caplog.text

@@ -41,10 +41,10 @@ def test_the_summary_counts_gold_and_spurious_entities_apart():
     ]
 
 
-def test_noise_alone_passes_even_when_f1_falls_by_more_than_is_allowed():
+def test_noise_alone_is_no_regression_even_when_f1_falls_by_more_than_is_allowed():
     results = [diff(noisy(seed), noisy(seed + 1), CORPUS[:150], max_drop=0) for seed in range(6)]
     assert min(one.checks[0].change for one in results) < -0.02
-    assert all(one.passed for one in results)
+    assert not any(one.regressions for one in results)
 
 
 def test_a_real_drop_fails_unless_it_is_allowed():
@@ -56,6 +56,49 @@ def test_a_real_drop_fails_unless_it_is_allowed():
     assert allowed.passed and "worse, but within the allowed margin" in allowed.verdict
     assert re.search(r"worse, within 1 +F1\n", repr(allowed))
     assert diff(BAD, GOOD, CORPUS).passed
+
+
+@pytest.mark.parametrize("count", [1, 9])
+@pytest.mark.parametrize("labels", [None, list(NAMES)])
+def test_a_model_that_finds_nothing_fails_however_few_the_texts(count, labels):
+    result = diff(GOOD, lx.SpanFunction(lambda text: [], labels=labels), CORPUS[:count])
+    assert result.checks[0].has_regressed and not result.is_undecided
+
+
+@pytest.mark.parametrize("labels", [None, list(NAMES)])
+def test_losing_a_whole_type_is_a_regression_that_the_probes_show_too(labels):
+    def without_people(text):
+        found = [(name, label) for label in ("LOC", "ORG") for name in NAMES[label] if name in text]
+        return [(text.index(name), text.index(name) + 7, label) for name, label in found]
+
+    result = diff(GOOD, lx.SpanFunction(without_people, labels=labels), CORPUS[:24])
+    checks = {check.name: check for check in result.checks}
+    assert checks["F1 of PER"].has_regressed and checks["F1 of PER"].new == 0
+    assert checks["Recall with neutral context"].change < -0.15
+
+
+def test_too_little_data_is_no_pass():
+    few, enough = diff(GOOD, GOOD, CORPUS[:10]), diff(GOOD, GOOD, CORPUS[:40])
+    assert few.is_undecided and not few.passed and not few.regressions
+    assert enough.passed and not enough.is_undecided
+    assert not any(diff(GOOD, noisy(seed), CORPUS[:40]).passed for seed in range(5))
+
+
+def test_a_model_that_fails_on_some_texts_does_not_pass():
+    def fragile(words, at):
+        if words in [one.words for one in CORPUS[10:13]]:
+            raise ValueError("too odd")
+
+    result = diff(GOOD, names_tagger(fragile), CORPUS[:60])
+    assert result.checks[0].change == 0 and result.is_undecided and "5% of" in result.verdict
+
+
+def test_a_model_that_any_edit_upsets_is_not_said_to_follow_the_others_cue():
+    cued = names_tagger(lambda words, at: words[at - 1] == "near")
+    touchy = names_tagger(lambda words, at: len(words) == 8)
+    result = diff(touchy, cued, corpus(500) + with_cue("near {}", 10))
+    [check] = (one for one in result.checks if "“near”" in one.name)
+    assert (check.old, check.new) == (0, 1)
 
 
 def test_a_probe_that_fell_fails_at_equal_f1():
@@ -89,15 +132,15 @@ def test_models_that_cut_words_and_name_types_differently_are_compared_by_charac
     assert (change.change, text[change.start : change.end], change.old) == (
         "fixed",
         "Google",
-        "ORG",
+        "org",
     )
     assert (result.checks[0].old, result.checks[0].new) == pytest.approx((2 / 3, 1))
 
 
 def test_the_interval_agrees_with_scipys_paired_bootstrap():
     old, new = np.random.default_rng(0).random((2, 400)) < [[0.6], [0.7]]
-    counts = (np.column_stack([one, np.ones(400)]) for one in (old, new))
-    check = paired_check("score", "", *counts, allowed=0)
+    counts = np.column_stack([old, np.ones(400), new, np.ones(400)])
+    check = paired_check("score", "", counts, range(400), allowed=0)
     expected = stats.bootstrap([new * 1.0 - old], np.mean, method="percentile", random_state=0)
     assert (check.low, check.high) == pytest.approx(expected.confidence_interval, abs=0.01)
 
@@ -112,7 +155,7 @@ def test_mistakes_are_refused():
 
 def test_the_command_writes_a_page_and_json_and_gives_a_status(tmp_path, capsys):
     data, out = tmp_path / "test.conll", tmp_path / "out"
-    data.write_text("".join(f"<b> O\n{name} B-PER\n\n" for name in NAMES["PER"]))
+    data.write_text("".join(f"<b> O\n{name} B-PER\n\n" for name in NAMES["PER"] * 3))
 
     def status(old, new, *more):
         old, new = (f"py:{__name__}:{name}" for name in (old, new))
@@ -123,8 +166,10 @@ def test_the_command_writes_a_page_and_json_and_gives_a_status(tmp_path, capsys)
     assert status("GOOD", "BAD", "--out", str(out), "--json") == 2
     printed = json.loads(capsys.readouterr().out)
     assert printed == json.loads((out / "diff.json").read_text())
-    assert (printed["passed"], printed["broken"]) == (False, 12)
+    assert (printed["passed"], printed["broken"]) == (False, 36)
     page = (out / "index.html").read_text(encoding="utf-8")
     assert f"&lt;b&gt; <mark>{NAMES['PER'][0]}</mark>" in page
+    assert status("GOOD", "GOOD", "--limit", "5") == 3
+    assert "too little data" in capsys.readouterr().out
     assert status("GOOD", "MISSING") == status("GOOD", "BAD", "--max-drop", "2") == 1
     assert status("GOOD", "BAD", "--max-drop", "much") == 1

@@ -7,7 +7,6 @@ import stat
 from pathlib import Path
 
 import pytest
-from lit_exseqreg.report.saving import write_report
 
 from lit_exseqreg import InputError, Region, Sentence, explain, load_corpus, save
 from lit_exseqreg.report import build_report
@@ -20,7 +19,7 @@ NEW = {"a.csv": "new a", "b.csv": "new b", "index.html": "new page"}
 
 def replace_all(folder, files):
     with Output.folder(folder, overwrite=True) as output:
-        write_report(output, files)
+        output.replace_all(files)
 
 
 def visible(folder):
