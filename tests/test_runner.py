@@ -218,4 +218,4 @@ def test_a_window_is_widened_until_it_gives_the_whole_records_answer():
     assert len(windows[2].text.words) < 80 and windows[33].text.text == tagged.sentences[33].text
     # By itself the sentence is tagged right, so without its window every swap would repair it.
     [cause] = find_causes(tagged, tagged.errors[:1]).values()
-    assert cause.name == "context" and "0 of 3 other names" in cause.description
+    assert cause.name == "context" and "none of 3 other names" in cause.description

@@ -70,7 +70,7 @@ class _Repairs:
         return self.share > 0.5
 
     def __str__(self) -> str:
-        return f"{len(self.repairs)} of {self.tried}"
+        return f"{len(self.repairs) or 'none'} of {self.tried}"
 
 
 # The trials of one round, by the cause that they test.

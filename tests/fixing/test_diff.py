@@ -81,12 +81,13 @@ def test_too_little_data_is_no_pass():
     few, enough = diff(GOOD, GOOD, CORPUS[:10]), diff(GOOD, GOOD, CORPUS[:40])
     assert few.is_undecided and not few.passed and not few.regressions
     assert enough.passed and not enough.is_undecided
-    assert not any(diff(GOOD, noisy(seed), CORPUS[:40]).passed for seed in range(5))
+    starts = range(0, 300, 20)
+    assert not any(diff(GOOD, BAD, CORPUS[at : at + 20]).passed for at in starts)
 
 
 def test_a_model_that_fails_on_some_texts_does_not_pass():
     def fragile(words, at):
-        if words in [one.words for one in CORPUS[10:13]]:
+        if tuple(words) in [one.words for one in CORPUS[10:13]]:
             raise ValueError("too odd")
 
     result = diff(GOOD, names_tagger(fragile), CORPUS[:60])

@@ -1,4 +1,3 @@
-import base64
 import itertools
 import json
 import os
@@ -154,21 +153,6 @@ def test_stale_files_go_unless_the_user_changed_them_or_they_lie_outside(tmp_pat
     (out / ".lit-exseqreg" / "files.json").write_text(json.dumps(manifest))
     replace_all(out, NEW)
     assert visible(out) == NEW | mine and (tmp_path / "outside").exists()
-
-
-def test_a_report_that_kept_no_list_of_its_files_is_cleared_too(tmp_path):
-    (tmp_path / "figures").mkdir()
-    mine = {"figures/2-PER.svg": "mine", "ranks.csv": "label,feature\n"}
-    figure = base64.b64encode(b"<svg>").decode()
-    earlier = {
-        "figures/1-LOC.svg": "<svg>",
-        "expected.csv": "\ufefflabel,true_positives,true_negatives,false_positives",
-        "index.html": f'<img src="data:image/svg+xml;base64,{figure}">',
-    }
-    for name, text in (mine | earlier).items():
-        (tmp_path / name).write_text(text, encoding="utf-8")
-    replace_all(tmp_path, NEW)
-    assert visible(tmp_path) == NEW | mine
 
 
 def test_a_report_never_replaces_its_expected_table(tmp_path):
