@@ -1,6 +1,8 @@
-"""Word-level explanation of every entity that BERT finds, against Captum and the lime package.
+"""Word-level explanation of every entity that BERT finds, against a torch loop, Captum and lime.
 
-Usage: python benchmarks/hugging_face.py [SENTENCES]
+Usage: python benchmarks/hugging_face.py [loop | libraries] [SENTENCES]
+
+`loop` takes about a minute, and `libraries` about ten.
 """
 
 import sys
@@ -57,6 +59,12 @@ class Rival:
             columns.append(opens * goes_on * (1 - inside[:, last + 1]))
         return torch.stack(columns, dim=1)
 
+    def loop(self) -> np.ndarray:
+        """One batch for the sentence and each of its masked copies, shared by all its entities."""
+        gone = self.groups == torch.arange(-1, len(self.words))[:, None]
+        rows = self.probabilities(torch.where(gone, self.baseline, self.ids))
+        return (rows[0] - rows[1:]).T.numpy()
+
     def ablate(self, batch_size: int, targets: Sequence[int | None]) -> np.ndarray:
         found = [
             FeatureAblation(self.probabilities).attribute(
@@ -98,21 +106,20 @@ def counting_operations(work: Callable[[], Any]) -> tuple[int, Any]:
     """The operations of the linear layers that `work` sends through oneDNN, and its result."""
     operations, product = [], fast_linear._product
 
-    def counted(inputs: torch.Tensor, weight: torch.Tensor, bias: Any) -> torch.Tensor:
+    def counted(inputs: torch.Tensor, weight: torch.Tensor, *others: Any) -> torch.Tensor:
         operations.append(2 * inputs.numel() * len(weight))
-        return product(inputs, weight, bias)
+        return product(inputs, weight, *others)
 
     with mock.patch.object(fast_linear, "_product", counted):
         result = work()
     return sum(operations), result
 
 
-def main(count: str = "200") -> None:
+def main(rival: str = "loop", count: str = "200") -> None:
     torch.manual_seed(0)
     corpus = lx.load_corpus("en-uner-ewt:test")[::10][: int(count)]
     sentences = [lx.Sentence(sentence.words) for sentence in corpus]
     model = lx.load_model(f"hf:{NAME}", device="cpu")
-    lx.explain(model, "A first call in Oslo.")
     tagging, regions = timed(lambda: model.predict(sentences))
     # Every tool is given the entities, and timed on explaining them.
     named = [
@@ -126,6 +133,13 @@ def main(count: str = "200") -> None:
     print(f"{rate / 1e9:.0f} of at best {best_rate / 1e9:.0f} GFLOPS: {rate / best_rate:.0%}")
     rivals = [Rival(list(group)) for _, group in groupby(found, lambda one: one.index)]
     print(f"{len(sentences)} sentences, tagged in {tagging:.1f} s; {len(found)} entities")
+
+    if rival == "loop":
+        seconds, effects = timed(lambda: [row for one in rivals for row in one.loop()])
+        gap = max(np.abs(one.effects - row).max() for one, row in zip(found, effects, strict=True))
+        print(f"EXSEQREG {ours:.1f} s, the loop {seconds:.1f} s: {seconds / ours:.2f} times")
+        print(f"The largest difference between their effects is {gap:.0e}.")
+        return
 
     def run(way: str, some: Sequence[Rival], size: int) -> list[np.ndarray]:
         return [row for rival in some for row in getattr(rival, way)(size)]

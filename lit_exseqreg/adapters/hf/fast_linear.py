@@ -6,6 +6,7 @@ On AMD processors torch's default matrix library runs at under half of oneDNN's 
 from collections.abc import Callable, Container, Iterable, Mapping
 from typing import Any
 
+import numpy as np
 import torch
 from torch.overrides import TorchFunctionMode
 
@@ -62,10 +63,13 @@ class FastLinear(TorchFunctionMode):
         late_weights: The weights of layers whose output at a piece reaches only that piece's
             logits. They are computed at the needed pieces alone.
         filler: What those layers give at the other pieces.
+        fused_weights: The weights of layers whose output goes only into a GELU. oneDNN applies it
+            while that output is still in the processor's cache.
         packed: Copies of some weights from `PackedWeights`, to use in their place.
 
     Attributes:
         calls: The weight of each call so far, and whether its input had a vector for each piece.
+        before_gelu: The weights of the calls whose output then went into a GELU.
     """
 
     def __init__(
@@ -73,34 +77,56 @@ class FastLinear(TorchFunctionMode):
         needed: torch.Tensor | None = None,
         late_weights: Container[torch.Tensor] = frozenset(),
         filler: float = 0.0,
+        fused_weights: Container[torch.Tensor] = frozenset(),
         packed: Mapping[torch.Tensor, torch.Tensor] | None = None,
     ) -> None:
         super().__init__()
         self._needed, self._late_weights, self._filler = needed, late_weights, filler
-        self._packed = packed or {}
-        self._uses_onednn = has_onednn()
+        self._packed, self._uses_onednn = packed or {}, has_onednn()
+        self._has_repeats = needed is not None
+        self._fused_weights = fused_weights if self._uses_onednn else frozenset()
+        self._latest: torch.Tensor | None = None
         self.calls: list[tuple[torch.Tensor, bool]] = []
+        self.before_gelu: set[torch.Tensor] = set()
 
     def __torch_function__(
         self, func: Callable[..., Any], types: Any, args: Any = (), kwargs: Any = None
     ) -> Any:
+        if func is torch.nn.functional.gelu and not kwargs and args[0] is self._latest:
+            self.before_gelu.add(weight := self.calls[-1][0])
+            return args[0] if weight in self._fused_weights else func(*args)
         if func is not torch.nn.functional.linear or kwargs or not all(map(_is_plain, args)):
             return func(*args, **(kwargs or {}))
         inputs, weight, bias = args[0], args[1], args[2] if len(args) > 2 else None
         is_by_piece = self._needed is not None and inputs.shape[:-1] == self._needed.shape
         self.calls.append((weight, is_by_piece))
-        if not is_by_piece or weight not in self._late_weights:
-            return self._linear(inputs, weight, bias)
-        outputs = inputs.new_full((*inputs.shape[:-1], len(weight)), self._filler)
-        outputs[self._needed] = self._linear(inputs[self._needed], weight, bias)
+        if is_by_piece and weight in self._late_weights:
+            outputs = inputs.new_full((*inputs.shape[:-1], len(weight)), self._filler)
+            outputs[self._needed] = self._linear(inputs[self._needed], weight, bias)
+        elif is_by_piece and self._has_repeats:
+            outputs = self._linear_of_distinct(inputs, weight, bias)
+        else:
+            outputs = self._linear(inputs, weight, bias)
+        self._latest = outputs
         return outputs
+
+    def _linear_of_distinct(self, inputs: torch.Tensor, weight: torch.Tensor, bias: Any) -> Any:
+        """Until the first attention, masked copies of a text share most of their vectors."""
+        rows = inputs.flatten(0, 1)
+        _, firsts, copies = np.unique(rows[:, 0].detach(), return_index=True, return_inverse=True)
+        self._has_repeats = len(firsts) < len(rows) / 2 and rows[firsts[copies]].equal(rows)
+        if not self._has_repeats:
+            return self._linear(inputs, weight, bias)
+        return self._linear(rows[firsts], weight, bias)[copies].unflatten(0, inputs.shape[:2])
 
     def _linear(self, inputs: torch.Tensor, weight: torch.Tensor, bias: Any) -> torch.Tensor:
         if not self._uses_onednn or not inputs.numel():
             return torch.nn.functional.linear(inputs, weight, bias)
-        if weight in self._packed:
-            return _product(inputs, self._packed[weight], bias)
-        return _OneDnnLinear.apply(inputs, weight, bias)
+        if torch.is_grad_enabled():
+            return _OneDnnLinear.apply(inputs, weight, bias)
+        return _product(
+            inputs, self._packed.get(weight, weight), bias, weight in self._fused_weights
+        )
 
 
 class _OneDnnLinear(torch.autograd.Function):
@@ -118,8 +144,13 @@ class _OneDnnLinear(torch.autograd.Function):
         return _product(gradient, ctx.weight.t(), None), None, None
 
 
-def _product(inputs: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor | None) -> torch.Tensor:
-    return torch.ops.mkldnn._linear_pointwise(inputs.contiguous(), weight, bias, "none", [], "")
+def _product(
+    inputs: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor | None, with_gelu: bool = False
+) -> torch.Tensor:
+    after, algorithm = ("gelu", "none") if with_gelu else ("none", "")
+    return torch.ops.mkldnn._linear_pointwise(
+        inputs.contiguous(), weight, bias, after, [], algorithm
+    )
 
 
 def _is_plain(tensor: Any) -> bool:

@@ -88,16 +88,18 @@ class Runner:
         found: dict[Ids, torch.Tensor] = {}
         pieces = sum(map(len, inputs)) if self._network.device.type == "cpu" else 0
         self._cpu_pieces += pieces
-        is_worth_it = self._cpu_pieces > _WARM_UP_PIECES and pieces > _LEAST_JOB_PIECES
+        is_warm = self._cpu_pieces > _WARM_UP_PIECES and not self.runs_alone
+        is_worth_it = is_warm and pieces > _LEAST_JOB_PIECES
         packed = self._packed.current(self.batch_pieces) if is_worth_it else {}
-        late_weights = self._late_weights if is_worth_it and not self.runs_alone else frozenset()
+        late = self._late_weights if is_worth_it else frozenset()
+        fused = self._fused_weights if is_worth_it else frozenset()
 
         def run(batch: Sequence[int]) -> None:
             rows = [inputs[at] for at in batch]
             needed = torch.zeros(len(rows), max(map(len, rows)), dtype=torch.bool)
             for of_row, ids in zip(needed.numpy(), rows, strict=True):
                 of_row[list(needs[ids])] = True
-            mode = FastLinear(needed, late_weights, packed=packed)
+            mode = FastLinear(needed, late, fused_weights=fused, packed=packed)
             logits = self.forward(list(map(torch.tensor, rows)), mode)
             found.update(zip(rows, logits, strict=True))
 
@@ -187,6 +189,14 @@ class Runner:
                 if (logits[needed] if is_tagger else logits).isfinite().all():
                     late |= {weight}
         return late
+
+    @cached_property
+    def _fused_weights(self) -> frozenset[torch.Tensor]:
+        """The linear layers before a GELU, if applying that at once leaves the logits the same."""
+        ids = self._sample(5)
+        plain = self.forward([ids], mode := FastLinear())
+        fused = self.forward([ids], FastLinear(fused_weights=mode.before_gelu))
+        return frozenset(mode.before_gelu if self._is_same(plain, fused) else ())
 
     def _in_batches(self, lengths: Sequence[int], run: Callable[[Sequence[int]], None]) -> None:
         """Calls `run` with the indices of inputs of like length, until each has been run."""
