@@ -3,15 +3,18 @@
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from types import BuiltinFunctionType
 from typing import Any
 
 from lit_exseqreg.adapters.spacy_models import SpacyModel, load_spacy
+from lit_exseqreg.adapters.span_function import SpanFunction
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.inputs import MODEL, record_input
 from lit_exseqreg.core.plugins import import_object
 from lit_exseqreg.core.resources import shipped_folder
-from lit_exseqreg.morphology import Analyzer
+from lit_exseqreg.morphology import EXTRAS, Analyzer
 from lit_exseqreg.scoring.model import Model
+from lit_exseqreg.storage import hash_file, key_of
 from lit_exseqreg.tagger import import_tensorflow
 
 SHIPPED_MODELS = ("turkish", "finnish")
@@ -46,7 +49,7 @@ def load_model(
         source: `turkish`, `finnish` or a saved tagger's path; `hf:NAME` or `hf:NAME@REVISION` for
             a Hugging Face model on the hub or in a folder; `spacy:NAME` for a spaCy package or
             folder; `py:MODULE:OBJECT` for a model that your code defines; or a transformers
-            pipeline, a spaCy `Language` or a LIT model.
+            pipeline, a spaCy `Language`, a LIT model or a function from text to spans.
         analyzer: For our tagger, what analyses typed text in place of the built-in analyzer:
             a function, `starlang`, `omorfi` or `module:function`.
         labels: For a Hugging Face model, the names of its outputs in order, in place of those in
@@ -81,11 +84,15 @@ def load_model(
     if isinstance(source, str | Path) and not _has_prefix(source, SPACY):
         allow_only("analyzer")
         path = _tagger_path(source)
-        record_input(path / "tagger.npz" if path.is_dir() else path, MODEL)
+        record_input(file := path / "tagger.npz" if path.is_dir() else path, MODEL)
         import_tensorflow()
         from lit_exseqreg.tagger.storage import load_tagger
 
-        return load_tagger(path, analyzer)
+        tagger = load_tagger(path, analyzer)
+        # Changes to an analyzer of the user's own cannot be seen.
+        if analyzer is None or analyzer in tuple(EXTRAS):
+            tagger.fingerprint = key_of(hash_file(file), analyzer).hex()
+        return tagger
     allow_only()
     return _adapt(source)
 
@@ -106,11 +113,12 @@ def _adapt(source: ModelLike) -> Model:
     advice = ""
     if _is_instance(source, "transformers.modeling_utils", "PreTrainedModel"):
         advice = ". Put this network and its tokenizer in a transformers pipeline"
-    elif callable(source):
-        advice = ". Wrap a function in lx.SpanFunction, lx.FunctionTagger or lx.FunctionClassifier"
+    elif callable(source) and not isinstance(source, type | BuiltinFunctionType):
+        return SpanFunction(source)
     raise InputError(
         f"an object of type {type(source).__name__} is not a model: give an lx.Model, a "
-        f"transformers pipeline, a spaCy pipeline, a LIT model, or a name ({MODEL_NAMES}){advice}"
+        f"transformers pipeline, a spaCy pipeline, a LIT model, a function from text to spans, "
+        f"or a name ({MODEL_NAMES}){advice}"
     )
 
 

@@ -15,8 +15,7 @@ def test_a_model_is_imported_from_the_current_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
     assert [one.text for one in explain("py:my_tagger:model", "in Rio")] == ["Rio"]
-    with pytest.raises(InputError, match="Wrap a function in lx"):
-        load_model("py:my_tagger:find")
+    assert [one.text for one in explain("py:my_tagger:find", "in Rio")] == ["Rio"]
     with pytest.raises(InputError, match="cannot load the model 'my_tagger:absent'"):
         load_model("py:my_tagger:absent")
 

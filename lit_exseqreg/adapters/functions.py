@@ -13,9 +13,16 @@ from lit_exseqreg.scoring.classifier import Classifier
 from lit_exseqreg.scoring.model import TAGS, WORDS
 from lit_exseqreg.scoring.tagset import Tagset
 from lit_exseqreg.scoring.token_tagger import TokenScores, TokenTagger
+from lit_exseqreg.storage import key_of
 from lit_exseqreg.text.edits import Edited
 
 WordFeatures = Mapping[str, Any] | Sequence[str]
+
+
+def versioned(version: str | None, function: Any, *settings: Any) -> str | None:
+    """The `fingerprint` of a user's function. Only they can tell when the model in it changes."""
+    name = getattr(function, "__qualname__", type(function).__name__)
+    return None if version is None else key_of(str(version), name, settings).hex()
 
 
 class FunctionTagger(TokenTagger):
@@ -31,6 +38,7 @@ class FunctionTagger(TokenTagger):
         removed_word: What stands in for a removed word.
         transitions: For a CRF whose rows are its emission `logits`: the scores [from, to] of its
             tags. One more row and column may hold those of the sentence's start and end.
+        version: Any name that you change whenever the model does. `--cache` needs it.
     """
 
     def __init__(
@@ -42,6 +50,7 @@ class FunctionTagger(TokenTagger):
         logits: bool = False,
         removed_word: str = "<unk>",
         transitions: Any = None,
+        version: str | None = None,
     ) -> None:
         super().__init__(Tagset(list(map(str, tags))))
         self._function = function
@@ -52,6 +61,10 @@ class FunctionTagger(TokenTagger):
         self._transitions = None if transitions is None else as_transitions(transitions, len(tags))
         if transitions is not None and not logits:
             raise InputError("transitions go with a CRF's emission scores: pass logits=True")
+        scores = np.asarray(self._transitions).tolist()
+        self.fingerprint = versioned(
+            version, function, self.tagset.names, logits, self.mask, scores
+        )
 
     @property
     def transitions(self) -> np.ndarray | None:
@@ -95,6 +108,7 @@ class FunctionClassifier(Classifier):
         labels: The classes, in the order of a row.
         logits: Whether the rows are raw scores, and not probabilities.
         removed_word: What stands in for a removed word; by default nothing.
+        version: Any name that you change whenever the model does. `--cache` needs it.
     """
 
     def __init__(
@@ -104,11 +118,13 @@ class FunctionClassifier(Classifier):
         *,
         logits: bool = False,
         removed_word: str = "",
+        version: str | None = None,
     ) -> None:
         self.labels = tuple(map(str, labels))
         self._function = function
         self._logits = logits
         self.mask = removed_word
+        self.fingerprint = versioned(version, function, self.labels, logits, self.mask)
 
     def run(self, sentences: Sequence[Edited]) -> list[np.ndarray]:
         texts = [edited.sentence.text for edited in sentences]

@@ -5,16 +5,20 @@ import importlib.util
 import re
 import threading
 from collections.abc import Iterator, Sequence
+from functools import cached_property
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import scipy
 
+from lit_exseqreg.adapters.returned_spans import spans_of_doc
 from lit_exseqreg.adapters.spans import Span, SpanModel
 from lit_exseqreg.core.errors import InputError, missing_extra
 from lit_exseqreg.core.inputs import MODEL, record_input
 from lit_exseqreg.core.sentence import Sentence
+from lit_exseqreg.storage import hash_file, key_of
 
 Scores = dict[tuple[int, int, str], float]
 """The scores of a text's entities, by their start, end and label."""
@@ -46,7 +50,8 @@ def load_spacy(name: str) -> "SpacyModel":
     except (OSError, ValueError, ImportError) as error:
         raise InputError(f"cannot load {name}: {str(error).strip().splitlines()[0]}") from error
     record_input(nlp.path, MODEL)
-    return SpacyModel(nlp)
+    # A package may hold the code of its components, beside the folder with their weights.
+    return SpacyModel(nlp, folder if folder.is_dir() else spacy.util.get_package_path(name))
 
 
 class SpacyModel(SpanModel):
@@ -60,8 +65,8 @@ class SpacyModel(SpanModel):
     whole pipeline, and if it finds other entities, it is used from then on.
     """
 
-    def __init__(self, nlp: Any) -> None:
-        self._nlp, self.language = nlp, nlp.lang
+    def __init__(self, nlp: Any, folder: Path | None = None) -> None:
+        self._nlp, self._folder, self.language = nlp, folder, nlp.lang
         assigned = {name: nlp.get_pipe_meta(name).assigns for name in nlp.pipe_names}
         setters = [
             name
@@ -78,6 +83,22 @@ class SpacyModel(SpanModel):
         self._planned_for: list[Any] = []
         self._needed: list[str] = []
         self._unchecked, self._agrees = _CHECKED_TEXTS, True
+
+    @cached_property
+    def fingerprint(self) -> str | None:  # type: ignore[override]
+        """A hash of the files that it was loaded from, apart from results that are saved there."""
+        if self._folder is None:
+            return None
+        # A component's files lie in a folder of its name.
+        parts = ("config.cfg", "tokenizer", "vocab", "*.py", *self._nlp.pipe_names)
+        paths = (
+            path
+            for part in parts
+            for top in self._folder.rglob(part)
+            for path in (top, *top.rglob("*"))
+        )
+        files = sorted({path for path in paths if path.is_file()})
+        return key_of(version("spacy"), list(map(hash_file, files))).hex()
 
     def find_spans(self, sentences: Sequence[Sentence]) -> list[list[Span]]:
         texts = [sentence.text for sentence in sentences]
@@ -201,13 +222,3 @@ def _recognize(recognizer: Any, docs: Sequence[Any], scores: Sequence[Scores]) -
         recognizer.transition_states([states[at] for at in active], rows)
         position += 1
     recognizer.set_annotations(docs, states)
-
-
-def spans_of_doc(doc: Any, *, with_groups: bool = True) -> list[Span]:
-    """A document's `ents`, and the labelled spans of its groups with any scores that they have."""
-    found = {(one.start_char, one.end_char, one.label_): 1.0 for one in doc.ents}
-    for group in doc.spans.values() if with_groups else ():
-        for one, score in zip(group, group.attrs.get("scores", [1] * len(group)), strict=True):
-            if one.label_:
-                found[one.start_char, one.end_char, one.label_] = float(score)
-    return [Span(*key, score) for key, score in found.items()]

@@ -1,28 +1,23 @@
 """A function from text to spans as a model: a library, a language model or a web service."""
 
-import operator
+import logging
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
+from lit_exseqreg.adapters.functions import versioned
+from lit_exseqreg.adapters.returned_spans import read_spans
 from lit_exseqreg.adapters.spans import PLAIN_MASK, Span, SpanModel
 from lit_exseqreg.core.batching import batches
 from lit_exseqreg.core.errors import InputError, check_at_least
 from lit_exseqreg.core.sentence import Sentence
-from lit_exseqreg.core.spans import OUTSIDE
 from lit_exseqreg.scoring.model import Query
 from lit_exseqreg.scoring.runner import QueryLimitError
 from lit_exseqreg.storage import AnswerStore
 
-# What libraries call a span's fields. Those in characters come first: spaCy's `start` is a token.
-_FIELDS = (
-    ("start_char", "start_position", "start"),
-    ("end_char", "end_position", "end"),
-    ("label_", "label", "entity_group", "entity_type", "tag", "type"),
-    ("score",),
-)
+_logger = logging.getLogger(__name__)
 
 
 class SpanFunction(SpanModel):
@@ -35,12 +30,14 @@ class SpanFunction(SpanModel):
         predict: Takes a string and returns a list of `{"start", "end", "label"}` with an optional
             `"score"` from 0 to 1. Offsets count Python characters, and `end` is exclusive. Tuples
             in that order work too, and so do the results of Presidio, Flair, Stanza and spaCy.
+            A span with a `"text"` is moved to that text, and then needs no offsets.
         labels: All the entity types. By default they are learnt from the answers.
         batch_size: If given, `predict` takes a list of at most this many texts, and returns a list
             of entities for each.
         max_queries: The most texts that `predict` may ever be sent. The cost of explaining is then
             stated on standard error first, and a step that may pass the cap is refused.
         removed_word: What stands in for a removed word.
+        version: Any name that you change whenever the model does. `--cache` needs it.
 
     Attributes:
         queries: How many texts `predict` has been sent.
@@ -60,6 +57,7 @@ class SpanFunction(SpanModel):
         batch_size: int | None = None,
         max_queries: int | None = None,
         removed_word: str = PLAIN_MASK,
+        version: str | None = None,
     ) -> None:
         if not callable(predict):
             raise InputError(f"SpanFunction takes a function, not a {type(predict).__name__}")
@@ -72,6 +70,7 @@ class SpanFunction(SpanModel):
         super().__init__(labels)
         self.mask, self.queries, self.max_queries = removed_word, 0, max_queries
         self._predict, self._batch_size = predict, batch_size
+        self.fingerprint, self._has_warned = versioned(version, predict, removed_word), False
 
     def expect_queries(self, count: Callable[[], int]) -> None:
         if self.max_queries is not None and (most := count()):
@@ -93,7 +92,13 @@ class SpanFunction(SpanModel):
             answers = list(self._predict(batch)) if self._batch_size else [self._predict(*batch)]
             if len(answers) != len(batch):
                 raise InputError(f"the function gave {len(answers)} answers to {len(batch)} texts")
-            yield from map(_read_spans, batch, answers)
+            for text, answer in zip(batch, answers, strict=True):
+                yield read_spans(text, answer, self._warn_once)
+
+    def _warn_once(self, absent: str) -> None:
+        if not self._has_warned:
+            _logger.warning("Entities that are not in their text, as %.80r, are left out.", absent)
+        self._has_warned = True
 
     @property
     def _left(self) -> str:
@@ -106,44 +111,3 @@ class SpanFunction(SpanModel):
                 f"this takes {bound}{cost:,} queries, and only {self._left}: raise the cap, or "
                 "ask for less with context=, budget=, samples= or fewer texts"
             )
-
-
-def _read_spans(text: str, answer: Any) -> list[Span]:
-    answer = getattr(answer, "ents", answer)  # A document of spaCy or Stanza.
-    if isinstance(answer, str | Mapping) or not isinstance(answer, Iterable):
-        raise InputError(f"the function must return a list of spans, not {answer!r:.80}")
-    spans = (_read_span(text, one) for one in answer)
-    return [span for span in spans if span.label != OUTSIDE]
-
-
-def _read_span(text: str, given: Any) -> Span:
-    if isinstance(given, tuple | list) and not hasattr(given, "_fields"):
-        fields = dict(zip(Span._fields, given, strict=False))
-    else:
-        fields = {name: _field(given, of) for name, of in zip(Span._fields, _FIELDS, strict=True)}
-    try:
-        start, end = operator.index(fields["start"]), operator.index(fields["end"])
-        score = 1.0 if fields.get("score") is None else float(fields["score"])
-        if fields["label"] is None:
-            raise KeyError("label")
-    except (KeyError, TypeError, ValueError) as error:
-        raise InputError(
-            f"the function returned {given!r:.120}, but a span needs a start and an end as whole "
-            "numbers, a label, and optionally a score"
-        ) from error
-    if not 0 <= start < end <= len(text):
-        raise InputError(
-            f"the function returned a span from {start} to {end} for {text!r:.80}, which has "
-            f"{len(text)} characters: offsets count Python characters, and the end is exclusive"
-        )
-    # Scores in 32 bits may pass 1 by rounding.
-    if not 0 <= score <= 1 + 1e-5:
-        raise InputError(f"the function returned the score {score}, which is not from 0 to 1")
-    return Span(start, end, str(fields["label"]), min(score, 1.0))
-
-
-def _field(given: Any, names: Sequence[str]) -> Any:
-    values = (
-        given.get(n) if isinstance(given, Mapping) else getattr(given, n, None) for n in names
-    )
-    return next((value for value in values if value is not None), None)

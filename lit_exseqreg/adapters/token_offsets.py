@@ -1,8 +1,9 @@
-"""Finding a model's tokens in the text, when the model does not give their offsets."""
+"""Finding a model's tokens and quotes in the text, when it gives no offsets or wrong ones."""
 
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
@@ -31,18 +32,14 @@ def locate_tokens(text: str, tokens: Sequence[str], subword_prefix: str = "##") 
     Raises:
         InputError: If the tokens do not spell the text.
     """
-    sources = [at for at, character in enumerate(text) for _ in _folded(character)]
-    letters = "".join(map(_folded, text))
+    letters, sources = _letters(text)
     marks_words = any(token.startswith(tuple(_WORD_MARKS)) for token in tokens)
     found: list[Token] = []
     unspelled: list[int] = []
     cursor = 0
 
     def add(place: int, low: int, high: int, is_subword: bool = False) -> None:
-        start, end = sources[low], sources[high - 1] + 1
-        while end < len(text) and unicodedata.category(text[end]) == "Mn":
-            end += 1
-        found.append(Token(place, start, end, is_subword))
+        found.append(Token(place, *_characters(text, low, high), is_subword))
 
     def share_gap(stop: int) -> None:
         """Gives the skipped words to the unspelled tokens in turn, and any left to the last."""
@@ -52,9 +49,9 @@ def locate_tokens(text: str, tokens: Sequence[str], subword_prefix: str = "##") 
         unspelled.clear()
 
     for place, token in enumerate(tokens):
-        is_typed = letters.startswith(_folded(token), cursor)
+        is_typed = letters.startswith(folded(token), cursor)
         bare = token if is_typed else token.removeprefix(subword_prefix).lstrip(_WORD_MARKS)
-        if not (piece := _folded(bare)) or (not is_typed and _FRAMING.fullmatch(token)):
+        if not (piece := folded(bare)) or (not is_typed and _FRAMING.fullmatch(token)):
             continue
         start = letters.find(piece, cursor)
         if start < 0 or (not unspelled and any(map(str.isalnum, letters[cursor:start]))):
@@ -72,6 +69,32 @@ def locate_tokens(text: str, tokens: Sequence[str], subword_prefix: str = "##") 
     return found
 
 
+def occurrences(text: str, quote: str) -> list[tuple[int, int]]:
+    """Where a model's `quote` stands in the text, in any case. Whole words are preferred."""
+    matches = re.finditer(re.escape(folded(quote)), _letters(text)[0])
+    places = [_characters(text, *match.span()) for match in matches if match[0]]
+    whole = [
+        (a, b) for a, b in places if not any(map(str.isalnum, text[a - 1 : a] + text[b : b + 1]))
+    ]
+    return whole or places
+
+
+@lru_cache(maxsize=1)
+def _letters(text: str) -> tuple[str, list[int]]:
+    """The `folded` text, and the offset from which each of its letters comes."""
+    parts = list(map(folded, text))
+    return "".join(parts), [at for at, part in enumerate(parts) for _ in part]
+
+
+def _characters(text: str, low: int, high: int) -> tuple[int, int]:
+    """The offsets of some of a text's `_letters`, with the accents of the last."""
+    sources = _letters(text)[1]
+    end = sources[high - 1] + 1
+    while end < len(text) and unicodedata.category(text[end]) == "Mn":
+        end += 1
+    return sources[low], end
+
+
 def _words(text: str, sources: Sequence[int], letters: range) -> Iterator[list[int]]:
     """Groups letters into runs that have no space, and no change to or from punctuation."""
 
@@ -82,7 +105,8 @@ def _words(text: str, sources: Sequence[int], letters: range) -> Iterator[list[i
     return (list(run) for _, run in groupby(letters, run_of))
 
 
-def _folded(text: str) -> str:
-    """Without case, accents or spaces."""
+def folded(text: str) -> str:
+    """Without case, accents, spaces or invisible characters."""
     decomposed = unicodedata.normalize("NFKD", text.casefold())
-    return "".join(c for c in decomposed if not c.isspace() and unicodedata.category(c) != "Mn")
+    visible = (c for c in decomposed if unicodedata.category(c) not in ("Mn", "Cf"))
+    return "".join("".join(visible).split())

@@ -24,13 +24,20 @@ def rules(text):
     return [{"start": one.start(), "end": one.end(), "label": label} for label, one in found]
 
 
+def repeatable(predict, **options):
+    """It is not asked about its first texts twice, so that its queries can be counted."""
+    model = SpanFunction(predict, **options)
+    model.is_repeatable = True
+    return model
+
+
 def decisive(explanation):
     return [feature.name for feature, _, effect in explanation.rows() if effect > 0.5]
 
 
 def test_the_function_gets_the_written_text_and_keeps_its_offsets():
     texts = []
-    found = explain(SpanFunction(lambda text: texts.append(text) or rules(text)), TEXT)
+    found = explain(repeatable(lambda text: texts.append(text) or rules(text)), TEXT)
     assert texts[0] == TEXT and len(texts) == len(set(texts))
     assert [TEXT[one.start : one.end] for one in found] == ["(212) 555-0100", "Google", "Porto"]
     assert list(map(decisive, found[1:])) == [["ex-", "Google"], ["in", "Porto"]]
@@ -116,7 +123,7 @@ def test_spans_may_be_written_as_libraries_write_them(span):
     ("answer", "message"),
     [
         (None, "list of spans"),
-        ({"entities": []}, "list of spans"),
+        ({"error": "busy"}, "list of spans"),
         (["Porto"], "needs a start and an end"),
         ([{"start": 3, "end": 8}], "needs a start and an end"),
         ([(3, 9, "LOC")], "has 8 characters"),
@@ -138,11 +145,11 @@ def test_a_batched_function_gives_the_same_explanations():
 
 @pytest.mark.parametrize("method", BLACK_BOX_METHODS)
 def test_the_cost_is_stated_first_and_the_cap_holds(capsys, method):
-    model = SpanFunction(rules, max_queries=10_000)
+    model = repeatable(rules, max_queries=10_000)
     explain(model, TEXT, method=method)
     [stated] = re.findall(r"up to ([\d,]+) queries", capsys.readouterr().err)
     assert 10 < model.queries - 1 <= int(stated.replace(",", ""))
-    capped = SpanFunction(rules, max_queries=10)
+    capped = repeatable(rules, max_queries=10)
     with pytest.raises(InputError, match=f"up to {stated} queries, and only 9 of"):
         explain(capped, TEXT, method=method)
     assert capped.queries == 1

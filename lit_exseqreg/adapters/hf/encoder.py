@@ -1,10 +1,13 @@
 """What Hugging Face taggers and classifiers share: their labels, inputs and gradients."""
 
+import hashlib
 from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
+import transformers
 
 from lit_exseqreg.adapters.hf.pieces import Pieces, PieceTokenizer
 from lit_exseqreg.adapters.hf.runner import Path, Runner
@@ -108,6 +111,21 @@ class EncoderModel(Model):
     """The base of the models that an `Encoder` runs."""
 
     encoder: Encoder
+    named_with: str | None = None
+    """For `hf:NAME`, the options that it was loaded with."""
+
+    @cached_property
+    def fingerprint(self) -> str | None:  # type: ignore[override]
+        """A hash of the weights and settings. A network of the user's may also hold their code."""
+        if self.named_with is None:
+            return None
+        network, tokenizer = self.encoder.network, self.encoder.tokenizer
+        settings = transformers.__version__, network.config.to_json_string(), self.encoder.budget
+        pieces = tokenizer.backend_tokenizer.to_str(), tokenizer.special_tokens_map
+        digest = hashlib.sha256(repr((settings, pieces, self.named_with)).encode())
+        for weight in network.state_dict().values():
+            digest.update(weight.cpu().contiguous().numpy())
+        return digest.hexdigest()
 
     @property
     def has_gradients(self) -> bool:

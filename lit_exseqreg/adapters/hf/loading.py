@@ -19,7 +19,9 @@ def load_hugging_face(
     network, tokenizer = hub.load_classifier(name)
     is_tagger = "ForTokenClassification" in type(network).__name__
     adapter = HuggingFaceTagger if is_tagger else HuggingFaceClassifier
-    return adapter(network.to(place).eval(), tokenizer, labels=labels)
+    model = adapter(network.to(place).eval(), tokenizer, labels=labels)
+    model.named_with = f"labels={labels}"
+    return model
 
 
 def _best_device() -> str:

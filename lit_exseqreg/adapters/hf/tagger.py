@@ -80,7 +80,8 @@ class HuggingFaceTagger(EncoderModel, TextTagger):
         self, sentences: Sequence[Sentence], outputs: Sequence[TokenScores]
     ) -> list[tuple[Region, ...]]:
         found = super().decode(sentences, outputs)
-        return [tuple(sorted(one for one in of if one.label not in self._ignored)) for of in found]
+        kept = ((one for one in regions if one.label not in self._ignored) for regions in found)
+        return [tuple(sorted(regions, key=lambda one: one.positions[0])) for regions in kept]
 
     def run_and_read(self, sentences: Sequence[Edited], readings: Sequence[Reading]) -> np.ndarray:
         return np.array([row for _, _, row in self._read_windows(sentences, readings)])
