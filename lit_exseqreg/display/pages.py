@@ -5,10 +5,8 @@ import io
 from typing import Any
 
 import jinja2
-import matplotlib
-from matplotlib.figure import Figure
 
-_TEMPLATES = jinja2.Environment(
+TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("lit_exseqreg", "templates"),
     autoescape=True,
     trim_blocks=True,
@@ -18,11 +16,13 @@ _TEMPLATES = jinja2.Environment(
 
 
 def render(template: str, **values: Any) -> str:
-    return _TEMPLATES.get_template(template).render(**values)
+    return TEMPLATES.get_template(template).render(**values)
 
 
-def to_svg(figure: Figure) -> str:
-    """The same bytes for the same figure, with its text kept as text."""
+def to_svg(figure: Any) -> str:
+    """The same bytes for the same matplotlib figure, with its text kept as text."""
+    import matplotlib
+
     stream = io.StringIO()
     with matplotlib.rc_context({"svg.hashsalt": "", "svg.fonttype": "none"}):
         figure.savefig(stream, format="svg", metadata={"Date": None, "Creator": None})

@@ -3,15 +3,17 @@
 import json
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager
-from itertools import chain
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.display import html as display
+from lit_exseqreg.core.sentence import overlapping
+from lit_exseqreg.display import html
 from lit_exseqreg.explaining.explanation import COLUMNS, FORMAT_VERSION, Explanation
+from lit_exseqreg.scoring.model import Model
 from lit_exseqreg.storage import Checkpoint, Output, write_file
 from lit_exseqreg.storage.spreadsheets import BYTE_ORDER_MARK, csv_text
 
@@ -22,9 +24,7 @@ Batches = Iterable[tuple[int, Iterable[Explanation]]]
 class _Format(NamedTuple):
     opening: str
     entry: Callable[[Explanation], str]
-    signature: str
-    """A pattern for how such a file begins, in any release."""
-    closing: str = ""
+    closing: Callable[[bool], str] = lambda is_empty: ""
 
 
 def json_line(explanation: Explanation) -> str:
@@ -35,30 +35,36 @@ def _csv_rows(explanation: Explanation) -> str:
     return csv_text((*row, FORMAT_VERSION) for row in explanation.records())
 
 
-_FORMATS = {
-    ".jsonl": _Format("", json_line, r'\{"sentence": \d+, .*"positions": \[.*"method": "'),
-    ".csv": _Format(
-        BYTE_ORDER_MARK + csv_text([[*COLUMNS, "version"]]),
-        _csv_rows,
-        BYTE_ORDER_MARK + r"sentence,.*,method,.*,weight,effect,(.*,)?version\r\n",
-    ),
-    ".html": _Format(
-        display.PAGE_OPENING,
-        Explanation._repr_html_,
-        r'<!DOCTYPE html>\n<html lang="en">\n(<meta .*\n)+<title>Explanations</title>\n',
-        display.PAGE_CLOSING,
-    ),
+def _html_entry(model: Model | None, one: Explanation) -> str:
+    """A label that was asked about, or is unlikely, need not be the one that the model gives."""
+    if model is None or (one.probability > _SURE and not one.question) or not one.region_is_input:
+        return html.to_html(one.view())
+    found = overlapping(model.predict([one.sentence])[0], one.region)
+    named = " and ".join(f"“{one.sentence.text_at(at)}” as {label}" for at, label in found)
+    return html.to_html(one.view(), f"The model finds {named or 'no entity there'}.")
+
+
+# How each kind of file begins, in any release.
+_SIGNATURES = {
+    ".jsonl": r'\{"sentence": \d+, .*"positions": \[.*"method": "',
+    ".csv": BYTE_ORDER_MARK + r"sentence,.*,method,.*,weight,effect,(.*,)?version\r\n",
+    ".html": r'<!DOCTYPE html>\n<html lang="en">\n(<meta .*\n)+<title>Explanations</title>\n',
 }
+_SURE = 0.99
 _SIGNATURE_BYTES = 2**20
 
 
 def check_writable(path: str | Path) -> None:
-    if Path(path).suffix.lower() not in _FORMATS:
-        raise InputError(f"{path} must name a file that ends in {', '.join(_FORMATS)}")
+    if Path(path).suffix.lower() not in _SIGNATURES:
+        raise InputError(f"{path} must name a file that ends in {', '.join(_SIGNATURES)}")
 
 
 def save(
-    explanations: Explanation | Iterable[Explanation], path: str | Path, *, overwrite: bool = False
+    explanations: Explanation | Iterable[Explanation],
+    path: str | Path,
+    *,
+    overwrite: bool = False,
+    source: str = "",
 ) -> None:
     """Writes a `.jsonl`, `.csv` or `.html` file. An earlier one stays until this is complete.
 
@@ -67,12 +73,22 @@ def save(
         path: The file. Its ending chooses the format.
         overwrite: Whether a file that does not hold explanations may be replaced. One that was
             read as a corpus never is.
+        source: Names the model and the data in the heading of an `.html` page.
     """
-    format = _format_of(path)
+    format = _format_of(path, source)
     items = explanations if isinstance(explanations, Iterable) else [explanations]
-    entries = map(format.entry, map(_checked, items))
-    parts = chain([format.opening], entries, [format.closing])
-    write_file(path, parts, overwrite=overwrite, may_replace=_holds_explanations)
+
+    def parts() -> Iterator[str]:
+        yield format.opening
+        is_empty = True
+        for item in items:
+            if not isinstance(item, Explanation):
+                raise InputError(f"save writes explanations, and was given {item!r:.60}")
+            yield format.entry(item)
+            is_empty = False
+        yield format.closing(is_empty)
+
+    write_file(path, parts(), overwrite=overwrite, may_replace=_holds_explanations)
 
 
 def open_output(path: str | Path, *, overwrite: bool) -> AbstractContextManager[Output]:
@@ -81,33 +97,43 @@ def open_output(path: str | Path, *, overwrite: bool) -> AbstractContextManager[
     return Output.file(path, overwrite=overwrite, may_replace=_holds_explanations)
 
 
-def save_resumably(batches_after: Callable[[int], Batches], output: Output, key: object) -> None:
+def save_resumably(
+    batches_after: Callable[[int], Batches],
+    output: Output,
+    key: object,
+    *,
+    source: str = "",
+    model: Model | None = None,
+) -> None:
     """As `save`, but a call with the same `key` goes on from where a stopped one was.
 
     Args:
         batches_after: Given the number of sentences to skip, returns the rest.
         key: Everything that the explanations depend on.
+        model: Lets a page say which entities the model finds where it explains a label.
     """
-    body = _write_rest(batches_after, _format_of(output.path), output.checkpoint(key))
+    body = _write_rest(
+        batches_after, _format_of(output.path, source, model), output.checkpoint(key)
+    )
     output.write({output.path.name: body})
 
 
-def _checked(item: object) -> Explanation:
-    if not isinstance(item, Explanation):
-        raise InputError(f"save writes explanations, and was given {item!r:.60}")
-    return item
-
-
-def _format_of(path: str | Path) -> _Format:
+def _format_of(path: str | Path, source: str, model: Model | None = None) -> _Format:
     check_writable(path)
-    return _FORMATS[Path(path).suffix.lower()]
+    suffix = Path(path).suffix.lower()
+    if suffix == ".html":
+        opening, closing = html.page_part("opening", source), partial(html.page_part, "closing")
+        return _Format(opening, partial(_html_entry, model), closing)
+    if suffix == ".csv":
+        return _Format(BYTE_ORDER_MARK + csv_text([[*COLUMNS, "version"]]), _csv_rows)
+    return _Format("", json_line)
 
 
 def _holds_explanations(path: Path) -> bool:
     """An empty file counts, since that is what a text without regions gives."""
     with path.open("rb") as stream:
         head = stream.read(_SIGNATURE_BYTES).decode(errors="replace")
-    return not head or bool(re.match(_format_of(path).signature, head))
+    return not head or bool(re.match(_SIGNATURES[path.suffix.lower()], head))
 
 
 def _write_rest(
@@ -126,5 +152,6 @@ def _write_rest(
             stream.flush()
             os.fsync(stream.fileno())
             checkpoint.save_json("mark.json", (sentences, body.stat().st_size))
-        stream.write(format.closing.encode())
+        stream.flush()
+        stream.write(format.closing(body.stat().st_size == len(format.opening.encode())).encode())
     return body

@@ -18,7 +18,7 @@ STAY = Sentence(
 
 
 def metrics(site, inputs):
-    rows = site.post("get_metrics", {"inputs": inputs})["entities"]
+    rows = site.post("get_metrics", {"inputs": inputs}, do_predict=0)["entities"]
     return {row["pred_key"]: row["metrics"] for row in rows}
 
 
@@ -29,8 +29,8 @@ def places(text):
 
 
 @pytest.mark.parametrize("match", [True, {"GPE": "O", "NORP": "MISC"}])
-def test_the_list_and_the_metrics_count_as_evaluate_does(match):
-    model, corpus = load_model("spacy:en_core_web_sm"), load_corpus("samples:english")
+def test_the_list_and_the_metrics_count_as_evaluate_does(match, spacy_english):
+    model, corpus = load_model(f"spacy:{spacy_english}"), load_corpus("samples:english")
     expected = evaluate(model, corpus, match=match)
     errors = tag_corpus(model, corpus, match=match, progress=False).errors
     with serving(page_options({"spacy": model}, {"english": corpus}, match=match)) as site:
