@@ -1,0 +1,144 @@
+"""What a model was taught: the names and labels of its training corpus."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from lit_exseqreg.core.errors import InputError
+from lit_exseqreg.core.sentence import Region, Sentence, outermost
+from lit_exseqreg.core.spans import OUTSIDE
+from lit_exseqreg.diagnosis.cue_kinds import Cue
+from lit_exseqreg.diagnosis.influence import Influence
+from lit_exseqreg.diagnosis.sites import Site
+from lit_exseqreg.matching import Error, TypeMatch, gold_types, same_type
+from lit_exseqreg.text.casing import fold_case
+from lit_exseqreg.text.names import Mention
+
+TEACHERS = 5
+# The most influential words are looked at for this many different sentences.
+_WORDS_PER_TEACHER = 20
+
+
+class TrainingData:
+    """It needs only the text and its labels, so it works for any model.
+
+    Args:
+        sentences: The training corpus. Sentences that are not annotated are left out.
+        types: How the model's types are matched with those of the corpus under study. All the
+            labels here take that corpus's names.
+    """
+
+    def __init__(self, sentences: Iterable[Sentence], types: TypeMatch) -> None:
+        given = [one for one in sentences if one.entities is not None and one.words]
+        if not given:
+            raise InputError("the training data has no gold labels")
+        known = (*types.shared, *types.corpus_only)
+        names = {
+            name: types.names.get(name) or same_type(name, known) or name
+            for name in gold_types(given)
+        }
+        self.sentences = [
+            replace(s, entities=tuple(Region(at, names[str(t)]) for at, t in s.entities or ()))
+            for s in given
+        ]
+        self._places = [(s, at) for s in self.sentences for at in range(len(s.words))]
+        self._labels = [label for one in self.sentences for label in _word_labels(one)]
+
+    def is_seen(self, mention: Mention) -> bool:
+        """Whether training labels this name, in any letter case and with any type."""
+        return _folded(mention.words) in self._names
+
+    def has_text(self, sentence: Sentence) -> bool:
+        """Whether this very sentence is in the training data too."""
+        return "".join(sentence.words) in self._texts
+
+    def labels_of(self, words: Sequence[str]) -> Counter[str]:
+        """How training labels exactly these words, with `O` where they are part of no entity."""
+        counts: Counter[str] = Counter()
+        for index in self._occurrences.get(words[0], ()):
+            sentence, start = self._places[index]
+            positions = tuple(range(start, start + len(words)))
+            if sentence.words[start : start + len(words)] == tuple(words):
+                counts.update(str(t) for at, t in sentence.entities or () if at == positions)
+                counts[OUTSIDE] += all(
+                    t == OUTSIDE for t in self._labels[index : index + len(words)]
+                )
+        return +counts
+
+    def inside_names(self, word: str) -> tuple[int, int]:
+        """How often a word is labelled as part of an entity, and how often it occurs."""
+        places = self._occurrences.get(word, ())
+        return sum(self._labels[index] != OUTSIDE for index in places), len(places)
+
+    def behind(self, sentence: Sentence, error: Error) -> list[Mention]:
+        """The training sentences that most likely taught an error, with the words that did."""
+        said = _word_labels(sentence, [*filter(None, [error.predicted]), *error.pieces])
+        right = _word_labels(sentence, [error.gold] if error.gold else [])
+        inside = sorted({*error.region.positions, *error.region_to_explain.positions})
+        disputed = [at for at in inside if said[at] != right[at]] or inside
+        influence = np.max(
+            [self._influence.on(sentence, at, said[at], right[at]) for at in disputed], 0
+        )
+        candidates = np.flatnonzero(influence)
+        return self._best(candidates, influence[candidates])
+
+    def behind_cue(self, cue: Cue, label: str) -> list[Mention]:
+        """Training names that have a cue and its label, the most surprising label first."""
+        found, first = [], 0
+        for row, sentence in enumerate(self.sentences):
+            folded, entities = _folded(sentence.words), sentence.entities or ()
+            plain = (
+                Region((at,), OUTSIDE) for at, w in enumerate(sentence.words) if w[0].isupper()
+            )
+            for positions, _ in plain if label == OUTSIDE else entities:
+                start, end, index = positions[0], positions[-1] + 1, first + positions[0]
+                site = Site(row, sentence, start, end, label, label, folded, entities, None)
+                if self._labels[index] == label and cue.is_at(site):
+                    found.append(index)
+            first += len(sentence.words)
+        return self._best(np.array(found, int), self._influence.surprise(label)[found])
+
+    def _best(self, words: np.ndarray, scores: np.ndarray) -> list[Mention]:
+        """The mentions at the words that score highest, each from another sentence."""
+        first: dict[str, Mention] = {}
+        for index in words[np.argsort(-scores, kind="stable")[: _WORDS_PER_TEACHER * TEACHERS]]:
+            mention = self._mention_at(index)
+            first.setdefault(mention.sentence.text, mention)
+        return list(first.values())[:TEACHERS]
+
+    def _mention_at(self, index: int) -> Mention:
+        sentence, at = self._places[index]
+        around = (one for one in sentence.entities or () if at in one.positions)
+        return Mention(sentence, next(around, Region((at,), OUTSIDE)))
+
+    @cached_property
+    def _influence(self) -> Influence:
+        return Influence(self.sentences, self._labels)
+
+    @cached_property
+    def _names(self) -> set[tuple[str, ...]]:
+        return {_folded(Mention(s, one).words) for s in self.sentences for one in s.entities or ()}
+
+    @cached_property
+    def _texts(self) -> set[str]:
+        return {"".join(one.words) for one in self.sentences}
+
+    @cached_property
+    def _occurrences(self) -> dict[str, list[int]]:
+        found = defaultdict(list)
+        for index, (sentence, at) in enumerate(self._places):
+            found[sentence.words[at]].append(index)
+        return found
+
+
+def _word_labels(sentence: Sentence, regions: Sequence[Region] | None = None) -> list[str]:
+    regions = outermost(sentence.entities or ()) if regions is None else regions
+    labels = {at: str(label) for positions, label in regions for at in positions}
+    return [labels.get(at, OUTSIDE) for at in range(len(sentence.words))]
+
+
+def _folded(words: Iterable[str]) -> tuple[str, ...]:
+    return tuple(fold_case(word, None) for word in words)

@@ -1,0 +1,44 @@
+import pytest
+
+import lit_exseqreg as lx
+from lit_exseqreg.diagnosis.cue_kinds import Neighbours
+from lit_exseqreg.diagnosis.tagged import tag_corpus
+from lit_exseqreg.diagnosis.training import TrainingData
+from lit_exseqreg.matching import TypeMatch
+from lit_exseqreg.text.names import Mention
+from tests.toys import labelled, lookup, mentions
+
+SOUND = mentions("we met {} today", "PERSON", 40) + mentions("it is in {} now", "GPE", 40)
+
+
+def test_the_sentence_behind_an_error_has_the_wrong_label_and_not_the_most_shared_words():
+    wrong = labelled("so it is in Bergen then", Bergen="PERSON")
+    similar = labelled("the long road goes north past Oslo", Oslo="GPE")
+    test = labelled("the long road goes north past Bergen Ann", Bergen="LOC", Ann="PER")
+    tagged = tag_corpus(lookup(Bergen="PERSON", Ann="PERSON", Oslo="GPE"), [test, similar])
+    [first, *_] = TrainingData([*SOUND, similar, wrong], tagged.types).behind(
+        test, tagged.errors[0]
+    )
+    assert (first.sentence.text, first.text, first.region.label) == (wrong.text, "Bergen", "PER")
+
+
+def test_the_sentences_behind_a_cue_have_it_with_its_label():
+    taught = mentions("we met near {} today", "ORG", 3)
+    training = TrainingData(SOUND + taught + mentions("go near {}", "GPE", 3), TypeMatch({}))
+    found = training.behind_cue(Neighbours(("near",), (-1,)), "ORG")
+    assert {one.sentence.text for one in found} == {one.text for one in taught}
+
+
+def test_names_labels_and_texts_are_looked_up():
+    sentences = [
+        labelled("Apple fell", Apple="ORG"),
+        labelled("an Apple fell"),
+        lx.Sentence(("Apple",)),
+    ]
+    training = TrainingData(sentences, TypeMatch({}))
+    assert training.labels_of(["Apple"]) == {"ORG": 1, "O": 1}
+    assert training.inside_names("Apple") == (1, 2)
+    assert training.is_seen(Mention(lx.Sentence(("APPLE",)), lx.Region((0,))))
+    assert training.has_text(labelled("Apple fell")) and not training.has_text(labelled("fell"))
+    with pytest.raises(lx.InputError, match="no gold"):
+        TrainingData(sentences[2:], TypeMatch({}))
