@@ -125,6 +125,11 @@ class TagChain:
         return probabilities, np.concatenate([gradients, of_last[None]])
 
 
+def joined_ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """For each start, so many consecutive numbers from it, all end to end."""
+    return np.repeat(starts - np.cumsum(lengths) + lengths, lengths) + np.arange(lengths.sum())
+
+
 def _marginals(weights: np.ndarray, moves: list[np.ndarray]) -> tuple[np.ndarray, Messages]:
     """Each token's tag probabilities, for sentences of one length: [sentences, tokens, tags]."""
     count, length, tags = weights.shape

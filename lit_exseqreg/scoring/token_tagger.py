@@ -3,7 +3,6 @@
 import copy
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +13,7 @@ from lit_exseqreg.core.spans import OUTSIDE
 from lit_exseqreg.scoring.black_box import BlackBox, Reading
 from lit_exseqreg.scoring.gradients import LOGIT, GradientQuery
 from lit_exseqreg.scoring.model import Model, Query
-from lit_exseqreg.scoring.tag_chain import Messages, TagChain
+from lit_exseqreg.scoring.tag_chain import Messages, TagChain, joined_ranges
 from lit_exseqreg.scoring.tagset import Tagset
 
 
@@ -138,14 +137,15 @@ class TokenTagger(BlackBox[TokenScores]):
         answers = np.zeros((counts.sum(), len(self.labels)))
         of_length: dict[int, list[int]] = defaultdict(list)
         for index, (query, _, tokens, versions) in enumerate(stretches):
-            rows = slice(firsts[index], firsts[index] + counts[index])
-            if not tokens:
-                answers[rows, -1] = 1
-            elif self._is_span(tokens):
+            if tokens and self._is_span(tokens):
                 of_length[len(tokens)].append(index)
-            else:
+                continue
+            rows = answers[firsts[index] : firsts[index] + counts[index]]
+            if tokens:
                 paths = self._paths(query.sentence, query.region, len(tokens))
-                answers[rows] = scipy.special.softmax(_path_scores(table[versions], paths), axis=1)
+                rows[:] = scipy.special.softmax(_path_scores(table[versions], paths), axis=1)
+            else:
+                rows[:, -1] = 1
         if not of_length:
             return answers
 
@@ -153,9 +153,10 @@ class TokenTagger(BlackBox[TokenScores]):
         before, after = tag_chain.messages(scores, lengths[lengths > 0])
         for length, indices in of_length.items():
             group = [stretches[index] for index in indices]
-            begins = np.repeat([starts[s.sentence] + s.tokens[0] for s in group], counts[indices])
-            places = np.fromiter(
-                chain.from_iterable(range(firsts[i], firsts[i] + counts[i]) for i in indices), int
+            begins = starts[[one.sentence for one in group]] + [one.tokens[0] for one in group]
+            begins, places = (
+                np.repeat(begins, counts[indices]),
+                joined_ranges(firsts[indices], counts[indices]),
             )
             answers[places] = tag_chain.span_probabilities(
                 table[np.concatenate([stretch.versions for stretch in group])],

@@ -11,6 +11,7 @@ from lit_exseqreg.core.sentence import Analysis, Region, Sentence
 from lit_exseqreg.scoring.black_box import BlackBox, Reading
 from lit_exseqreg.scoring.model import TAGS, Model, Query
 from lit_exseqreg.tagger.encoding import candidates_of
+from lit_exseqreg.tagger.passes import Pass
 from lit_exseqreg.tagger.records import narrowed_queries
 from lit_exseqreg.text.edits import BLANK, Edited
 
@@ -23,11 +24,10 @@ class Disambiguation(BlackBox[Matches]):
 
     labels = ()
 
-    def __init__(self, tagger: Model, match: Callable[[Sequence[Sentence]], np.ndarray]) -> None:
-        """`match` gives the logit of every candidate of some sentences, end to end."""
+    def __init__(self, tagger: Model, start: Callable[[Sequence[Sentence]], Pass]) -> None:
         if TAGS not in tagger.feature_kinds:
             raise InputError("this tagger was trained without morphology, and selects no analyses")
-        self._tagger, self._match = tagger, match
+        self._tagger, self._start = tagger, start
         self.language = tagger.language
         self.feature_kinds = tagger.feature_kinds
 
@@ -60,7 +60,8 @@ class Disambiguation(BlackBox[Matches]):
     def run(self, sentences: Sequence[Edited]) -> list[Matches]:
         blanked = list(map(_blanked, sentences))
         sizes = [len(of_word) for sentence in blanked for of_word in candidates_of(sentence)]
-        matches = iter(np.split(self._match(blanked).astype(np.float64), np.cumsum(sizes)))
+        logits = self._start(blanked).decisions.result().matches.numpy()
+        matches = iter(np.split(logits.astype(np.float64), np.cumsum(sizes)))
         return [[next(matches) for _ in sentence.words] for sentence in blanked]
 
     def read(self, outputs: Sequence[Matches], readings: Sequence[Reading]) -> Iterator[np.ndarray]:

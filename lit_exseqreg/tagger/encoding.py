@@ -1,12 +1,13 @@
 """Sentences as the arrays that the network reads. Whatever repeats is encoded once."""
 
 from collections.abc import Hashable, Iterable, Sequence
-from itertools import chain
+from itertools import chain, count
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from lit_exseqreg.core.sentence import Analysis, Sentence
+from lit_exseqreg.scoring.tag_chain import joined_ranges
 from lit_exseqreg.tagger.forest import Forests, chains, tries
 from lit_exseqreg.tagger.vocabulary import Vocabulary, capitalisation
 from lit_exseqreg.text.edits import BLANK_CANDIDATES
@@ -61,9 +62,10 @@ class Choices(NamedTuple):
 
 def number(items: Iterable[Item]) -> tuple[list[Item], np.ndarray]:
     """The distinct items, and each item's index among them."""
-    indices: dict[Item, int] = {}
-    numbers = [indices.setdefault(item, len(indices)) for item in items]
-    return list(indices), np.array(numbers, np.int32)
+    firsts: dict[Item, int] = {}
+    places = np.fromiter(map(firsts.setdefault, items, count()), np.int32)
+    ranks = np.cumsum(places == np.arange(len(places)), dtype=np.int32) - 1
+    return list(firsts), ranks[places]
 
 
 def candidates_of(sentence: Sentence) -> tuple[tuple[Analysis, ...], ...]:
@@ -91,10 +93,14 @@ def encode_candidates(
     vocabulary: Vocabulary, candidates: Sequence[Sequence[Analysis]]
 ) -> tuple[Analyses, Choices]:
     """`candidates` has one entry per token."""
-    analyses, reading_analyses = number(chain.from_iterable(candidates))
+    # Edited copies of a sentence share their words' tuples, which are slow to hash.
+    distinct = dict(zip(map(id, candidates), candidates, strict=True)).values()
+    sizes, kinds = np.fromiter(map(len, distinct), np.int32), number(map(id, candidates))[1]
+    analyses, numbers = number(chain.from_iterable(distinct))
+    reading_analyses = numbers[joined_ranges((np.cumsum(sizes) - sizes)[kinds], sizes[kinds])]
     roots, analysis_roots = number(analysis.root for analysis in analyses)
     sequences, analysis_tags = number(analysis.tags for analysis in analyses)
-    tokens = np.repeat(np.arange(len(candidates), dtype=np.int32), list(map(len, candidates)))
+    tokens = np.repeat(np.arange(len(candidates), dtype=np.int32), sizes[kinds])
     return (
         Analyses(
             tries(*vocabulary.encode_roots(roots)),

@@ -28,7 +28,7 @@ from lit_exseqreg.tagger.encoding import Analyses, encode_candidates, encode_tex
 from lit_exseqreg.tagger.forest import Forests, chains, tries
 from lit_exseqreg.tagger.graphs import compiled
 from lit_exseqreg.tagger.lstm import MATRIX
-from lit_exseqreg.tagger.vocabulary import Vocabulary
+from lit_exseqreg.tagger.passes import Graphs
 from lit_exseqreg.text.edits import BLANK, UNKNOWN_SYMBOL
 
 # Bounds the activations kept for one backward pass, in tokens times steps.
@@ -65,13 +65,13 @@ class _Inputs(NamedTuple):
 class PathGradients:
     """Answers gradient queries, several in each run of the network."""
 
-    def __init__(self, vocabulary: Vocabulary, network: nn.Network) -> None:
-        self._vocabulary = vocabulary
+    def __init__(self, graphs: Graphs, network: nn.Network) -> None:
+        self._vocabulary = graphs.vocabulary
         self._network = network
         # The compiled graphs call this between their forward and backward passes.
         self._at_scores: ScoreGradient = np.zeros_like
         self._word_vectors = compiled(network.word_vectors, nn.WORDS)
-        self._analysis_vectors = compiled(network.analysis_vectors, nn.ANALYSES)
+        self._analysis_vectors = graphs.analysis_vectors
         self._at_tags = compiled(self._tag_gradient, MATRIX, nn.ANALYSES, MATRIX)
         self._at_words = compiled(self._word_gradient, MATRIX, MATRIX, nn.VECTOR, nn.FORESTS)
 

@@ -2,29 +2,39 @@
 
 from collections.abc import Callable
 from functools import cache
+from itertools import compress
 from typing import Any
 
+import numpy as np
 import tensorflow as tf
+
+from lit_exseqreg.tagger.lstm import INDICES
 
 
 def compiled(function: Callable[..., Any], *signature: Any) -> Callable[..., Any]:
     """As `tf.function` with an input signature, traced on the first call.
 
-    `tf.function` checks nested arguments against the signature three times on each call, which
-    takes longer than running the network on a sentence. A concrete function of flat tensors
-    checks them once.
+    Converting and checking dozens of nested arguments takes `tf.function` longer than running the
+    network on a sentence. Here the index arrays, which are most of them, travel as one.
     """
     specs = tf.nest.flatten(signature)
+    are_indices = [spec == INDICES for spec in specs]
+    are_others = [not one for one in are_indices]
 
-    def on_flat(*tensors: tf.Tensor) -> Any:
-        return function(*tf.nest.pack_sequence_as(signature, list(tensors)))
+    def on_flat(joined: tf.Tensor, sizes: tf.Tensor, *others: tf.Tensor) -> Any:
+        sources = iter(others), iter(tf.split(joined, sizes, num=sum(are_indices)))
+        tensors = [next(sources[is_indices]) for is_indices in are_indices]
+        return function(*tf.nest.pack_sequence_as(signature, tensors))
 
     @cache
     def graph() -> Any:
-        return tf.function(on_flat, specs, autograph=False).get_concrete_function()
+        flat = [INDICES, INDICES, *compress(specs, are_others)]
+        return tf.function(on_flat, flat, autograph=False).get_concrete_function()
 
     def call(*arguments: Any) -> Any:
-        arrays = zip(tf.nest.flatten(arguments), specs, strict=True)
-        return graph()(*(tf.convert_to_tensor(array, spec.dtype) for array, spec in arrays))
+        arrays = tf.nest.flatten(arguments)
+        indices = list(compress(arrays, are_indices))
+        joined = np.concatenate(indices, dtype=np.int32), np.fromiter(map(len, indices), np.int32)
+        return graph()(*map(tf.convert_to_tensor, (*joined, *compress(arrays, are_others))))
 
     return call

@@ -3,39 +3,26 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
-from itertools import accumulate, chain
-from typing import NamedTuple
+from itertools import accumulate, chain, pairwise
+from typing import cast
 
 import numpy as np
-import tensorflow as tf
 
 from lit_exseqreg.core.batching import batches
 from lit_exseqreg.core.sentence import Analysis, Region, Sentence
 from lit_exseqreg.morphology import Analyzer, LexiconAnalyzer, analyse
+from lit_exseqreg.scoring.black_box import Reading
 from lit_exseqreg.scoring.gradients import GradientQuery, Gradients
 from lit_exseqreg.scoring.model import TAGS, WORDS, Model, Query, Tagging
 from lit_exseqreg.scoring.noise import Scored
+from lit_exseqreg.scoring.tag_chain import joined_ranges
 from lit_exseqreg.scoring.token_tagger import Stretch, TokenScores, TokenTagger
 from lit_exseqreg.tagger import network as nn
 from lit_exseqreg.tagger.disambiguation import Disambiguation
-from lit_exseqreg.tagger.encoding import (
-    Analyses,
-    Choices,
-    Text,
-    Words,
-    candidates_of,
-    encode_candidates,
-    encode_text,
-)
-from lit_exseqreg.tagger.forest import Forests, shared_chains
+from lit_exseqreg.tagger.encoding import candidates_of, number
 from lit_exseqreg.tagger.gradients import Case, PathGradients
-from lit_exseqreg.tagger.graphs import compiled
-from lit_exseqreg.tagger.records import (
-    Narrower,
-    crosses_sentences,
-    narrowed_queries,
-    sentence_range,
-)
+from lit_exseqreg.tagger.passes import Graphs, Pass
+from lit_exseqreg.tagger.records import Narrower, narrowed_queries, sentence_range
 from lit_exseqreg.tagger.tag_removal import deletes_only_own_tags, encode_removals
 from lit_exseqreg.tagger.vocabulary import Vocabulary
 from lit_exseqreg.text.edits import BLANK, Candidates, Edit, Edited, apply_edits
@@ -45,29 +32,6 @@ _TEXT_WORDS = 40_000
 _LONG_TEXT_WORDS, _LONG_TEXT_DISCOUNT = 250, 5
 # Bounds the memory of the shortcut for tags, in perturbed candidates.
 _BATCH_OPTIONS = 200_000
-
-
-class _Pass(NamedTuple):
-    """One run of the network over some sentences, whose tokens lie end to end."""
-
-    sentences: Sequence[Sentence]  # kept, so that no other object takes the id of one
-    starts: dict[int, int]  # by a sentence's id, where its tokens begin
-    context: nn.Context
-    decisions: nn.Decisions
-
-    @property
-    def lengths(self) -> np.ndarray:
-        """Of each sentence that was read by itself."""
-        return np.array([stop - start for s in self.sentences for start, stop in s.sentence_bounds])
-
-    def tokens_of(self, sentence: Sentence) -> slice:
-        start = self.starts[id(sentence)]
-        return slice(start, start + len(sentence.words))
-
-    def selected(self) -> list[Analysis]:
-        """Each token's selected analysis."""
-        options = [one for s in self.sentences for of_word in candidates_of(s) for one in of_word]
-        return [options[index] for index in self.decisions.chosen.numpy().tolist()]
 
 
 class Tagger(TokenTagger):
@@ -99,13 +63,10 @@ class Tagger(TokenTagger):
         self.analyzer_name = analyzer_name
         self.feature_kinds = (TAGS, WORDS) if vocabulary.tags else (WORDS,)
         # Explaining usually follows tagging the same sentences, and needs the same pass.
-        self._last_tagged: _Pass | None = None
+        self._last_tagged: Pass | None = None
         self._candidates_of_word = lru_cache(maxsize=4_096)(self._analyse_word)
-        self._path_gradients = PathGradients(vocabulary, network)
-        self._read_context = compiled(
-            partial(_read_context, network), nn.WORDS, nn.TEXT, nn.FORESTS
-        )
-        self._decide = compiled(partial(_decide, network), nn.CONTEXT, nn.ANALYSES, nn.CHOICES)
+        self._graphs = Graphs(vocabulary, network)
+        self._path_gradients = PathGradients(self._graphs, network)
 
     @property
     def transitions(self) -> np.ndarray:
@@ -143,12 +104,12 @@ class Tagger(TokenTagger):
         return sentence_range(sentence, region)
 
     def obstacle(self, sentence: Sentence, region: Region) -> str | None:
-        if crosses_sentences(sentence, region):
+        if any(region.positions[0] < at <= region.positions[-1] for at in sentence.sentence_starts):
             return "the tagger reads one sentence at a time, and a sentence ends inside this region"
         return None
 
     def disambiguation(self) -> Model:
-        return Disambiguation(self, lambda batch: self._forward(batch).decisions.matches.numpy())
+        return Disambiguation(self, partial(Pass, self._graphs))
 
     def size_in_batch(self, sentence: Sentence) -> int:
         # Each LSTM step has a fixed cost, which a long text must share with many of its copies.
@@ -156,9 +117,14 @@ class Tagger(TokenTagger):
         return max(min(words, _LONG_TEXT_WORDS), words // _LONG_TEXT_DISCOUNT)
 
     def run(self, sentences: Sequence[Edited]) -> list[TokenScores]:
-        done = self._forward([edited.sentence for edited in sentences])
-        scores = done.decisions.scores.numpy()
-        return [TokenScores(scores[done.tokens_of(sentence)]) for sentence in done.sentences]
+        return _outputs(Pass(self._graphs, [edited.sentence for edited in sentences]))
+
+    def run_and_read(
+        self, sentences: Sequence[Edited], readings: Sequence[Reading]
+    ) -> Iterator[np.ndarray]:
+        """Returns at once, and waits for the network only when the first row is taken."""
+        started = [Pass(self._graphs, [edited.sentence for edited in sentences])]
+        return chain.from_iterable(self.read(_outputs(one), readings) for one in started)
 
     def probabilities(self, queries: Sequence[Query]) -> list[np.ndarray]:
         answers: dict[int, np.ndarray] = {}
@@ -190,14 +156,12 @@ class Tagger(TokenTagger):
     def _gradients(self, queries: Sequence[GradientQuery]) -> Iterator[Gradients]:
         if not queries:
             return
-        done = self._pass_over(query.sentence for query in queries)
-        entity, scores = done.context.entity.numpy(), done.decisions.scores.numpy()
-        selected = done.selected()
-        cases = []
-        for query in queries:
-            own = done.tokens_of(query.sentence)
+        done, starts = self._pass_over(queries)
+        entity, cases = done.context.result().entity.numpy(), []
+        for query, start in zip(queries, starts, strict=True):
+            own = slice(start, start + len(query.sentence.words))
             at_scores = partial(self.score_gradient, query, query.region.positions)
-            cases.append(Case(query, entity[own], scores[own], selected[own], at_scores))
+            cases.append(Case(query, entity[own], done.scores[own], done.selected[own], at_scores))
         yield from self._path_gradients.answer(cases)
 
     def _analyse_word(self, word: str) -> Candidates:
@@ -205,70 +169,62 @@ class Tagger(TokenTagger):
             return (Analysis(word, ()),)
         return candidates_of(analyse([Sentence((word,))], self.analyzer)[0])[0]
 
-    def _forward(self, sentences: Sequence[Sentence]) -> _Pass:
-        """One whole pass of the network over non-empty sentences."""
-        texts = [s.words[start:stop] for s in sentences for start, stop in s.sentence_bounds]
-        words, text = encode_text(self.vocabulary, texts)
-        first_layer = shared_chains(text.words, np.array(list(map(len, texts))))
-        context = self._read_context(words, text, first_layer)
-        candidates = [of_word for sentence in sentences for of_word in candidates_of(sentence)]
-        decisions = self._decide(context, *encode_candidates(self.vocabulary, candidates))
-        firsts = accumulate((len(sentence.words) for sentence in sentences), initial=0)
-        starts = zip(map(id, sentences), firsts, strict=False)
-        return _Pass(sentences, dict(starts), context, decisions)
-
-    def _pass_over(self, sentences: Iterable[Sentence]) -> _Pass:
-        """A pass that covers these sentences: the last one that `tag` made, or a new one."""
-        distinct, last = {id(sentence): sentence for sentence in sentences}, self._last_tagged
-        if (
-            last
-            and distinct.keys() <= last.starts.keys()
-            and len(last.lengths) == len(last.sentences)
-        ):
-            return last
-        return self._forward(list(distinct.values()))
+    def _pass_over(self, queries: Sequence[Query | GradientQuery]) -> tuple[Pass, list[int]]:
+        """The last pass that `tag` made or else a new one, and where each query's sentence is."""
+        distinct, done = {id(one.sentence): one.sentence for one in queries}, self._last_tagged
+        starts = list(map(done.start_of, distinct.values())) if done else []
+        if done is None or None in starts:
+            done = Pass(self._graphs, list(distinct.values()))
+            starts = [0, *accumulate(done.lengths.tolist())]
+        start_by_id = dict(zip(distinct, cast(list[int], starts), strict=False))
+        return done, [start_by_id[id(query.sentence)] for query in queries]
 
     def _tag_batch(self, sentences: Sequence[Sentence]) -> Iterator[Tagging]:
-        done = self._last_tagged = self._forward(sentences)
-        path = self.chain.best_paths(done.decisions.scores.numpy(), done.lengths).tolist()
-        selected = done.selected()
+        done = self._last_tagged = Pass(self._graphs, sentences)
+        path, stop = self.chain.best_paths(done.scores, done.lengths).tolist(), 0
         for sentence in sentences:
-            own = done.tokens_of(sentence)
-            analyses = tuple(selected[own]) if sentence.candidates else None
-            yield Tagging(self.tagset.regions(path[own]), analyses)
+            start, stop = stop, stop + len(sentence.words)
+            analyses = tuple(done.selected[start:stop]) if sentence.candidates else None
+            yield Tagging(self.tagset.regions(path[start:stop]), analyses)
 
     def _without_tags(self, queries: Sequence[Query]) -> list[np.ndarray]:
         """The shortcut for tags. They never reach the context layers, so only the regions' scores
         change, and what the rest of each sentence contributes is computed once."""
-        done = self._pass_over(query.sentence for query in queries)
-        rows = [done.starts[id(q.sentence)] + at for q in queries for at in q.region.positions]
-        context = nn.Context(*(tf.gather(part, np.array(rows, np.int32)) for part in done.context))
-        # A row of `table` is one word of one perturbation of one query.
-        table = self._decide(context, *encode_removals(self.vocabulary, queries)).scores.numpy()
-        numbers = {id(sentence): number for number, sentence in enumerate(done.sentences)}
-        stretches, first, every_row = [], 0, np.arange(len(table))
-        for query in queries:
-            tokens = query.region.positions
-            last = first + len(query.removed) * len(tokens)
-            versions, first = every_row[first:last].reshape(-1, len(tokens)), last
-            stretches.append(Stretch(query, numbers[id(query.sentence)], tokens, versions))
-        scores = done.decisions.scores.numpy()
-        answers = self.stretch_probabilities(stretches, table, scores, done.lengths)
-        ends = list(accumulate(len(query.removed) for query in queries))
-        return [answers[end - len(q.removed) : end] for q, end in zip(queries, ends, strict=True)]
+        done, starts = self._pass_over(queries)
+        tokens = [
+            [at + start for at in q.region.positions]
+            for q, start in zip(queries, starts, strict=True)
+        ]
+        # A row of the table is one word of one perturbation of one query.
+        table = None
+        if any(query.features for query in queries):
+            table = done.decide(*encode_removals(self.vocabulary, queries, chain(*tokens)))
+        bounds = pairwise(
+            accumulate((len(q.removed) * len(q.region.positions) for q in queries), initial=0)
+        )
+        spans, numbers = number(zip(starts, (len(q.sentence.words) for q in queries), strict=True))
+        stretches = [
+            Stretch(
+                query,
+                at,
+                query.region.positions,
+                (np.arange(*rows) if table else np.array(own * len(query.removed), int)).reshape(
+                    -1, len(own)
+                ),
+            )
+            for query, at, rows, own in zip(queries, numbers.tolist(), bounds, tokens, strict=True)
+        ]
+        firsts, lengths = np.transpose(spans)
+        scores = done.scores[joined_ranges(firsts, lengths)]
+        versions = table.result().scores.numpy() if table else done.scores
+        answers = self.stretch_probabilities(stretches, versions, scores, lengths)
+        ends = accumulate((len(query.removed) for query in queries), initial=0)
+        return [answers[start:stop] for start, stop in pairwise(ends)]
 
 
-def _read_context(network: nn.Network, words: Words, text: Text, shared: Forests) -> nn.Context:
-    """Sentences that begin or end alike, as edits of one do, share steps of the first layer."""
-    vectors = network.word_vectors(words)
-    first = network.context_lstms[0].read(shared, False, (vectors, None))
-    return network.upper_context((vectors, text.words), text.layout, first, training=False)
-
-
-def _decide(
-    network: nn.Network, context: nn.Context, analyses: Analyses, choices: Choices
-) -> nn.Decisions:
-    return network.decide(context, network.analysis_vectors(analyses), choices)
+def _outputs(done: Pass) -> list[TokenScores]:
+    ends = accumulate(done.lengths.tolist(), initial=0)
+    return [TokenScores(done.scores[start:stop]) for start, stop in pairwise(ends)]
 
 
 def _option_count(query: Query) -> int:

@@ -20,11 +20,6 @@ def sentence_range(record: Sentence, region: Region) -> range:
     return range(bounds[first], bounds[last + 1])
 
 
-def crosses_sentences(record: Sentence, region: Region) -> bool:
-    starts = record.sentence_starts
-    return bisect_right(starts, region.positions[0]) != bisect_right(starts, region.positions[-1])
-
-
 class Narrowed(NamedTuple):
     """A region's own sentence, the region within it, and the features that change that sentence."""
 

@@ -4,19 +4,19 @@ A perturbed candidate is a candidate and a bit mask of the tags that it has lost
 leave most candidates alone or repeat each other, so few distinct ones reach the network.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import chain
 from typing import cast
 
 import numpy as np
 
 from lit_exseqreg.core.limits import ANALYSIS_TAGS, check_limit
-from lit_exseqreg.core.sentence import Analysis
 from lit_exseqreg.scoring.model import Query
 from lit_exseqreg.tagger.encoding import Analyses, Choices, candidates_of, number
 from lit_exseqreg.tagger.forest import tries
 from lit_exseqreg.tagger.vocabulary import Vocabulary, fill_empty
-from lit_exseqreg.text.edits import ReplaceTag
+from lit_exseqreg.text.edits import Candidates, ReplaceTag
 
 
 def deletes_only_own_tags(query: Query) -> bool:
@@ -30,28 +30,27 @@ def deletes_only_own_tags(query: Query) -> bool:
     )
 
 
-def encode_removals(vocabulary: Vocabulary, queries: Sequence[Query]) -> tuple[Analyses, Choices]:
+def encode_removals(
+    vocabulary: Vocabulary, queries: Sequence[Query], tokens: Iterable[int]
+) -> tuple[Analyses, Choices]:
     """One choice per query, perturbation and region token, nested in that order.
 
-    Tokens are numbered through the queries' regions, end to end.
+    Args:
+        tokens: Where each word of each region lies in the pass over the sentences.
     """
-    candidates: list[Analysis] = []
-    candidate_tokens: list[int] = []
+    words: list[Candidates] = []
+    first = 0
     option_keys, choice_sizes = [], []
-    token = 0
     for query in queries:
-        first = len(candidates)
-        of_sentence = candidates_of(query.sentence)
-        sizes = [len(of_sentence[position]) for position in query.region.positions]
-        for position in query.region.positions:
-            candidates += of_sentence[position]
-            candidate_tokens += [token] * len(of_sentence[position])
-            token += 1
+        own = list(map(candidates_of(query.sentence).__getitem__, query.region.positions))
+        sizes = list(map(len, own))
         masks = query.removed @ _feature_bits(query, sum(sizes))
-        option_keys.append(_pack(np.arange(first, len(candidates)), masks).ravel())
+        option_keys.append(_pack(np.arange(first, first + sum(sizes)), masks).ravel())
         choice_sizes += sizes * len(query.removed)
+        words += own
+        first += sum(sizes)
 
-    distinct, candidate_analyses = number(candidates)
+    distinct, candidate_analyses = number(chain.from_iterable(words))
     roots, root_of = number(analysis.root for analysis in distinct)
     sequences, sequence_of = number(analysis.tags for analysis in distinct)
 
@@ -66,7 +65,7 @@ def encode_removals(vocabulary: Vocabulary, queries: Sequence[Query]) -> tuple[A
             analysis_tags,
         ),
         Choices(
-            np.array(candidate_tokens, np.int32)[readings],
+            np.repeat(list(tokens), list(map(len, words)))[readings],
             reading_analyses,
             option_readings,
             np.repeat(np.arange(len(choice_sizes), dtype=np.int32), choice_sizes),

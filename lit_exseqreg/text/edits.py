@@ -135,7 +135,7 @@ def apply_edits(
         masked, changes = {0}, [ReplaceWords(1, erased)]
     tag_edits = [edit for edit in edits if isinstance(edit, ReplaceTag)]
 
-    edited = Edited(_replace_tags(sentence, tag_edits))
+    edited = Edited(_replace_tags(sentence, tag_edits) if tag_edits else sentence)
     if changes:
         edited = _replace_words(edited.sentence, changes, analyse, is_mask=False)
     moves = edited.moves
@@ -150,6 +150,8 @@ def apply_edits(
     if masked and mask is not None:
         masks = [ReplaceWords(at, at + 1, (mask,), (BLANK_CANDIDATES,)) for at in sorted(masked)]
         result = _replace_words(result, masks, None, is_mask=True).sentence
+    if result.entities is not None or result.gold_analyses is not None:
+        result = replace(result, entities=None, gold_analyses=None)
     return Edited(result, frozenset(masked), frozenset(lost_tags), moves)
 
 
@@ -167,9 +169,8 @@ def _without_overlaps(changes: Iterable[ReplaceWords]) -> list[ReplaceWords]:
 
 
 def _replace_tags(sentence: Sentence, edits: Sequence[ReplaceTag]) -> Sentence:
-    if not edits or sentence.candidates is None:
-        is_bare = sentence.entities is None and sentence.gold_analyses is None
-        return sentence if is_bare else replace(sentence, entities=None, gold_analyses=None)
+    if sentence.candidates is None:
+        return sentence
     candidates = list(sentence.candidates)
     for old, positions, new in edits:
         for at in positions:
