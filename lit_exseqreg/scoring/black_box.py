@@ -3,7 +3,8 @@
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import Generic, NamedTuple, TypeVar
+from itertools import chain, pairwise
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -64,12 +65,11 @@ class BlackBox(Model, Generic[Output]):
     def run_and_read(
         self, sentences: Sequence[Edited], readings: Sequence[Reading]
     ) -> Iterable[np.ndarray]:
-        """A subclass may run only the parts of the sentences that the readings need."""
-        return self.read(self.run(sentences), readings)
+        """A subclass may run only the parts of the sentences that the readings need.
 
-    def size_in_batch(self, sentence: Sentence) -> int:
-        """How much of `batch_words` one edited copy of the sentence takes up."""
-        return len(sentence.words)
+        It may also return before its work is done: the next batch is started before a row is taken.
+        """
+        return self.read(self.run(sentences), readings)
 
     def boundaries(self, output: Output) -> Iterable[int]:
         """For a model that `reads_text`, the offsets at which its entities start and end."""
@@ -141,13 +141,16 @@ class BlackBox(Model, Generic[Output]):
             np.empty((len(query.removed), len(self.labels_of(query.sentence, query.region))))
             for query in queries
         ]
-        sizes = {key: self.size_in_batch(sentence) for key, sentence in sentences.items()}
-        for keys in batches(askers, lambda key: sizes[key[0]], self._most_words):
+
+        def start(keys: list[tuple[int, tuple[Edit, ...]]]) -> Iterable[Any]:
             edited = [self.edit(sentences[key], edits) for key, edits in keys]
             cells = [(at, *cell) for at, key in enumerate(keys) for cell in askers[key]]
             readings = [self._reading(at, edited[at], queries[index]) for at, index, _ in cells]
-            rows = self.run_and_read(edited, readings)
-            for (_, index, row), probabilities in zip(cells, rows, strict=True):
+            return zip(cells, self.run_and_read(edited, readings), strict=True)
+
+        in_batches = batches(askers, lambda key: len(sentences[key[0]].words), self._most_words)
+        for batch, _next_batch in pairwise(chain(map(start, in_batches), [()])):
+            for (_, index, row), probabilities in batch:
                 answers[index][row] = probabilities
         return answers
 

@@ -53,5 +53,7 @@ def import_tensorflow(lean: bool = False) -> None:
             del sys.modules[name]
         if lean:
             gc.freeze()
+        elif was_collecting:
+            gc.collect()  # Or the collector walks them three times, while the first texts are run.
         if was_collecting:
             gc.enable()

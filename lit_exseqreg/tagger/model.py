@@ -29,7 +29,6 @@ from lit_exseqreg.text.edits import BLANK, Candidates, Edit, Edited, apply_edits
 
 # Real text repeats its words, so a long batch has less to encode per token.
 _TEXT_WORDS = 40_000
-_LONG_TEXT_WORDS, _LONG_TEXT_DISCOUNT = 250, 5
 # Bounds the memory of the shortcut for tags, in perturbed candidates.
 _BATCH_OPTIONS = 200_000
 
@@ -45,6 +44,7 @@ class Tagger(TokenTagger):
 
     is_fast = is_repeatable = True
     mask = BLANK
+    batch_words = 12_000
 
     def __init__(
         self,
@@ -110,11 +110,6 @@ class Tagger(TokenTagger):
 
     def disambiguation(self) -> Model:
         return Disambiguation(self, partial(Pass, self._graphs))
-
-    def size_in_batch(self, sentence: Sentence) -> int:
-        # Each LSTM step has a fixed cost, which a long text must share with many of its copies.
-        words = len(sentence.words)
-        return max(min(words, _LONG_TEXT_WORDS), words // _LONG_TEXT_DISCOUNT)
 
     def run(self, sentences: Sequence[Edited]) -> list[TokenScores]:
         return _outputs(Pass(self._graphs, [edited.sentence for edited in sentences]))
@@ -191,33 +186,23 @@ class Tagger(TokenTagger):
         """The shortcut for tags. They never reach the context layers, so only the regions' scores
         change, and what the rest of each sentence contributes is computed once."""
         done, starts = self._pass_over(queries)
-        tokens = [
-            [at + start for at in q.region.positions]
-            for q, start in zip(queries, starts, strict=True)
-        ]
-        # A row of the table is one word of one perturbation of one query.
-        table = None
-        if any(query.features for query in queries):
-            table = done.decide(*encode_removals(self.vocabulary, queries, chain(*tokens)))
-        bounds = pairwise(
-            accumulate((len(q.removed) * len(q.region.positions) for q in queries), initial=0)
-        )
         spans, numbers = number(zip(starts, (len(q.sentence.words) for q in queries), strict=True))
-        stretches = [
-            Stretch(
-                query,
-                at,
-                query.region.positions,
-                (np.arange(*rows) if table else np.array(own * len(query.removed), int)).reshape(
-                    -1, len(own)
-                ),
-            )
-            for query, at, rows, own in zip(queries, numbers.tolist(), bounds, tokens, strict=True)
-        ]
+        # A row of the table is one word of one perturbation of one query.
+        stretches, tokens, first = [], [], 0
+        for query, start, sentence in zip(queries, starts, numbers.tolist(), strict=True):
+            own = query.region.positions
+            rows = np.arange(first, first := first + len(query.removed) * len(own))
+            stretches.append(Stretch(query, sentence, own, rows.reshape(-1, len(own))))
+            tokens.append([start + at for at in own])
+        if any(query.features for query in queries):
+            removals = encode_removals(self.vocabulary, queries, chain.from_iterable(tokens))
+            table = done.decide(*removals).result().scores.numpy()
+        else:
+            repeated = (own * len(q.removed) for q, own in zip(queries, tokens, strict=True))
+            table = done.scores[list(chain.from_iterable(repeated))]
         firsts, lengths = np.transpose(spans)
         scores = done.scores[joined_ranges(firsts, lengths)]
-        versions = table.result().scores.numpy() if table else done.scores
-        answers = self.stretch_probabilities(stretches, versions, scores, lengths)
+        answers = self.stretch_probabilities(stretches, table, scores, lengths)
         ends = accumulate((len(query.removed) for query in queries), initial=0)
         return [answers[start:stop] for start, stop in pairwise(ends)]
 

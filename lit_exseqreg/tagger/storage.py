@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from lit_exseqreg.core.errors import InputError
+from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.morphology import EXTRAS, Analyzer, LexiconAnalyzer, load_analyzer
 from lit_exseqreg.storage import write_file
 from lit_exseqreg.tagger.archive import archive_bytes, read_archive
@@ -74,4 +75,8 @@ def load_tagger(path: Path, analyzer: Analyzer | str | None = None) -> Tagger:
         analyzer = trained_with
     if isinstance(analyzer, str):
         analyzer = load_analyzer(analyzer, fallback=lexicon)
-    return Tagger(vocabulary, network, lexicon, analyzer, trained_with)
+    tagger = Tagger(vocabulary, network, lexicon, analyzer, trained_with)
+    tagger.predict(
+        [Sentence(("a",))]
+    )  # Compiles the graphs, so that the first answer is quick too.
+    return tagger
