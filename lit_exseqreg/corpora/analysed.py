@@ -46,6 +46,7 @@ def checked_analysis(root: str, tags: Iterable[str]) -> Analysis:
     return analysis
 
 
+@functools.lru_cache(maxsize=1 << 16)
 def is_analysis(text: str) -> bool:
     return text == str(UNKNOWN) or _ROOT_END.search(text) is not None
 

@@ -1,5 +1,6 @@
 """Column files such as CoNLL's: a word and its entity tag on each line."""
 
+import functools
 import itertools
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -60,19 +61,20 @@ class Columns(Format):
             self._refuse_unknown_header(tags)
             self.tags.expect(tags)
         words = layout.column(layout.word)
-        has_blank_rows = any(is_blank(text) for _, text in source.head[:-1])
-        self.has_gaps = has_blank_rows or not layout.groups
+        blank_rows = sum(is_blank(text) for _, text in source.head[:-1])
+        self.has_gaps = blank_rows > 0 or not layout.groups
         # KLUE gives each character a row, and so keeps the spaces between words.
         self._keeps_spaces = set(map(len, words)) == {0, 1} and len(words) > 4
         # A spreadsheet's blank rows may have been filled in with O.
-        self._breaks_at_no_word = layout.separator in ",;" and not has_blank_rows
+        self._breaks_at_no_word = words.count("") > blank_rows and not layout.groups
         marks = [] if layout.marks is None else layout.column(layout.marks)
         self._marks_spaces = any(map(NO_SPACE_MARK.search, marks))
         self._has_texts, self._document = False, ""
         lines: Iterable[Line] = (line for line in source.lines() if line[0] > layout.header_line)
         if layout.groups or layout.counter is not None:
             lines = self._with_sentence_breaks(lines)
-        return self.documents(sentence_blocks(lines, self._row, self._is_comment), self._sentence)
+        row = functools.lru_cache(1 << 15)(self._row)  # Most rows occur many times.
+        return self.documents(sentence_blocks(lines, row, self._is_comment), self._sentence)
 
     def _untagged_layout(self) -> Layout:
         """The layout of a file without entity tags, which must have a single column."""
@@ -197,7 +199,7 @@ class Columns(Format):
             yield restarts or not names.items() <= current.items()
             current |= names
 
-    def _row(self, text: str) -> list[str] | None:
+    def _row(self, text: str) -> tuple[str, ...] | None:
         layout, cells = self._layout, self._cells(text)
         if not any(cells) or text.isspace() or is_marker(cells) or cells == layout.header:
             return None
@@ -207,7 +209,6 @@ class Columns(Format):
         needed = layout.width if layout.separator == " " else max(layout.word, layout.tag or 0) + 1
         if not needed <= len(cells) <= layout.width:
             raise InputError(_width_message(layout, len(cells), text))
-        cells += [""] * (layout.width - len(cells))
         word = cells[layout.word]
         if layout.prefix and (prefix := LANGUAGE_PREFIX.match(word)):
             word = word[prefix.end() :]
@@ -217,10 +218,11 @@ class Columns(Format):
         if layout.tag is not None and not cells[layout.tag]:
             raise InputError(f"{shown(text)} has no entity tag; tag it, or remove a title")
         is_filler = self._breaks_at_no_word and not word and is_outside(cells[layout.tag or 0])
-        return None if is_filler and not (self._keeps_spaces or layout.groups) else cells
+        return None if is_filler and not self._keeps_spaces else tuple(cells)
 
     def _sentence(self, block: Block) -> Sentence:
-        layout, columns = self._layout, list(zip(*block.rows, strict=True))
+        layout, columns = self._layout, list(itertools.zip_longest(*block.rows, fillvalue=""))
+        columns += [("",) * len(block.rows)] * (layout.width - len(columns))
         words, written = columns[layout.word], block.settings.get("text")
         self._has_texts |= written is not None
         for at in layout.groups:

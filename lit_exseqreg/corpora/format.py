@@ -3,8 +3,7 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property
-from itertools import chain, islice, pairwise
+from itertools import chain, groupby, islice, pairwise
 from pathlib import Path
 
 from lit_exseqreg.core.documents import Document
@@ -27,9 +26,9 @@ LONGEST_BLOCK = 5_000
 """A run of more words than this has lost the breaks between its sentences."""
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\r\n|\r\n|\r|\n)|[^\r\n]+")
-_MARK_SEARCH_LINES = 200_000
-_DOCUMENT_IDS = ("newdoc id", "newdoc_id", "document_id", "doc_id")
-_NOT_METADATA = re.compile(r"text.*|sent_id|newpar.*|global\..*|" + "|".join(_DOCUMENT_IDS))
+_LAST_DIGITS = re.compile(r"[0-9]{1,15}$")
+_MARK_SEARCH_CHARACTERS = 2_000_000
+_NOT_METADATA = re.compile(r"text|sent_id|document_id|newpar|global\.")
 
 
 class Format(ABC):
@@ -46,6 +45,7 @@ class Format(ABC):
     header_lines = 0
     has_gaps = True
     last_number = 0
+    _document_mark = ""
 
     def __init__(self, source: Source) -> None:
         self.source = source
@@ -90,59 +90,48 @@ class Format(ABC):
         return {out: self.source.encode(text + "".join(line + newline for line in new))}
 
     def note_id(self, name: object) -> None:
-        if digits := re.search(r"[0-9]{1,18}$", str(name)[-19:]):
+        if name and (digits := _LAST_DIGITS.search(str(name)[-19:])):
             self.last_number = max(self.last_number, int(digits[0]))
-
-    _document_mark = ""
 
     def documents(
         self, blocks: Iterable[Block], read: Callable[[Block], Sentence]
     ) -> Iterator[Document]:
         """Groups sentences by the file's document marks or ids. Otherwise each is a document."""
-        self._document_mark = self._first_document_mark
-        name, metadata, texts, extents = "", {}, [], []  # type: ignore[var-annotated]
-        count, last_line = 0, self.header_lines
+        self._document_mark = self._first_document_mark()
+        for (number, name), group in groupby(self._texts(blocks, read), lambda one: one[0]):
+            _, texts, extents, settings = zip(*group, strict=True)
+            metadata = {k: v.strip() for k, v in settings[0].items() if not _NOT_METADATA.match(k)}
+            yield Document(name or str(number), texts, metadata, extents)
+
+    def _texts(
+        self, blocks: Iterable[Block], read: Callable[[Block], Sentence]
+    ) -> Iterator[tuple[tuple[int, str], Sentence, Extent, dict[str, str]]]:
+        """Each text, after the number and the id of its document."""
+        number, name, last_line = 0, "", self.header_lines
         for block in blocks:
             with self.source.at(block.lines[0]):
-                whole = read(block)
-            settings = block.settings
-            self.note_id(settings.get("sent_id", self.last_number + 1))
-            own = next((settings[key].strip() for key in _DOCUMENT_IDS if key in settings), "")
-            opens = own != name if own else block.opens_document
+                whole, settings = read(block), block.settings
+            self.last_number += 1
+            own, sentence_id = settings.get("document_id", ""), settings.get("sent_id", "")
+            self.note_id(sentence_id)
+            opens = own != name if own else block.opens_document or not number
+            is_alone = not (own or self._document_mark)
             extent, last_line = range(last_line + 1, block.lines[-1] + 1), block.lines[-1]
-            for text in self._unbroken(whole):
-                is_alone = not (own or self._document_mark)
-                if texts and (opens or is_alone):
-                    yield Document(name, tuple(texts), metadata, tuple(extents))
-                    texts, extents, opens = [], [], False
-                if not texts:
-                    count, opens = count + 1, False
-                    name = own or (is_alone and settings.get("sent_id", "").strip()) or str(count)
-                    metadata = {
-                        key: value.strip()
-                        for key, value in settings.items()
-                        if not _NOT_METADATA.fullmatch(key)
-                    }
-                texts.append(text)
-                extents.append(extent)
-        if texts:
-            yield Document(name, tuple(texts), metadata, tuple(extents))
+            is_unbroken = len(whole.words) > LONGEST_BLOCK and not whole.written
+            for _ in range(count_cut_entities(whole) * is_unbroken):
+                self.source.note("cut {n} span{s} in two, as no sentence's end is marked")
+            for text in whole.sentences() if is_unbroken else [whole] * bool(whole.words):
+                if opens or is_alone:
+                    number, name, opens = number + 1, sentence_id if is_alone else own, False
+                yield (number, name), text, extent, settings
 
-    def _unbroken(self, whole: Sentence) -> list[Sentence]:
-        if len(whole.words) <= LONGEST_BLOCK or whole.written:
-            return [whole] if whole.words else []
-        for _ in range(count_cut_entities(whole)):
-            self.source.note("cut {n} span{s} in two, as the file does not say where sentences end")
-        return whole.sentences()
-
-    @cached_property
     def _first_document_mark(self) -> str:
         with self.source.open_text() as stream:
-            lines = enumerate(islice(stream, _MARK_SEARCH_LINES))
-            marks = list(islice((line for line in lines if DOCUMENT_MARK.match(line[1])), 2))
+            start = stream.read(_MARK_SEARCH_CHARACTERS).lstrip("\ufeff")
+        has_any = any(word in start for word in ("DOC", "doc", "MEDLINE"))  # Far quicker to test.
+        marks = list(islice(filter(DOCUMENT_MARK.match, start.splitlines()), 2)) if has_any else []
         # Label Studio starts every export with one -DOCSTART-, whatever it holds.
-        is_preamble = len(marks) == 1 and marks[0][0] == 0 and "DOCSTART" in marks[0][1]
-        return "" if is_preamble or not marks else marks[0][1].strip("\ufeff\r\n")
+        return "" if not marks or (len(marks) == 1 and start.startswith("-DOCSTART-")) else marks[0]
 
 
 class PlainText(Format):

@@ -261,7 +261,7 @@ def _is_nested(layout: Layout, column: int, name: str) -> bool:
     outer = [tag[2:] for tag in layout.column(layout.tag or 0)]
     pairs = zip(outer, layout.column(column), strict=True)
     differs = [kind not in ("", inner[2:]) for kind, inner in pairs if inner[2:]]
-    return not differs or (mostly(differs) and len(differs) < sum(map(bool, outer)))
+    return not differs or (mostly(differs) and 2 * len(differs) <= sum(map(bool, outer)))
 
 
 def _have_positions(words: Sequence[str]) -> bool:

@@ -1,5 +1,6 @@
 """Numbered lines, the blocks that they form, and errors that point at one of them."""
 
+import functools
 import re
 import unicodedata
 from collections import Counter
@@ -24,7 +25,7 @@ UNDECODED_MESSAGE = (
     "such as utf-16, cp1252 or cp1254"
 )
 DOCUMENT_MARK = re.compile(
-    r"#\s*(newdoc|(\w+:)?doc(ument)?_id)\b|###MEDLINE:|\ufeff?(<DOC>|([^\t,;]*[\t,;])?-DOCSTART-)"
+    r"#\s*(newdoc|(\w+:)?doc(ument)?_id)\b|###MEDLINE:|<DOC>|([^\t,;]*[\t,;])?-DOCSTART-"
 )
 _SENTENCE_ID = re.compile(r"#\s*sent_id\b")
 _SETTING = re.compile(r"[#\t]\s*(?:\w+:+)?(\w[\w. -]{0,40}?)\s*= ?([^\t]*)")
@@ -55,7 +56,7 @@ def shown(value: object) -> str:
 def numbered_lines(stream: TextIO, limit: int) -> Iterator[Line]:
     """The lines of a stream opened with `newline=""`, without line ends or byte order marks."""
     number, previous = 0, ""
-    for line in iter(lambda: stream.readline(limit + 2), ""):
+    for line in iter(functools.partial(stream.readline, limit + 2), ""):
         # Python's csv module, carelessly used on Windows, ends each row with CR CR LF.
         is_second_half, previous = line == "\r\n" and previous.endswith("\r"), line
         if is_second_half:
@@ -81,7 +82,7 @@ class Block(NamedTuple):
     rows: list[Any]
     lines: list[int]
     settings: dict[str, str]
-    opens_document: bool = False
+    opens_document: bool
 
 
 def sentence_blocks(
@@ -95,30 +96,33 @@ def sentence_blocks(
         parse: Reads a row, or gives `None` for a line between sentences.
         is_comment: Whether a line that starts with `#` is a comment.
     """
-    block = Block([], [], {})
+    rows: list[Any] = []
+    numbers: list[int] = []
+    settings: dict[str, str] = {}
+    opens_document = False
     for number, text in lines:
         try:
-            is_remark = text.startswith("#") and is_comment(text)
+            is_remark = text[:1] == "#" and is_comment(text)
             row = None if is_remark else parse(text)
         except InputError as error:
             raise LineError(number, error) from None
         if row is not None:
-            block.rows.append(row)
-            block.lines.append(number)
-            if len(block.rows) > limits.SENTENCE_WORDS:
+            rows.append(row)
+            numbers.append(number)
+            if len(rows) > limits.SENTENCE_WORDS:
                 cause = f"the rows from here on are past the limit of {limits.SENTENCE_WORDS:,}"
-                raise LineError(block.lines[0], f"{cause}; put a blank line between sentences")
+                raise LineError(numbers[0], f"{cause}; put a blank line between sentences")
             continue
-        opens_document = DOCUMENT_MARK.match(text)
-        if block.rows and (opens_document or not is_remark or _SENTENCE_ID.match(text)):
-            yield block
-            block = Block([], [], {})
-        if opens_document:
-            block = block._replace(opens_document=True)
-        if is_remark and not block.rows:
-            block.settings.update((name.lower(), value) for name, value in _SETTING.findall(text))
-    if block.rows:
-        yield block
+        is_mark = bool(text and DOCUMENT_MARK.match(text))
+        if rows and (is_mark or not is_remark or _SENTENCE_ID.match(text)):
+            yield Block(rows, numbers, settings, opens_document)
+            rows, numbers, settings, opens_document = [], [], {}, False
+        opens_document |= is_mark
+        for name, value in _SETTING.findall(text) if is_remark and not rows else ():
+            is_id = is_mark and name.endswith("id")
+            settings["document_id" if is_id else name.lower()] = value.strip() if is_id else value
+    if rows:
+        yield Block(rows, numbers, settings, opens_document)
 
 
 def mostly(votes: Iterable[bool]) -> bool:

@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import regex
 
@@ -93,17 +93,19 @@ def annotated_words(
         starts: The positions at which the file says that a sentence starts.
         trusted_length: A longer run than this is taken for several sentences.
     """
-    before = list(accumulate((bool(word.strip()) for word in words), initial=0))
+    before: Sequence[int] = range(len(words) + 1)
+    if not all(map(str.strip, words)):
+        before = list(accumulate((bool(word.strip()) for word in words), initial=0))
+        words = list(filter(str.strip, words))
     moved = []
-    for span in spans or ():
-        if 0 <= span.start < span.end <= len(words) and before[span.start] < before[span.end]:
-            moved.append(Span(before[span.start], before[span.end], span.label))
-        elif span.label:
-            source.set_aside(_MISALIGNED, span[:3])
-    words = tuple(filter(str.strip, words))
+    for start, end, label, _ in spans or ():
+        if 0 <= start < end < len(before) and before[start] < before[end]:
+            moved.append((before[start], before[end], label))
+        elif label:
+            source.set_aside(_MISALIGNED, (start, end, label))
     entities, unannotated = annotation_of(None if spans is None else moved, len(words))
     written = text if spells(text, words) else None
-    whole = Sentence(words, entities=entities, written=written, unannotated=unannotated)
+    whole = Sentence(tuple(words), entities=entities, written=written, unannotated=unannotated)
     if not starts and len(words) <= trusted_length:
         return whole
     found = find_sentence_starts(whole, (before[s] for s in starts), trusted_length=trusted_length)
@@ -139,11 +141,11 @@ def annotated_text(
 
 
 def annotation_of(
-    spans: Sequence[Span] | None, length: int
+    spans: Sequence[Sequence[Any]] | None, length: int
 ) -> tuple[tuple[Region, ...] | None, frozenset[int]]:
     """The `entities` and `unannotated` of a sentence of `length` words, from spans of words."""
-    entities = tuple(sorted({Region.span(*span[:3]) for span in spans or () if span.label}))
-    unknown = {at for span in spans or () if not span.label for at in range(*span[:2])}
+    entities = tuple(sorted({Region.span(*span[:3]) for span in spans or () if span[2]}))
+    unknown = {at for span in spans or () if not span[2] for at in range(span[0], span[1])}
     if spans is None or (len(unknown) == length and not entities):
         return None, frozenset()
     return entities, frozenset(unknown.difference(*(entity.positions for entity in entities)))
@@ -155,7 +157,7 @@ def _recounted(text: str, spans: Sequence[Span], source: Source) -> Sequence[Spa
     def count_fitting(candidates: Sequence[Span]) -> int:
         return sum(span.fits(text) for span in candidates if span.label)
 
-    if all(span.fits(text) for span in spans if span.label):
+    if not source.width and all(span.fits(text) for span in spans if span.label):
         return spans
     is_quoted = all(span.quote is not None for span in spans if span.label)
     readings: dict[Callable[[str], int] | None, Sequence[Span]] = {None: spans}

@@ -39,6 +39,7 @@ _UNREAD_FORMATS = {
     "%feature_structures": "UIMA CAS JSON; export it as CoNLL 2002",
     "_views": "UIMA CAS JSON; export it as CoNLL 2002",
 }
+_LINKS = re.compile("(?i)relation|event|cluster|coref")  # These have offsets too.
 _LIST_ITEM = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|-?\d{1,9}(?!\d)"""
 _FLAT_LIST = re.compile(rf"\[\s*(?:(?:{_LIST_ITEM})[\s,]*)*\]")
 _STORED_FILE = re.compile(r"(/data/(upload|local-files)/|(s3|gs|azure-blob)://).*")
@@ -133,7 +134,9 @@ def _tagged_tokens(fields: Fields) -> Fields:
 
 
 def objects(value: Any) -> list[Fields]:
-    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+    """The objects in a list that starts with one."""
+    is_listed = isinstance(value, list) and value and isinstance(value[0], dict)
+    return [item for item in value if isinstance(item, dict)] if is_listed else []
 
 
 def annotations(fields: Fields, key: str | None) -> list[Any]:
@@ -174,6 +177,8 @@ def holds_entities(key: str, records: Sequence[Fields], keys: Keys) -> bool:
     """Whether a field holds spans or entity tags in some of these records."""
     is_usual = column_key(key) in LABEL_KEYS
     is_named = is_usual or bool(ABOUT_ENTITIES.search(key)) or key.endswith(RESPONSES)
+    if _LINKS.search(key):
+        return False
     tags, fit_words = [], []
     for fields in records:
         for value in filter(None, annotations(fields, key)[:1]):
@@ -220,7 +225,7 @@ def find_keys(records: Sequence[Fields], options: ReadOptions) -> Keys:
             raise InputError(f"there is no field {given!r} among {shown([*first])}")
     else:
         gold = [key for key in spellings.values() if key not in keys and not SUGGESTED.search(key)]
-        found = _entity_fields([key for key in gold if holds_entities(key, records, keys)])
+        found = _best([key for key in gold if holds_entities(key, records, keys)], records)
         # A field with a usual name may be empty throughout, or hold something to be refused.
         damaged = [k for k in present(LABEL_KEYS, str) if str(first.get(k))[:1] in ("[", "{")]
         found = found or present(LABEL_KEYS, list | dict) or damaged
@@ -247,10 +252,15 @@ def no_text_error(fields: Fields, name: str | None) -> InputError:
     return InputError(f"found no {wanted} among {shown([*fields])}; name one with --text-column")
 
 
-def _entity_fields(keys: list[str]) -> list[str]:
-    """Those of the fields with entities whose names are best. Equally good ones are refused."""
+def _best(keys: list[str], records: Sequence[Fields]) -> list[str]:
+    """The fields of entities whose names are best. They are refused if they disagree."""
+
+    def content(key: str) -> str:
+        values = (value for fields in records for value in annotations(fields, key)[:1])
+        return repr([as_tags(value) or [one[:2] for one in mentions(value)] for value in values])
+
     usual = [key for name in LABEL_KEYS for key in keys if column_key(key) == name]
     best = usual[:1] or [key for key in keys if re.search("(?i)gold|true|correct", key)] or keys
-    if len(best) > 1:
+    if len(best) > 1 and len(set(map(content, best))) > 1:
         raise InputError(f"the fields {best} all hold entities; choose one with --label-column")
     return best

@@ -82,7 +82,7 @@ def wrapper(value: Mapping[str, Any]) -> str | None:
 def as_rows(value: Mapping[str, Any]) -> list[dict[str, Any]] | None:
     """The spans of a Hugging Face dataset, which has one list for each of their fields."""
     lengths = {len(part) if isinstance(part, list) else None for part in value.values()}
-    if len(lengths) > 1 or None in lengths or len(roles(value)) < 2:
+    if len(lengths) > 1 or None in lengths or len(roles(value)) < 2 or "label" not in roles(value):
         return None
     return [dict(zip(value, row, strict=True)) for row in zip(*value.values(), strict=True)]
 

@@ -50,6 +50,10 @@ def _record(reader: Records, like: Record, sentence: Sentence, number: int) -> A
         words = _token_objects(sentence) if objects(old_words) else list(sentence.words)
         fields[words_key] = [words] if isinstance(old_words[0], list) else words
     fields[key] = labels
+    if has_tags and key not in like.raw and (tokens := objects(like.raw.get(words_key))):
+        name = next(name for name, value in tokens[0].items() if value == old[str(words_key)][0])
+        pairs = zip(sentence.words, fields.pop(key), strict=True)
+        fields[str(words_key)] = [{name: word, key: tag} for word, tag in pairs]
     record: dict[str, Any] = {}
     for name, value in fields.items():
         homes = (one for one in CONTAINERS if isinstance(like.raw.get(one), dict))

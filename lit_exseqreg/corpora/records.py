@@ -13,7 +13,7 @@ from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.core.spans import OUTSIDE
 from lit_exseqreg.corpora import record_fields
 from lit_exseqreg.corpora.format import Extent, Format
-from lit_exseqreg.corpora.lines import Place, checked_string, checked_word, expected, mostly
+from lit_exseqreg.corpora.lines import Place, checked_string, composed, expected, mostly
 from lit_exseqreg.corpora.offsets import (
     DISCONTINUOUS,
     UNLABELLED,
@@ -106,7 +106,7 @@ class Records(Format):
                     parts = ((at, one.quote) for one in mentions(labels) for at in one.ranges)
                     found += [(Span(at[0], at[1], None, quote), text, words) for at, quote in parts]
         self.counts_characters = mostly(
-            span.end > len(words) or (span.fits(text) and span.end - span.start > 1)
+            span.end > len(words) or span.fits(text)
             for span, text, words in found
             if text and words
         ) or any(objects(one.fields.get(self.keys.words or "")) for one in sample)
@@ -154,8 +154,10 @@ class Records(Format):
         if all(isinstance(part, list) for part in tokens):
             starts = list(itertools.accumulate(map(len, tokens)))
             tokens = [token for sentence in tokens for token in sentence]
-        words = _strings([_token_text(token, text) for token in tokens], str(self.keys.words))
-        return text, list(map(checked_word, words)), starts
+        if not all(type(token) is str for token in tokens):
+            tokens = _strings([_token_text(token, text) for token in tokens], str(self.keys.words))
+        checked_string("".join(tokens), str(self.keys.words))
+        return text, list(map(composed, tokens)), starts
 
     def _document(self, group: list[Record], number: int) -> Document | None:
         extent = [at for record in group for at in record.extent]
@@ -175,8 +177,9 @@ class Records(Format):
         names = [fields[key] for key in record_fields.ID_KEYS if fields.get(key) is not None]
         for record in group:
             self._name_unread_fields(record.fields)
-            for key in record_fields.ID_KEYS:
-                self.note_id(record.fields.get(key, number))
+            for key in record.fields.keys() & record_fields.ID_KEYS:
+                self.note_id(record.fields[key])
+        self.last_number = max(self.last_number, number)
         text = self._text(fields, *self._chosen_labels(group))
         return Document(str([*names, number][0]), (text,), self._metadata(fields), (extent,))
 
@@ -216,7 +219,7 @@ class Records(Format):
                 # Tokens and sentences have offsets too.
                 has_offsets = len(re.findall(r"': \d+[,}]", repr(objects(value)[:1]))) > 1
                 is_likely = has_offsets or bool(record_fields.ABOUT_ENTITIES.search(key))
-                is_likely &= not (self.keys.labels or as_tags(value)) and key != "sents"
+                is_likely &= not self.keys.labels and key != "sents"
                 is_likely &= bool(annotations(fields, key))
                 is_entities = record_fields.holds_entities(key, [fields], self.keys)
                 self._is_unread[key] = is_likely or is_entities
@@ -242,7 +245,7 @@ class Records(Format):
             # Without tokens, there may be a tag for each word between the text's spaces.
             if not (words or isinstance(labels, str) or holds_tags(list(map(str, tags)))):
                 raise expected(f'spans in "{key}", or "tokens" for it to tag', labels)
-            words = words or list(map(checked_word, str(text).split()))
+            words = words or list(map(composed, str(text).split()))
             if len(tags) != len(words):
                 raise InputError(f"{len(words)} tokens came with {len(tags)} {key}")
             return annotated_words(words, self.tags.read(tags), source, text=text, starts=starts)

@@ -136,14 +136,15 @@ class FileTags:
             lines: Each word's line, if it has its own.
         """
         found: list[Span] = []
-        layers = [[NO_ENTITY] * len(values)]
+        layers, known = [[NO_ENTITY] * len(values)], self._cells
         for position, value in enumerate(values):
-            tags = self._cells.get(value) if type(value) in (str, int) else None
-            if tags is None:
+            if (tags := known.get(value) if type(value) in (str, int) else None) is None:
                 with self._source.at(lines[position] if lines else self._source.place):
                     tags = self._cell(value, is_first=not (position or self._count))
             if tags is None:
                 found.append(Span(position, position + 1, None))
+            elif len(tags) == len(layers) == 1:
+                layers[0][position] = tags[0]
             elif tags:
                 _place(tags, position, layers)
         is_strict = self._source.options.use("strict")

@@ -43,7 +43,7 @@ class WebAnno(Format):
     def _row(self, text: str) -> list[str] | None:
         if not text.strip():
             return None
-        cells, start = text.split("\t"), _ROW_START.match(text)
+        cells, start = [cell.strip() for cell in text.split("\t")], _ROW_START.match(text)
         if not start or len(cells) <= self._tag:
             raise expected("a word's number, offsets, text and annotations, split by tabs", text)
         self._length = int(start["end"])
