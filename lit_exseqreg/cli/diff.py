@@ -6,6 +6,7 @@ from itertools import chain
 
 from lit_exseqreg.cli import running, shared
 from lit_exseqreg.cli.parsing import Flags, Parser
+from lit_exseqreg.core.inputs import source_name
 from lit_exseqreg.storage import Output
 
 _PASSED, _REGRESSED, _UNDECIDED = 0, 2, 3
@@ -31,7 +32,6 @@ def define(parser: Parser) -> None:
 def run(flags: Flags) -> int:
     from lit_exseqreg import fixing
     from lit_exseqreg.fixing.model_diff import FILES, JSON_FILE
-    from lit_exseqreg.report.building import source_name
 
     names, sources = [flags.required("old"), flags.required("new")], flags.required("data")
     chosen, as_json = flags.given(["max_drop", "seed"]), flags.json

@@ -9,10 +9,11 @@ from typing import Any
 from lit_exseqreg.cli import options, running, shared
 from lit_exseqreg.cli.parsing import Flags, Parser
 from lit_exseqreg.core.errors import InputError
+from lit_exseqreg.core.inputs import source_name
 from lit_exseqreg.core.progress import progress_bar
 from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.explaining import files
-from lit_exseqreg.explaining.pipeline import explain_batches
+from lit_exseqreg.explaining.pipeline import explain_batches, target_finder
 from lit_exseqreg.explaining.request import Request
 from lit_exseqreg.scoring.model import Model
 from lit_exseqreg.storage import Output
@@ -80,7 +81,9 @@ def _explain(
         key = shared.resume_key(flags)
         if model.ledger.has_forgotten:
             output.checkpoint(key).discard()
-        files.save_resumably(batches_after, output, key)
+        source = f"{source_name(flags.model)} on {source_name(flags.data or 'a typed text')}"
+        asked = target_finder(model, request).model
+        files.save_resumably(batches_after, output, key, source=source, model=asked)
     elif sys.stdout.isatty():
         from lit_exseqreg.display.terminal import print_views
 

@@ -12,9 +12,6 @@ from lit_exseqreg.scoring.model import Model
 from lit_exseqreg.scoring.runner import Runner
 from lit_exseqreg.storage import AnswerStore, Output, fingerprint
 
-# Raise it whenever a stored answer or its key changes form.
-_STORE_VERSION = 1
-
 
 def define_cache(parser: Parser) -> None:
     text = "Keeps the model's answers here, for later commands to reuse."
@@ -54,8 +51,8 @@ def cached_answers(folder: str, model: Model, source: str) -> AnswerStore:
             f"--cache cannot tell when {source} changes, and would go on giving its old answers: "
             'give the model a version, as in lx.SpanFunction(predict, version="2")'
         )
-    name = fingerprint((_STORE_VERSION, model.fingerprint, source))
-    return AnswerStore(Path(folder).expanduser() / f"{name}.sqlite")
+    name = _store_name(model, source)
+    return AnswerStore(Path(folder).expanduser() / name)
 
 
 @contextmanager
@@ -74,14 +71,13 @@ def running(
     if cache:
         store = cached_answers(cache, model, source)
     elif "text" not in flags and not (model.is_fast and model.is_repeatable):
-        identity = _STORE_VERSION, model.fingerprint, source
         if output is None:
             from platformdirs import user_cache_path
 
-            name = fingerprint((identity, os.getcwd(), flags.peek().get("data")))
-            store = AnswerStore(user_cache_path("lit-exseqreg") / "unfinished" / f"{name}.sqlite")
+            name = _store_name(model, source, os.getcwd(), flags.peek().get("data"))
+            store = AnswerStore(user_cache_path("lit-exseqreg") / "unfinished" / name)
         else:
-            store = AnswerStore(output.private / f"{fingerprint(identity)}.sqlite")
+            store = AnswerStore(output.private / _store_name(model, source))
     is_done = False
     try:
         yield Runner(model, store, progress=True)  # type: ignore[misc]
@@ -89,3 +85,10 @@ def running(
     finally:
         if store:
             store.close(keep=bool(cache) or not is_done)
+
+
+def _store_name(model: Model, *more: object) -> str:
+    """Another release may read a model's answers differently, so it gets a file of its own."""
+    from importlib.metadata import version
+
+    return fingerprint((version("lit-exseqreg"), model.fingerprint, more)) + ".sqlite"

@@ -42,3 +42,11 @@ def forget_inputs(role: str | None = None) -> None:
     for path, recorded in list(_roles.items()):
         if role in (None, recorded):
             del _roles[path]
+
+
+def source_name(source: object) -> str:
+    """What a page calls a model or a corpus. A path loses its folders, which may be private."""
+    if isinstance(source, str | Path):
+        path = Path(source).expanduser()
+        return path.resolve().name if path.exists() else str(source)
+    return "the given sentences" if isinstance(source, list | tuple) else type(source).__name__

@@ -144,7 +144,8 @@ def _screened(
         for case, (_, hosts), outcomes in zip(cases, plans, _planted(tagged, plans), strict=True):
             if flips := int(_gives(case.label, outcomes).sum()):
                 at_stake = len(case.contested) + len(case.sites) / 4
-                promising.append((flips**2 * at_stake, case, hosts))
+                # One more flip is assumed, as a few hosts give only a rough idea of the effect.
+                promising.append(((flips + 1) ** 2 * at_stake, case, hosts))
     return [(case, hosts) for _, case, hosts in sorted(promising, key=lambda one: -one[0])]
 
 
@@ -159,18 +160,19 @@ def _tested(
     """
     cue, label, most = case.cue, case.label, THRESHOLDS.testing_hosts
     fresh = pool.draw(cue, label, case.contested, most, {host.site.row for host in screening})
+    # Each cue is looked at twice, and the second look is spared if the first is not promising.
+    needed = THRESHOLDS.cue_significance / (2 * THRESHOLDS.tested_cues)
     for hosts in (fresh[: most // 2], fresh):
         [planted] = _planted(tagged, [(cue, hosts)])
-        flips = _gives(label, planted)
-        if flips.sum() <= THRESHOLDS.least_cue_effect * len(hosts):
+        flips, controls, chance = _gives(label, planted), [], 0.0
+        if _chance_of_lead(flips, np.zeros_like(flips)) >= THRESHOLDS.cue_significance:
             return None
-        outcomes = _planted(tagged, [(control, hosts) for control in cue.controls()])
-        controls = [_gives(label, of_control) for of_control in outcomes]
-        leads = [_lead(flips, control) for control in controls]
-        if min(lead for lead, _ in leads) < THRESHOLDS.least_cue_effect:
-            return None
-        # Each cue is looked at twice.
-        if max(p for _, p in leads) < THRESHOLDS.cue_significance / (2 * THRESHOLDS.tested_cues):
+        for control in cue.controls():
+            controls.append(_gives(label, _planted(tagged, [(control, hosts)])[0]))
+            chance = max(chance, _chance_of_lead(flips, controls[-1]))
+            if chance >= THRESHOLDS.cue_significance:
+                return None
+        if chance < needed:
             break
     else:
         return None
@@ -259,7 +261,8 @@ def _without_repeats(shortcuts: Sequence[LearnedCue]) -> list[LearnedCue]:
     return sorted(kept, key=lambda one: (-one.is_harmful * (one.harm or 0), -one.decided))
 
 
-def _lead(flips: np.ndarray, control: np.ndarray) -> tuple[float, float]:
-    """By what share of the hosts a cue outdoes a control, and a sign test's p-value for that."""
+def _chance_of_lead(flips: np.ndarray, control: np.ndarray) -> float:
+    """A sign test's p-value for a cue outdoing a control. It is 1 if the lead is small."""
     wins, losses = int((flips & ~control).sum()), int((control & ~flips).sum())
-    return (wins - losses) / len(flips), scipy.special.bdtr(losses, wins + losses, 0.5)
+    is_large = wins - losses > THRESHOLDS.least_cue_effect * len(flips)
+    return scipy.special.bdtr(losses, wins + losses, 0.5) if is_large else 1

@@ -43,7 +43,7 @@ def explain_batches(
     def explain(numbered: Sequence[tuple[int, Sentence]]) -> list[list[Explanation]]:
         prepared = finder.model.prepare([sentence for _, sentence in numbered])
         results: list[list[Explanation]] = [[] for _ in numbered]
-        for one in _explain_batch(finder, request, prepared, numbered[0][0]):
+        for one in explain_prepared(finder, request, prepared, numbered[0][0]):
             results[one.index - numbered[0][0]].append(one)
         return results
 
@@ -73,9 +73,10 @@ def target_finder(model: Model, request: Request) -> TargetFinder:
     return finder
 
 
-def _explain_batch(
-    finder: TargetFinder, request: Request, sentences: Sequence[Sentence], first: int
+def explain_prepared(
+    finder: TargetFinder, request: Request, sentences: Sequence[Sentence], first: int = 0
 ) -> Iterator[Explanation]:
+    """Explains prepared sentences, the first of which has the number `first` in its input."""
     model, found = finder.model, list(finder.find(sentences))
     with_features = [one.target for one in found if one.target.features]
     model.expect_queries(lambda: request.method.most_queries(with_features))

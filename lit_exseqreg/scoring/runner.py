@@ -31,6 +31,8 @@ _BATCH_WORDS = {True: 40_000, False: 4_000}
 _TOLERATED_FAILURES, _TOLERATED_SHARE, _TOLERATED_IN_A_ROW = 3, 0.02, 10
 # One text in twenty is asked about twice, within these limits.
 _FEWEST_REPEATED, _MOST_REPEATED = 4, 16
+# Under a cap on queries as small as this, none is spent on asking twice.
+_SMALL_CAP = 100
 _SHORT_TEXT, _REPEATED_WORDS = 5, 60
 # A retrained model moves nearly every probability by more than this.
 _CHANGED_SCORE = 1e-4
@@ -222,6 +224,8 @@ class Runner:
         model, ledger = self.model, self.ledger
         is_new = model.noise is None or (self.store.path and not ledger.is_checked)
         if not is_new or model.is_repeatable or not (sample := _sample(texts)):
+            return
+        if (getattr(model, "max_queries", None) or np.inf) < _SMALL_CAP:
             return
         ledger.is_checked = True
         earlier = self.store.find([_FIRST_ANSWERS]).get(_FIRST_ANSWERS)
