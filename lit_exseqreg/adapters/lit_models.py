@@ -15,6 +15,7 @@ from lit_exseqreg.adapters.spans import PLAIN_MASK, Span, SpanModel
 from lit_exseqreg.adapters.text_tagger import TextTagger
 from lit_exseqreg.adapters.token_offsets import Token, locate_tokens
 from lit_exseqreg.core import spans
+from lit_exseqreg.core.batching import batches
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Region, Sentence
 from lit_exseqreg.scoring.classifier import Classifier
@@ -238,7 +239,8 @@ class _LitTagger(TextTagger):
     def prepare(self, sentences: Sequence[Sentence]) -> list[Sentence]:
         # The sample sentence may have had the same top tags at every word by chance.
         worded = [one for one in sentences if one.words]
-        outputs = self._caller.predict(worded)
+        groups = batches(worded, lambda one: len(one.words), self._most_words)
+        outputs = [output for group in groups for output in self._caller.predict(group)]
         tags = {str(tag) for one in outputs for row in one[self._field] for tag, _ in row}
         if not tags.issubset(self._tags):
             self.lists_all_labels = False

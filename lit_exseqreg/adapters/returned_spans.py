@@ -91,7 +91,7 @@ def _listed(answer: Any) -> Iterable[Any]:
 def _mention(given: Any) -> _Mention:
     fields = given
     if isinstance(given, tuple | list) and not hasattr(given, "_fields"):
-        is_string = bool(given) and isinstance(given[0], str)
+        is_string = [isinstance(one, str) for one in given[:2]] == [True, True]
         fields = dict(
             zip(("text", "label", "score") if is_string else Span._fields, given, strict=False)
         )

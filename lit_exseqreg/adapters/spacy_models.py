@@ -68,11 +68,7 @@ class SpacyModel(SpanModel):
     def __init__(self, nlp: Any, folder: Path | None = None) -> None:
         self._nlp, self._folder, self.language = nlp, folder, nlp.lang
         assigned = {name: nlp.get_pipe_meta(name).assigns for name in nlp.pipe_names}
-        setters = [
-            name
-            for name, component in nlp.pipeline
-            if "doc.ents" in assigned[name] or getattr(component, "annotate_ents", False)
-        ]
+        setters = [name for name in assigned if _sets_ents(nlp, name)]
         self._has_ents = bool(setters)
         setters = setters or [name for name in assigned if "doc.spans" in assigned[name]]
         # A component of the user's own need not say what it sets.
@@ -132,7 +128,22 @@ class SpacyModel(SpanModel):
                     _recognize(component, docs, scores)
                 else:
                     docs = list(nlp.pipe(docs, disable=set(nlp.pipe_names) - {name}))
+            if getattr(component, "overwrite", False) and _sets_ents(nlp, name):
+                _forget_ruled(component, docs, scores)
         return docs
+
+
+def _sets_ents(nlp: Any, name: str) -> bool:
+    is_declared = "doc.ents" in nlp.get_pipe_meta(name).assigns
+    return is_declared or getattr(nlp.get_pipe(name), "annotate_ents", False)
+
+
+def _forget_ruled(ruler: Any, docs: Sequence[Any], scores: Sequence[Scores]) -> None:
+    """An entity that a rule overwrites does not depend on a recognizer that also found it."""
+    for doc, of_doc in zip(docs, scores, strict=True):
+        for match in ruler.match(doc) if of_doc and hasattr(ruler, "patterns") else ():
+            span = doc[match[1] : match[2]] if isinstance(match, tuple) else match
+            of_doc.pop((span.start_char, span.end_char, span[0].ent_type_), None)
 
 
 def _needed_components(nlp: Any) -> list[str]:

@@ -52,10 +52,7 @@ class SpanModel(BlackBox[Sequence[Span]]):
     def prepare(self, sentences: Sequence[Sentence]) -> list[Sentence]:
         outputs = self._run_unedited(sentences)
         self._learn_labels([span.label for spans in outputs.values() for span in spans])
-        if self.reads_text:
-            cut = {one: one.split_at(self.boundaries(spans)) for one, spans in outputs.items()}
-        else:
-            cut = {one: one for one in outputs}
+        cut = {one: one.split_at(self.boundaries(spans)) for one, spans in outputs.items()}
         self._prepared = {cut[one]: spans for one, spans in outputs.items()}
         return [cut.get(sentence, sentence) for sentence in sentences]
 
@@ -79,7 +76,7 @@ class SpanModel(BlackBox[Sequence[Span]]):
         return key_of(sentence.text, None if self.reads_text else sentence.words)
 
     def boundaries(self, output: Sequence[Span]) -> list[int]:
-        return [offset for span in output for offset in (span.start, span.end)]
+        return [at for span in output for at in (span.start, span.end) if self.reads_text]
 
     def decode(
         self, sentences: Sequence[Sentence], outputs: Sequence[Sequence[Span]]

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from lit_exseqreg import InputError, evaluate, explain, load_corpus, load_model
+from lit_exseqreg import InputError, SpanFunction, evaluate, explain, load_corpus, load_model
 from lit_exseqreg.adapters.spacy_models import _needed_components, _product
 from lit_exseqreg.text.tokenizer import typed_sentence
 from tests.conftest import skip_outside_ci
@@ -109,16 +109,23 @@ def test_a_score_is_the_closest_decision_of_a_move_by_move_replay(copy):
     assert all(type(one.ops.gemm) is not type(_product) for one in recognizer.model.walk())
 
 
-def test_a_rule_that_relabels_an_entity_does_not_inherit_its_score(copy):
+@pytest.mark.parametrize("relabels", [True, False])
+@pytest.mark.parametrize(
+    ("factory", "config"),
+    [("entity_ruler", {"overwrite_ents": True}), ("span_ruler", {"annotate_ents": True})],
+)
+def test_a_rule_that_overwrites_an_entity_does_not_inherit_its_score(
+    copy, factory, config, relabels
+):
     text, span = next(
         (text, span)
         for text, spans in zip(TEXTS, spans_of(copy, TEXTS), strict=True)
         for span in spans
         if span.score < 0.999
     )
-    ruler = copy.add_pipe("entity_ruler", config={"overwrite_ents": True})
-    ruler.add_patterns([{"label": "RULE", "pattern": text[span.start : span.end]}])
-    assert (span.start, span.end, "RULE", 1) in spans_of(copy, [text])[0]
+    label, ruler = "RULE" if relabels else span.label, copy.add_pipe(factory, config=config)
+    ruler.add_patterns([{"label": label, "pattern": text[span.start : span.end]}])
+    assert (span.start, span.end, label, 1) in spans_of(copy, [text])[0]
 
 
 def test_a_second_recognizer_scores_its_own_entities(spacy, nlp, copy):
@@ -148,7 +155,28 @@ def test_a_pipeline_with_only_a_span_ruler(spacy, annotate_ents):
     nlp = spacy.blank("en")
     ruler = nlp.add_pipe("span_ruler", config={"annotate_ents": annotate_ents})
     ruler.add_patterns([{"label": "LOC", "pattern": "Oslo"}])
-    assert [(one.text, one.label) for one in explain(nlp, "We like Oslo.")] == [("Oslo", "LOC")]
+    for model in (nlp, SpanFunction(nlp)):
+        [one] = explain(model, "We like Oslo.")
+        assert (one.text, one.label) == ("Oslo", "LOC")
+
+
+def test_a_span_categorizers_scores_are_its_own(spacy):
+    spacy.util.fix_random_seed(0)
+    nlp = spacy.blank("en")
+    nlp.add_pipe("spancat", config={"threshold": 0.0}).add_label("X")
+    nlp.initialize()
+    doc = nlp("We met")
+    group = doc.spans["sc"]
+    theirs = {one.text: score for one, score in zip(group, group.attrs["scores"], strict=True)}
+    ours = {one.text: one.probability for one in explain(nlp, "We met")}
+    assert ours == pytest.approx(theirs, abs=1e-5) and len(ours) == 3 and max(ours.values()) < 1
+
+
+def test_the_english_pipeline_keeps_its_parser_and_its_entities(spacy, spacy_english):
+    nlp = spacy.load(spacy_english)
+    assert _needed_components(nlp) == ["tok2vec", "parser", "ner"]
+    texts = [*TEXTS, " ".join(TEXTS)]
+    assert [[one[:3] for one in of] for of in spans_of(nlp, texts)] == entities_of(nlp, texts)
 
 
 @pytest.mark.parametrize(
