@@ -2,9 +2,9 @@
 
 import unicodedata
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
@@ -185,16 +185,29 @@ class Sentence:
         if (start, stop) == (0, len(self.words)):
             return self
         first, last = self.character_span((start, stop - 1))
+        starts = self.sentence_starts
+        inner_starts = starts[bisect_right(starts, start) : bisect_left(starts, stop)]
         return Sentence(
             self.words[start:stop],
             self.candidates and self.candidates[start:stop],
             self.gold_analyses and self.gold_analyses[start:stop],
-            self.entities and regions_within(self.entities, start, stop),
+            self.entities and regions_within(self._entities_near(start, stop), start, stop),
             written=self.written and self.written[first:last],
             document_start=self.document_start + first,
             unannotated=frozenset(p - start for p in range(start, stop) if p in self.unannotated),
-            sentence_starts=tuple(at - start for at in self.sentence_starts if start < at < stop),
+            sentence_starts=tuple(at - start for at in inner_starts),
         )
+
+    def _entities_near(self, start: int, stop: int) -> list[Region]:
+        """All that may have a word in this range, found without reading a long record's others."""
+        ordered, longest = self._entities_by_start
+        low, high = (bisect_left(ordered, at, key=_first) for at in (start - longest, stop))
+        return ordered[low:high]
+
+    @cached_property
+    def _entities_by_start(self) -> tuple[list[Region], int]:
+        ordered = sorted(self.entities or (), key=_first)
+        return ordered, max(one.positions[-1] - _first(one) for one in ordered)
 
     @property
     def sentence_bounds(self) -> list[tuple[int, int]]:
@@ -233,6 +246,10 @@ class Sentence:
         )
 
 
+def _first(region: Region) -> int:
+    return region.positions[0]
+
+
 def overlapping(regions: Iterable[Region], region: Region) -> list[Region]:
     """Those of `regions` that share a word with `region`."""
     own = set(region.positions)
@@ -266,16 +283,18 @@ def locate_words(text: str, words: Iterable[str]) -> tuple[tuple[int, int], ...]
     Raises:
         InputError: If the words do not occur in the text in this order.
     """
-    decomposed = unicodedata.normalize("NFD", text)
-    offsets, end = [], 0
-    for word in words:
-        letters = unicodedata.normalize("NFD", word)
-        start = decomposed.find(letters, end)
+    words = tuple(words)
+    # Decomposing is slow, and needed only if the text and its words may differ in form.
+    is_composed = all(unicodedata.is_normalized("NFC", one) for one in (text, " ".join(words)))
+    form: Callable[[str], str] = str if is_composed else partial(unicodedata.normalize, "NFD")
+    searched, offsets, end = form(text), [], 0
+    for word in map(form, words):
+        start = searched.find(word, end)
         if start < 0:
             raise InputError(f"the text {text!r:.60} lacks the word {word!r:.60} in its place")
-        end = start + len(letters)
+        end = start + len(word)
         offsets.append((start, end))
-    if len(decomposed) == len(text):
+    if len(searched) == len(text):
         return tuple(offsets)
     lengths = (len(unicodedata.normalize("NFD", character)) for character in text)
     starts = list(accumulate(lengths, initial=0))

@@ -6,8 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from lit_exseqreg.core.sentence import Analysis, Sentence
-from lit_exseqreg.text.edits import BLANK, MaskWord, ReplaceWords, apply_edits
+from lit_exseqreg.text.edits import BLANK, MaskWord, apply_edits
 from lit_exseqreg.text.names import Mention, NamePool
+from lit_exseqreg.text.transforms import SwapName
 
 
 class Augmenter:
@@ -33,13 +34,13 @@ class Augmenter:
         for entity in sentence.entities or ():
             if rng.random() < self._swap_names:
                 others = self._names.closest(Mention(sentence, entity))
-                source, other = others[rng.integers(len(others))]
-                new = slice(other.positions[0], other.positions[-1] + 1)
+                name = others[rng.integers(len(others))]
+                edits += SwapName(name).edits(Mention(sentence, entity))
                 start, stop = entity.positions[0], entity.positions[-1] + 1
-                candidates = source.candidates and source.candidates[new]
-                edits.append(ReplaceWords(start, stop, source.words[new], candidates))
                 grown = len(golds) - len(sentence.words)
-                golds[start + grown : stop + grown] = _gold_analyses(source)[new]
+                golds[start + grown : stop + grown] = map(
+                    _gold_analyses(name.sentence).__getitem__, name.region.positions
+                )
         swapped = apply_edits(sentence, edits).with_gold(sentence)
         return replace(swapped, gold_analyses=sentence.gold_analyses and tuple(golds))
 

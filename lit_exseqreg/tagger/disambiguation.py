@@ -12,7 +12,7 @@ from lit_exseqreg.scoring.black_box import BlackBox, Reading
 from lit_exseqreg.scoring.model import TAGS, Model, Query
 from lit_exseqreg.tagger.encoding import candidates_of
 from lit_exseqreg.tagger.passes import Pass
-from lit_exseqreg.tagger.records import narrowed_queries
+from lit_exseqreg.tagger.records import narrowed
 from lit_exseqreg.text.edits import BLANK, Edited
 
 Matches = list[np.ndarray]
@@ -38,7 +38,7 @@ class Disambiguation(BlackBox[Matches]):
         return self._tagger.reach(sentence, region)
 
     def probabilities(self, queries: Sequence[Query]) -> list[np.ndarray]:
-        return super().probabilities(list(narrowed_queries(queries)))
+        return super().probabilities([query for query, _ in narrowed(queries)])
 
     def labels_of(self, sentence: Sentence, region: Region) -> tuple[str, ...]:
         if len(region.positions) != 1:

@@ -1,10 +1,10 @@
 """The trained tagger, as a model that can be explained."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import accumulate, chain, pairwise
-from typing import cast
+from typing import TypeVar, cast
 
 import numpy as np
 
@@ -22,15 +22,17 @@ from lit_exseqreg.tagger.disambiguation import Disambiguation
 from lit_exseqreg.tagger.encoding import candidates_of, number
 from lit_exseqreg.tagger.gradients import Case, PathGradients
 from lit_exseqreg.tagger.passes import Graphs, Pass
-from lit_exseqreg.tagger.records import Narrower, narrowed_queries, sentence_range
+from lit_exseqreg.tagger.records import narrowed, sentence_range
 from lit_exseqreg.tagger.tag_removal import deletes_only_own_tags, encode_removals
 from lit_exseqreg.tagger.vocabulary import Vocabulary
 from lit_exseqreg.text.edits import BLANK, Candidates, Edit, Edited, apply_edits
 
+Result = TypeVar("Result")
+
 # Real text repeats its words, so a long batch has less to encode per token.
 _TEXT_WORDS = 40_000
-# Bounds the memory of the shortcut for tags, in perturbed candidates.
-_BATCH_OPTIONS = 200_000
+# Bounds the memory of the shortcut for tags, in perturbed candidates, and what a word counts for.
+_BATCH_OPTIONS, _OPTIONS_PER_WORD = 300_000, 3
 
 
 class Tagger(TokenTagger):
@@ -86,15 +88,14 @@ class Tagger(TokenTagger):
         return [tagging.entities for tagging in self.tag(sentences)]
 
     def predict_scored(self, sentences: Sequence[Sentence]) -> list[Scored]:
-        in_batches = batches(sentences, lambda sentence: len(sentence.words), _TEXT_WORDS)
-        return [one for batch in in_batches for one in Model.predict_scored(self, batch)]
+        return [
+            {region.shifted(start): score for start, own in parts for region, score in own.items()}
+            for parts in _by_sentence(sentences, partial(Model.predict_scored, self))
+        ]
 
     def tag(self, sentences: Sequence[Sentence]) -> list[Tagging]:
         """Entities and selected analyses, for prepared sentences."""
-        worded = (sentence for sentence in sentences if sentence.words)
-        in_batches = batches(worded, lambda sentence: len(sentence.words), _TEXT_WORDS)
-        taggings = (tagging for batch in in_batches for tagging in self._tag_batch(batch))
-        return [next(taggings) if sentence.words else Tagging((), None) for sentence in sentences]
+        return list(map(_joined, _by_sentence(sentences, self._tag_batch)))
 
     def predict_edited(self, sentences: Sequence[Edited]) -> list[Sentence | None]:
         plain = [edited.sentence for edited in sentences]
@@ -104,7 +105,7 @@ class Tagger(TokenTagger):
         return sentence_range(sentence, region)
 
     def obstacle(self, sentence: Sentence, region: Region) -> str | None:
-        if any(region.positions[0] < at <= region.positions[-1] for at in sentence.sentence_starts):
+        if region.positions[-1] not in sentence_range(sentence, Region(region.positions[:1])):
             return "the tagger reads one sentence at a time, and a sentence ends inside this region"
         return None
 
@@ -124,7 +125,7 @@ class Tagger(TokenTagger):
     def probabilities(self, queries: Sequence[Query]) -> list[np.ndarray]:
         answers: dict[int, np.ndarray] = {}
         quick, plain = {}, {}
-        for at, query in enumerate(narrowed_queries(queries)):
+        for at, (query, _) in enumerate(narrowed(queries)):
             if query.sentence.sentence_starts:  # No entity crosses the end of a sentence.
                 answers[at] = np.eye(len(self.labels))[[-1] * len(query.removed)]
             else:
@@ -136,28 +137,24 @@ class Tagger(TokenTagger):
         return [answers[at] for at in range(len(queries))]
 
     def gradients(self, queries: Sequence[GradientQuery]) -> list[Gradients]:
-        narrow = Narrower()
-        narrowed = {at: narrow(*query[:3]) for at, query in enumerate(queries)}
-        asked = {
-            at: GradientQuery(*one[:3], *queries[at][3:])
-            for at, one in narrowed.items()
-            if one.features and not one.sentence.sentence_starts
+        asked = list(narrowed(queries))
+        answers = [Gradients(np.empty(0, int), np.empty((0, 1)), np.empty((0, 1)))] * len(asked)
+        wanted = {
+            at: q for at, (q, kept) in enumerate(asked) if kept and not q.sentence.sentence_starts
         }
-        answers = [Gradients(np.empty(0, int), np.empty((0, 1)), np.empty((0, 1)))] * len(queries)
-        for at, found in zip(asked, self._gradients(list(asked.values())), strict=True):
-            answers[at] = found._replace(owners=np.array(narrowed[at].indices)[found.owners])
+        in_batches = batches(wanted.values(), lambda query: len(query.sentence.words), _TEXT_WORDS)
+        found = self._path_gradients.answer(chain.from_iterable(map(self._cases, in_batches)))
+        for at, one in zip(wanted, found, strict=True):
+            answers[at] = one._replace(owners=np.array(asked[at][1])[one.owners])
         return answers
 
-    def _gradients(self, queries: Sequence[GradientQuery]) -> Iterator[Gradients]:
-        if not queries:
-            return
+    def _cases(self, queries: Sequence[GradientQuery]) -> Iterator[Case]:
         done, starts = self._pass_over(queries)
-        entity, cases = done.context.result().entity.numpy(), []
+        entity = done.context.result().entity.numpy()
         for query, start in zip(queries, starts, strict=True):
             own = slice(start, start + len(query.sentence.words))
             at_scores = partial(self.score_gradient, query, query.region.positions)
-            cases.append(Case(query, entity[own], done.scores[own], done.selected[own], at_scores))
-        yield from self._path_gradients.answer(cases)
+            yield Case(query, entity[own], done.scores[own], done.selected[own], at_scores)
 
     def _analyse_word(self, word: str) -> Candidates:
         if self.analyzer is None:
@@ -207,6 +204,23 @@ class Tagger(TokenTagger):
         return [answers[start:stop] for start, stop in pairwise(ends)]
 
 
+def _by_sentence(
+    records: Sequence[Sentence], run: Callable[[list[Sentence]], Iterable[Result]]
+) -> Iterator[list[tuple[int, Result]]]:
+    """Runs the records' sentences in batches. Each record gets its sentences' starts and results."""
+    sentences = (one for record in records if record.words for one in record.sentences())
+    results = chain.from_iterable(
+        map(run, batches(sentences, lambda one: len(one.words), _TEXT_WORDS))
+    )
+    for record in records:
+        yield [(start, next(results)) for start in (0, *record.sentence_starts) if record.words]
+
+
+def _joined(parts: Sequence[tuple[int, Tagging]]) -> Tagging:
+    entities = tuple(one.shifted(start) for start, own in parts for one in own.entities)
+    return Tagging(entities, tuple(chain(*(own.analyses or () for _, own in parts))) or None)
+
+
 def _outputs(done: Pass) -> list[TokenScores]:
     ends = accumulate(done.lengths.tolist(), initial=0)
     return [TokenScores(done.scores[start:stop]) for start, stop in pairwise(ends)]
@@ -214,4 +228,5 @@ def _outputs(done: Pass) -> list[TokenScores]:
 
 def _option_count(query: Query) -> int:
     candidates = candidates_of(query.sentence)
-    return len(query.removed) * sum(len(candidates[at]) for at in query.region.positions)
+    options = len(query.removed) * sum(len(candidates[at]) for at in query.region.positions)
+    return options + _OPTIONS_PER_WORD * len(candidates)

@@ -11,6 +11,7 @@ from itertools import accumulate, chain
 
 import numpy as np
 
+from lit_exseqreg.core.limits import check_limit
 from lit_exseqreg.core.sentence import Analysis, Sentence
 from lit_exseqreg.tagger import network as nn
 from lit_exseqreg.tagger.encoding import (
@@ -27,6 +28,7 @@ from lit_exseqreg.tagger.graphs import compiled
 from lit_exseqreg.tagger.lstm import MATRIX
 from lit_exseqreg.tagger.vocabulary import Vocabulary
 
+_LONGEST_SENTENCE = 5_000
 # A task waits only for earlier ones, so any number of threads is safe.
 _BACKGROUND = ThreadPoolExecutor(4, "tagger")
 
@@ -52,6 +54,7 @@ class Pass:
         self._graphs = graphs
         self._texts = [one.words[a:b] for one in records for a, b in one.sentence_bounds]
         self.lengths = np.array(list(map(len, self._texts)))
+        check_limit(int(self.lengths.max()), _LONGEST_SENTENCE, "words in a single sentence")
         words, text = encode_text(graphs.vocabulary, self._texts)
         first_layer = shared_chains(text.words, self.lengths)
         self.context = _BACKGROUND.submit(graphs.context, words, text, first_layer)

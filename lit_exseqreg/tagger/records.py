@@ -6,57 +6,55 @@ run, and an entity costs the same in a record of any length.
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import TypeVar
 
 from lit_exseqreg.core.sentence import Region, Sentence
+from lit_exseqreg.scoring.gradients import GradientQuery
 from lit_exseqreg.scoring.model import Feature, Query
-from lit_exseqreg.text.edits import Edit, MaskWord, ReplaceTag, ReplaceWords
+from lit_exseqreg.text.edits import Edit, MaskWord, ReplaceTag, ReplaceWords, shifted
+
+AnyQuery = TypeVar("AnyQuery", Query, GradientQuery)
 
 
 def sentence_range(record: Sentence, region: Region) -> range:
     """The positions of the sentences that a region has words in."""
-    bounds = (0, *record.sentence_starts, len(record.words))
-    first, last = (bisect_right(record.sentence_starts, region.positions[at]) for at in (0, -1))
-    return range(bounds[first], bounds[last + 1])
+    starts = record.sentence_starts
+    first, last = (
+        bisect_right(starts, region.positions[0]),
+        bisect_right(starts, region.positions[-1]),
+    )
+    return range(
+        first and starts[first - 1], starts[last] if last < len(starts) else len(record.words)
+    )
 
 
-class Narrowed(NamedTuple):
-    """A region's own sentence, the region within it, and the features that change that sentence."""
+def narrowed(queries: Iterable[AnyQuery]) -> Iterator[tuple[AnyQuery, Sequence[int]]]:
+    """Each query about its `sentence_range` alone, with the indices of the features that lie there.
 
-    sentence: Sentence
-    region: Region
-    features: tuple[Feature, ...]
-    indices: Sequence[int]  # of those features, among all that were asked about
-
-
-class Narrower:
-    """Gives all the regions of one sentence the same object, so that they share edited copies."""
-
-    def __init__(self) -> None:
-        self._parts: dict[tuple[int, range], Sentence] = {}
-
-    def __call__(self, record: Sentence, region: Region, features: tuple[Feature, ...]) -> Narrowed:
+    The regions of one sentence get the same object for it, so that they share its edited copies.
+    """
+    parts: dict[tuple[int, range], Sentence] = {}
+    for query in queries:
+        record, region, features = query[:3]
         if not record.sentence_starts:
-            return Narrowed(record, region, features, range(len(features)))
+            yield query, range(len(features))
+            continue
         own = sentence_range(record, region)
-        if (id(record), own) not in self._parts:
-            self._parts[id(record), own] = record.part(own.start, own.stop)
+        if (id(record), own) not in parts:
+            parts[id(record), own] = record.part(own.start, own.stop)
         kept = {
             index: Feature(feature.kind, feature.name, _within(feature.positions, own), edits)
             for index, feature in enumerate(features)
             if (edits := tuple(_edits_within(feature.edits, own, len(record.words))))
         }
-        part = self._parts[id(record), own]
-        return Narrowed(part, region.shifted(-own.start), tuple(kept.values()), list(kept))
-
-
-def narrowed_queries(queries: Iterable[Query]) -> Iterator[Query]:
-    narrow = Narrower()
-    for query in queries:
-        if query.sentence.sentence_starts:
-            sentence, region, features, indices = narrow(*query[:3])
-            query = Query(sentence, region, features, query.removed[:, indices])
-        yield query
+        query = query._replace(
+            sentence=parts[id(record), own],
+            region=region.shifted(-own.start),
+            features=tuple(kept.values()),
+        )
+        if isinstance(query, Query):
+            query = query._replace(removed=query.removed[:, list(kept)])
+        yield query, list(kept)
 
 
 def _within(positions: Iterable[int], own: range) -> tuple[int, ...]:
@@ -71,10 +69,8 @@ def _edits_within(edits: Iterable[Edit], own: range, length: int) -> Iterator[Ed
         elif isinstance(edit, ReplaceTag):
             if positions := _within(edit.positions, own):
                 yield edit._replace(positions=positions)
-        else:
-            stop = min(edit.stop, own.stop) - own.start
-            # New words join the sentence in which the edit starts.
-            if min(edit.start, length - 1) in own:
-                yield edit._replace(start=edit.start - own.start, stop=stop)
-            elif edit.start < own.start < edit.stop:
-                yield ReplaceWords(0, stop)
+        # New words join the sentence in which their edit starts.
+        elif min(edit.start, length - 1) in own:
+            yield shifted(edit._replace(stop=min(edit.stop, own.stop)), -own.start)
+        elif edit.start < own.start < edit.stop:
+            yield ReplaceWords(0, min(edit.stop, own.stop) - own.start)

@@ -106,7 +106,10 @@ class Edited(NamedTuple):
             if moved and words[moved.start] == word
         }
         analyses = original.gold_analyses and tuple(map(known.get, range(len(words))))
-        return replace(self.sentence, entities=entities, gold_analyses=analyses)
+        unannotated = frozenset(at for old in original.unannotated for at in moves[old])
+        return replace(
+            self.sentence, entities=entities, gold_analyses=analyses, unannotated=unannotated
+        )
 
 
 def apply_edits(

@@ -6,7 +6,7 @@ from itertools import accumulate
 import numpy as np
 import pytest
 
-from lit_exseqreg import Region, Sentence, explain
+from lit_exseqreg import InputError, Region, Sentence, explain
 from lit_exseqreg.scoring.model import Query
 from lit_exseqreg.text.edits import MaskWord, ReplaceTag, ReplaceWords
 
@@ -43,6 +43,25 @@ def test_explanations_are_those_of_the_sentences(turkish, parts, record, options
         assert ours.region == expected.region.shifted(starts[expected.index])
         assert ours.names == expected.names
         np.testing.assert_allclose(ours.weights, expected.weights, atol=1e-5)
+
+
+def test_a_record_that_fills_several_batches_is_tagged_as_its_sentences(
+    turkish, parts, record, monkeypatch
+):
+    monkeypatch.setattr("lit_exseqreg.tagger.model._TEXT_WORDS", 30)
+    apart = zip((0, *record.sentence_starts), turkish.predict_scored(parts), strict=True)
+    expected = {one.shifted(start): p for start, scored in apart for one, p in scored.items()}
+    assert turkish.predict_scored([Sentence(()), record]) == [{}, pytest.approx(expected)]
+    [tagging] = turkish.tag([record])
+    assert tagging.entities == tuple(expected)
+    assert tagging.analyses == sum((one.analyses for one in turkish.tag(parts)), ())
+    rows = turkish.answer([Query.after(record, one) for one in expected])
+    assert [row.max() for row in rows] == pytest.approx(list(expected.values()), abs=1e-5)
+
+
+def test_an_endless_sentence_is_refused(turkish):
+    with pytest.raises(InputError, match="5,001 words in a single sentence"):
+        turkish.predict([Sentence(["a"] * 5_001)])
 
 
 def test_only_the_edits_of_a_regions_own_sentence_count(turkish, parts, record):

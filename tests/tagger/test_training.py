@@ -168,6 +168,20 @@ def test_spare_names_are_analysed_and_only_those_that_could_occur_are_kept():
     assert name.candidates and name not in examples.training
 
 
+def test_unannotated_words_are_not_learned_as_no_entity_and_inner_entities_are_left_out():
+    def partly(at, one):
+        if at % 4:
+            return replace(one, entities=(), unannotated=frozenset({1, 2}))
+        outer = Region((1, 2), one.entities[0].label)
+        return replace(one, entities=(Region((1,), "INNER"), outer))
+
+    sentences = [partly(*pair) for pair in enumerate(corpus(0, 200))]
+    tagger = train(sentences, holdout=0, swap_names=0.3, **SMALL)
+    assert tagger.labels == ("LOC", "PER", "O")
+    expected = [partly(0, one).entities[1:] for one in corpus(1, 20)]
+    assert tagger.predict(corpus(1, 20)) == expected
+
+
 def test_swapped_names_keep_spans_and_analyses_aligned(samples):
     names = {(s.text_at(at), label) for s in samples for at, label in s.entities}
     augmenter, rng = Augmenter(samples, swap_names=0.9, masked=0.15), np.random.default_rng(0)
