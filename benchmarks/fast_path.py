@@ -1,6 +1,6 @@
-"""Times the tagger's shortcut for tags, batched prediction and the paper's plain loop.
+"""Times our tagger: by tags and by words on new text, against slower ways, and by each method.
 
-Usage: python benchmarks/fast_path.py [MODEL [CORPUS]]
+Usage: python benchmarks/fast_path.py [MODEL [CORPUS [OTHER_CORPUS]]]
 """
 
 import sys
@@ -47,7 +47,31 @@ def compare(title, tagger, ways, sentences, **options):
     )
 
 
-def main(name: str = "turkish", corpus: str = "tr-gungor:test") -> None:
+def on_new_text(name, corpus, other):
+    """Each rate is the median over several loads, so that no call meets a sentence twice."""
+    first, second = lx.load_corpus(other), lx.load_corpus(corpus)
+    jobs = {
+        "By tags, first large call": (first, "tags"),
+        "By tags, warm": (second, "tags"),
+        "By words, warm": (second[::3], "words"),
+    }
+
+    def rates(tagger):
+        for sentences, features in jobs.values():
+            work = partial(lx.explain, tagger, sentences, regions="gold", features=features)
+            seconds, found = timed(work)
+            yield len(found) / seconds
+
+    runs = np.array([list(rates(lx.load_model(name))) for _ in range(5)])
+    # Only the first load of a process is cold.
+    shown = [runs[0, 0], *np.median(runs, axis=0)[1:]]
+    rows = [[job, f"{rate:,.0f}"] for job, rate in zip(jobs, shown, strict=True)]
+    print_table(["Gold entities", "Regions a second"], rows)
+    print(f"The first call takes {shown[1] / shown[0]:.2f} times as long as a warm one\n")
+
+
+def main(name="turkish", corpus="tr-gungor:test", other="tr-gungor:dev"):
+    on_new_text(name, corpus, other)
     tagger, black_box = lx.load_model(name), as_black_box(name)
     sentences = tagger.prepare(lx.load_corpus(corpus))
     named = [sentence for sentence in sentences if sentence.entities]

@@ -207,7 +207,7 @@ class Tagger(TokenTagger):
 def _by_sentence(
     records: Sequence[Sentence], run: Callable[[list[Sentence]], Iterable[Result]]
 ) -> Iterator[list[tuple[int, Result]]]:
-    """Runs the records' sentences in batches. Each record gets its sentences' starts and results."""
+    """Runs sentences in batches, and gives each record the start and result of each of its own."""
     sentences = (one for record in records if record.words for one in record.sentences())
     results = chain.from_iterable(
         map(run, batches(sentences, lambda one: len(one.words), _TEXT_WORDS))

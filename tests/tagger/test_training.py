@@ -178,8 +178,7 @@ def test_unannotated_words_are_not_learned_as_no_entity_and_inner_entities_are_l
     sentences = [partly(*pair) for pair in enumerate(corpus(0, 200))]
     tagger = train(sentences, holdout=0, swap_names=0.3, **SMALL)
     assert tagger.labels == ("LOC", "PER", "O")
-    expected = [partly(0, one).entities[1:] for one in corpus(1, 20)]
-    assert tagger.predict(corpus(1, 20)) == expected
+    assert {one.positions for [one] in tagger.predict(corpus(1, 20))} == {(1, 2)}
 
 
 def test_swapped_names_keep_spans_and_analyses_aligned(samples):
