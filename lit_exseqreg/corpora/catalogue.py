@@ -5,7 +5,6 @@ import hashlib
 import json
 import os
 import re
-from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,17 +19,13 @@ _TIMEOUT_SECONDS = 30
 
 
 class Entry(NamedTuple):
-    """One public file. `path` is its place in the data folder.
-
-    `corrections` has what to read in place of each tag that is mistyped in the published file.
-    """
+    """One public file. `path` is its place in the data folder."""
 
     path: str
     url: str
     sha256: str
     licence: str
     credit: str
-    corrections: Mapping[str, str] = {}
 
 
 def entries() -> dict[str, Entry]:
@@ -43,20 +38,16 @@ def entries() -> dict[str, Entry]:
             file["sha256"],
             corpus["licence"],
             corpus["credit"],
-            file.get("corrections", {}),
         )
         for name, corpus in corpora.items()
         for split, file in corpus["files"].items()
     }
 
 
-def entry_of(path: Path) -> Entry | None:
-    """The entry of which a file is an unchanged copy, wherever it lies."""
-    named = [entry for entry in entries().values() if Path(entry.path).name == path.name]
-    if not (named and path.is_file()):
-        return None
-    checksum = hashlib.sha256(path.read_bytes()).hexdigest()
-    return next((entry for entry in named if entry.sha256 == checksum), None)
+def has_file(path: Path) -> bool:
+    """Whether a file is an unchanged copy of an entry, wherever it lies."""
+    sums = [entry.sha256 for entry in entries().values() if Path(entry.path).name == path.name]
+    return bool(sums) and path.is_file() and hashlib.sha256(path.read_bytes()).hexdigest() in sums
 
 
 def samples() -> dict[str, Path]:

@@ -51,7 +51,7 @@ class Columns(Format):
         layout = find_layout(source.head, source.options) or self._untagged_layout()
         source.options.use("text_column")
         # Scores on the catalogue's corpora are published for the outermost entities.
-        self._reads_one_column = source.options.use("label_column") or source.entry
+        self._reads_one_column = source.options.use("label_column") or source.is_catalogued
         self._layout, self.header_lines = layout, layout.header_line
         self.suffixes = (".csv",) if layout.separator in ",;" else (".txt", *COLUMN_SUFFIXES)
         self.suffixes += (".tsv",) * (layout.separator == "\t")
@@ -208,7 +208,10 @@ class Columns(Format):
         # Editors trim empty columns off the end, but only a visible separator shows which are left.
         needed = layout.width if layout.separator == " " else max(layout.word, layout.tag or 0) + 1
         if not needed <= len(cells) <= layout.width:
-            raise InputError(_width_message(layout, len(cells), text))
+            wanted = f"{layout.width} columns split by {SEPARATORS[layout.separator]}"
+            is_spaced = len(cells) > layout.width and layout.separator == " "
+            advice = "; if a word holds a space, split the columns by tabs" * is_spaced
+            raise InputError(f"expected {wanted}, found {len(cells)} in {shown(text)}{advice}")
         word = cells[layout.word]
         if layout.prefix and (prefix := LANGUAGE_PREFIX.match(word)):
             word = word[prefix.end() :]
@@ -257,11 +260,8 @@ class Columns(Format):
         if layout.tag is None:
             return super().lines_of(sentence, number)
         rows = self._rendered_rows(sentence, number, layout.tag)
-        is_csv = layout.separator in ",;"
-        lines = [
-            join_row(row, layout.separator) if is_csv else layout.separator.join(row)
-            for row in rows
-        ]
+        separator, is_csv = layout.separator, layout.separator in ",;"
+        lines = [join_row(row, separator) if is_csv else separator.join(row) for row in rows]
         return text_comments(sentence, number) * self._has_texts + lines
 
     def _rendered_rows(self, sentence: Sentence, number: int, tag: int) -> Iterator[list[str]]:
@@ -271,11 +271,7 @@ class Columns(Format):
         word_starts = [start for start, _ in sentence.offsets]
         if self._keeps_spaces or layout.has_positions:
             sentence = sentence.split_at(range(len(sentence.text)))
-        layers = (
-            [self.tags.write(sentence)]
-            if not layout.nested
-            else self.tags.write_layers(sentence, 1 + len(layout.nested))
-        )
+        layers = self.tags.write_layers(sentence, 1 + len(layout.nested))
         # Nothing is known of the other columns, unless they hold the same placeholder throughout.
         template = [
             cell if {*layout.column(at)} == {cell} and is_spare(cell.replace("X", "")) else "_"
@@ -316,13 +312,3 @@ def no_tags_message(text: str) -> str:
         f"{shown(text)} looks like columns, but no column holds entity tags such as O or B-PER; "
         "name numbered tags with --tag-names or, if the file is plain text, pass --format text"
     )
-
-
-def _width_message(layout: Layout, found: int, text: str) -> str:
-    message = (
-        f"expected {layout.width} columns split by {SEPARATORS[layout.separator]}, "
-        f"found {found} in {shown(text)}"
-    )
-    if found > layout.width and layout.separator == " ":
-        message += "; if a word holds a space, split the columns by tabs"
-    return message

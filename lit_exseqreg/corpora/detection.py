@@ -1,6 +1,5 @@
 """Detecting a file's format from its first bytes and lines."""
 
-import codecs
 import contextlib
 import itertools
 import re
@@ -73,19 +72,11 @@ def binary_format(source: Source) -> str | None:
     for pattern, description in _UNREAD_BYTES.items():
         if re.match(pattern, start, re.DOTALL):
             raise InputError(f"this format is not read: the file is {description}")
-    if 50 * len(_CONTROL_BYTE.findall(start)) > len(start) and not _is_wide_text(start):
+    # UTF-16 and UTF-32 are full of zero bytes too, and need only `--encoding`.
+    is_wide = source.options.encoding or re.match(rb"\xff\xfe|\xfe\xff|(.\0){8}", start)
+    if 50 * len(_CONTROL_BYTE.findall(start)) > len(start) and not is_wide:
         raise InputError("this is a binary file, in no format that is read")
     return None
-
-
-def _is_wide_text(start: bytes) -> bool:
-    """UTF-16 and UTF-32 are full of zero bytes too, and need only `--encoding`."""
-    for encoding in ("utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"):
-        with contextlib.suppress(UnicodeError):
-            text = codecs.getincrementaldecoder(encoding)().decode(start)
-            if re.search("[ \t\n]", text) and not re.search("[\0-\x08\ue000-\uf8ff]", text):
-                return True
-    return False
 
 
 def is_json(source: Source) -> bool:

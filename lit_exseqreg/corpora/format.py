@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, groupby, islice, pairwise
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from lit_exseqreg.core.documents import Document
 from lit_exseqreg.core.errors import InputError
@@ -29,6 +30,19 @@ _LINE = re.compile(r"[^\r\n]*(?:\r\r\n|\r\n|\r|\n)|[^\r\n]+")
 _LAST_DIGITS = re.compile(r"[0-9]{1,15}$")
 _MARK_SEARCH_CHARACTERS = 2_000_000
 _NOT_METADATA = re.compile(r"text|sent_id|document_id|newpar|global\.")
+
+
+class Copy(NamedTuple):
+    """What to write to `out`: the `kept` records, or all for `None`, then the added sentences."""
+
+    kept: Sequence[Extent] | None
+    added: Sequence[Sentence]
+    out: Path
+
+    def selected(self, records: Iterable[tuple[int, Any]]) -> list[Any]:
+        """Those of some numbered records that are kept."""
+        numbers = set(chain.from_iterable(self.kept or ()))
+        return [record for number, record in records if self.kept is None or number in numbers]
 
 
 class Format(ABC):
@@ -61,11 +75,9 @@ class Format(ABC):
     def can_write(self, out: Path) -> bool:
         return out.suffix.lower() in ("", self.source.path.suffix.lower(), *self.suffixes)
 
-    def write(
-        self, kept: Sequence[Extent] | None, added: Sequence[Sentence], out: Path
-    ) -> dict[Path, bytes]:
-        """The files with the `kept` records, or all for `None`, and then the added sentences."""
-        text = self.source.text()
+    def write(self, copy: Copy) -> dict[Path, bytes]:
+        """The content of each file of a copy."""
+        (kept, added, out), text = copy, self.source.text()
         lines = _LINE.findall(text)
         newline = lines[0][len(lines[0].rstrip("\r\n")) :] or "\n"
 
@@ -159,9 +171,3 @@ def spaces_after(sentence: Sentence) -> list[bool]:
 def text_comments(sentence: Sentence, number: int) -> list[str]:
     """The two lines that Universal Dependencies puts before a sentence."""
     return [f"# sent_id = added-{number}", f"# text = {on_one_line(sentence.text)}"]
-
-
-def is_kept(kept: Sequence[Extent] | None) -> Callable[[int], bool]:
-    """Tells by a record's number whether it is among those to be written."""
-    numbers = set(chain.from_iterable(kept or ()))
-    return lambda number: kept is None or number in numbers

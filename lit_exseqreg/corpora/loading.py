@@ -20,7 +20,7 @@ from lit_exseqreg.corpora import (
     webanno,
 )
 from lit_exseqreg.corpora.detection import binary_format, detect_format
-from lit_exseqreg.corpora.format import Format, PlainText
+from lit_exseqreg.corpora.format import Copy, Format, PlainText
 from lit_exseqreg.corpora.labelled import LabelledTexts
 from lit_exseqreg.corpora.lines import LineError, composed
 from lit_exseqreg.corpora.offsets import count_cut_entities
@@ -113,7 +113,8 @@ class CorpusReader(ReadOptions):
             if reader.can_write(out):
                 pairs = (zip(one.texts, one.record, strict=True) for one in documents)
                 kept = (tuple(at) for text, at in itertools.chain(*pairs) if is_chosen(text))
-                return reader.write(None if chosen is None else [*dict.fromkeys(kept)], added, out)
+                extents = None if chosen is None else list(dict.fromkeys(kept))
+                return reader.write(Copy(extents, added, out))
             suffixes = (*reader.suffixes, *suffixes)
         else:
             documents = as_documents(like)

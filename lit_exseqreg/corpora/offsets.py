@@ -15,8 +15,6 @@ from lit_exseqreg.corpora.source import Source
 from lit_exseqreg.text.sentences import LONG_SENTENCE, find_sentence_starts
 from lit_exseqreg.text.tokenizer import SPACED_LETTER, tokenize
 
-DISCONTINUOUS = "discontinuous span{s}"
-UNLABELLED = "span{s} without a label"
 _MISALIGNED = "misaligned span{s}, whose offsets do not fit the text"
 _INSIDE_A_WORD = regex.compile(rf"(?<={SPACED_LETTER}){SPACED_LETTER}")
 # An end between a letter and a small letter is what slipped offsets look like.
@@ -197,6 +195,13 @@ def _comparable(text: str | None) -> str:
     return "".join(filter(str.isalnum, composed(text or "").replace("\\n", "").casefold()))
 
 
+def set_aside_parts(source: Source, parts: object, label: str | None) -> None:
+    """Notes a span that has several parts, or else no label."""
+    source.set_aside(
+        "discontinuous span{s}" if label else "span{s} without a label", (parts, label)
+    )
+
+
 def numbered_spans(marks: Iterable[Iterable[tuple[object, str]]], source: Source) -> list[Span]:
     """The spans of words that each list the ids of their entities. One mark must have the type."""
     labels: dict[object, str] = {}
@@ -210,7 +215,7 @@ def numbered_spans(marks: Iterable[Iterable[tuple[object, str]]], source: Source
         if labels[name] and not Region(tuple(at)).has_gaps:
             spans.append(Span(at[0], at[-1] + 1, labels[name]))
         else:
-            source.set_aside(DISCONTINUOUS if labels[name] else UNLABELLED, (at, labels[name]))
+            set_aside_parts(source, at, labels[name])
             spans += [Span(position, position + 1, None) for position in at]
     return spans
 

@@ -28,9 +28,7 @@ CONTAINERS = ("data", "fields", "inputs")
 RESPONSES = ".responses"
 """What Argilla adds to a question's name, for the list of its annotators' answers."""
 SUGGESTED = re.compile(r"(?i)(?<![a-z])(pred(s|icted|ictions?)?|suggest\w*|drafts|model)(?![a-z])")
-ABOUT_ENTITIES = re.compile(
-    r"(?i)(?<![a-z])(ne|ner|bio|iob\d?|gold|output)(?![a-z])|entit|label|span|mention|annotation"
-)
+_ENTITY_NAME = r"(?<![a-z])(ner?|bio|iob|gold|output)(?![a-z])|entit|label|span|mention|annotation"
 
 _UNREAD_FORMATS = {
     "paragraphs": "spaCy 2's training JSON; turn it into a DocBin with `spacy convert`",
@@ -173,10 +171,22 @@ def as_tags(value: Any) -> list[Any] | None:
     return None if isinstance(value[0], list | tuple | dict) else value
 
 
-def holds_entities(key: str, records: Sequence[Fields], keys: Keys) -> bool:
+def is_about_entities(key: str) -> bool:
+    return key.endswith(RESPONSES) or bool(re.search(_ENTITY_NAME, key, re.IGNORECASE))
+
+
+def may_be_annotation(key: str, fields: Fields, keys: Keys) -> bool:
+    """Whether a field holds entities or, in a file where none are found, looks as if it might."""
+    has_offsets = len(re.findall(r"': \d+[,}]", repr(objects(fields[key])[:1]))) > 1
+    is_alike = (has_offsets or is_about_entities(key)) and bool(annotations(fields, key))
+    is_other = key == "sents" or f"{RESPONSES}." in key
+    return (is_alike and not (keys.labels or is_other)) or _holds_entities(key, [fields], keys)
+
+
+def _holds_entities(key: str, records: Sequence[Fields], keys: Keys) -> bool:
     """Whether a field holds spans or entity tags in some of these records."""
     is_usual = column_key(key) in LABEL_KEYS
-    is_named = is_usual or bool(ABOUT_ENTITIES.search(key)) or key.endswith(RESPONSES)
+    is_named = is_usual or is_about_entities(key)
     if _LINKS.search(key):
         return False
     tags, fit_words = [], []
@@ -190,13 +200,9 @@ def holds_entities(key: str, records: Sequence[Fields], keys: Keys) -> bool:
             with contextlib.suppress(InputError):
                 spans = itertools.islice(mentions(value), 20)
                 text = str(fields.get(keys.text or "") or fields.get(keys.words or "")).lower()
-                if any(
-                    one.label is not None
-                    if one.ranges
-                    else is_named and str(one.quote).lower() in text
-                    for one in spans
-                ):
-                    return True
+                for ranges, label, quote, _ in spans:
+                    if label is not None and (ranges or (is_named and str(quote).lower() in text)):
+                        return True
     if not tags or not (is_usual or mostly(fit_words)):
         return False
     if all(is_number(tag) or tag is None for tag in tags):
@@ -225,7 +231,7 @@ def find_keys(records: Sequence[Fields], options: ReadOptions) -> Keys:
             raise InputError(f"there is no field {given!r} among {shown([*first])}")
     else:
         gold = [key for key in spellings.values() if key not in keys and not SUGGESTED.search(key)]
-        found = _best([key for key in gold if holds_entities(key, records, keys)], records)
+        found = _best([key for key in gold if _holds_entities(key, records, keys)], records)
         # A field with a usual name may be empty throughout, or hold something to be refused.
         damaged = [k for k in present(LABEL_KEYS, str) if str(first.get(k))[:1] in ("[", "{")]
         found = found or present(LABEL_KEYS, list | dict) or damaged
@@ -255,8 +261,10 @@ def no_text_error(fields: Fields, name: str | None) -> InputError:
 def _best(keys: list[str], records: Sequence[Fields]) -> list[str]:
     """The fields of entities whose names are best. They are refused if they disagree."""
 
+    complete = [fields for fields in records if all(key in fields for key in keys)] or records
+
     def content(key: str) -> str:
-        values = (value for fields in records for value in annotations(fields, key)[:1])
+        values = (value for fields in complete for value in annotations(fields, key)[:1])
         return repr([as_tags(value) or [one[:2] for one in mentions(value)] for value in values])
 
     usual = [key for name in LABEL_KEYS for key in keys if column_key(key) == name]

@@ -12,7 +12,7 @@ from typing import Any
 
 from lit_exseqreg.core.errors import InputError, missing_extra
 from lit_exseqreg.core.sentence import Sentence
-from lit_exseqreg.corpora.format import Extent, is_kept
+from lit_exseqreg.corpora.format import Copy
 from lit_exseqreg.corpora.lines import Line, LineError, shown
 from lit_exseqreg.corpora.record_fields import LABEL_KEYS, TEXT_KEYS, WORD_KEYS, is_record
 from lit_exseqreg.corpora.record_writing import added_records
@@ -54,18 +54,16 @@ class RecordFile(Records):
     def class_names(self, key: str) -> Sequence[str]:
         return _class_names(self.features.get(key))
 
-    def write(
-        self, kept: Sequence[Extent] | None, added: Sequence[Sentence], out: Path
-    ) -> dict[Path, bytes]:
-        wanted, suffix = is_kept(kept), out.suffix.lower()
-        own = [one.raw for one in self.records() if wanted(one.extent[0])]
+    def write(self, copy: Copy) -> dict[Path, bytes]:
+        own = copy.selected((one.extent[0], one.raw) for one in self.records())
+        suffix = copy.out.suffix.lower()
         records = [one for one in own if is_record(one) or NAMES_KEY not in one]
-        records += added_records(self, added)
+        records += added_records(self, copy.added)
         if suffix not in RECORD_SUFFIXES:
             suffix = ".parquet" if isinstance(self, Parquet) else ".jsonl"
         if self.tags.names and not (suffix == ".parquet" and self.schema):
             records.insert(0, {NAMES_KEY: self.tags.names})
-        return {out: encode_records(records, suffix, self.schema)}
+        return {copy.out: encode_records(records, suffix, self.schema)}
 
 
 class Json(RecordFile):
@@ -96,23 +94,20 @@ class Json(RecordFile):
             is_first = False
             yield from values
 
-    def write(
-        self, kept: Sequence[Extent] | None, added: Sequence[Sentence], out: Path
-    ) -> dict[Path, bytes]:
-        own_suffix = ".jsonl" if self._listed is None else ".json"
-        if out.suffix.lower() in {*RECORD_SUFFIXES} - {own_suffix, self.source.path.suffix.lower()}:
-            return super().write(kept, added, out)
-        text, wanted = self.source.text(), is_kept(kept)
+    def write(self, copy: Copy) -> dict[Path, bytes]:
+        own = {".jsonl" if self._listed is None else ".json", self.source.path.suffix.lower()}
+        if copy.out.suffix.lower() in {*RECORD_SUFFIXES} - own:
+            return super().write(copy)
+        text = self.source.text()
         places = list(self._places(text))
         first, last = places[0][0], places[-1][1]
         pieces = [text[first:last]]
-        if kept is not None:
-            pieces = [text[a:b] for at, (a, b) in enumerate(places) if wanted(at)]
-            if NAMES_KEY in text[slice(*places[0])] and not wanted(0):
-                pieces.insert(0, text[slice(*places[0])])
-        pieces += map(_to_json, added_records(self, added))
+        if copy.kept is not None:
+            names = [places[0]] * (NAMES_KEY in text[slice(*places[0])])
+            pieces = [text[a:b] for a, b in sorted({*names, *copy.selected(enumerate(places))})]
+        pieces += map(_to_json, added_records(self, copy.added))
         joiner = "," * (self._listed is not None) + ("\r\n" if "\r\n" in text else "\n")
-        return {out: self.source.encode(text[:first] + joiner.join(pieces) + text[last:])}
+        return {copy.out: self.source.encode(text[:first] + joiner.join(pieces) + text[last:])}
 
     def _places(self, text: str) -> Iterator[tuple[int, int]]:
         """Where each record starts and ends in the file's text."""
@@ -170,11 +165,9 @@ class RecordTable(RecordFile):
             lines = range(number, number + 1 + "".join(row.values()).count("\n"))
             yield Record(number, lines, {name: cell for name, cell in row.items() if name})
 
-    def write(
-        self, kept: Sequence[Extent] | None, added: Sequence[Sentence], out: Path
-    ) -> dict[Path, bytes]:
-        base = RecordFile if out.suffix.lower() in RECORD_SUFFIXES else Records
-        return base.write(self, kept, added, out)
+    def write(self, copy: Copy) -> dict[Path, bytes]:
+        base = RecordFile if copy.out.suffix.lower() in RECORD_SUFFIXES else Records
+        return base.write(self, copy)
 
     def lines_of(self, sentence: Sentence, number: int) -> list[str]:
         [record] = added_records(self, [sentence], number)

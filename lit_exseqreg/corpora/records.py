@@ -14,14 +14,8 @@ from lit_exseqreg.core.spans import OUTSIDE
 from lit_exseqreg.corpora import record_fields
 from lit_exseqreg.corpora.format import Extent, Format
 from lit_exseqreg.corpora.lines import Place, checked_string, composed, expected, mostly
-from lit_exseqreg.corpora.offsets import (
-    DISCONTINUOUS,
-    UNLABELLED,
-    Span,
-    annotated_text,
-    annotated_words,
-)
-from lit_exseqreg.corpora.record_fields import Fields, annotations, as_tags, objects
+from lit_exseqreg.corpora.offsets import Span, annotated_text, annotated_words, set_aside_parts
+from lit_exseqreg.corpora.record_fields import ID_KEYS, Fields, annotations, as_tags, objects
 from lit_exseqreg.corpora.record_spans import Mention, found_strings, mentions
 from lit_exseqreg.corpora.source import HEAD_LINES
 from lit_exseqreg.corpora.tags import holds_tags
@@ -30,7 +24,7 @@ NAMES_KEY = "ner_tag_names"
 
 _SEARCHED_RECORDS = 100_000  # For a field of entities, when the first records have none.
 _EXAMPLES_OF_A_FIELD = 50
-_PRODIGY_ANSWERS = ("accept", "reject", "ignore")
+_REFUSALS = ("reject", "ignore")  # Prodigy's answers, besides `accept`.
 
 
 class Record(NamedTuple):
@@ -138,7 +132,7 @@ class Records(Format):
 
     def _shared_key(self, record: Record) -> str | None:
         fields = record.fields
-        is_prodigy = fields.get("answer") in _PRODIGY_ANSWERS
+        is_prodigy = fields.get("answer") in ("accept", *_REFUSALS)
         name = "" if is_prodigy else fields.get("id") if fields.get("annotation_id") else None
         return None if name is None else repr((name, fields.get(self.keys.text or self.keys.words)))
 
@@ -160,55 +154,47 @@ class Records(Format):
         return text, list(map(composed, tokens)), starts
 
     def _document(self, group: list[Record], number: int) -> Document | None:
-        extent = [at for record in group for at in record.extent]
-        refused = [one for one in group if one.fields.get("answer") in ("reject", "ignore")]
-        kind = "example{s} with the answer reject or ignore"
-        self.source.set_aside(
-            kind, *(one.fields.get(self.keys.text) for one in refused), is_gold=False
-        )
-        if not (
-            group := [one for one in group if one.fields.get("answer") not in ("reject", "ignore")]
-        ):
-            return None
-        if not self.template or not self._labels(self.template):
-            annotated = (one for one in group if self._labels(one) is not None)
-            self.template = next(annotated, self.template)
-        fields = group[0].fields
-        names = [fields[key] for key in record_fields.ID_KEYS if fields.get(key) is not None]
-        for record in group:
-            self._name_unread_fields(record.fields)
-            for key in record.fields.keys() & record_fields.ID_KEYS:
-                self.note_id(record.fields[key])
         self.last_number = max(self.last_number, number)
-        text = self._text(fields, *self._chosen_labels(group))
-        return Document(str([*names, number][0]), (text,), self._metadata(fields), (extent,))
-
-    def _metadata(self, fields: Fields) -> Fields:
-        for name in ("meta", "metadata"):
-            fields = fields[name] | fields if isinstance(fields.get(name), dict) else fields
-        own = (*self.keys, *record_fields.ID_KEYS)
-        return {k: v for k, v in fields.items() if k not in own and record_fields.is_scalar(v)}
-
-    def _chosen_labels(self, group: Sequence[Record]) -> tuple[Any, bool]:
-        """The annotation to read among those of one text, and whether it covers all the text."""
-        whole: list[Any] = []
-        partial: list[Any] = []
+        accepted = []
         for record in group:
-            given = annotations(record.fields, self.keys.labels)
-            given = given or [[]] * record_fields.is_marked_done(record.fields)
-            if _is_binary(record.fields, given):
-                partial += given
-            elif "answer" in record.fields:  # In Prodigy, a later answer corrects an earlier one.
-                whole = given + whole
-            else:
-                whole += given
-        if not whole:
-            return (partial, False) if partial else (None, True)
-        if others := [one for one in (*whole[1:], *partial) if not as_tags(one)]:
-            chosen = [] if as_tags(whole[0]) else [one[:2] for one in mentions(whole[0])]
-            differing = (one[:3] for one in mentions(others) if one[:2] not in chosen)
+            for key in record.fields.keys() & ID_KEYS:
+                self.note_id(record.fields[key])
+            if record.fields.get("answer") in _REFUSALS:
+                kind = "example{s} with the answer reject or ignore"
+                self.source.set_aside(kind, record.fields.get(self.keys.text), is_gold=False)
+                continue
+            accepted.append(record.fields)
+            self._name_unread_fields(record.fields)
+            if not (self.template and self._labels(self.template)):
+                self.template = self.template if self._labels(record) is None else record
+        if not accepted:
+            return None
+        fields = accepted[0]
+        text = self._text(fields, *self._chosen_labels(accepted))
+        name = next((fields[key] for key in ID_KEYS if fields.get(key) is not None), number)
+        for key in ("meta", "metadata"):
+            fields = fields[key] | fields if isinstance(fields.get(key), dict) else fields
+        own = (*self.keys, *ID_KEYS)
+        metadata = {k: v for k, v in fields.items() if k not in own and record_fields.is_scalar(v)}
+        return Document(str(name), (text,), metadata, ([at for r in group for at in r.extent],))
+
+    def _chosen_labels(self, records: Sequence[Fields]) -> tuple[Any, bool]:
+        """The first annotator's labels for one text, and whether they cover all of it."""
+        chosen, others, is_complete = None, [], False
+        for fields in records:
+            given = annotations(fields, self.keys.labels)
+            given = given or [[]] * record_fields.is_marked_done(fields)
+            is_same = fields.get("_annotator_id") == records[0].get("_annotator_id")
+            if given and (chosen is None or (is_same and fields.get("answer") == "accept")):
+                labels = given.pop(0)
+                chosen = labels if chosen is None else _updated(chosen, labels)
+                is_complete |= not _is_binary(fields, labels)
+            others += [labels for labels in given if not as_tags(labels)]
+        if others:
+            read = [] if as_tags(chosen) else [one[:2] for one in mentions(chosen)]
+            differing = (one[:3] for one in mentions(others) if one[:2] not in read)
             self.source.set_aside("span{s} of further annotators", *differing, is_gold=False)
-        return whole[0], True
+        return chosen, is_complete
 
     def _name_unread_fields(self, fields: Fields) -> None:
         """Notes what looks like annotation in any other field than the one that is read."""
@@ -216,23 +202,17 @@ class Records(Format):
             if not (value and isinstance(value, list | dict)) or key in self.keys:
                 continue
             if key not in self._is_unread:
-                # Tokens and sentences have offsets too.
-                has_offsets = len(re.findall(r"': \d+[,}]", repr(objects(value)[:1]))) > 1
-                is_likely = has_offsets or bool(record_fields.ABOUT_ENTITIES.search(key))
-                is_likely &= not self.keys.labels and key != "sents"
-                is_likely &= bool(annotations(fields, key))
-                is_entities = record_fields.holds_entities(key, [fields], self.keys)
-                self._is_unread[key] = is_likely or is_entities
+                self._is_unread[key] = record_fields.may_be_annotation(key, fields, self.keys)
             if not self._is_unread[key] or set(map(str, as_tags(value) or ())) == {OUTSIDE}:
                 continue
             if record_fields.SUGGESTED.search(key):
                 kind, is_gold = f"suggestion{{s}} by a model in the field {key!r}", False
             else:
                 kind = f"value{{s}} of the field {key!r}; --label-column reads another field"
-                is_gold = bool(record_fields.ABOUT_ENTITIES.search(key))
-            self.source.set_aside(
-                kind, value, is_gold=is_gold and not self.source.options.label_column
-            )
+                is_gold = not self.source.options.label_column and record_fields.is_about_entities(
+                    key
+                )
+            self.source.set_aside(kind, value, is_gold=is_gold)
 
     def _text(self, fields: Fields, labels: Any, is_complete: bool) -> Sentence:
         source, key = self.source, str(self.keys.labels)
@@ -259,9 +239,7 @@ class Records(Format):
             raise InputError('tokens with offsets need the "text" that the spans count in')
         if text is None or (words and found and found[0].ranges and not self.counts_characters):
             return annotated_words(words, spans, source, text=text, starts=starts)
-        marked = [
-            one["start"] for one in objects(fields.get("sents")) if type(one.get("start")) is int
-        ]
+        marked = [s["start"] for s in objects(fields.get("sents")) if type(s.get("start")) is int]
         return annotated_text(text, spans, source, words=words, starts=marked)
 
     def _spans(self, found: Iterable[Mention], text: str) -> list[Span]:
@@ -271,10 +249,10 @@ class Records(Format):
                 self.tags.name(one) for one in (given if isinstance(given, list) else [given])
             ]
             parts = [Span(start, end + self.includes_end, None, quote) for start, end in ranges]
-            if answer in ("reject", "ignore"):
+            if answer in _REFUSALS:
                 self.source.set_aside("rejected span{s}", (ranges, given), is_gold=False)
             elif len(parts) > 1 or not any(labels):
-                self.source.set_aside(DISCONTINUOUS if any(labels) else UNLABELLED, (ranges, given))
+                set_aside_parts(self.source, ranges, next(iter(labels), None))
                 spans += parts
             else:
                 # Some files list the text between entities too.
@@ -284,13 +262,26 @@ class Records(Format):
         return spans + found_strings(text, strings, self.source)
 
 
-def _is_binary(fields: Fields, given: Sequence[Any]) -> bool:
+def _is_binary(fields: Fields, labels: Any) -> bool:
     """Whether Prodigy asked about single spans, so that nothing is known of the other words."""
-    if "answer" not in fields or fields.get("no_missing"):
+    if fields.get("answer") != "accept" or fields.get("no_missing"):
         return False
     if "_view_id" in fields:
         return fields["_view_id"] in ("ner", "spans")
-    return any("answer" in span or "score" in span for one in given for span in objects(one))
+    return any(
+        "answer" in one or "score" in one for one in objects([fields.get("meta")]) + objects(labels)
+    )
+
+
+def _updated(earlier: Any, later: Any) -> list[Any]:
+    """The spans of two of Prodigy's answers about one text. Where they overlap, the later win."""
+    new = [at for one in mentions(later) for at in one.ranges]
+
+    def stands(span: Any) -> bool:
+        old = (at for one in mentions(span) for at in one.ranges)
+        return not any(a < end and start < b for start, end in old for a, b in new)
+
+    return [*filter(stands, earlier), *later]
 
 
 def _token_text(token: Any, text: str | None) -> Any:

@@ -123,9 +123,8 @@ class Source:
         return (self.is_own and self.options.use("encoding")) or "utf-8"
 
     @cached_property
-    def entry(self) -> catalogue.Entry | None:
-        """The catalogue's entry, if the file is an unchanged copy of one."""
-        return catalogue.entry_of(self.path)
+    def is_catalogued(self) -> bool:
+        return not self.is_own or catalogue.has_file(self.path)
 
     def open_bytes(self) -> BinaryIO:
         record_input(self.path, INPUT_ROLE)  # No output may then replace it.

@@ -12,9 +12,10 @@ from lit_exseqreg.core.documents import Document
 from lit_exseqreg.core.errors import InputError, missing_extra
 from lit_exseqreg.core.inputs import record_input
 from lit_exseqreg.core.sentence import Sentence
-from lit_exseqreg.corpora.format import Extent, Format, is_kept, spaces_after
+from lit_exseqreg.corpora.format import Copy, Format, spaces_after
 from lit_exseqreg.corpora.lines import Line, LineError, composed, expected, on_one_line
-from lit_exseqreg.corpora.offsets import DISCONTINUOUS, Span, annotated_text, spans_of
+from lit_exseqreg.corpora.offsets import Span, annotated_text, set_aside_parts, spans_of
+from lit_exseqreg.corpora.record_fields import is_scalar
 from lit_exseqreg.corpora.source import INPUT_ROLE, Source
 
 _BRAT_ENTITY = re.compile(
@@ -82,24 +83,20 @@ class Brat(Format):
                 elif _is_unbroken(text, offsets, quote):
                     yield Span(start, end, composed(match["label"]), None if runs_on else quote)
                 else:
-                    self.source.set_aside(DISCONTINUOUS, line)
+                    set_aside_parts(self.source, match["ranges"], match["label"])
                     yield from map(Span, offsets[::2], offsets[1::2], itertools.repeat(None))
             elif line.strip() and not runs_on and not _BRAT_OTHER.match(line.lstrip()):
                 cause = expected("an annotation such as 'T1\\tPER 0 9\\tMira Voss'", line)
                 raise LineError(f"{name}, line {number}", cause)
 
-    def write(
-        self, kept: Sequence[Extent] | None, added: Sequence[Sentence], out: Path
-    ) -> dict[Path, bytes]:
+    def write(self, copy: Copy) -> dict[Path, bytes]:
         """A pair of files is continued. A folder is copied, and gains a pair for each sentence."""
-        folder, wanted = self.source.path, is_kept(kept)
-        paths = [path for number, path in enumerate(self._paths) if wanted(number)]
+        (_, added, out), folder = copy, self.source.path
+        paths = copy.selected(enumerate(self._paths))
         if not folder.is_dir():
             return self._pair(paths, added, out)
         if out.suffix:
-            raise InputError(
-                f"{folder} is a folder, so name a folder such as {out.with_suffix('')}"
-            )
+            raise InputError(f"{folder} is a folder, so name a folder, and not the file {out}")
         stems = {path.with_suffix("") for path in paths}
         own = (f for f in folder.rglob("*.*") if f.suffix == ".conf" or f.with_suffix("") in stems)
         files = {out / file.relative_to(folder): file.read_bytes() for file in own}
@@ -109,13 +106,9 @@ class Brat(Format):
         return files
 
     def _pair(self, own: Sequence[Path], added: Sequence[Sentence], out: Path) -> dict[Path, bytes]:
-        text, lines = (
-            "".join(
-                Source(path.with_suffix(suffix or path.suffix), self.source.options).text()
-                for path in own
-            )
-            for suffix in (".txt", "")
-        )
+        text, lines, options = "", "", self.source.options
+        for path in own:
+            text, lines = (Source(one, options).text() for one in (path.with_suffix(".txt"), path))
         number = self.last_number if own else 0
         for sentence in added:
             text += "\n" * (2 - text.endswith("\n")) if text else ""
@@ -223,20 +216,17 @@ class DocBin(Format):
             self._own, self._attributes = list(stored.get_docs(spacy.Vocab())), stored.attrs
         except (ValueError, LookupError, TypeError, zlib.error):
             raise InputError("this is not a spaCy DocBin, or it is damaged") from None
-        groups = sorted(
-            {key for one in self._own for key in one.spans}, key=lambda k: (k != "sc", k)
-        )
+        groups = sorted({key for one in self._own for key in one.spans})
         self._group = self.source.options.use("label_column")
         if self._group and self._group not in groups:
             raise InputError(f"there is no span group {self._group!r} among {groups}")
         if not self._group and not any(one.ents for one in self._own):
-            self._group = next(iter(groups), None)
+            self._group = "sc" if "sc" in groups else next(iter(groups), None)
         for number, document in enumerate(self._own, 1):
             with self.source.at(f"document {number}"):
                 whole = self._text(document)
-            data = document.user_data.items()
             metadata = {
-                k: v for k, v in data if isinstance(k, str) and isinstance(v, str | int | float)
+                k: v for k, v in document.user_data.items() if is_scalar(k) and is_scalar(v)
             }
             yield Document(str(metadata.pop("id", number)), (whole,), metadata, ([number],))
 
@@ -258,12 +248,9 @@ class DocBin(Format):
             trusted_length=_TRUSTED_SENTENCE * is_split,
         )
 
-    def write(
-        self, kept: Sequence[Extent] | None, added: Sequence[Sentence], out: Path
-    ) -> dict[Path, bytes]:
-        wanted = is_kept(kept)
-        own = [document for number, document in enumerate(self._own, 1) if wanted(number)]
-        return {out: spacy_documents(own, added, self._group, attrs=self._attributes)}
+    def write(self, copy: Copy) -> dict[Path, bytes]:
+        own = copy.selected(enumerate(self._own, 1))
+        return {copy.out: spacy_documents(own, copy.added, self._group, attrs=self._attributes)}
 
 
 def spacy_documents(
@@ -271,19 +258,14 @@ def spacy_documents(
 ) -> bytes:
     """A DocBin of spaCy's documents, then of sentences with entities in `group` or `ents`."""
     spacy = _spacy()
-    stored, vocabulary = (
-        spacy.tokens.DocBin(store_user_data=True, docs=own, **settings),
-        spacy.Vocab(),
-    )
+    stored = spacy.tokens.DocBin(store_user_data=True, docs=own, **settings)
+    vocabulary = spacy.Vocab()
     for sentence in added:
-        starts = [at in (0, *sentence.sentence_starts) for at in range(len(sentence.words))]
-        new = spacy.tokens.Doc(
-            vocabulary, sentence.words, spaces_after(sentence), sent_starts=starts
-        )
-        spans = [
-            spacy.tokens.Span(new, at[0], at[-1] + 1, label)
-            for at, label in sentence.entities or ()
-        ]
+        words = sentence.words
+        starts = [at in (0, *sentence.sentence_starts) for at in range(len(words))]
+        new = spacy.tokens.Doc(vocabulary, words, spaces_after(sentence), sent_starts=starts)
+        entities = sentence.entities or ()
+        spans = [spacy.tokens.Span(new, at[0], at[-1] + 1, label) for at, label in entities]
         if sentence.entities is not None and group:
             new.spans[group] = spans
         elif sentence.entities is not None:

@@ -167,8 +167,6 @@ class FileTags:
         """The tags of the entities that a word is in, or `None` if that is not known."""
         if (name := self.name(value)) is None:
             return None
-        if self._source.entry:
-            name = self._source.entry.corrections.get(name, name)
         parts = re.split("[,|]", name)
         if len(parts) > 1 and all(map(is_tag, parts)):
             self.joiner = self.joiner or name[len(parts[0])]
@@ -202,25 +200,24 @@ class FileTags:
 
     def write(self, sentence: Sentence) -> list[str]:
         """A sentence's tags, in the scheme and spelling of those that were read."""
-        layers = self.write_layers(sentence, len(sentence.words) if self.joiner else 1)
-        return [
-            self.joiner.join([first, *(tag for tag in inner if not spans.is_outside(tag))])
-            for first, *inner in zip(*layers, strict=True)
-        ]
+        return self.write_layers(sentence, 1)[0]
 
     def write_layers(self, sentence: Sentence, most: int) -> list[list[str]]:
         """The tags of the outermost entities, then of those inside them, and so on."""
         layers: list[list[str]] = []
         left = set(sentence.entities or ())
         while left or not layers:
-            if len(layers) == most:
-                raise InputError(
-                    f"the entities of {shown(sentence.text)} overlap, which one tag for each word "
-                    "cannot show; name a .jsonl file"
-                )
-            layer = outermost(sorted(left))
-            layers.append(self._layer(layer, len(sentence.words)))
-            left.difference_update(layer)
+            entities = outermost(sorted(left))
+            left.difference_update(entities)
+            tags = self._layer(entities, len(sentence.words))
+            if len(layers) < most:
+                layers.append(tags)
+            elif not self.joiner:
+                cause = "overlap, which one tag for each word cannot show; name a .jsonl file"
+                raise InputError(f"the entities of {shown(sentence.text)} {cause}")
+            else:
+                for at in (at for entity in entities for at in entity.positions):
+                    layers[-1][at] += self.joiner + tags[at]
         return layers
 
     def _layer(self, entities: Sequence[Region], length: int) -> list[str]:

@@ -161,8 +161,9 @@ class Treebank(Format):
     def _spans(self, block: Block, words: Sequence[_Row]) -> list[Span] | None:
         # In a file that never writes `O`, a sentence without tags is one without entities.
         if not any(word.tag for word in words) and (self._writes_outside or not self._has_tags):
-            mentions = [] if self.source.entry else [one for w in words for one in w.mentions]
-            self.source.set_aside("coreference mention{s} under Entity=", *mentions, is_gold=False)
+            kind = "coreference mention{s} under Entity="
+            for word in () if self.source.is_catalogued else words:
+                self.source.set_aside(kind, *word.mentions, is_gold=False)
             return None
         if self._is_numbered:
             marks = (re.findall(r"(\d+):?([^;]*)", word.tag or "") for word in words)

@@ -1,3 +1,4 @@
+import contextlib
 import json
 import unicodedata
 
@@ -9,7 +10,7 @@ from seqeval.scheme import IOBES, Entities
 
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Region, Sentence
-from lit_exseqreg.corpora import FORMATS, CorpusReader
+from lit_exseqreg.corpora import FORMATS, CorpusReader, load_corpus
 
 WORDS = (
     st.text(st.characters(categories=["L", "N", "P", "S"]), min_size=1, max_size=6)
@@ -80,3 +81,27 @@ def test_any_content_is_read_or_refused_by_name(read, format, content):
         assert "corpus.txt" in str(error)
     else:
         assert all(isinstance(one, Sentence) and one.words and all(one.words) for one in sentences)
+
+
+NAMES = st.sampled_from(
+    "text tokens entities ner_tags label start end value result data annotations answer id meta "
+    "responses entities.responses points span type PER sents user_id annotation_id".split()
+)
+VALUES = st.recursive(
+    st.sampled_from([None, 0, 1, 4, -1, 1.5, True, "", "O", "B-PER", "Oslo", "Oslo won", "accept"]),
+    lambda inner: st.lists(inner, max_size=4) | st.dictionaries(NAMES, inner, max_size=4),
+    max_leaves=8,
+)
+
+
+@given(
+    st.sampled_from([{"text": "Oslo won"}, {"tokens": ["Oslo", "won"]}, {}]),
+    st.lists(st.dictionaries(NAMES, VALUES, max_size=3), min_size=1, max_size=2),
+)
+def test_any_record_is_read_and_continued_or_refused(tmp_path_factory, text, records):
+    like = tmp_path_factory.getbasetemp() / "any.jsonl"
+    like.write_text("\n".join(json.dumps(text | record) for record in records))
+    with contextlib.suppress(InputError):
+        annotated = [one for one in load_corpus(like) if one.entities]
+        written = CorpusReader().render(annotated, like, like, keep_original=True)[like]
+        assert written.startswith(like.read_bytes())

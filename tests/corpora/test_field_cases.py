@@ -166,6 +166,13 @@ def test_prodigys_binary_answers_give_one_partly_annotated_document(read):
     assert (entities([one]), one.unannotated) == (MIRA, {2})
 
 
+def test_a_later_answer_in_prodigy_adds_to_an_earlier_one_or_corrects_it(read):
+    task = {"text": "Mira Voss left Oslo", "_view_id": "ner_manual", "answer": "accept"}
+    answers = [[span(0, 4, "PER"), span(15, 19, "LOC")], [span(0, 9, "PER")]]
+    [one] = read(lines(*(task | {"spans": spans} for spans in answers)))
+    assert (entities([one]), one.unannotated) == (MIRA, frozenset())
+
+
 def test_several_annotators_in_json_min_give_one_document(read, caplog):
     task = {"id": 7, "text": "Mira Voss left Oslo"}
     first = task | {"annotation_id": 1, "label": [span(0, 9, "PER")]}
