@@ -49,8 +49,8 @@ class Span(NamedTuple):
         found = text[self.start : self.end]
         if self.quote is not None:
             return found == self.quote
-        is_cut = any(_INSIDE_A_WORD.match(text, at) for at in (self.start, self.end))
-        return found == found.strip() != "" and self.end <= len(text) and not is_cut
+        is_inside = found == found.strip() != "" and 0 <= self.start < self.end <= len(text)
+        return is_inside and not any(_INSIDE_A_WORD.match(text, at) for at in self[:2])
 
 
 def spans_of(sentence: Sentence, source: Source | None = None, before: str = "") -> list[Span]:

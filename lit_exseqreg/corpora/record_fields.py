@@ -192,14 +192,15 @@ def _holds_entities(key: str, records: Sequence[Fields], keys: Keys) -> bool:
     tags, fit_words = [], []
     for fields in records:
         for value in filter(None, annotations(fields, key)[:1]):
+            text = str(fields.get(keys.text or "") or fields.get(keys.words or "")).lower()
             if (found := as_tags(value)) is not None:
-                words = fields.get(keys.words or "") or str(fields.get(keys.text or "")).split()
+                words = fields.get(keys.words or "")
+                words = words if isinstance(words, list) else text.split()
                 fit_words.append(len(found) == len(words) and isinstance(value, list))
                 tags += found
                 continue
             with contextlib.suppress(InputError):
                 spans = itertools.islice(mentions(value), 20)
-                text = str(fields.get(keys.text or "") or fields.get(keys.words or "")).lower()
                 for ranges, label, quote, _ in spans:
                     if label is not None and (ranges or (is_named and str(quote).lower() in text)):
                         return True

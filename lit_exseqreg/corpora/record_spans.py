@@ -95,7 +95,7 @@ def mentions(value: Any, label: Any = None, quote: str | None = None) -> Iterato
         yield Mention((), label, value)
     elif not isinstance(value, list | tuple):
         raise expected("a span with a label, and its offsets or its text", value)
-    elif label is not None and len(value) == 2 and _is_integer(value[0]):
+    elif label is not None and _ranges(value) and _is_integer(value[0]):
         yield Mention(_ranges(value), label, quote)
     elif len(value) > 2 and (ranges := _ranges(value[:2])):
         yield Mention(ranges, value[2])
