@@ -46,7 +46,7 @@ def _record(reader: Records, like: Record, sentence: Sentence, number: int) -> A
     fields: dict[str, Any] = {name: _fresh_id(old[name], number) for name in ID_KEYS if name in old}
     if text_key:
         fields[text_key] = " ".join(sentence.words) if has_tags and not old_words else sentence.text
-    if words_key and old_words:
+    if words_key and old_words and isinstance(old_words, list):
         words = _token_objects(sentence) if objects(old_words) else list(sentence.words)
         fields[words_key] = [words] if isinstance(old_words[0], list) else words
     fields[key] = labels

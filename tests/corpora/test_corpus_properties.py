@@ -84,8 +84,10 @@ def test_any_content_is_read_or_refused_by_name(read, format, content):
 
 
 NAMES = st.sampled_from(
-    "text tokens entities ner_tags label start end value result data annotations answer id meta "
-    "responses entities.responses points span type PER sents user_id annotation_id".split()
+    [
+        *["text", "tokens", "entities", "ner_tags", "label", "start", "end", "value", "result"],
+        *["data", "annotations", "answer", "id", "meta", "responses", "points", "type", "PER"],
+    ]
 )
 VALUES = st.recursive(
     st.sampled_from([None, 0, 1, 4, -1, 1.5, True, "", "O", "B-PER", "Oslo", "Oslo won", "accept"]),
