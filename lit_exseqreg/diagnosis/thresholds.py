@@ -65,5 +65,23 @@ class Thresholds:
     probe_margin: float = 0.13
     shortcut_margin: float = 0.38
 
+    # In learning rules. More general rules than this are no longer read.
+    most_rules: int = 15
+    rule_folds: int = 5
+    # Sentences, gold and predicted spans from which general rules are chosen. More finds few more.
+    rule_sample: int = 8_000
+    fewest_rule_spans: int = 3
+    # A rule's gain over distinct names must be this many standard errors. The folds check it again.
+    rule_evidence: float = 1.5
+    # The held-out gain of the general rules, and that of the name lists, must be this many.
+    step_evidence: float = 1.0
+    # A name with n mentions weighs n to the power of 1 minus this, as new text has other names.
+    mention_discount: float = 0.5
+    # Of two rules that gain alike, the one with fewer conditions is likelier to hold.
+    condition_cost: float = 0.05
+    least_rule_gain: float = 0.002
+    # A weak model's F1 rises with additions that are mostly wrong. This asks for 40% right ones.
+    wrong_addition_cost: float = 0.8
+
 
 THRESHOLDS = Thresholds()

@@ -1,0 +1,269 @@
+"""Learning rules from a model's errors, and measuring them on text that did not choose them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from lit_exseqreg.adapters.spans import Span
+from lit_exseqreg.core.sentence import Region
+from lit_exseqreg.core.spans import OUTSIDE
+from lit_exseqreg.core.statistics import interval, resampled_totals
+from lit_exseqreg.diagnosis.rule_search import Passage, RuleSearch
+from lit_exseqreg.diagnosis.thresholds import THRESHOLDS, Thresholds
+from lit_exseqreg.matching import Matching, f1_of
+from lit_exseqreg.rules import Gain, Rule, Rules
+from lit_exseqreg.rules.model import spans_of
+from lit_exseqreg.rules.rule import DROP, SCORE_BELOW
+from lit_exseqreg.rules.text import Change, NameFinder, name_key
+
+
+class RegionChange(NamedTuple):
+    """One change to a sentence's regions, by the corpus's names, and whether it raises F1."""
+
+    row: int
+    before: tuple[Region, ...]
+    after: tuple[Region, ...]
+    is_fix: bool
+
+
+class Correction(NamedTuple):
+    """One general rule or, without `rule`, the name lists.
+
+    Attributes:
+        kind: `trim`, `extend`, `join`, `split`, `threshold`, `drop`, `retype`, `add` or `names`.
+        gain: What it adds to the corrections before it.
+        changes: All that it does to the corpus, after the corrections before it.
+    """
+
+    kind: str
+    description: str
+    gain: Gain
+    changes: Sequence[RegionChange]
+    rule: Rule | None = None
+
+
+@dataclass(frozen=True)
+class LearnedRules:
+    """`general` is the gain of the general rules, and `total` that with the name lists too."""
+
+    rules: Rules
+    corrections: Sequence[Correction] = ()
+    general: Gain = Gain()  # noqa: RUF009
+    total: Gain = Gain()  # noqa: RUF009
+
+    def to_json(self) -> str:
+        """The text of `rules.json`."""
+        gains = [one.gain for one in self.corrections if one.rule]
+        return self.rules.to_json(gains, rules=self.general, with_names=self.total)
+
+
+def learn_rules(matching: Matching) -> LearnedRules:
+    """Finds the corrections that raise F1 on held-out text. It never asks the model.
+
+    The whole search is repeated without each fold, and what it finds is scored on that fold.
+    """
+    limits: Thresholds = getattr(matching, "thresholds", THRESHOLDS)
+    types = matching.types
+    left_out = {name: OUTSIDE for name in types.model_only if types.corpus_label(name) != name}
+    earlier = getattr(getattr(matching, "runner", None), "rules", None)
+    rules = Rules(earlier, {**types.names, **left_out})
+    if matching.is_classifier or not types.names or not matching.errors:
+        return LearnedRules(rules)
+    passages = list(_passages(matching, rules))
+    study = _CrossValidation(matching, passages, limits)
+    general, gains = study.general_rules()
+    names, names_gain = study.name_lists()
+    rules = replace(rules, general=general, names=names)
+
+    corrections = []
+    for rule, gain in zip([*general, None], [*gains, names_gain], strict=True):
+        made = [(rule.changes if rule else rules.name_changes)(one.tagged) for one in passages]
+        changes = [
+            _in_regions(matching, one, change)
+            for one, own in zip(passages, made, strict=True)
+            for change in own
+            if change.old != change.new
+        ]
+        passages = list(map(_changed, passages, made))
+        if rule:
+            is_threshold = rule.action == DROP and SCORE_BELOW in rule.when
+            kind = "threshold" if is_threshold else rule.action.split()[0]
+            corrections.append(Correction(kind, str(rule), gain, changes, rule))
+        elif names:
+            description = f"Give {len(names):,} listed names their listed type, or drop them."
+            corrections.append(Correction("names", description, gain, changes))
+    return LearnedRules(rules, corrections, *study.total_gains())
+
+
+class _CrossValidation:
+    """Corrects each fold with what was learned from the others, a step at a time."""
+
+    def __init__(self, matching: Matching, passages: list[Passage], limits: Thresholds) -> None:
+        self._passages, self._limits, self._types = passages, limits, matching.types.shared
+        self._units = [matching.units[one.row] for one in passages]
+        self._folds = _folds(matching, passages, limits.rule_folds)
+        self._corrected = passages
+        self._totals = [_counts(passages)]
+
+    def general_rules(self) -> tuple[list[Rule], list[Gain]]:
+        """A rule is kept if the same changes, or the like, gain in the folds that choose them."""
+        search, sample = RuleSearch(self._types, self._limits), self._sample()
+        chosen = search.choose([self._passages[at] for at in sample])
+        effects = np.zeros((len(chosen), len(self._passages), 3), int)
+        corrected = list(self._passages)
+        for fold in set(self._folds) if chosen else ():
+            learning = [self._passages[at] for at in sample if self._folds[at] != fold]
+            held_out = np.flatnonzero(self._folds == fold)
+            for rule, places in search.choose(learning) if learning else ():
+                shared = [len(places & own) * (one.action == rule.action) for one, own in chosen]
+                before = [corrected[at] for at in held_out]
+                for at, one in zip(held_out, before, strict=True):
+                    corrected[at] = new = _changed(one, rule.changes(one.tagged))
+                    if new is not one and 2 * max(shared) > len(places):
+                        effects[np.argmax(shared), at] += _counts([new])[0] - _counts([one])[0]
+        self._accept(corrected)
+        kept, gains, counts = [], [], self._totals[0]
+        for (rule, _), effect in zip(chosen, effects, strict=True):
+            gain = self._gain(counts, counts + effect)
+            if gain.points > 0 and self._corrected is corrected:
+                kept.append(rule)
+                gains.append(gain)
+                counts = counts + effect
+        if not kept:
+            self._corrected, self._totals = self._passages, self._totals[:1] * 2
+        return kept, gains
+
+    def name_lists(self) -> tuple[dict[str, str], Gain]:
+        events = list(_name_events(self._passages))
+        corrected = list(self._corrected)
+        for fold in set(self._folds):
+            lists = Rules(names=self._names(e for at, e in events if self._folds[at] != fold))
+            for at in np.flatnonzero(self._folds == fold):
+                corrected[at] = _changed(corrected[at], lists.name_changes(corrected[at].tagged))
+        names = self._names(event for _, event in events) if self._accept(corrected) else {}
+        return names, self._gain(*self._totals[-2:])
+
+    def total_gains(self) -> list[Gain]:
+        return [self._gain(self._totals[0], counts) for counts in self._totals[1:]]
+
+    def _accept(self, corrected: list[Passage]) -> bool:
+        """Takes a step if its gain is more than chance would give."""
+        counts = _counts(corrected)
+        gains = _resampled_gains(self._totals[-1], counts, self._units)
+        is_clear = bool(gains[0] > self._limits.step_evidence * gains.std())
+        self._corrected = corrected if is_clear else self._corrected
+        self._totals.append(counts if is_clear else self._totals[-1])
+        return is_clear
+
+    def _gain(self, before: np.ndarray, after: np.ndarray) -> Gain:
+        """The interval is for as much new text, which varies as much as this did: hence √2.
+
+        Whole folds are resampled too, as neighbouring documents tend to share their names.
+        """
+        gains = [_resampled_gains(before, after, groups) for groups in (self._units, self._folds)]
+        points = float(gains[0][0])
+        reach = max(high - low for low, high in map(interval, gains)) / 2 * 2**0.5
+        return Gain(points, points - reach, points + reach)
+
+    def _sample(self) -> list[int]:
+        """The passages from which general rules are chosen: all, unless the corpus is large."""
+        order = np.random.default_rng(0).permutation(len(self._passages))
+        sizes = [len((one := self._passages[at]).tagged.spans) + len(one.gold) + 1 for at in order]
+        return sorted(order[: np.searchsorted(np.cumsum(sizes), self._limits.rule_sample) + 1])
+
+    def _names(self, events: Iterable[tuple[str, str, bool]]) -> dict[str, str]:
+        """Lists a name under its usual gold type, if the model ever misses that."""
+        seen: dict[str, Counter[str]] = defaultdict(Counter)
+        wrong: Counter[tuple[str, str]] = Counter()
+        for (name, label, is_wrong), times in Counter(events).items():
+            seen[name][label] += times
+            wrong[name, label] += times * is_wrong
+        names = {}
+        for name, labels in seen.items():
+            label = max(sorted(labels), key=lambda one: (labels[one], one != OUTSIDE))
+            if label == OUTSIDE:
+                rest = (
+                    labels.total()
+                    - labels[label]
+                    - sum(wrong[name, one] for one in labels if one != label)
+                )
+                is_listed = wrong[name, label] >= max(2, 3 * rest + 1)
+            else:
+                is_listed = wrong[name, label] > 0 and 2 * labels[label] >= labels.total()
+            if is_listed:
+                names[name] = label
+        return names
+
+
+def _name_events(passages: Sequence[Passage]) -> Iterator[tuple[int, tuple[str, str, bool]]]:
+    """For each mention of any name: the name, its gold type, and whether the model differs."""
+    finder = NameFinder({name_key(p.tagged.text[a:b]) for p in passages for a, b, _ in p.gold})
+    for at, one in enumerate(passages):
+        gold = {(start, end): label for start, end, label in sorted(one.gold)}
+        said = {span[:2]: span.label for span in one.tagged.changeable}
+        for start, end in {*said, *(found[:2] for found in finder.find(one.tagged))}:
+            label = gold.get((start, end), OUTSIDE)
+            if one.is_known(start, end):
+                is_wrong = said.get((start, end), OUTSIDE) != label
+                yield at, (name_key(one.tagged.text[start:end]), label, is_wrong)
+
+
+def _passages(matching: Matching, rules: Rules) -> Iterator[Passage]:
+    """Each annotated row within its whole text, so that rules see the words that they will see."""
+    texts = chain.from_iterable(one.texts for one in dict.fromkeys(matching.documents))
+    whole = None
+    for row, sentence in enumerate(matching.sentences):
+        whole = whole or next(texts, sentence)
+        text, shift = whole.text, sentence.document_start - whole.document_start
+        bounds = shift, shift + len(sentence.text)
+        if not text[bounds[1] : bounds[1] + 1] or bounds[1] >= whole.offsets[-1][1]:
+            whole = None
+        if sentence.entities is not None:
+            tagged = rules.start(text, spans_of(sentence, matching.answered[row], shift), bounds)
+            gold = spans_of(sentence, dict.fromkeys(matching.judged_gold[row], 1), shift)
+            unknown = (
+                shift + c for at in sentence.unannotated for c in range(*sentence.offsets[at])
+            )
+            yield Passage(row, tagged, frozenset(one[:3] for one in gold), frozenset(unknown))
+
+
+def _folds(matching: Matching, passages: Sequence[Passage], count: int) -> np.ndarray:
+    """Runs of whole documents or, if there are too few of those, of `Matching.units`."""
+    documents = [id(matching.documents[one.row]) for one in passages if matching.documents]
+    units = [matching.units[one.row] for one in passages]
+    groups = np.array(documents if len(set(documents)) >= count else units)
+    numbers = np.cumsum(np.diff(groups, prepend=groups[0]) != 0)
+    return numbers * count // (numbers[-1] + 1)
+
+
+def _changed(passage: Passage, changes: Sequence[Change]) -> Passage:
+    return passage._replace(tagged=passage.tagged.changed(changes)) if changes else passage
+
+
+def _counts(passages: Sequence[Passage]) -> np.ndarray:
+    """[passages, 3], as `Matching.counts`."""
+    return np.array([(*one.counts(one.tagged.spans), len(one.gold)) for one in passages])[
+        :, [0, 2, 1]
+    ]
+
+
+def _resampled_gains(
+    before: np.ndarray, after: np.ndarray, groups: Iterable[Hashable]
+) -> np.ndarray:
+    totals = resampled_totals(np.hstack([before, after]), groups)
+    return 100 * (f1_of(totals[:, 3:]) - f1_of(totals[:, :3]))
+
+
+def _in_regions(matching: Matching, passage: Passage, change: Change) -> RegionChange:
+    sentence, shift = matching.sentences[passage.row], passage.tagged.bounds[0]
+
+    def regions(spans: Iterable[Span]) -> tuple[Region, ...]:
+        located = ((sentence.positions_between(a - shift, b - shift), t) for a, b, t, _ in spans)
+        return tuple(sorted(Region(*one) for one in located))
+
+    right, counted = passage.effect(change)
+    return RegionChange(passage.row, *map(regions, change), (right, -counted) > (0, 0))

@@ -1,0 +1,133 @@
+"""One general rule: an action, and the conditions that a span must meet."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from lit_exseqreg.adapters.spans import Span
+from lit_exseqreg.rules.text import Change, TaggedText, shape_of
+from lit_exseqreg.text.casing import fold_case
+
+ADD, RETYPE, DROP = "add", "retype", "drop"
+SCORE_BELOW = "score_below"
+
+Fact = Callable[[TaggedText, Span], Any]
+
+
+def _inner_word(tagged: TaggedText, span: Span) -> tuple[int, int]:
+    inner = (word for word in tagged.words(span)[1:-1] if not tagged.text[word[0]].isupper())
+    return next(inner, (0, 0))
+
+
+def _word_facts(name: str, subject: str, place: Fact) -> dict[str, tuple[str, Fact]]:
+    def word(tagged: TaggedText, span: Span) -> str:
+        return tagged.text[slice(*place(tagged, span))]
+
+    return {
+        name: (f"{subject} is “{{}}”", lambda *site: fold_case(word(*site), None)),
+        f"{name}_shape": (f"{subject} is {{}}", lambda *site: shape_of(word(*site))),
+    }
+
+
+FACTS: dict[str, tuple[str, Fact]] = {
+    "type": ("its type is {}", lambda _, span: span.label),
+    "shape": ("it is {}", TaggedText.shape),
+    "words": ("its length in words is {}", lambda tagged, span: len(tagged.words(span))),
+    "letters": ("its length in characters is {}", lambda _, span: span.end - span.start),
+    **_word_facts("first", "its first word", lambda tagged, span: tagged.words(span)[0]),
+    **_word_facts("last", "its last word", lambda tagged, span: tagged.words(span)[-1]),
+    **_word_facts("inner", "its first inner word without a capital", _inner_word),
+    **_word_facts("before", "the word before it", lambda tagged, span: tagged.before(span.start)),
+    **_word_facts("after", "the word after it", lambda tagged, span: tagged.after(span.end)),
+    "tagged": ("any of it is tagged: {}", lambda tagged, span: bool(tagged.on(*span[:2]))),
+    SCORE_BELOW: ("its score is below {}", lambda _, span: span.score),
+}
+"""For each condition, its wording and how to find its value for a span."""
+
+
+def _trim_start(tagged: TaggedText, span: Span) -> Change | None:
+    rest = tagged.words(span)[1:]
+    return tagged.moved(span, rest[0][0], span.end) if rest else None
+
+
+def _trim_end(tagged: TaggedText, span: Span) -> Change | None:
+    rest = tagged.words(span)[:-1]
+    return tagged.moved(span, span.start, rest[-1][1]) if rest else None
+
+
+def _extend_start(tagged: TaggedText, span: Span) -> Change:
+    return tagged.moved(span, max(tagged.before(span.start)[0], tagged.bounds[0]), span.end)
+
+
+def _extend_end(tagged: TaggedText, span: Span) -> Change:
+    return tagged.moved(span, span.start, min(tagged.after(span.end)[1], tagged.bounds[1]))
+
+
+def _widen(tagged: TaggedText, span: Span) -> Change | None:
+    for start, end, *_ in tagged.candidates:
+        if start < span.end and span.start < end and tagged.text[start].isupper():
+            return tagged.moved(span, min(start, span.start), max(end, span.end))
+    return None
+
+
+def _join(tagged: TaggedText, span: Span) -> Change | None:
+    start, end = tagged.after(span.end)
+    others = () if tagged.text[start:end] in ".!?" else tagged.on(start, tagged.after(end)[1])
+    return tagged.moved(span, span.start, max(others[0].end, span.end)) if others else None
+
+
+def _split(tagged: TaggedText, span: Span) -> Change | None:
+    start, end = _inner_word(tagged, span)
+    parts = span._replace(end=tagged.before(start)[1]), span._replace(start=tagged.after(end)[0])
+    return Change((span,), parts) if end else None
+
+
+ACTIONS: dict[str, tuple[str, Callable[[TaggedText, Span], Change | None] | None]] = {
+    "trim start": ("Remove a span's first word", _trim_start),
+    "trim end": ("Remove a span's last word", _trim_end),
+    "extend start": ("Extend a span by the word before it", _extend_start),
+    "extend end": ("Extend a span by the word after it", _extend_end),
+    "extend over capitals": ("Extend a span over the capitalised words around it", _widen),
+    "join": ("Join a span with the next one, at most a word away,", _join),
+    "split": ("Split a span at its first inner word without a capital", _split),
+    DROP: ("Drop a span", lambda _, span: Change((span,))),
+    RETYPE: ("Change a span's type to {}", None),
+    ADD: ("Tag a run of capitalised words, a number, a handle or its sign as {}", None),
+}
+"""For each action, its wording and its function. Those that set a type have no function."""
+
+
+@dataclass(frozen=True)
+class Rule:
+    """Does `action` to each span that meets all the conditions in `when`.
+
+    Attributes:
+        to: For `retype` and `add`, the new type.
+    """
+
+    action: str
+    when: Mapping[str, Any]
+    to: str | None = None
+
+    def __str__(self) -> str:
+        conditions = " and ".join(FACTS[name][0].format(one) for name, one in self.when.items())
+        action = ACTIONS[self.action][0].format(self.to)
+        return f"{action} if {conditions}." if conditions else f"{action.rstrip(',')}."
+
+    def change(self, tagged: TaggedText, span: Span) -> Change | None:
+        """What the action would do to a span, whether or not that meets the conditions."""
+        if act := ACTIONS[self.action][1]:
+            return act(tagged, span)
+        old = tagged.on(span.start, span.end) if self.action == ADD else (span,)
+        return Change(old, (Span(span.start, span.end, str(self.to), span.score),))
+
+    def changes(self, tagged: TaggedText) -> list[Change]:
+        spans = tagged.candidates if self.action == ADD else tagged.changeable
+        for name, wanted in self.when.items():
+            fact = FACTS[name][1]
+            if name == SCORE_BELOW:
+                spans = [span for span in spans if span.score < wanted]
+            else:
+                spans = [span for span in spans if fact(tagged, span) == wanted]
+        changes = (self.change(tagged, span) for span in spans)
+        return [change for change in changes if change and change.old != change.new]
