@@ -16,6 +16,7 @@ from lit_exseqreg.explaining.request import Request
 from lit_exseqreg.faithfulness import compare
 from lit_exseqreg.features import FeatureKind
 from lit_exseqreg.model_loading import load_model
+from lit_exseqreg.rules import Rules
 from lit_exseqreg.scoring.model import Feature, Model, Query
 from lit_exseqreg.text.edits import MaskWord, ReplaceTag, ReplaceWords
 
@@ -36,6 +37,7 @@ __all__ = [
     "ReplaceTag",
     "ReplaceWords",
     "Request",
+    "Rules",
     "Sentence",
     "SpanFunction",
     "compare",

@@ -13,6 +13,7 @@ from lit_exseqreg.core.inputs import MODEL, record_input
 from lit_exseqreg.core.plugins import import_object
 from lit_exseqreg.core.resources import shipped_folder
 from lit_exseqreg.morphology import EXTRAS, Analyzer
+from lit_exseqreg.rules import CorrectedModel, Rules
 from lit_exseqreg.scoring.model import Model
 from lit_exseqreg.storage import hash_file, key_of
 from lit_exseqreg.tagger import import_tensorflow
@@ -42,6 +43,7 @@ def load_model(
     analyzer: Analyzer | str | None = None,
     labels: Sequence[str] | None = None,
     device: str | None = None,
+    rules: str | Path | Rules | None = None,
 ) -> Model:
     """Loads a model by name, or adapts another library's.
 
@@ -55,6 +57,7 @@ def load_model(
         labels: For a Hugging Face model, the names of its outputs in order, in place of those in
             its configuration, such as `LABEL_0`.
         device: Where `hf:NAME` runs, such as `cpu`, `cuda:1` or `mps`. By default a GPU if any.
+        rules: A report's `rules.json`, whose corrections are then made to every answer.
 
     Returns:
         A model for `explain`, `evaluate`, `compare`, the report and the LIT page.
@@ -62,7 +65,10 @@ def load_model(
     Raises:
         InputError: If there is no such model, or an option does not apply to it.
     """
-    options = {"analyzer": analyzer, "labels": labels, "device": device}
+    options: dict[str, Any] = {"analyzer": analyzer, "labels": labels, "device": device}
+    if rules is not None:
+        rules = rules if isinstance(rules, Rules) else Rules.load(rules)
+        return CorrectedModel(load_model(source, **options), rules)
 
     def allow_only(*allowed: str) -> None:
         for name, value in options.items():

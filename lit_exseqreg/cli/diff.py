@@ -10,6 +10,7 @@ from lit_exseqreg.core.inputs import source_name
 from lit_exseqreg.storage import Output
 
 _PASSED, _REGRESSED, _UNDECIDED = 0, 2, 3
+_RULES = ("old_rules", "new_rules")
 
 
 def define(parser: Parser) -> None:
@@ -25,7 +26,7 @@ def define(parser: Parser) -> None:
         running.define_match(parser, f"{side}_match", f"the {side} model's")
     running.define_cache(parser)
     shared.define_limit(parser)
-    shared.define_loading(parser)
+    shared.define_loading(parser, _RULES)
     shared.define_reading(parser)
 
 
@@ -39,7 +40,7 @@ def run(flags: Flags) -> int:
         output = None
         if flags.out:
             output = stack.enter_context(Output.folder(flags.out, overwrite=bool(flags.overwrite)))
-        old, new = shared.load_models(flags, names)
+        old, new = shared.load_models(flags, names, _RULES)
         corpora = [shared.read_for(old, flags, source) for source in sources]
         corpus = list(shared.limited(flags, chain.from_iterable(corpora)))
         chosen |= {name: running.match_option(flags, name) for name in ("old_match", "new_match")}
@@ -51,6 +52,8 @@ def run(flags: Flags) -> int:
         if output:
             output.claim(FILES, output.wrote)
         old_name, new_name, *data = map(source_name, [*names, *sources])
+        old_name += " with rules" * ("old_rules" in flags)
+        new_name += " with rules" * ("new_rules" in flags)
         title = f"{new_name} against {old_name}, on {', '.join(data)}"
         result = fixing.diff(old, new, corpus, title=title, **chosen)
         files = result.files()

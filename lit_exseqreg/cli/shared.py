@@ -49,8 +49,13 @@ def define_analyzer(parser: Parser) -> None:
     parser.value("analyzer", text, metavar="NAME")
 
 
-def define_loading(parser: Parser) -> None:
-    """Defines the options of `load_model`."""
+def define_loading(parser: Parser, rules: Sequence[str] = ("rules",)) -> None:
+    """Defines the options of `load_model`, with these names for the flags of its rules."""
+    for name in rules:
+        text = (
+            f"A report's rules.json, to correct the {name[:-5].replace('_', ' ')}model's answers."
+        )
+        parser.value(name, text, metavar="FILE")
     define_analyzer(parser)
     text = "For a Hugging Face model, its outputs' names in order, in place of LABEL_0 and so on."
     parser.value("labels", text, type=comma_list, metavar="A,B")
@@ -93,8 +98,12 @@ def load_model(flags: Flags, source: str) -> Model:
     return load_models(flags, [source])[0]
 
 
-def load_models(flags: Flags, sources: Sequence[str]) -> list[Model]:
-    """Each option goes to the models that it is for. One that is for none of them is refused."""
+def load_models(flags: Flags, sources: Sequence[str], rules: Sequence[str] = ()) -> list[Model]:
+    """Each option goes to the models that it is for. One that is for none of them is refused.
+
+    Args:
+        rules: For each model, the flag that names its rules. By default `--rules` is for all.
+    """
     ours = [source for source in sources if _is_our_tagger(source)]
     hugging_face = [source for source in sources if source.startswith(HUGGING_FACE)]
     if any(Path(one).exists() or one.removeprefix("shipped:") in SHIPPED_MODELS for one in ours):
@@ -105,8 +114,9 @@ def load_models(flags: Flags, sources: Sequence[str]) -> list[Model]:
             analyzer=flags.analyzer if source in (ours or sources) else None,
             labels=flags.labels if source in (hugging_face or sources) else None,
             device=flags.device if source in (hugging_face or sources) else None,
+            rules=getattr(flags, own_rules),
         )
-        for source in sources
+        for source, own_rules in zip(sources, rules or ["rules"] * len(sources), strict=True)
     ]
 
 

@@ -58,6 +58,7 @@ VALUES = {
     "model": "py:tests.cli.test_flags:OTHER",
     "types": "PER=O",
     **dict.fromkeys(("match", "old_match", "new_match"), "off"),
+    **dict.fromkeys(("rules", "old_rules", "new_rules"), "rules.json"),
     "name_types": "PER=O",
     "encoding": "cp1254",
     "expected": "expected.csv",
@@ -71,6 +72,7 @@ VALUES = {
 }
 FILES = {
     "a.conll": "Añn B-PER\nleft O\n\nin O\nRome B-LOC\nnow B-PER\n",
+    "rules.json": '{"version": 1, "names": {"LOC": ["Ann"]}}',
     "flags.csv": "--text=Ann\n",
     "b.conll": "Bob B-PER\n",
     "a.csv": "text,label,remark,second\nañ b,PER,x y,LOC\nc d,LOC,z w,PER\ne f,LOC,u v,LOC\n",
