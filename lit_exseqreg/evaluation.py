@@ -134,7 +134,7 @@ class Evaluation:
             flag = shlex.quote(",".join(map("=".join, merges)))
             lines += [f"The model calls most {old} entities {new}." for old, new in merges]
             lines.append(
-                f"Those count as errors. If they are right, add --types {flag}, and F1 is "
+                f"To count those as right, add --types {flag}. F1 is then "
                 f"{self.suggested.entities.f1:.4f}."
             )
         return lines
@@ -200,9 +200,11 @@ def _likely_merges(matching: Matching) -> dict[str, str]:
     """A corpus may split what is one type for the model, as OntoNotes splits GPE from LOC."""
     totals = Counter(one.label for gold in matching.gold for one in gold or ())
     confusions = Counter(
-        error.labels[::-1]
-        for error in matching.errors
-        if error.kind == TYPE and not matching.is_judged(error.region.label)
+        (str(truth.label), str(guess.label))
+        for gold, found in zip(matching.gold, matching.predictions, strict=True)
+        for truth in gold or ()
+        for guess in (() if matching.is_judged(truth.label) else found)
+        if truth.positions == guess.positions and matching.is_judged(guess.label)
     )
     return {
         theirs: ours

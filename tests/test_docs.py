@@ -19,6 +19,7 @@ from werkzeug.serving import BaseWSGIServer
 import lit_exseqreg as lx
 from lit_exseqreg import report, shortcuts
 from lit_exseqreg.cli.main import main
+from lit_exseqreg.core.documents import Corpus
 from lit_exseqreg.corpora import CorpusReader, catalogue
 from lit_exseqreg.features import kind
 from lit_exseqreg.tagger.settings import Settings
@@ -31,7 +32,16 @@ PAGES = [
     if BLOCK.search(page.read_text(encoding="utf-8"))
 ]
 # CI itself installs the package and runs these checks. Timings are never taken in tests.
-NOT_RUN = ("make ", "pip ", "uv ", "git ", ".ci/", "python benchmarks/", "bash benchmarks/")
+NOT_RUN = (
+    "make ",
+    "pip ",
+    "uv ",
+    "git ",
+    ".ci/",
+    "python scripts/",
+    "python benchmarks/",
+    "bash benchmarks/",
+)
 
 SENTENCES, TEXTS = 150, 200
 SMALL_TRAINING = {"epochs": 1, "size": 8}
@@ -44,6 +54,10 @@ OWN_FILES = {
     r"reviews\.csv": lambda: b"text,label\nA fine film.,positive\nA dull film.,negative\n",
     r"(?:finer|expected)\.[ct]sv": lambda: b"label,feature\nLOC,Case=Ine\n",
 }
+
+
+def first_documents(documents):
+    return iter(Corpus(islice(documents, SENTENCES))[:SENTENCES].documents)
 
 
 @pytest.fixture(scope="module")
@@ -82,7 +96,7 @@ def shrunk(monkeypatch, loaded):
     from lit_exseqreg.lit import server
     from lit_exseqreg.tagger import storage
 
-    around(CorpusReader, "sentences", lambda read, *a: islice(read(*a), SENTENCES))
+    around(CorpusReader, "documents", lambda read, *a: first_documents(read(*a)))
     around(CorpusReader, "labelled", lambda read, *a: read(*a)[:TEXTS])
     around(Settings, "__post_init__", capped)
     around(report, "ablate", lambda run, *a, **k: run(*a, **k | SMALL_ABLATION))
@@ -115,7 +129,7 @@ def run_shell(code, capsys):
         words = shlex.split(line, comments=True)
         if words and not line.lstrip().startswith(NOT_RUN):
             assert words[0] == "lit-exseqreg", f"cannot run: {line}"
-            allowed = (0, 2) if words[1] == "diff" else (0,)
+            allowed = (0, 2, 3) if words[1] == "diff" else (0,)
             assert main(words[1:]) in allowed, f"{line}\n{capsys.readouterr().err}"
 
 

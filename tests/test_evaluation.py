@@ -108,9 +108,11 @@ def test_the_scores_under_a_suggested_merge_are_those_that_it_gives():
     ]
     found = evaluate(rule_tagger(), corpus)
     renamed = evaluate(rule_tagger(), map_types(corpus, found.suggested_types))
-    assert (found.suggested_types, found.shared.f1, renamed.shared.f1) == ({"GPE": "LOC"}, 0.8, 1)
+    assert (found.suggested_types, found.shared.f1, renamed.shared.f1) == ({"GPE": "LOC"}, 1, 1)
+    # The model's LOC on a GPE is no mistake, and counts against it only among all the types.
+    assert (found.per_label["LOC"].precision, found.all_types.precision) == (1, 2 / 3)
     assert found.to_dict()["suggested"] == renamed.to_dict()
-    assert "--types GPE=LOC, and F1 is 1.0000" in str(found)
+    assert "--types GPE=LOC. F1 is then 1.0000" in str(found)
 
 
 def test_a_plain_mistake_is_not_suggested_as_a_merge():

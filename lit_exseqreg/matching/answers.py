@@ -94,12 +94,24 @@ class Matching:
         ]
 
     def is_known(self, row: int, region: Region) -> bool:
-        """Whether the annotation shows if a region is right."""
+        """Whether the annotation shows if a region is right.
+
+        It does not for a model's LOC on the corpus's GPE, if the model lacks that finer type.
+        """
         sentence = self.sentences[row]
-        if sentence.entities is None:
+        if sentence.entities is None or self._is_on_finer_type(row, region):
             return False
         is_annotated = sentence.unannotated.isdisjoint(region.positions)
         return is_annotated or bool(overlapping(sentence.entities, region))
+
+    def _is_on_finer_type(self, row: int, region: Region) -> bool:
+        gold = self.gold[row] or ()
+        if not self.types.corpus_only or region in gold:
+            return False
+        return any(
+            at == region.positions and self.types.includes(region.label, label)
+            for at, label in gold
+        )
 
     @cached_property
     def errors(self) -> list[Error]:
@@ -136,6 +148,8 @@ class Matching:
     def scores_over_all_types(self) -> EntityScores:
         """The scores when the corpus's types that the model lacks count as missed."""
         right, _, predicted = self.counts().sum(axis=0).tolist()
+        for row, found in enumerate(self.predictions):
+            predicted += sum(self._is_on_finer_type(row, one) for one in found)
         gold = sum(len(set(gold or ())) for gold in self.gold)
         return EntityScores.from_counts(right, gold, predicted)
 

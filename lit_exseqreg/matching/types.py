@@ -111,6 +111,11 @@ class TypeMatch:
         """Whether a type, by the corpus's name, counts. With none in common, every type does."""
         return not (self.names or self.required) or label in (*self.names.values(), *self.required)
 
+    def includes(self, label: str | None, finer: str | None) -> bool:
+        """Whether the model lacks the type `finer`, which the known schemes put under `label`."""
+        is_wider = _meaning(str(label)) in _WIDER.get(_meaning(str(finer)), ())
+        return is_wider and not self.is_judged(finer)
+
     def __str__(self) -> str:
         """The matching in one line. It is empty if both sides have the very same types."""
         sources = defaultdict(list)

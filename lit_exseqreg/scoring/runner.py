@@ -105,6 +105,9 @@ class Runner:
         """Makes `isinstance` see what kind of model this stands in for."""
         return self.model.__class__
 
+    def __repr__(self) -> str:
+        return f"Runner({self.model!r})"
+
     def __getattr__(self, name: str) -> Any:
         found = getattr(self.model, name)
         return partial(self._for_view, name) if name in _VIEWS else found

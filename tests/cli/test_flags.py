@@ -81,6 +81,8 @@ FILES = {
 OTHER = rule_tagger()
 # These act only after the slow work, and have tests of their own.
 TESTED_ELSEWHERE = {("compare", "json"), ("evaluate", "json"), ("diff", "json")}
+# These act only on a file with faulty annotation, which the readers' tests have.
+TESTED_ELSEWHERE |= {("evaluate", "strict"), *((name, "list_set_aside") for name in COMMANDS)}
 
 PARSERS = build_parsers(COMMANDS)[1]
 
