@@ -89,11 +89,13 @@ class SetUp(NamedTuple):
 
     def runner(self, folder):
         """The model, which keeps its answers under `folder` so that no text is tagged twice."""
-        folder = Path(folder)
+        folder, name = Path(folder), self.model if self.model in READY_MADE else str(self)
         if self.model in READY_MADE:
-            return Runner(ready_made(self.model), AnswerStore(folder / f"{self.model}.sqlite"))
-        model = LEARNERS[self.model](self.first, folder=folder / str(self))
-        return Runner(model, AnswerStore(folder / f"{self}.sqlite"))
+            model = ready_made(self.model)
+        else:
+            model = LEARNERS[self.model](self.first, folder=folder / name)
+        model.fingerprint = model.fingerprint or name
+        return Runner(model, AnswerStore(folder / f"{name}.sqlite"))
 
 
 PAIRS = [SetUp(model, split) for model in READY_MADE for split in list(SPLITS)[:6]]

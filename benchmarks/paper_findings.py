@@ -17,9 +17,9 @@ import pandas as pd
 
 import lit_exseqreg as lx
 from lit_exseqreg.diagnosis.tagged import tag_corpus
-from lit_exseqreg.report.evidence import gather, rows_with_regions
-from lit_exseqreg.report.expectations import Expected, expected_agreement, load_expected
-from lit_exseqreg.report.ranking import TOP, across_labels, information_agreement, rank_features
+from lit_exseqreg.paper.evidence import gather, rows_with_regions
+from lit_exseqreg.paper.expectations import Expected, expected_agreement, load_expected
+from lit_exseqreg.paper.ranking import TOP, across_labels, information_agreement, rank_features
 
 RESULTS = Path(__file__).parent / "results" / "paper_findings.csv"
 SEEDS = range(5)

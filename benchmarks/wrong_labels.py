@@ -17,6 +17,7 @@ from sklearn.metrics import average_precision_score
 
 import lit_exseqreg as lx
 from lit_exseqreg.diagnosis.doubts import find_doubts
+from lit_exseqreg.diagnosis.margins import margins
 from lit_exseqreg.diagnosis.tagged import tag_corpus
 from lit_exseqreg.text.edits import Edited
 
@@ -66,7 +67,8 @@ def experiment(clean, seed):
     model, rows = out_of_sample_model(corpus, tags)
     labels = [[tags.index(tag) for tag in iob2_tags(sentence)] for sentence in corpus]
     quality, _ = get_label_quality_scores(labels, [rows[sentence.words] for sentence in corpus])
-    return is_wrong, find_doubts(tag_corpus(model, corpus)), -quality
+    tagged = tag_corpus(model, corpus)
+    return is_wrong, find_doubts(tagged, margins(tagged)), -quality
 
 
 def main(*sources):

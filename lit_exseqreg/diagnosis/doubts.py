@@ -1,21 +1,39 @@
 """Errors in which the gold label, and not the model, is probably what is wrong."""
 
 import math
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 import scipy
 
 from lit_exseqreg.core.sentence import Region, Sentence
-from lit_exseqreg.diagnosis.margins import margins
-from lit_exseqreg.diagnosis.tagged import TaggedCorpus
+from lit_exseqreg.diagnosis.thresholds import THRESHOLDS
+from lit_exseqreg.matching import Matching
 from lit_exseqreg.matching.errors import Error
 from lit_exseqreg.text.names import suffix
 
 # A logistic regression on English, Turkish and Finnish dev sets with 3% of wrong labels planted.
 _PER_MARGIN, _PER_BALANCE, _INTERCEPT = 0.17, 0.55, -2.35
-_LEAST_LEAD = 3
+# Where the model was not asked, it is taken to prefer its answer by 100 to 1.
+_ASSUMED_MARGIN = math.log(100)
+
+_Phrase = tuple[str, ...]
+# The entities that touch a phrase: their first and last word, counted from its start, and label.
+_Labelling = frozenset[tuple[int, int, str | None]]
+
+
+class Votes(NamedTuple):
+    """How often an error's words are labelled as the model labels them, and as the gold does."""
+
+    for_model: int
+    for_gold: int
+
+    @property
+    def side_with_model(self) -> bool:
+        is_ahead = self.for_model >= self.for_gold + THRESHOLDS.least_vote_lead
+        return is_ahead and self.for_model >= 2 * self.for_gold
 
 
 class Doubt(NamedTuple):
@@ -24,66 +42,93 @@ class Doubt(NamedTuple):
     Attributes:
         score: From 0 to 1. It grows with the margin and the votes for the model.
         margin: The log of how many times likelier the model finds its answer than the gold one.
-        votes_for_model: How often the corpus's other labels treat a word as the model does.
-            Of the words in dispute, it is the one that speaks best for the gold label.
-        votes_for_gold: How often they treat it as this gold label does.
+            `nan` if it was not measured.
     """
 
     error: Error
     score: float
     margin: float
-    votes_for_model: int
-    votes_for_gold: int
+    votes: Votes
 
     @property
     def is_probable(self) -> bool:
         """A model can be sure and wrong, so the rest of the corpus must take its side too."""
-        return self.score > 0.5 and self.votes_for_model >= self.votes_for_gold + _LEAST_LEAD
+        return self.score > 0.5 and self.votes.side_with_model
 
 
-def find_doubts(tagged: TaggedCorpus) -> list[Doubt]:
-    """Scores every error of a corpus as a possible wrong gold label.
-
-    Returns:
-        The errors, the most doubtful first.
-    """
-    votes: Counter[tuple[str, str | None]] = Counter()
-    for sentence, gold in zip(tagged.sentences, tagged.gold, strict=True):
-        if gold is not None:
-            labels = _word_labels(gold)
-            votes.update((unit, labels.get(at)) for at, unit in enumerate(_units(tagged, sentence)))
+def find_doubts(matching: Matching, margins: Mapping[Error, float]) -> list[Doubt]:
+    """Scores every error of a corpus as a possible wrong gold label, the most doubtful first."""
     doubts = []
-    for error, margin in margins(tagged).items():
-        units = _units(tagged, tagged.sentences[error.row])
-        gold_labels = _word_labels(tagged.gold[error.row] or ())
-        said = _word_labels([error.predicted] if error.predicted else [])
-        positions = [at for at in sorted({*said, *error.region.positions}) if at < len(units)]
-        disputes = [
-            (votes[units[at], said.get(at)], votes[units[at], gold_labels.get(at)] - 1)
-            for at in positions
-            if said.get(at) != gold_labels.get(at)
-        ]
-        for_model, for_gold = min(disputes, key=_balance, default=(0, 0))
+    for error, votes in _own_votes(matching).items():
         log_odds = (
-            _PER_MARGIN * margin / len(positions)
-            + _PER_BALANCE * _balance((for_model, for_gold))
+            _PER_MARGIN * margins.get(error, _ASSUMED_MARGIN) / len(_extent(error))
+            + _PER_BALANCE * math.log((votes.for_model + 0.5) / (votes.for_gold + 0.5))
             + _INTERCEPT
         )
         score = float(scipy.special.expit(log_odds))
-        doubts.append(Doubt(error, score, margin, for_model, for_gold))
+        doubts.append(Doubt(error, score, margins.get(error, math.nan), votes))
     return sorted(doubts, key=lambda doubt: -doubt.score)
 
 
-def _balance(votes: tuple[int, int]) -> float:
-    return math.log((votes[0] + 0.5) / (votes[1] + 0.5))
+@lru_cache(maxsize=1)
+def _own_votes(matching: Matching) -> dict[Error, Votes]:
+    """The corpus's votes, without each error's own gold label."""
+    votes = count_votes(matching, matching.sentences).items()
+    return {error: Votes(one.for_model, max(one.for_gold - 1, 0)) for error, one in votes}
 
 
-def _units(tagged: TaggedCorpus, sentence: Sentence) -> list[str]:
-    """What the corpus votes on: each word without its suffix, or a classifier's whole text."""
-    if tagged.is_classifier:
-        return [sentence.text]
-    return [word.removesuffix(suffix(word, None)) for word in sentence.words]
+def count_votes(matching: Matching, sentences: Iterable[Sentence]) -> dict[Error, Votes]:
+    """How some labelled sentences treat the words of each error.
+
+    Only the whole phrase votes: that "." or "the" is mostly no entity says nothing about a name.
+    """
+    phrases = {
+        error: tuple(map(_stem, matching.sentences[error.row].words[at.start : at.stop]))
+        for error in matching.errors
+        for at in [_extent(error)]
+    }
+    lengths = defaultdict(set)
+    for phrase in filter(None, phrases.values()):
+        lengths[phrase[0]].add(len(phrase))
+    counts: dict[_Phrase, Counter[_Labelling]] = {one: Counter() for one in phrases.values()}
+    for sentence in sentences:
+        words = tuple(map(_stem, sentence.words))
+        for at in _places(sentence, words, lengths, matching.is_classifier):
+            if (phrase := words[at.start : at.stop]) in counts:
+                counts[phrase][_labelling(sentence.entities or (), at)] += 1
+    votes = {}
+    for error, phrase in phrases.items():
+        sides = (error.predicted, *error.pieces), matching.gold[error.row] or ()
+        said, right = (_labelling(filter(None, side), _extent(error)) for side in sides)
+        votes[error] = Votes(counts[phrase][said], counts[phrase][right])
+    return votes
 
 
-def _word_labels(regions: Sequence[Region]) -> dict[int, str | None]:
-    return {at: region.label for region in regions for at in region.positions}
+def _places(
+    sentence: Sentence, words: _Phrase, lengths: Mapping[str, set[int]], is_whole: bool
+) -> Iterable[range]:
+    """The annotated runs of words that may be one of the phrases, given by their first words."""
+    if sentence.entities is None or is_whole:
+        return [range(len(words))] * (sentence.entities is not None)
+    runs = (range(at, at + n) for at, word in enumerate(words) for n in lengths.get(word, ()))
+    return (at for at in runs if at.stop <= len(words) and sentence.unannotated.isdisjoint(at))
+
+
+def _labelling(regions: Iterable[Region], at: range) -> _Labelling:
+    return frozenset(
+        (own[0] - at.start, own[-1] - at.start, label)
+        for own, label in regions
+        if own[0] < at.stop and own[-1] >= at.start
+    )
+
+
+def _extent(error: Error) -> range:
+    """The words of both sides of an error."""
+    sides = filter(None, (error.gold, error.predicted, *error.pieces))
+    positions = [at for side in sides for at in side.positions]
+    return range(min(positions), max(positions) + 1)
+
+
+@lru_cache(maxsize=100_000)
+def _stem(word: str) -> str:
+    return word.removesuffix(suffix(word, None)) or word

@@ -1,8 +1,10 @@
-"""What a report opens with: statements about a model, each with its evidence and a remedy."""
+"""A region of a corpus shown as evidence, and what a set of labels says about it."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from lit_exseqreg.core.sentence import Region
+from lit_exseqreg.core.sentence import Region, Sentence, overlapping
+from lit_exseqreg.matching import Matching
 from lit_exseqreg.text.names import Mention
 
 
@@ -21,24 +23,24 @@ class Example(NamedTuple):
     edited: Mention | None = None
 
 
-class Finding(NamedTuple):
-    """One statement about a model.
+def describe_regions(
+    sentence: Sentence, regions: Sequence[Region], asked: Region, pattern: str = "“{}” as {}"
+) -> str:
+    """What some regions say of the words of `asked`: a label, other words, or "no entity"."""
+    return (
+        ", ".join(
+            str(label) if at == asked.positions else pattern.format(sentence.text_at(at), label)
+            for at, label in overlapping(regions, asked)
+        )
+        or "no entity"
+    )
 
-    Attributes:
-        title: The statement, in one plain sentence.
-        detail: How it was measured.
-        measure: What `size` is a share of. It continues the phrase "38% …".
-        size: A share from 0 to 1, with its 95% interval from `low` to `high`.
-        advice: What to do about it.
-        weight: The share of the corpus's entities that it costs, which orders the findings.
-    """
 
-    title: str
-    detail: str
-    measure: str
-    size: float
-    low: float
-    high: float
-    example: Example
-    advice: str
-    weight: float
+def describe_answer(matching: Matching, row: int, asked: Region) -> str:
+    """What the model really answered there, and the corpus's name for the type if it differs."""
+    renamed = matching.types.renamed
+    said = [
+        Region(at, f"{label} (read as {renamed[label]})" if label in renamed else label)
+        for at, label in matching.said(row, asked)
+    ]
+    return describe_regions(matching.sentences[row], said, asked)

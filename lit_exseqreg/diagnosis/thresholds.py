@@ -29,6 +29,42 @@ class Thresholds:
     # Other names, and other sentences, tried for each error. Odd, so that there is a majority.
     swaps: int = 5
 
+    # A finding needs this many errors, and must cost this many F1 points.
+    fewest_errors: int = 3
+    least_points: float = 0.2
+    # How many are shown with a price, and how many cues and how many probes without one.
+    most_findings: int = 8
+    most_unpriced: int = 2
+    # Shared among all the words or slices that are tested, as a corpus has hundreds.
+    finding_significance: float = 0.01
+    # On a large corpus almost any slice differs. A finding needs this many times the odds of error.
+    least_odds_ratio: float = 2
+    # A class of words, such as capitalised ones, is a convention if disputed this regularly.
+    least_class_share: float = 0.5
+    # A string fails if it has this many errors and this share of all, and is wrong this often.
+    fewest_name_errors: int = 5
+    name_error_share: float = 0.02
+    failing_share: float = 0.6
+    # Strings carry a type's score if each has the first share of its entities, together they have
+    # the second, and its other names are found at most the third share as often.
+    dominant_name_share: float = 0.1
+    dominant_share: float = 0.5
+    dominant_lead: float = 0.7
+    # One confusion of types must be this share of the errors, and precision this far from recall.
+    confusion_share: float = 0.08
+    least_imbalance: float = 0.1
+    # Two corpora differ on a word if its shares of uses inside names are this far apart.
+    least_convention_gap: float = 0.4
+    # A kind of entity that has this share of training, and this many times its share in the corpus.
+    shift_share: float = 0.15
+    shift_ratio: float = 5
+    # A few short sentences are in any two corpora. This share of the entities changes the score.
+    overlap_share: float = 0.05
+    # A finding names a rule as its remedy if that repairs this share of its errors.
+    cited_share: float = 0.1
+    # To put a gold label in doubt, the corpus must side with the model this many more times.
+    least_vote_lead: int = 3
+
     # A probe that loses less recall than this is not worth a finding or a remedy.
     least_probe_loss: float = 0.05
 

@@ -54,20 +54,42 @@ const fold = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase(
   .replaceAll("ı", "i").replace(/[’‘ʼ]/g, "'");
 const searchable = [...document.querySelectorAll("tr[data-search]")]
   .map((row) => ({row, text: fold((row.querySelector("td > .example") ?? row.cells[0]).textContent)}));
+const errors = new Map([...document.querySelectorAll("tr[data-error]")]
+  .map((row) => [row, JSON.parse(row.dataset.error)]));
 const filters = [...document.querySelectorAll("select[data-filter]")];
+const status = document.getElementById("error-count");
+// The tags of the link that was last followed, other than those that a menu shows.
+let linked = [];
 
 const applyFilters = () => {
   const wanted = fold(search.value.trim());
+  const tags = [...linked, ...filters.map(({value, dataset}) => value && `${dataset.filter} ${value}`)].filter(Boolean);
   for (const {row, text} of searchable) {
-    const isFiltered = row.matches("[data-error]")
-      && filters.some(({value, dataset}) => value && row.dataset[dataset.filter] !== value);
-    row.hidden = isFiltered || !text.includes(wanted);
+    row.hidden = !text.includes(wanted) || errors.has(row) && !tags.every((tag) => errors.get(row).includes(tag));
   }
   const shown = searchable.filter(({row}) => !row.hidden);
   document.getElementById("matches").textContent = !wanted ? ""
     : shown.length ? `${shown.length} rows; Enter goes to the first` : "no row has that";
+  if (status) {
+    const count = shown.filter(({row}) => errors.has(row)).length;
+    status.textContent = `${count.toLocaleString("en")} of ${errors.size.toLocaleString("en")} rows`
+      + (linked.length ? `, for ${linked.join(" and ")}` : "");
+  }
   return shown;
 };
+
+document.addEventListener("click", ({target}) => {
+  if (!target.dataset.show) return;
+  linked = JSON.parse(target.dataset.show);
+  search.value = "";
+  for (const menu of filters) {
+    const own = [...menu.options].find(({value}) => linked.includes(`${menu.dataset.filter} ${value}`));
+    menu.value = own?.value ?? "";
+    linked = linked.filter((tag) => tag !== `${menu.dataset.filter} ${menu.value}`);
+  }
+  applyFilters();
+});
+applyFilters();
 for (const control of [search, ...filters]) control.oninput = applyFilters;
 search.addEventListener("keydown", ({key}) => {
   if (key === "Enter") applyFilters()[0]?.row.scrollIntoView({block: "center"});

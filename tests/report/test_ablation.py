@@ -2,8 +2,8 @@ import pandas as pd
 import pytest
 
 from lit_exseqreg import InputError
+from lit_exseqreg.paper.ablation import differences
 from lit_exseqreg.report import ablate
-from lit_exseqreg.report.ablation import differences
 from lit_exseqreg.tagger import training
 
 

@@ -1,3 +1,4 @@
+import json
 import re
 from dataclasses import replace
 
@@ -6,11 +7,8 @@ import pytest
 
 import lit_exseqreg as lx
 from lit_exseqreg.cli.main import main
-from lit_exseqreg.diagnosis import causes, tagged
-from lit_exseqreg.diagnosis.summary import main_findings
-from lit_exseqreg.lit.entities import Entities
 from lit_exseqreg.report import build_report
-from lit_exseqreg.storage import Output
+from tests import cued
 from tests.toys import IOB2, Endings, mentions, rule_scores, rule_tagger
 
 # The rule tagger takes a person after "in" for a place.
@@ -28,13 +26,25 @@ def test_the_findings_lead_with_the_fault_and_every_table_is_saved(tmp_path):
     assert report.confusion.set_index("gold").loc["PER", ["PER", "LOC"]].tolist() == [30, 12]
     assert report.shortcuts[["label", "feature"]].iloc[0].tolist() == ["LOC", "in"]
     findings = report.findings
-    assert "“in”" in findings["title"][0] and len(findings) <= 5
+    assert findings["kind"].tolist() == ["shortcut", "probe"]
+    assert findings["title"][0] == "A name with “in” just before it tends to become LOC."
+    assert findings["points"][0] == pytest.approx(100 * 12 / 46) and pd.isna(findings["points"][1])
+    assert findings["size"][1] == 1 and "falls from 0.74 to 0.00" in findings["detail"][1]
+    assert report.errors["finding"].tolist() == [1] * 12
     assert findings["sentence"].is_unique
     assert (findings["low"] <= findings["size"]).all() and (
         findings["size"] <= findings["high"]
     ).all()
     report.save(tmp_path)
-    for name in ("errors", "probes", "shortcuts", "findings", "confusion", "doubtful_labels"):
+    for name in (
+        "errors",
+        "slices",
+        "probes",
+        "shortcuts",
+        "findings",
+        "confusion",
+        "doubtful_labels",
+    ):
         saved = pd.read_csv(tmp_path / f"{name}.csv")
         assert (saved.shape, list(saved)) == (
             getattr(report, name).shape,
@@ -42,69 +52,11 @@ def test_the_findings_lead_with_the_fault_and_every_table_is_saved(tmp_path):
         )
 
 
-def test_a_probes_finding_counts_the_right_answers_that_are_lost():
-    findings = build_report(rule_tagger(), CORPUS).findings.set_index("title")
-    finding = findings.loc["The model depends on capital letters."]
-    assert finding["size"] == 1 and "Recall falls from 0.74 to 0.00" in finding["detail"]
-
-
-def test_a_rare_but_surely_harmful_shortcut_is_a_finding():
-    diagnosis = build_report(rule_tagger(), CORPUS).diagnosis
-    rare = replace(diagnosis.shortcuts[0], harm=0, effect=0.3)
-    for verdict, is_shown in (("harmful", True), ("suspect", False)):
-        found = main_findings(diagnosis._replace(shortcuts=[replace(rare, verdict=verdict)]))
-        assert any("“in”" in one.title for one in found) == is_shown
-
-
-def test_names_missed_in_capitals_are_one_finding():
-    corpus = mentions("they saw {} today", "PER", 40)
-    corpus += [
-        replace(one, words=tuple(w.upper() if w.istitle() else w for w in one.words))
-        for one in mentions("we met {} there", "PER", 20)
-    ]
-
-    def predict(words):
-        return [{"B-PER": 1} if word.istitle() else {"O": 1} for word in words]
-
-    report = build_report(lx.FunctionTagger(predict, IOB2), corpus)
-    assert "upper case" in set(report.shortcuts["feature"])
-    assert report.findings["title"].tolist() == ["Unusual letter case causes errors."]
-
-
-def test_the_names_that_fail_most_are_listed():
-    def predict(words):
-        return [{"B-PER": 1} if w.istitle() and len(w) != 2 else {"O": 1} for w in words]
-
-    corpus = mentions("they saw {} today", "PER", 30)
-    corpus += mentions("we met {} there", "PER", 5, name="Xi")
-    findings = build_report(lx.FunctionTagger(predict, IOB2), corpus).findings
-    assert findings["detail"].str.contains("Most often: “Xi” (5).", regex=False).any()
-
-
 def test_without_gold_there_are_probes_and_no_errors():
     report = build_report(rule_tagger(), [replace(one, entities=None) for one in CORPUS])
     assert report.errors.empty and "cause" in report.errors
     assert report.probes.set_index(["probe", "label"]).loc[("lower case", "all"), "change"] == -1
     assert "capital letters" in report.to_html()
-
-
-def test_types_are_matched_and_those_of_one_side_are_set_apart():
-    corpus = lx.map_types(CORPUS, {"PER": "person"}) + mentions("we met on {} again", "DATE", 3)
-    corpus += mentions("see you {} then", "DATE", 2, name="today")
-    report = build_report(rule_tagger(), corpus, expected={"Location": ["in"]})
-    assert set(report.ranks["label"]) == {"PER", "LOC"}
-    assert report.errors.query("not shared_type")["kind"].tolist() == ["type"] * 3 + ["missed"] * 2
-    found = report.diagnosis.tagged
-    on_page = [
-        Entities.of(found.model, sentence, predicted, tuple(found.unshared_types)).errors
-        for sentence, predicted in zip(found.sentences, found.predictions, strict=True)
-    ]
-    assert sum(map(len, on_page)) == report.errors["shared_type"].sum() == 12
-    assert report.errors.query("not shared_type")["experiment"].str.contains("type DATE").all()
-    assert report.expected["found"][0] == ("in",)
-    assert "person as PER" in report.to_html()
-    with pytest.raises(lx.InputError, match="--types"):
-        build_report(rule_tagger(), lx.map_types(CORPUS, {"*": "GENE"}))
 
 
 def test_a_model_that_only_returns_spans_and_cuts_words():
@@ -146,49 +98,13 @@ def test_a_classifiers_error_is_traced_to_a_word():
 def test_a_model_that_finds_nothing_is_not_called_faultless():
     report = build_report(lx.FunctionTagger(lambda words: [{"O": 1}] * len(words), IOB2), CORPUS)
     assert set(report.errors["cause"]) == {"no cause found"}
-    assert report.errors["experiment"].str.endswith("so no swap was tried.").all()
-    assert report.findings["size"].tolist() == [1]
+    assert report.findings[["kind", "size", "points"]].values.tolist() == [["balance", 1, 100]]
 
 
 def test_a_users_kind_of_feature_is_ranked():
     report = build_report(rule_tagger(), CORPUS, features=Endings.name)
     assert set(report.ranks["kind"]) == {Endings.name}
-    assert report.ranks["feature"][0] in report.to_html()
-
-
-def test_a_slow_model_is_sampled_and_a_stopped_report_resumes(tmp_path, monkeypatch):
-    monkeypatch.setattr(causes, "_FEWEST_WORDS", 0)
-    monkeypatch.setattr(tagged, "_WORD_BUDGET", (0, 10_000))
-    monkeypatch.setitem(tagged._BATCH_WORDS, False, 100)
-    corpus, calls = CORPUS + mentions("i trust in {} too", "PER", 30), []
-
-    def run(folder, most_calls=None):
-        def scores(words):
-            calls.append(len(words))
-            if len(calls) == most_calls:
-                raise KeyboardInterrupt
-            return rule_scores(words)
-
-        calls.clear()
-        with Output.folder(tmp_path / folder) as output:
-            model = lx.FunctionTagger(scores, IOB2)
-            return build_report(model, corpus, checkpoint=output.checkpoint("key")), len(calls)
-
-    whole, all_calls = run("whole")
-    assert sum(calls) <= 15 * whole.about["words"]
-    assert set(whole.errors["cause"]) == {"context", "not examined"}
-    assert whole.about["ranked_sentences"] < len(corpus)
-    with pytest.raises(KeyboardInterrupt):
-        run("stopped", all_calls - 5)
-    resumed, later_calls = run("stopped")
-    assert later_calls < all_calls / 3
-    assert resumed.files() == whole.files()
-
-    fast = rule_tagger()
-    fast.is_fast = True
-    report = build_report(fast, corpus)
-    assert set(report.errors["cause"]) == {"context"}
-    assert report.about["ranked_sentences"] == len(corpus)
+    assert f"over its {Endings.name}" in report.to_html()
 
 
 def test_the_command_names_its_model_and_prints_the_findings(tmp_path, capsys):
@@ -196,3 +112,96 @@ def test_the_command_names_its_model_and_prints_the_findings(tmp_path, capsys):
     assert main([*flags.split(), str(tmp_path)]) == 0
     assert "1. " + pd.read_csv(tmp_path / "findings.csv")["title"][0] in capsys.readouterr().out
     assert "turkish on samples:turkish" in (tmp_path / "index.html").read_text()
+
+
+def test_types_take_the_corpuss_names_and_the_page_shows_what_the_model_said():
+    corpus = lx.map_types(CORPUS, {"PER": "person", "LOC": "place"})
+    corpus += mentions("see you {} then", "DATE", 2, name="today")
+    report = build_report(rule_tagger(), corpus, match={"LOC": "place"}, expected={"PLACE": ["in"]})
+    assert set(report.ranks["label"]) == {"person", "place"}
+    assert report.errors[["predicted", "answered"]].values.tolist() == [["place", "LOC"]] * 12
+    assert report.expected["found"][0] == ("in",)
+    html = report.to_html()
+    assert "PER as person" in html and "Model: LOC (read as place)" in html
+
+
+def test_a_larger_budget_examines_more_errors():
+    examined = [
+        (build_report(rule_tagger(), CORPUS, budget=times).errors["cause"] == "context").sum()
+        for times in (0.002, 1)
+    ]
+    assert 0 < examined[0] < examined[1] == 12
+    with pytest.raises(lx.InputError, match="above 0"):
+        build_report(rule_tagger(), CORPUS, budget=0)
+
+
+def test_findings_that_need_no_experiment_come_before_any():
+    calls, previews = [], []
+    model = lx.FunctionTagger(lambda words: calls.append(words) or rule_scores(words), IOB2)
+    build_report(model, CORPUS, preview=lambda found: previews.append((found, len(calls))))
+    [([finding], asked)] = previews
+    assert "4 of the model's 16 LOC answers are right" in finding.title
+    assert asked < 2 * len(CORPUS) < len(calls) / 5
+
+
+def test_a_perfect_model_gets_no_finding():
+    report = build_report(rule_tagger(), CORPUS[:34])
+    assert report.findings.empty and report.probes["change"].min() == -1
+    assert "No single fault" in report.to_html()
+
+
+def test_a_ranking_is_shown_only_from_enough_regions_and_without_idle_features():
+    html = build_report(rule_tagger(), CORPUS).to_html()
+    assert 'data-feature="in" data-kind="words" data-label="PER"' in html
+    assert 'data-label="LOC"' not in html and 'data-feature="they"' not in html
+
+
+def write(path, sentences, **fields):
+    records = (
+        {"text": s.text, "spans": [(*s.character_span(at), label) for at, label in s.entities]}
+        | {name: values[row] for name, values in fields.items()}
+        for row, s in enumerate(sentences)
+    )
+    path.write_text("\n".join(map(json.dumps, records)))
+    return str(path)
+
+
+def test_the_command_takes_predictions_training_data_and_a_field(tmp_path, capsys):
+    gold = mentions("they saw {} today", "PER", 60)
+    sources = ["chat" if row % 3 == 0 else "news" for row in range(60)]
+    said = [replace(s, entities=s.entities[: row % 3]) for row, s in enumerate(gold)]
+    flags = ["report", "--data", write(tmp_path / "gold.jsonl", gold, source=sources)]
+    flags += ["--predictions", write(tmp_path / "said.jsonl", said), "--out", str(tmp_path / "out")]
+    flags += ["--train", write(tmp_path / "train.jsonl", gold[:30])]
+    for more, message in (("--by=genre", "only source"), ("--budget=2", "with --predictions")):
+        assert main([*flags, more]) == 1 and message in capsys.readouterr().err
+    assert main([*flags, "--by", "source"]) == 0
+    assert (
+        "1. The model is right on none of the 20 entities where source is “chat”"
+        in capsys.readouterr().out
+    )
+    slices = pd.read_csv(tmp_path / "out" / "slices.csv").set_index(["slice", "value"])
+    assert slices.loc["source", "recall"].to_dict() == {"news": 1, "chat": 0}
+    assert slices.loc["training", "gold"].to_dict() == {"seen": 30, "unseen": 30}
+    assert "overlap" in set(pd.read_csv(tmp_path / "out" / "findings.csv")["kind"])
+    assert not (tmp_path / "out" / "ranks.csv").exists()
+
+
+def test_errors_and_shortcuts_list_the_training_sentences_behind_them():
+    planted = mentions("they trust in {} still", "LOC", 5)
+    train = mentions("you saw {} today", "PER", 40) + planted
+    report = build_report(rule_tagger(), CORPUS, train=train)
+    texts = {one.text for one in planted}
+    assert all(own[0] in texts for own in report.errors["training_sentences"])
+    assert set(report.shortcuts["training_sentences"][0]) == texts
+    assert "they trust in <mark>" in report.to_html()
+
+
+def test_a_shortcuts_example_is_borne_out_by_the_model():
+    model = cued.names_tagger(lambda words, at: words[at - 1] == "near")
+    report = build_report(model, cued.corpus(100) + cued.with_cue("near {}", 20))
+    finding, predictions = report.main_findings[0], report.diagnosis.tagged.predictions
+    assert finding.title == "A name with “near” just before it tends to become ORG."
+    assert finding.example.region in predictions[finding.example.row]
+    [[without_cue]] = model.predict([finding.example.edited.sentence])
+    assert finding.example.note == f"ORG as written, but {without_cue.label} without the cue."

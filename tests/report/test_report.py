@@ -9,8 +9,8 @@ from sklearn.metrics import mutual_info_score
 
 from lit_exseqreg import InputError, Region, Sentence, explain, load_corpus
 from lit_exseqreg.cli.main import main
+from lit_exseqreg.paper.expectations import expected_agreement, load_expected
 from lit_exseqreg.report import build_report
-from lit_exseqreg.report.expectations import expected_agreement, load_expected
 from tests.toys import rule_tagger
 
 
@@ -120,8 +120,9 @@ def test_the_page_opens_with_findings_and_search_ignores_case(default_report, br
     problems = []
     page.on("pageerror", problems.append)
     page.goto((tmp_path / "index.html").as_uri())
-    assert 1 <= page.locator(".findings li").count() <= 5
-    assert page.locator(".findings .example").first.bounding_box()["y"] < 400
+    assert page.locator(".findings li").count() == len(default_report.findings) > 0
+    assert page.locator(".losses").bounding_box()["y"] < 250
+    assert page.locator(".findings .example").first.bounding_box()["y"] < 600
     assert page.evaluate("document.documentElement.scrollWidth") <= 860
 
     page.locator("#search").press_sequentially("kizilay")
@@ -131,6 +132,12 @@ def test_the_page_opens_with_findings_and_search_ignores_case(default_report, br
     page.select_option("[data-filter=kind]", "missed")
     missed = (default_report.errors["kind"] == "missed").sum()
     assert page.locator("tr[data-error]:visible").count() == missed > 0
+
+    for link in page.locator("a[data-show]").all():
+        if (count := link.inner_text().split()[0]).isdigit():
+            link.dispatch_event("click")
+            assert page.locator("#error-count").inner_text().startswith(f"{count} of ")
+            assert page.locator("tr[data-error]:visible").count() == int(count)
 
     row = page.locator("tr[data-feature=Loc][data-label=LOC]")
     assert "locative case" in row.inner_text()
@@ -204,7 +211,7 @@ def test_expected_features_are_counted_as_in_the_paper(tmp_path):
 
 def test_saved_text_stays_text_and_an_earlier_report_stays(tmp_path):
     corpus = [place("=CMD()", "</script><img>"), place("Town", "$\\frac$")]
-    report = build_report(rule_tagger(), corpus)
+    report = build_report(rule_tagger(), corpus * 5)
     report.save(tmp_path)
     assert "<img>" not in (tmp_path / "index.html").read_text()
     ranks = pd.read_csv(tmp_path / "ranks.csv")

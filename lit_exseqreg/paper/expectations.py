@@ -6,9 +6,10 @@ from pathlib import Path
 import pandas as pd
 
 from lit_exseqreg.core.errors import InputError
+from lit_exseqreg.core.spans import OUTSIDE
 from lit_exseqreg.corpora import load_table
-from lit_exseqreg.matching import match_types
-from lit_exseqreg.report.ranking import TOP
+from lit_exseqreg.matching import same_type
+from lit_exseqreg.paper.ranking import TOP
 
 Expected = Mapping[str, Iterable[str]]
 _COUNTS = ["true_positives", "true_negatives", "false_positives", "false_negatives"]
@@ -24,11 +25,15 @@ def load_expected(path: str | Path, encoding: str = "utf-8") -> Expected:
 
 def by_label(expected: Expected, labels: Iterable[str]) -> dict[str, set[str]]:
     """The expected features, in folded case, for each of `labels` that has any."""
-    types = match_types(labels, expected)
-    if not types.names:
-        theirs, ours = ", ".join(expected), ", ".join(types.model_only)
+    labels = list(dict.fromkeys(labels))
+    wanted: dict[str, set[str]] = {}
+    for name, features in expected.items():
+        if label := same_type(name, labels):
+            wanted[label] = {*wanted.get(label, ()), *map(str.casefold, features)}
+    if not wanted:
+        theirs, ours = ", ".join(expected), ", ".join(one for one in labels if one != OUTSIDE)
         raise InputError(f"the expected features are for {theirs}, and not for {ours}")
-    return {label: set(map(str.casefold, expected[name])) for label, name in types.names.items()}
+    return wanted
 
 
 def expected_agreement(ranks: pd.DataFrame, expected: Expected) -> pd.DataFrame:

@@ -5,7 +5,7 @@ import pandas as pd
 
 from lit_exseqreg.diagnosis.tagged import TaggedCorpus
 from lit_exseqreg.explaining.request import BOTH, Request
-from lit_exseqreg.report.evidence import Evidence, gather
+from lit_exseqreg.paper.evidence import Evidence, gather
 from lit_exseqreg.scoring.model import TAGS
 
 _MAJORITY = 0.5

@@ -7,7 +7,7 @@ from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
 
 from lit_exseqreg.display.weights import SUPPORTING
-from lit_exseqreg.report.importance import BIN_EDGES
+from lit_exseqreg.paper.importance import BIN_EDGES
 
 _TICKS = (-10, -1, -0.1, -0.01, 0.01, 0.1, 1, 10)
 _LONGEST_NAME = 22

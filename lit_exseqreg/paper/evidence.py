@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from lit_exseqreg.core.sentence import Sentence
-from lit_exseqreg.diagnosis.summary import describe_regions
+from lit_exseqreg.diagnosis.findings import describe_regions
 from lit_exseqreg.diagnosis.tagged import TaggedCorpus
 from lit_exseqreg.explaining.explanation import Explanation
-from lit_exseqreg.explaining.pipeline import explain_sentences
+from lit_exseqreg.explaining.pipeline import explain_prepared, target_finder
 from lit_exseqreg.explaining.request import GOLD, Request
 
 _REGION_COLUMNS = ["sentence", "positions", "text", "label", "probability", "other", "flat"]
@@ -61,14 +61,15 @@ def gather(tagged: TaggedCorpus, rows: Sequence[int], requests: Sequence[Request
         requests: They may differ only in their features, since their entries share the regions.
     """
     is_gold = requests[0].selection.regions == GOLD
+    finders = [target_finder(tagged.model, request) for request in requests]
 
     def explain(batch: Sequence[int]) -> list[list[list[Any]]]:
         sentences = [tagged.sentences[row] for row in batch]
         if is_gold:
             sentences = [_with_models_types(tagged, row) for row in batch]
         records: list[list[list[Any]]] = [[] for _ in batch]
-        for request in requests:
-            for one in explain_sentences(tagged.model, sentences, request):
+        for request, finder in zip(requests, finders, strict=True):
+            for one in explain_prepared(finder, request, sentences, 0):
                 if not tagged.has_gold or tagged.is_judged(tagged.types.corpus_label(one.label)):
                     records[one.index].append(_record(tagged, batch[one.index], one, is_gold))
         return records

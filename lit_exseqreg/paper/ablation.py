@@ -18,8 +18,8 @@ from lit_exseqreg.diagnosis.tagged import tag_corpus
 from lit_exseqreg.explaining.request import GOLD, Request
 from lit_exseqreg.model_loading import load_model
 from lit_exseqreg.morphology import Analyzer, analyse, guess_language
-from lit_exseqreg.report.evidence import gather, rows_with_regions
-from lit_exseqreg.report.ranking import TOP, rank_features
+from lit_exseqreg.paper.evidence import gather, rows_with_regions
+from lit_exseqreg.paper.ranking import TOP, rank_features
 from lit_exseqreg.scoring.model import TAGS, Model
 from lit_exseqreg.storage import Checkpoint, Output, fingerprint
 from lit_exseqreg.storage.spreadsheets import frame_csv

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from lit_exseqreg.diagnosis.tagged import TaggedCorpus
-from lit_exseqreg.report.evidence import Evidence
+from lit_exseqreg.paper.evidence import Evidence
 
 FOR, AGAINST, ERROR = "for", "against", "error"
 _EACH = 3

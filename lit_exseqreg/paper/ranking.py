@@ -8,8 +8,8 @@ from scipy import sparse
 from scipy.special import rel_entr
 
 from lit_exseqreg.explaining.request import Request
-from lit_exseqreg.report.evidence import Evidence
-from lit_exseqreg.report.importance import BIN_EDGES, Importance
+from lit_exseqreg.paper.evidence import Evidence
+from lit_exseqreg.paper.importance import BIN_EDGES, Importance
 
 TOP = 10
 LIFTED, SUNK = "lifted", "sunk"

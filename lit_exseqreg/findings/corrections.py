@@ -1,0 +1,54 @@
+"""What the learned rules add to the findings: a threshold's gain, and the proof of a remedy."""
+
+from collections.abc import Sequence
+
+from lit_exseqreg.diagnosis.rule_learning import Correction
+from lit_exseqreg.diagnosis.thresholds import THRESHOLDS
+from lit_exseqreg.findings.accounts import Accounts
+from lit_exseqreg.findings.finding import Estimate, Finding
+
+
+def find_threshold(accounts: Accounts, corrections: Sequence[Correction]) -> None:
+    """The wrong answers that a threshold drops, at the price that it gained on held-out text."""
+    thresholds = [one for one in corrections if one.kind == "threshold"]
+    repaired = {number for one in thresholds for number in _repaired(accounts, one)}
+    if 2 * len(accounts.open_errors(repaired)) <= len(repaired):
+        return
+    changes = [change for one in thresholds for change in one.changes]
+    wrong, scores = sum(change.is_fix for change in changes), accounts.matching.scores()
+    accounts.add(
+        "threshold",
+        repaired,
+        title=f"The model's least sure answers are mostly wrong: a threshold on its score drops "
+        f"{len(changes):,}, of which {wrong:,} are errors.",
+        detail=f"Precision is now {scores.precision:.2f} and recall {scores.recall:.2f}. The price "
+        "is what the threshold gained on held-out text.",
+        advice="Set a threshold in the model, if you can afford the lower recall.",
+        price=Estimate(*map(sum, zip(*(one.gain for one in thresholds), strict=True))),
+    )
+
+
+def with_remedy(accounts: Accounts, finding: Finding, corrections: Sequence[Correction]) -> Finding:
+    """Adds to a finding's advice the rules that mostly repair its errors."""
+    own, cited = set(finding.errors), []
+    for one in corrections:
+        repaired = {accounts.errors[number] for number in _repaired(accounts, one)}
+        shared = len(repaired & own)
+        # The lists of names repair all kinds of error, and a rule must be mostly about these.
+        is_about = 2 * shared > len(repaired) if one.rule else finding.kind == "names"
+        if is_about and shared >= THRESHOLDS.cited_share * len(own):
+            gain = f"{one.gain.points:+.1f}" + " in all" * (not one.rule)
+            cited.append(f"{one.description.rstrip('.')} ({gain}).")
+    if not cited:
+        return finding
+    remedy = (
+        f"Or use `--rules` with rules.json, whose gains are from held-out text: {' '.join(cited)}"
+    )
+    return finding._replace(advice=f"{finding.advice} {remedy}")
+
+
+def _repaired(accounts: Accounts, correction: Correction) -> set[int]:
+    """The errors that a correction removes, or makes smaller."""
+    fixes = (change for change in correction.changes if change.is_fix)
+    regions = ((change.row, one) for change in fixes for one in (*change.before, *change.after))
+    return {accounts.entities.numbers[key] for key in regions if key in accounts.entities.numbers}

@@ -1,0 +1,204 @@
+"""Findings that need experiments on the model: shortcuts, causes and probes."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from lit_exseqreg.core.spans import OUTSIDE
+from lit_exseqreg.core.statistics import mean_interval
+from lit_exseqreg.diagnosis import causes, probes
+from lit_exseqreg.diagnosis.cue_findings import describe_shortcut
+from lit_exseqreg.diagnosis.cue_verdicts import GOLD_LABELS, OTHER_MENTIONS, REST_OF_TEXT
+from lit_exseqreg.diagnosis.cues import LearnedCue
+from lit_exseqreg.diagnosis.findings import Example, describe_regions
+from lit_exseqreg.diagnosis.thresholds import THRESHOLDS
+from lit_exseqreg.findings.accounts import Accounts, commonest
+from lit_exseqreg.findings.finding import Estimate, Finding
+from lit_exseqreg.matching.errors import BOUNDARY, MISSED, SPURIOUS, Error
+
+_CLEAR_DIFFERENCE = 0.1
+_MORE_NAMES = "Train on more varied names."
+_MORE_CASES = "If your text is written so, add recased sentences to the training data."
+_BETTER_ANALYSES = "Check the analyzer on these words, and use the one that the model trained with."
+
+# What each cause is, the experiment that shows it, and its remedy.
+_CAUSES = {
+    causes.NAME: (
+        "the words themselves",
+        "other words are tagged right in their place",
+        "Add these words to the training data, labelled as this corpus labels them.",
+    ),
+    causes.CONTEXT: (
+        "their context",
+        "the same words are tagged right in other sentences",
+        "Label more sentences like these, and look for what they share.",
+    ),
+    causes.CASING: ("letter case", "changing only the case repairs the error", _MORE_CASES),
+    causes.MORPHOLOGY: ("their analyses", "deleting the tags repairs the error", _BETTER_ANALYSES),
+    causes.WORD: (
+        "a single word",
+        "erasing one word repairs the error",
+        "Look for words that recur in these errors' causes, and add counterexamples for them.",
+    ),
+}
+# Each probe's title, what it does to a name, and its remedy.
+_PROBES = {
+    probes.LOWER_CASE: ("depends on capital letters", "written in lower case", _MORE_CASES),
+    probes.UPPER_CASE: ("is thrown by text in capitals", "written in capitals", _MORE_CASES),
+    probes.UNSEEN_NAMES: ("relies on names that it knows", "given made-up names", _MORE_NAMES),
+    probes.NO_MORPHOLOGY: ("needs good analyses", "stripped of their tags", _BETTER_ANALYSES),
+}
+# What speaks against a cue, and the remedy.
+_EVIDENCE = {
+    GOLD_LABELS: (
+        "and about {harm} of those answers are wrong",
+        "Train on examples of the cue with other labels, as `lit-exseqreg augment` adds.",
+    ),
+    OTHER_MENTIONS: (
+        "and in about {harm} of them the name has another label where the cue is absent",
+        "Check the labels of the training sentences that have the cue. Then add examples of it "
+        "with other labels, as `lit-exseqreg augment` does.",
+    ),
+    REST_OF_TEXT: (
+        "and in about {harm} of them the rest of the text points to another label",
+        "Decide whether the cue really means {label}. If not, correct the training sentences "
+        "that have it, and add counterexamples with `lit-exseqreg augment`.",
+    ),
+}
+_UNJUDGED = (
+    "such as {names}. Without gold labels, whether those are right is not known",
+    "Read some of these answers, or label a sample and run the report on that.",
+)
+
+
+def find_shortcuts(accounts: Accounts, cues: Sequence[LearnedCue]) -> Iterator[Finding]:
+    """Prices the serious shortcuts, and yields those whose harm the gold labels do not show."""
+    matching, by_row = accounts.matching, defaultdict(list)
+    for number, error in enumerate(accounts.errors):
+        by_row[error.row].append((number, error))
+    regions = sum(map(len, matching.judged_gold if matching.has_gold else matching.predictions))
+    for cue in cues:
+        if not cue.is_serious(regions) and (matching.has_gold or cue.is_harmful):
+            continue
+        evidence, advice = _EVIDENCE.get(cue.evidence, _UNJUDGED)
+        names = commonest(site.mention.text for site in cue.sites)
+        title = describe_shortcut(cue, matching.is_classifier) + "."
+        detail = (
+            f"Put into {cue.trials} other texts, the cue did this in {cue.effect:.0%}. Here it "
+            f"decides about {cue.decided:,} answers, {evidence.format(harm=cue.harm, names=names)}."
+        )
+        advice = advice.format(label=cue.label)
+        wrong = {
+            number
+            for site in cue.sites
+            for number, error in by_row[site.row]
+            if site.gold not in (None, cue.label) and error.region_to_explain.overlaps(site.region)
+        }
+        harm = cue.harm or 0
+        if matching.has_gold and (cue.evidence == GOLD_LABELS or 2 * len(wrong) >= harm > 0):
+            # The cue is present in all these errors, but decides only `harm` of them.
+            price = accounts.price(accounts.open_errors(wrong), min(harm / max(len(wrong), 1), 1))
+            words = {"title": title, "detail": detail, "advice": advice}
+            if 2 * len(accounts.open_errors(wrong)) > len(wrong):
+                accounts.add("shortcut", wrong, **words, price=price, example=cue.examples[0])
+        else:
+            outcome = "are missed" if cue.label == OUTSIDE else f"become {cue.label}"
+            effect = Estimate(cue.effect, cue.low, cue.high)
+            measure = f"of the trials {outcome} when they get this cue"
+            kind = "shortcut" if cue.is_harmful else "cue"
+            yield Finding(kind, title, detail, advice, cue.examples[0], effect, measure)
+
+
+def find_causes(accounts: Accounts, found: Mapping[Error, causes.Cause]) -> None:
+    """For each cause, the one sort of error that it explains most of, among those that are left."""
+    sorts = defaultdict(list)
+    for number in accounts.open_errors(range(len(accounts.errors))):
+        sorts[_sort(accounts.errors[number], accounts.matching.is_classifier)].append(number)
+    for name, (what, experiment, advice) in _CAUSES.items():
+        options = []
+        for sort, numbers in sorts.items():
+            examined = [n for n in numbers if accounts.errors[n] in found]
+            own = [n for n in examined if found[accounts.errors[n]].name == name]
+            if len(own) >= THRESHOLDS.fewest_errors:
+                options.append((len(own) * len(numbers) / len(examined), sort, own, len(examined)))
+        if not options:
+            continue
+        estimate, sort, own, count = max(options)
+        if (price := accounts.price(own, estimate / len(own))).low <= 0:
+            continue
+        errors = [accounts.errors[number] for number in own]
+        shown = max(errors, key=lambda one: (found[one].clarity, accounts.fitness(one.row)))
+        example, cause = accounts.example(shown), found[shown]
+        names = f" For example {commonest(map(accounts.text, errors))}."
+        accounts.add(
+            "cause",
+            own,
+            title=f"{'About ' * (estimate > len(own))}{estimate:,.0f} {sort} because of {what}.",
+            detail=f"Of {count:,} such errors that were examined and that no other finding has, "
+            f"there are {len(own):,} where {experiment}."
+            + names
+            * (not accounts.matching.is_classifier),
+            advice=advice,
+            price=price,
+            example=example._replace(
+                note=f"{example.note} {cause.description}", edited=cause.repair
+            ),
+        )
+
+
+def probe_findings(accounts: Accounts, results: Sequence[probes.Probe]) -> Iterator[Finding]:
+    """The probes that surely lower the recall over all labels, the worst first."""
+    tagged, noun = accounts.matching, accounts.noun
+    for probe in sorted(results, key=lambda one: one.change):
+        is_costly = -probe.change >= THRESHOLDS.least_probe_loss and probe.interval[1] < 0
+        if probe.label != probes.ALL or probe.name not in _PROBES or not is_costly:
+            continue
+        title, change, advice = _PROBES[probe.name]
+        right = [trial for trial in probe.trials if trial.was_right]
+        is_lost = np.array([not trial.is_right for trial in right])
+        shown = max(right, key=lambda one: (not one.is_right, accounts.fitness(one.row)))
+        now = describe_regions(shown.edited.sentence, shown.found, shown.edited.region)
+        note = f"Before the change: {shown.original.region.label}. After it: {now}."
+        score = "Accuracy" if tagged.is_classifier else "Recall"
+        yield Finding(
+            "probe",
+            f"The model {title}: {is_lost.mean():.0%} of the {noun} that it "
+            f"{'gets right' if tagged.has_gold else 'tags'} are lost when {change}.",
+            f"{score} on the edited text falls from {probe.before.mean():.2f} to "
+            f"{probe.after.mean():.2f}."
+            if tagged.has_gold
+            else "Measured on the model's own answers, which may be wrong.",
+            advice,
+            Example(shown.row, shown.original.region, note, shown.edited),
+            Estimate(is_lost.mean(), *mean_interval(is_lost, (one.original.text for one in right))),
+            f"of the {len(right):,} {noun} tried",
+        )
+
+
+def names_or_context(results: Sequence[probes.Probe]) -> str | None:
+    """Answers "does it read the context, or remember names?", if both probes were run."""
+    overall = {probe.name: probe for probe in results if probe.label == probes.ALL}
+    pair = [overall.get(name) for name in (probes.UNSEEN_NAMES, probes.NEUTRAL_CONTEXT)]
+    kept = [probe.after[probe.before].mean() for probe in pair if probe and probe.before.any()]
+    if len(kept) < 2:
+        return None
+    unseen, alone = kept
+    verdict = "The model leans about equally on the names and on their context."
+    if unseen - alone >= _CLEAR_DIFFERENCE:
+        verdict = "The model reads the context more than it remembers names."
+    elif alone - unseen >= _CLEAR_DIFFERENCE:
+        verdict = "The model remembers names more than it reads the context."
+    return (
+        f"{verdict} Of the entities that it finds, it keeps {unseen:.0%} when the name is made up, "
+        f"and {alone:.0%} when the name stands alone."
+    )
+
+
+def _sort(error: Error, is_classifier: bool) -> str:
+    """What goes wrong in an error, as a phrase that follows a number."""
+    label, noun = error.region.label, "texts" if is_classifier else "entities"
+    if error.kind == SPURIOUS:
+        return f"spans are wrongly tagged {label}"
+    outcomes = {MISSED: "are missed", BOUNDARY: "get wrong boundaries"}
+    return f"{label} {noun} {outcomes.get(error.kind, f'are taken for {error.labels[0]}')}"

@@ -1,0 +1,247 @@
+"""Findings about whole groups of entities: types, slices, confusions, and precision against recall.
+
+A group is priced at what it would gain if it did as well as the rest, and on the errors that no
+narrower finding has taken. A broad group therefore does not get the credit for a fact inside it.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special, stats
+
+from lit_exseqreg.diagnosis.thresholds import THRESHOLDS
+from lit_exseqreg.findings.accounts import Accounts, commonest
+from lit_exseqreg.findings.entities import (
+    CASE,
+    DOCUMENT,
+    LENGTH,
+    OTHER,
+    PLACE,
+    TEXT,
+    TRAINING,
+    TYPE,
+    UNSEEN,
+)
+from lit_exseqreg.findings.finding import listed, quoted
+from lit_exseqreg.matching import errors
+
+_GOLD, _PREDICTED = "gold", "predicted"
+# By slice: what to do about gold entities that are not found, and about wrong answers.
+_ADVICE: dict[str, Sequence[str]] = {
+    TYPE: (
+        "Check that the model's training data has enough {0}, and means the same by it.",
+        "Check that the corpus means by {0} what the model does. If so, train on more text in "
+        "which such words are not {0}.",
+    ),
+    DOCUMENT: (
+        "See what sets this text apart, such as its source or layout, and train on more like it.",
+        "Check that this text was fully annotated. If so, train on more like it.",
+    ),
+    TRAINING: ("Label text with more different names, and expect the lower score on new text.",),
+}
+_OTHER_ADVICE = (
+    "Add such {1} to the training data, labelled as this corpus labels them.",
+    "Check whether the corpus is right about these. If so, filter such answers out, or train on "
+    "text that has them.",
+)
+
+
+class _Group(NamedTuple):
+    """The gold entities or the predictions that have some values of a slice.
+
+    Attributes:
+        contrast: How surely much worse it does than the rest. See `_contrast`.
+    """
+
+    contrast: float
+    side: str
+    slice: str
+    values: tuple[str, ...]
+
+
+def find_slices(accounts: Accounts) -> None:
+    """Takes the group that stands out most, and looks again at the errors that are left."""
+    tried: set[tuple[str, str, str]] = set()
+    for _ in range(THRESHOLDS.most_findings):
+        groups = [
+            one
+            for one in _weak_groups(accounts)
+            if not tried & {(one.side, one.slice, value) for value in one.values}
+        ]
+        if not groups:
+            return
+        best = max(groups)
+        sides = sorted(one.side for one in groups if one[2:] == best[2:])
+        if best.slice == DOCUMENT:
+            alike = sorted((one for one in groups if one[1:3] == best[1:3]), reverse=True)
+            best, sides = best._replace(values=tuple(one.values[0] for one in alike)), [best.side]
+        tried.update((side, best.slice, value) for side in sides for value in best.values)
+        _add_group(accounts, best, sides)
+
+
+def find_confusion(accounts: Accounts) -> None:
+    """The commonest wrong type among the errors that are left."""
+    pairs = defaultdict(list)
+    for number in accounts.open_errors(range(len(accounts.errors))):
+        if (error := accounts.errors[number]).kind == errors.TYPE:
+            pairs[error.labels].append(number)
+    (said, right), numbers = max(pairs.items(), key=lambda one: len(one[1]), default=(("", ""), []))
+    if len(numbers) < THRESHOLDS.confusion_share * len(accounts.errors):
+        return
+    confused = [e for e in accounts.errors if (e.kind, e.labels) == (errors.TYPE, (said, right))]
+    total = sum(one.label == right for gold in accounts.matching.gold for one in gold or ())
+    names = commonest(accounts.text(accounts.errors[number]) for number in numbers)
+    accounts.add(
+        "confusion",
+        numbers,
+        title=f"The model takes {len(confused):,} of the {total:,} {right} {accounts.noun} "
+        f"for {said}.",
+        detail="" if accounts.matching.is_classifier else f"For example {names}.",
+        advice=f"Check that its training data draws the line between {right} and {said} where "
+        "this corpus does, and add examples near that line.",
+    )
+
+
+def find_imbalance(accounts: Accounts) -> None:
+    """Far more missed entities than spurious ones, or the reverse, among the errors left."""
+    scores, left = accounts.matching.scores(), accounts.open_errors(range(len(accounts.errors)))
+    lead = (scores.precision or 0) - (scores.recall or 0)
+    is_shy = scores.predicted_entities < scores.gold_entities
+    kinds = (errors.MISSED, errors.SPURIOUS) if is_shy else (errors.SPURIOUS, errors.MISSED)
+    many, few = ([n for n in left if accounts.errors[n].kind == kind] for kind in kinds)
+    counts = [len({accounts.text(accounts.errors[n]) for n in own}) for own in (many, few)]
+    is_clear = stats.binom.sf(counts[0] - 1, sum(counts), 0.5) < THRESHOLDS.finding_significance
+    is_large = abs(lead) >= THRESHOLDS.least_imbalance or not scores.predicted_entities
+    # A threshold's finding has already said that the model tags too much.
+    is_new = is_shy or all(one.kind != "threshold" for one in accounts.findings)
+    if is_clear and is_large and is_new and len(many) > len(few):
+        accounts.add(
+            "balance",
+            many,
+            title=f"The model tags too {'little' if is_shy else 'much'}: "
+            f"precision is {scores.precision:.2f} and recall {scores.recall:.2f}.",
+            detail=f"Of the errors that no other finding has, {len(many):,} are {kinds[0]} "
+            f"entities and {len(few):,} {kinds[1]}. The price is that of the surplus.",
+            advice="Lower the model's threshold if it has one, or train it on this kind of text."
+            if is_shy
+            else "Check that the corpus marks every name. If so, train on this kind of text.",
+            price=accounts.price(many, 1 - len(few) / len(many)),
+        )
+
+
+def _weak_groups(accounts: Accounts) -> Iterator[_Group]:
+    """The groups that do significantly worse than the rest, allowing for how many are tested.
+
+    The mentions of a name tend to fare alike, so together they count as one.
+    """
+    table, slices = accounts.table, accounts.entities.slices.drop(columns=TEXT, errors="ignore")
+    sides = [_GOLD] if accounts.matching.is_classifier else [_GOLD, _PREDICTED]
+    names, is_right = table["name"].factorize()[0], table["right"].to_numpy()
+    is_cut = np.array([*(e.kind == errors.BOUNDARY for e in accounts.errors), False])[
+        table["error"]
+    ]
+    coded = {str(name): column.factorize() for name, column in slices.items()}
+    tests = len(sides) * sum(len(values) for _, values in coded.values())
+    least = special.ndtri(THRESHOLDS.finding_significance / tests) ** 2
+    for side in sides:
+        is_open = (table[side] & accounts.is_open).to_numpy()
+        for name, (codes, values) in coded.items():
+            # An answer that takes in a comma is longer and starts with one because it is wrong.
+            rows = is_open & ~(is_cut & (side == _PREDICTED and name in (CASE, PLACE, LENGTH)))
+            pairs = codes[rows] * len(names) + names[rows]
+            _, which, mentions = np.unique(pairs, return_inverse=True, return_counts=True)
+            cells = 2 * codes[rows] + is_right[rows]
+            # [groups, 2]: the wrong and the right names.
+            own = np.bincount(cells, 1 / mentions[which], 2 * len(values)).reshape(-1, 2)
+            groups, whole = [(value,) for value in values], own.sum(axis=0)
+            never = (own[:, 1] == 0) & (own[:, 0] >= THRESHOLDS.fewest_errors)
+            if name == TYPE and never.sum() > 1:
+                groups, own = [*groups, tuple(values[never])], np.vstack([own, own[never].sum(0)])
+            rest = np.maximum(whole - own, 0)
+            contrasts = _contrast(own, rest)
+            for at in np.flatnonzero(_evidence(own, rest) > least):
+                is_told = groups[at] != (OTHER,) or name not in (CASE, PLACE)
+                # A wrong answer is seldom a name of the training data, whatever made it wrong.
+                if is_told and (name != TRAINING or (side, groups[at]) == (_GOLD, (UNSEEN,))):
+                    yield _Group(contrasts[at], side, name, groups[at])
+
+
+def _evidence(own: np.ndarray, rest: np.ndarray) -> np.ndarray:
+    """The G statistic from [groups, 2] wrong and right counts; 0 unless a group is much worse."""
+    counts = np.stack([own, rest], axis=1)
+    totals = np.maximum(counts.sum(axis=(1, 2), keepdims=True), 1e-9)
+    expected = counts.sum(axis=1, keepdims=True) * counts.sum(axis=2, keepdims=True) / totals
+    is_worse = own[:, 0] * rest[:, 1] > THRESHOLDS.least_odds_ratio * own[:, 1] * rest[:, 0]
+    return 2 * special.rel_entr(counts, expected).sum(axis=(1, 2)) * is_worse
+
+
+def _contrast(own: np.ndarray, rest: np.ndarray) -> np.ndarray:
+    """The lower 95% bound of the log odds ratio of an error.
+
+    It prefers the narrow group in which nearly all fail to the wide one that holds it.
+    """
+    cells = np.hstack([own, rest]) + 0.5
+    return np.log(cells) @ [1, -1, -1, 1] - 1.96 * np.sqrt((1 / cells).sum(axis=1))
+
+
+def _add_group(accounts: Accounts, group: _Group, sides: Sequence[str]) -> None:
+    """`sides` are those on which the group is weak: the gold entities, the answers, or both."""
+    table = accounts.table
+    is_counted = table[list(sides)].any(axis=1)
+    is_inside = accounts.entities.slices[group.slice].isin(group.values)
+    masks = [is_counted & is_inside, is_counted & ~is_inside]
+    own, rest = (table[mask] for mask in masks)
+    numbers = accounts.open_errors(own["error"])
+    price = accounts.price(numbers, compared=[mask & accounts.is_open for mask in masks])
+    # A gap that a few documents make by themselves is a fact about those documents.
+    is_general = group.slice == DOCUMENT or price.low > 0
+    # The title counts all the errors, so the gap must show in those too.
+    counts = [np.array([[(~one["right"]).sum(), one["right"].sum()]]) for one in (own, rest)]
+    if not is_general or not _evidence(*counts)[0]:
+        return
+    titles, details = [], []
+    for side in sides:
+        rows, is_gold = own[own[side]], side == _GOLD
+        noun, right = accounts.noun if is_gold else "answers", rows["right"].sum()
+        which = noun if titles else _described(accounts, group, noun)
+        count, owner = f"{right:,}" if right else "none", "its" if titles else "the model's"
+        against = f"{right / len(rows):.0%}, " * bool(right)
+        against += f"against {rest['right'][rest[side]].mean():.0%} of the others"
+        titles.append(
+            f"the model is right on {count} of the {len(rows):,} {which} ({against})"
+            if is_gold
+            else f"{count} of {owner} {len(rows):,} "
+            f"{'such ' * bool(titles)}{which} are right ({against})"
+        )
+        outcomes = accounts.outcomes(rows["error"], of_answers=not is_gold)
+        details.append(f"Among these {noun}: {outcomes}.")
+    if not accounts.matching.is_classifier:
+        details.append(f"For example {commonest(own['text'][own['error'].isin(numbers)])}.")
+    if taken := own["error"][~own["right"]].nunique() - len(numbers):
+        details.append(f"Other findings have {taken:,} more of these errors.")
+    advice = _ADVICE.get(DOCUMENT if group.slice in accounts.entities.by else group.slice)
+    title = ", and ".join(titles)
+    accounts.add(
+        {TYPE: "type", TRAINING: "unseen names"}.get(group.slice, "slice"),
+        numbers,
+        title=f"{'Only ' * title[0].isdigit()}{title[0].upper()}{title[1:]}.",
+        detail=" ".join([*details, "The price is that of doing as well as on the others."]),
+        advice=(advice or _OTHER_ADVICE)[sides[0] != _GOLD].format(
+            listed(group.values), accounts.noun
+        ),
+        price=price,
+    )
+
+
+def _described(accounts: Accounts, group: _Group, noun: str) -> str:
+    values: Sequence[str] = group.values
+    if group.slice in accounts.entities.by:
+        return f"{noun} where {group.slice} is {quoted(values[0])}"
+    if group.slice == DOCUMENT:
+        return f"{noun} in document{'s' * (len(values) > 1)} {listed(map(quoted, values))}"
+    if group.slice == TRAINING:
+        return f"{noun} whose name training never labels"
+    is_after = group.slice in (LENGTH, PLACE) or " " in values[0]
+    return f"{noun} {values[0]}" if is_after and group.slice != TYPE else f"{listed(values)} {noun}"

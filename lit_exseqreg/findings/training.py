@@ -1,0 +1,126 @@
+"""Findings about what the model was taught, from its training corpus."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from scipy import stats
+
+from lit_exseqreg.core.statistics import mean_interval
+from lit_exseqreg.diagnosis.doubts import count_votes
+from lit_exseqreg.diagnosis.findings import Example
+from lit_exseqreg.diagnosis.thresholds import THRESHOLDS
+from lit_exseqreg.diagnosis.training import TrainingData
+from lit_exseqreg.findings.accounts import Accounts, commonest
+from lit_exseqreg.findings.entities import CASE, NAME_SLICERS, OTHER, PLACE, REPEATED, TEXT
+from lit_exseqreg.findings.finding import Estimate, Finding, listed, quoted
+from lit_exseqreg.matching import f1_of
+
+
+def find_differences(accounts: Accounts, training: TrainingData) -> None:
+    """Words that one corpus puts inside names and the other does not, where the model follows."""
+    matching, disputes = accounts.matching, defaultdict(set)
+    for number, (row, _, gold, predicted, pieces) in enumerate(accounts.errors):
+        said = {at for one in (predicted, *pieces) if one for at in one.positions}
+        for at in said.symmetric_difference(gold.positions if gold else ()):
+            disputes[matching.sentences[row].words[at], at in said].add(number)
+    corpus, differing = TrainingData(matching.sentences, matching.types), {}
+    for (word, is_included), numbers in sorted(disputes.items(), key=lambda one: -len(one[1])):
+        if len(numbers) < THRESHOLDS.fewest_name_errors:
+            break
+        (taught, seen), (here, total) = training.inside_names(word), corpus.inside_names(word)
+        lead = (taught / max(seen, 1) - here / max(total, 1)) * (1 if is_included else -1)
+        if lead >= THRESHOLDS.least_convention_gap:
+            chance = stats.fisher_exact([[taught, seen - taught], [here, total - here]]).pvalue
+            if chance < THRESHOLDS.finding_significance:
+                said = (
+                    f"The two corpora label {quoted(word)} differently: it is part of an entity "
+                    f"{taught:,} of {seen:,} times in training, and {here:,} of {total:,} here."
+                )
+                differing[said] = numbers
+    if differing:
+        first, *others = differing
+        accounts.add(
+            "convention",
+            set.union(*differing.values()),
+            title=first,
+            detail=" ".join(["In these errors the model follows its training data.", *others[:2]]),
+            advice="Decide which convention you want, and relabel one of the corpora. More "
+            "training data of the same kind will not help.",
+        )
+
+
+def find_mixed_labels(accounts: Accounts, training: TrainingData) -> None:
+    """The errors on strings that the training data labels in more than one way."""
+    votes, numbers = count_votes(accounts.matching, training.sentences), []
+    for number, error in enumerate(accounts.errors):
+        if votes[error].for_model and votes[error].for_gold:
+            numbers.append(number)
+    if not (own := [accounts.errors[number] for number in accounts.open_errors(numbers)]):
+        return
+    shown, taken = accounts.typical(own), len(numbers) - len(own)
+    example, (as_model, as_gold) = accounts.example(shown), votes[shown]
+    note = f" Training: {as_model:,} times as the model, {as_gold:,} as this gold label."
+    accounts.add(
+        "training labels",
+        numbers,
+        title=f"In {len(own):,} errors, the training data "
+        "labels the same words both ways: as the model does, and as this corpus does.",
+        detail=f"Most often: {commonest(map(accounts.text, own))}."
+        + f" The same holds for {taken:,} errors of other findings." * bool(taken),
+        advice="Review the training sentences listed with these errors. Unless the context tells "
+        "the two labels apart, settle on one.",
+        example=example._replace(note=example.note + note),
+    )
+
+
+def describe_shift(accounts: Accounts, training: TrainingData) -> str | None:
+    """Says so if a kind of entity is common in training and rare in this corpus."""
+    taught = [(sentence, one) for sentence in training.sentences for one in sentence.entities or ()]
+    here, kinds = accounts.entities.slices[accounts.table["gold"]], []
+    is_taught, is_here = [False] * len(taught), here[CASE].isna()
+    for name in (CASE, PLACE):
+        values = [NAME_SLICERS[name](*one) for one in taught]
+        for value in sorted({*values} - {OTHER}):
+            share = values.count(value) / len(values)
+            if share >= max(
+                THRESHOLDS.shift_share, THRESHOLDS.shift_ratio * (here[name] == value).mean()
+            ):
+                kinds.append(value)
+                is_taught = [
+                    was or one == value for was, one in zip(is_taught, values, strict=True)
+                ]
+                is_here |= here[name] == value
+    if not kinds:
+        return None
+    return (
+        f"Entities {listed(kinds, 'or')} are {sum(is_taught) / len(taught):.0%} of the training "
+        f"data's, and {is_here.mean():.1%} of this corpus's."
+    )
+
+
+def find_overlap(accounts: Accounts) -> Iterator[Finding]:
+    """Sentences that are in both corpora. They flatter the score, so there is nothing to gain."""
+    table, is_repeated = accounts.table, accounts.entities.slices[TEXT] == REPEATED
+    gold, repeated = table[table["gold"]], table[is_repeated & table["gold"]]
+    if len(repeated) < max(THRESHOLDS.fewest_errors, THRESHOLDS.overlap_share * len(gold)):
+        return
+    scores = (
+        table.loc[own, ["right", "gold", "predicted"]].sum() for own in (is_repeated, ~is_repeated)
+    )
+    inside, outside = (f1_of(one.to_numpy()) for one in scores)
+    flags = is_repeated[gold.index].to_numpy()
+    units = (accounts.matching.units[row] for row in gold["row"])
+    row, region = max(
+        repeated[["row", "region"]].to_numpy(), key=lambda one: accounts.fitness(one[0])
+    )
+    yield Finding(
+        "overlap",
+        f"{repeated['row'].nunique():,} texts with entities are in the training data too.",
+        f"The model scores {inside:.2f} on them"
+        + f", and {outside:.2f} on the rest" * (not flags.all())
+        + ".",
+        "Take them out of one of the corpora, as the score on them says nothing about new text.",
+        Example(row, region, "The training data has this very text."),
+        Estimate(flags.mean(), *mean_interval(flags, units)),
+        f"of the {len(gold):,} gold {accounts.noun} are in such texts",
+    )

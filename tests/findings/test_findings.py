@@ -1,0 +1,205 @@
+"""Findings that need no experiment, from answers whose faults are known."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from seqeval.metrics import f1_score
+
+from lit_exseqreg import Region, Sentence
+from lit_exseqreg.core.documents import Document, single_documents
+from lit_exseqreg.core.spans import iobes_tags
+from lit_exseqreg.diagnosis.doubts import find_doubts
+from lit_exseqreg.diagnosis.experiments import Diagnosis
+from lit_exseqreg.diagnosis.training import TrainingData
+from lit_exseqreg.findings import Entities, select_findings
+from lit_exseqreg.matching.tagging import match_predictions
+
+TYPES = ("PER", "LOC", "ORG")
+
+
+def word(rng):
+    return "".join(rng.choice(list("bdeghklmnoprstuv"), 7))
+
+
+def sentence(name, label, before="met", after="then"):
+    words = ("we", "also", before, *name.split(), after, "too")
+    return Sentence(words, entities=(Region.span(3, len(words) - 2, label),) * bool(label))
+
+
+def corpus(count, seed=0, label=None, recase=str.title, **neighbours):
+    rng = np.random.default_rng(seed)
+    return [
+        sentence(
+            recase(" ".join(word(rng) for _ in range(rng.integers(1, 4)))),
+            label or TYPES[rng.integers(3)],
+            **{
+                "before": str(rng.choice(["the", "the", "the", "in", "of", "with", ","])),
+                "after": str(rng.choice([".", ".", "'s", "said", "and"])),
+            }
+            | neighbours,
+        )
+        for _ in range(count)
+    ]
+
+
+def changed(sentences, start=0, end=0, label=None):
+    def moved(one):
+        return Region.span(
+            one.positions[0] + start, one.positions[-1] + 1 + end, label or one.label
+        )
+
+    return [replace(s, entities=tuple(map(moved, s.entities))) for s in sentences]
+
+
+def missed(sentences):
+    return [replace(one, entities=()) for one in sentences]
+
+
+def matched(gold, said):
+    documents = gold if isinstance(gold[0], Document) else single_documents(gold)
+    return match_predictions(documents, single_documents(said))
+
+
+def findings(gold, said, train=None, by=()):
+    matching = matched(gold, said)
+    entities = Entities(matching, by, train and TrainingData(train, matching.types))
+    return select_findings(entities, Diagnosis.before_experiments(matching))
+
+
+def points(gold, said):
+    tags = ([iobes_tags(s.entities, len(s.words)) for s in side] for side in (gold, said))
+    return 100 * f1_score(*tags)
+
+
+def with_random_errors(sentences, rng):
+    faults = [missed, lambda s: changed(s, -1), lambda s: changed(s, 0, 1)]
+    faults += [lambda s: changed(s, label=TYPES[rng.integers(3)])]
+    faults += [lambda s: changed(s, len(s[0].entities[0].positions) > 1)]
+    return [faults[rng.integers(5)]([one])[0] if rng.random() < 0.4 else one for one in sentences]
+
+
+RIGHT = corpus(150, before="met", after="then")
+
+
+def test_random_errors_are_no_convention_and_no_slice():
+    gold = corpus(120)
+    runs = [findings(gold, with_random_errors(gold, np.random.default_rng(n))) for n in range(100)]
+    kinds = [{one.kind for one in found} for found in runs]
+    assert sum("convention" in own for own in kinds) <= 5
+    assert sum(bool(own & {"slice", "type", "names", "gold labels"}) for own in kinds) <= 5
+
+
+def test_a_convention_is_priced_as_seqeval_scores_its_repair():
+    the, possessive = (
+        corpus(30, 1, before="the", after="then"),
+        corpus(10, 2, before="met", after="'s"),
+    )
+    other = corpus(8, 3)
+    gold = RIGHT + the + possessive + other
+    said = RIGHT + changed(the, -1) + changed(possessive, 0, 1) + missed(other)
+    first = findings(gold, said)[0]
+    assert first.title.startswith("The model includes a leading “the” or a final “'s” in names")
+    assert first.rows == list(range(150, 190))
+    assert first.points == pytest.approx(points(gold, gold[:190] + said[190:]) - points(gold, said))
+    assert first.price.low < first.points < first.price.high
+    assert findings(said[:190], gold[:190])[0].title.startswith("The model leaves a leading “the”")
+
+
+def test_titles_are_a_convention_though_none_is_frequent():
+    rng = np.random.default_rng(1)
+    titled = [corpus(1, n, "PER", before=word(rng).title())[0] for n in range(1, 13)]
+    [finding] = findings(RIGHT + titled, RIGHT + changed(titled, -1))
+    assert "a leading capitalised word like" in finding.title and len(finding.errors) == 12
+
+
+def test_a_broad_slice_does_not_outrank_the_fact_behind_it():
+    lower, handles = corpus(25, 1, "ORG", str.lower), [sentence("@", "ORG")] * 40
+    found = findings(RIGHT + lower + handles, RIGHT + missed(lower + handles))
+    assert [(one.kind, len(one.errors)) for one in found] == [("names", 40), ("slice", 25)]
+    assert "“@” as ORG 40 times, and the model never agrees" in found[0].title
+    assert "none of the 25 entities in lower case" in found[1].title
+
+
+def test_a_type_is_priced_at_doing_as_well_as_the_rest():
+    people, places = corpus(100, 1, "PER"), corpus(100, 2, "LOC")
+    said = missed(people[:10]) + people[10:] + missed(places[:60]) + places[60:]
+    finding = findings(people + places, said)[0]
+    assert "40 of the 100 LOC entities (40%, against 90% of the others)" in finding.title
+    level = said[:110] + places[10:]
+    assert finding.points == pytest.approx(
+        points(people + places, level) - points(people + places, said)
+    )
+
+
+def test_one_repeated_name_does_not_make_its_slice_weak():
+    rare = [sentence("xerox", "ORG")] * 4
+    others = corpus(600, 1)
+    found = findings(others + rare, missed(others[:20]) + others[20:] + missed(rare))
+    assert "slice" not in {one.kind for one in found}
+
+
+def test_a_fields_gap_is_no_finding_if_one_document_makes_it():
+    gold = corpus(400, 1)
+
+    def titles(bad):
+        documents = [
+            Document(f"d{n}", tuple(gold[10 * n : 10 * n + 10]), {"desk": "ab"[n < 4]})
+            for n in range(40)
+        ]
+        said = [missed([one])[0] if row in bad else one for row, one in enumerate(gold)]
+        return [one.title for one in findings(documents, said, by=["desk"])]
+
+    [title] = titles(range(10))
+    assert "none of the 10 entities in document “d0”" in title
+    [title] = titles(range(0, 40, 2))
+    assert "20 of the 40 entities where desk is “b”" in title
+
+
+def test_strings_that_carry_a_score_are_named_with_the_score_without_them():
+    roles, people = [sentence("Borrower", "PER")] * 90, corpus(10, 1, "PER")
+    places = corpus(10, 2, "LOC")
+    [finding] = findings(roles + people + places, roles + missed(people) + places)
+    assert finding.title.startswith("The PER score rests on “Borrower”, 90% of its entities")
+    assert f"is {points(people + places, missed(people) + places) / 100:.2f} and" in finding.detail
+
+
+def test_a_gap_in_the_gold_labels_is_not_blamed_on_the_model():
+    iraq = [sentence("Iraq", "LOC")] * 26
+    [finding] = findings(RIGHT + iraq[:20] + missed(iraq[20:]), RIGHT + iraq)
+    assert finding.kind == "gold labels" and "In 6 of them it leaves out a name" in finding.detail
+    assert "20 times as the model, 5 as this gold label" in finding.example.note
+
+
+def test_full_stops_do_not_vote_on_a_name():
+    gold = [sentence("William L .", "PER"), *corpus(50, after=".")]
+    [doubt] = find_doubts(matched(gold, changed(gold[:1], 0, -1) + gold[1:]), {})
+    assert doubt.votes == (0, 0) and not doubt.is_probable
+
+
+def test_training_shows_a_convention_mixed_labels_and_unseen_names():
+    signs, mixed = [sentence("@", "PER")] * 30, [sentence("Jordan", "LOC")] * 8
+    unseen = corpus(40, 1)
+    train = [sentence(" ".join(s.words[3:-2]), s.entities[0].label, "saw") for s in RIGHT]
+    train += changed(corpus(30, 2, recase=lambda _: "@"), label="PER")
+    train += [sentence("Jordan", label, "saw") for label in ("LOC", "PER") * 3]
+    gold = RIGHT + missed(signs) + mixed + unseen
+    found = findings(gold, RIGHT + signs + changed(mixed, label="PER") + missed(unseen), train)
+    titles = {one.kind: one.title for one in found}
+    assert list(titles) == ["unseen names", "convention", "training labels"]
+    assert "30 of 30 times in training, and 0 of 30 here" in titles["convention"]
+    assert "none of the 40 entities whose name training never labels" in titles["unseen names"]
+    assert titles["unseen names"].startswith("Entities starting with “@” are 16% of the training")
+    assert titles["training labels"].startswith("In 8 errors")
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_no_error_is_in_two_findings_and_no_price_exceeds_what_is_lost(seed):
+    the, lower = corpus(30, seed + 1, before="the"), corpus(30, seed + 9, recase=str.lower)
+    gold = RIGHT + the + lower
+    said = with_random_errors(RIGHT, np.random.default_rng(seed)) + changed(the, -1) + missed(lower)
+    found = findings(gold, said)
+    errors, prices = [e for one in found for e in one.errors], [one.points for one in found]
+    assert len(found) >= 2 and len(errors) == len(set(errors))
+    assert prices == sorted(prices, reverse=True) and sum(prices) < 100 - points(gold, said)
+    assert all(one.example.row in one.rows for one in found)
