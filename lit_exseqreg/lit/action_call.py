@@ -10,17 +10,15 @@ from lit_exseqreg.lit.datapoints import Datapoint
 
 
 class Defaults(NamedTuple):
-    """What the server was started with, for every request.
+    """Where the page's controls start, if not at what suits the model.
 
     Attributes:
-        features: The one kind of feature to show at first. By default what suits the model.
+        features: The one kind of feature to show.
         contrast: What a label is set against, unless it is a mistake.
-        train: The models' training data.
     """
 
     features: str | None = None
     contrast: str | None = None
-    train: Any = None
 
 
 class Call(NamedTuple):

@@ -48,7 +48,9 @@ class Compare(components.Interpreter):
                 for name in call.options["names"]
             },
             "tag": corpus_actions.tag,
-            "report": corpus_actions.report,
+            "report": lambda call: corpus_actions.report(
+                call.model, call.dataset, call.options["title"]
+            ),
             "ask": sentence_actions.ask,
             "weights": sentence_actions.weights,
             "cause": sentence_actions.cause,

@@ -1,41 +1,78 @@
 """The page's requests about many sentences: predictions and the report."""
 
+from bisect import bisect_right
+from dataclasses import replace
 from functools import lru_cache
+from itertools import accumulate
 
 from lit_nlp.api import dataset
 from lit_nlp.api import model as lit_model
 
+from lit_exseqreg.core.documents import Corpus, texts_of
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.lit.action_call import Call
 from lit_exseqreg.lit.answers import answers_of
 from lit_exseqreg.lit.entities import Entities, Json
 from lit_exseqreg.lit.model import taking_turns, text_field
+from lit_exseqreg.matching import gold_types
+
+# Someone waits for the report, and may pay for each text that a span function is sent.
+_FAST_SENTENCES, _SLOW_SENTENCES, _PAID_SENTENCES = 15_000, 2_000, 100
 
 
 def tag(call: Call) -> Json:
     """Each datapoint's predictions and mistakes as `rows`, and a `note` on the entity types."""
-    known, rows = answers_of(call.model, call.dataset), []
-    is_whole = known.runner.is_classifier or not known.runner.regions_are_in_input
-    for datapoint, answer in zip(call.inputs, known.tag(call.inputs), strict=True):
-        if answer:
-            rows.append(Entities(known.matching([answer]), is_whole).table_row())
-        else:
-            rows.append({"failure": known.failures[datapoint["_id"]][:200]})
+    known = answers_of(call.model, call.dataset)
+    rows = [
+        Entities(known.matching([answer]), known.runner).table_row()
+        if answer
+        else {"failure": known.failures[datapoint["_id"]][:200]}
+        for datapoint, answer in zip(call.inputs, known.tag(call.inputs), strict=True)
+    ]
     return {"rows": rows, "note": known.note}
 
 
-def report(call: Call) -> Json:
-    """The corpus report's `page` and `findings`. `title` names the model and the dataset."""
-    return _report(call.model, call.dataset, call.options["title"])
-
-
 @lru_cache(maxsize=8)
-def _report(lit: lit_model.Model, data: dataset.Dataset, title: str) -> Json:
+def report(lit: lit_model.Model, data: dataset.Dataset, title: str) -> Json:
+    """The corpus report's `page` and `findings`.
+
+    The report counts sentences. `places` has each one's datapoint, and where it starts in that.
+    """
     from lit_exseqreg.report import build_report
 
     if text_field(lit) is None:
         raise InputError("a report needs a model that reads one text")
     known = answers_of(lit, data)
+    model, corpus = known.runner, Corpus(known.documents)
+    most = _PAID_SENTENCES if model.stores_answers else _SLOW_SENTENCES
+    if len(corpus) > (most := _FAST_SENTENCES if model.is_fast else most):
+        title += f", the first {most:,} of {len(corpus):,} sentences"
+    documents = corpus[:most].documents
+    texts = texts_of(documents)
+    if known.has_no_common_type:
+        documents = [replace(one, entities=None) for one in texts]  # type: ignore[misc]
+        title += ", without the gold labels, as none is the model's"
     with taking_turns(lit):
-        built = build_report(known.runner, known.documents, title=title, progress=False)
-    return {"page": built.to_html(), "findings": []}
+        match = known.option(gold_types(texts))
+        built = build_report(model, documents, title=title, match=match, progress=False)
+    sentences, places = built.diagnosis.tagged.sentences, []
+    # The model may cut words, so letters are counted to find the text that a sentence is from.
+    ends = list(accumulate(len("".join(text.words)) for text in texts))
+    for one, end in zip(
+        sentences, accumulate(len("".join(s.words)) for s in sentences), strict=True
+    ):
+        at = bisect_right(ends, end - 1)
+        places.append((at, one.document_start - texts[at].document_start))
+    findings = [
+        {
+            "title": finding.title,
+            "points": finding.points,
+            "spans": dict.fromkeys(finding.rows)
+            | {
+                error.row: sentences[error.row].character_span(error.region_to_explain.positions)
+                for error in finding.errors
+            },
+        }
+        for finding in getattr(built, "main_findings", ())
+    ]
+    return {"page": built.to_html(), "places": places, "findings": findings}

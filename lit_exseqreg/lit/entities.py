@@ -8,6 +8,7 @@ from typing import Any
 from lit_exseqreg.core.sentence import Region, Sentence, overlapping
 from lit_exseqreg.matching import Error, Matching
 from lit_exseqreg.matching.errors import BOUNDARY, MISSED, TYPE
+from lit_exseqreg.scoring.model import Model
 
 Json = dict[str, Any]
 
@@ -18,11 +19,15 @@ class Entities:
 
     Attributes:
         matching: Has this one sentence. Its errors name types as the corpus does.
-        is_whole: Whether the label belongs to the whole text, as a classifier's does.
     """
 
     matching: Matching
-    is_whole: bool
+    model: Model
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether the label belongs to the whole text, as a classifier's does."""
+        return self.model.is_classifier or not self.model.regions_are_in_input
 
     @property
     def predicted(self) -> list[Region]:
@@ -46,6 +51,11 @@ class Entities:
             if any(one and one.positions == positions for one in regions):
                 return error
         return None
+
+    def model_labels(self, gold: Region) -> list[str]:
+        """The model's types that count as a gold entity's."""
+        names = self.matching.types.names
+        return [own for own in names if names[own] == gold.label] or [str(gold.label)]
 
     def span(self, region: Region) -> tuple[int, int] | None:
         """The region's characters, by which the page names it. `None` for the whole text."""

@@ -9,9 +9,11 @@ from wsgiref.simple_server import WSGIRequestHandler
 from lit_nlp.api import dataset, layout
 from lit_nlp.api import model as lit_model
 
+from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Sentence
+from lit_exseqreg.corpora import as_sentences
 from lit_exseqreg.lit.action_call import Defaults
-from lit_exseqreg.lit.answers import MATCH_OPTIONS
+from lit_exseqreg.lit.answers import USER_CHOICES
 from lit_exseqreg.lit.assets import client_root
 from lit_exseqreg.lit.compare import Compare
 from lit_exseqreg.lit.datapoints import CorpusDataset, DropStaleAnnotation
@@ -20,7 +22,7 @@ from lit_exseqreg.lit.metrics import TaggingMetrics
 from lit_exseqreg.lit.model import LitModel
 from lit_exseqreg.lit.salience import interpreters
 from lit_exseqreg.lit.turns import TakingTurns
-from lit_exseqreg.matching import MatchOption
+from lit_exseqreg.matching import MatchOption, gold_types
 from lit_exseqreg.scoring.model import Model
 
 Models = Mapping[str, lit_model.Model | Model | str | Path]
@@ -58,8 +60,11 @@ def page_options(
     Example:
         LitWidget(**page_options({"turkish": "turkish"}, {"news": "samples:turkish"})).render()
     """
-    options = assemble_page(models, datasets, generators={}, defaults=Defaults(train=train))
-    MATCH_OPTIONS.update(dict.fromkeys(options["models"].values(), match))
+    options = assemble_page(models, datasets, generators={}, defaults=Defaults())
+    training = None if train is None else as_sentences(train)
+    if training is not None and not gold_types(training):
+        raise InputError("the training data has no gold entities")
+    USER_CHOICES.update(dict.fromkeys(options["models"].values(), (match, training)))
     return options
 
 

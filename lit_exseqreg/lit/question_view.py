@@ -211,9 +211,9 @@ def _share(resolved: ResolvedQuestion) -> str:
 def _headline(resolved: ResolvedQuestion, entities: Entities) -> str:
     sentence, (positions, said), error = entities.sentence, resolved.region, resolved.error
 
-    def with_probability(label: str | None) -> str:
-        known = resolved.probabilities.get(str(label))
-        return f"{label}" if known is None else f"{label} ({format_probability(known)})"
+    def with_probability(label: str | None, own: Sequence[str] = ()) -> str:
+        known = [p for name, p in resolved.probabilities.items() if name in (own or [label])]
+        return f"{label} ({format_probability(sum(known))})" if known else f"{label}"
 
     words = "" if entities.is_whole else f"“{sentence.text_at(positions)}”"
     if entities.is_whole:
@@ -239,11 +239,6 @@ def _headline(resolved: ResolvedQuestion, entities: Entities) -> str:
     if error is None:
         return f"{text}."
     if gold.positions == positions and (said != OUTSIDE or error.predicted is None):
-        own = entities.matching.types.model_region(gold).label
-        named = (
-            with_probability(own)
-            if own == gold.label
-            else f"{gold.label}, its {with_probability(own)}"
-        )
+        named = with_probability(gold.label, entities.model_labels(gold))
         return f"{text}, but the gold label is {named}."
     return f"{text}, but the gold entity is “{sentence.text_at(gold.positions)}” as {gold.label}."

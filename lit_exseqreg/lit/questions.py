@@ -26,6 +26,7 @@ ANYTHING = ""
 
 # Two sentences that share less of their words than this are not versions of one another.
 _LEAST_LIKENESS = 0.5
+_FAINT = 0.005
 
 
 @dataclass(frozen=True)
@@ -113,6 +114,7 @@ def resolve(
 
     [[row]] = model.answer([Query.after(sentence, region)])
     labels = model.labels_of(sentence, region)
+    probabilities = dict(zip(labels, row.tolist(), strict=True))
     exact = [one.label for one in entities.predicted if one.positions == region.positions]
     said = str(exact[0] if exact else OUTSIDE if OUTSIDE in labels else labels[row.argmax()])
     error = entities.error_at(region.positions)
@@ -122,14 +124,16 @@ def resolve(
     if contrast not in contrasts(label, labels) and contrast != ANYTHING:
         contrast = usual_contrast
         if error and not question.published:
-            is_gold = error.gold and error.gold.positions == region.positions
-            own = entities.matching.types.model_region(error.region, entities.predicted)
-            right = own.label if is_gold else OUTSIDE
+            right = OUTSIDE
+            if error.gold and error.gold.positions == region.positions:
+                own = entities.model_labels(error.gold)
+                right = max(own, key=lambda name: probabilities.get(name, 0))
+                # Of several types that the model all but rules out, none is the rival.
+                right = right if len(own) == 1 or probabilities[right] > _FAINT else ANYTHING
             contrast = {said: right, right: said}.get(label, ANYTHING)
     if contrast not in contrasts(label, labels):
         contrast = ANYTHING
     filled = replace(question, span=entities.span(region), label=label, contrast=contrast)
-    probabilities = dict(zip(labels, row.tolist(), strict=True))
     return ResolvedQuestion(filled, Region(region.positions, said), probabilities, error)
 
 

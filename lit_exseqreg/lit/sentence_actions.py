@@ -24,6 +24,7 @@ from lit_exseqreg.lit.outcomes import (
     can_be_typed,
     describe_move,
     describe_outcome,
+    label_title,
     probability_of,
     with_deletions,
 )
@@ -100,20 +101,28 @@ def weights(call: Call) -> Json:
 
 
 def cause(call: Call) -> list[Json]:
-    """The cause of the mistake that the question is about."""
+    """The cause of the mistake that the question is about, and the training sentences behind it."""
     with _prepare_call(call) as (model, question, entities, _):
         resolved = resolve(question, model, entities)
         if resolved is None or resolved.error is None:
             raise InputError("this is no mistake")
-        corpus = answers_of(call.model, call.dataset).corpus()
+        known, [sentence] = answers_of(call.model, call.dataset), entities.matching.sentences
+        corpus = known.corpus(call.inputs[0])
         if not our_model(call.model):
             # Someone's LIT model is adapted for each datapoint, whose other inputs it holds fixed.
             corpus = replace(corpus, runner=model)  # type: ignore[arg-type]
-        found = find_cause(corpus, entities.matching.sentences[0], resolved.error)
+        found = find_cause(corpus, sentence, resolved.error)
     note = "An experiment on the mistake's cause, in which the model is right."
     repair = found.repair and _datapoint(call, found.repair.sentence, note)
     link = "Add a sentence that the model gets right"
-    return [{"topic": "cause", "text": found.description, "sentence": repair, "link": link}]
+    statements = [{"topic": "cause", "text": found.description, "sentence": repair, "link": link}]
+    if training := known.training(known.note):
+        examples = []
+        for taught, (positions, label) in training.behind(sentence, resolved.error):
+            span = taught.character_span(positions)
+            examples.append({"text": taught.text, "span": span, "label": label_title(str(label))})
+        statements.append({"topic": "training", "text": "", "examples": examples})
+    return statements
 
 
 def remove(call: Call) -> Json:
@@ -177,8 +186,7 @@ def _read(
     answer = Answer(
         replace(sentence, entities=model.gold_regions(sentence)), dict.fromkeys(found, 1)
     )
-    is_whole = model.is_classifier or not model.regions_are_in_input
-    return Entities(known.matching([answer]), is_whole), analyses
+    return Entities(known.matching([answer]), model), analyses
 
 
 def _disambiguated(model: Model, sentence: Sentence) -> Entities:
@@ -191,7 +199,7 @@ def _disambiguated(model: Model, sentence: Sentence) -> Entities:
         unannotated=frozenset(range(len(sentence.words))) - judged,
     )
     answered = [dict.fromkeys(found, 1.0)]
-    return Entities(Matching(sentences=[text], answered=answered, types=TypeMatch({})), False)
+    return Entities(Matching(sentences=[text], answered=answered, types=TypeMatch({})), model)
 
 
 def _passage(call: Call, sentence: Sentence) -> Json | None:

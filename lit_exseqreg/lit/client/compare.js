@@ -1,6 +1,6 @@
 // The Compare module: one question, put to every method, for each model and sentence in view.
 
-/** @import {Question, Span, Statement, Table, View} from "./types.js" */
+/** @import {Example, Question, Span, Statement, Table, View} from "./types.js" */
 /** @import {Pane} from "./pane.js" */
 import {addSentence} from "./adding.js";
 import {controls} from "./controls.js";
@@ -14,9 +14,9 @@ import {inForeground, revisions} from "./server.js";
 import {state, update} from "./state.js";
 import {weightsTable} from "./weights_table.js";
 
-const PANE_GAP = 16;
+const [PANE_GAP, MOST_EXAMPLES] = [16, 3];
 const [ROOMY, SMALL_TEXT, ONE_TABLE] = [0, 1, 2];
-const TOPICS = {enough: "Enough", change: "Changes it", cause: "Cause", training: "Training"};
+const TOPICS = {enough: "Enough", change: "Changes it", cause: "Cause", training: "Taught by"};
 
 export class Compare extends Module {
   /** @type {Pane[]} */
@@ -147,14 +147,8 @@ export class Compare extends Module {
       this.askAgain(pane, pane.question);
       this.attempt(addSentence({...sentence}, {parent: pane.datapoint, keepsQuestion: true}));
     };
-    return html`
-      <p>${text} ${sentence && link(offer ?? "Add this sentence", add)}</p>
-      ${examples?.map(
-        ({before, name, after, label}) => html`
-        <p class="example" title="${before}${name}${after}">
-          <span>&lrm;${before}&lrm;</span><b>${name}</b><small class="label">${label}</small><span>${after}</span>
-        </p>`,
-      )}`;
+    if (examples) return trainingExamples(examples);
+    return html`<p>${text} ${sentence && link(offer ?? "Add this sentence", add)}</p>`;
   }
 
   /** @param {Pane} pane @param {View} view */
@@ -189,6 +183,16 @@ export class Compare extends Module {
         ${link("Put back", () => pane.remove([]))}
       </div>`;
   }
+}
+
+/** Each on one line, cut at both ends so that the name stays in view. @param {Example[]} examples */
+function trainingExamples(examples) {
+  if (!examples.length) return html`<p>No training sentence resembles this mistake.</p>`;
+  return examples.slice(0, MOST_EXAMPLES).map(({text, span: [start, end], label}) => {
+    const part = (/** @type {number[]} */ ...ends) => [...text].slice(...ends).join("");
+    return html`<p class="example" title=${text}><span>&lrm;${part(0, start)}&lrm;</span
+      ><b>${part(start, end)}</b><small class="label">${label}</small><span>${part(end)}</span></p>`;
+  });
 }
 
 /**

@@ -1,6 +1,6 @@
 // The corpus report of a ticked model, whose examples open in Compare.
 
-/** @import {Finding} from "./types.js" */
+/** @import {Finding, Span} from "./types.js" */
 import {html, lit} from "./lit_internals.js";
 import {Module, dropdown, hint, named, problem} from "./module.js";
 import {call} from "./server.js";
@@ -11,19 +11,35 @@ const EXAMPLE_STYLE = `.open {
   text-decoration: underline; cursor: pointer;
 }`;
 
-/** @type {Map<string, {address: string, findings: Finding[]}>} By dataset and model. */
+/** @typedef {[number, number][]} Places For each of a report's sentences, its row and offset. */
+
+/** @type {Map<string, {address: string, places: Places, findings: Finding[]}>} By dataset and model. */
 const reports = new Map();
 const keyOf = (/** @type {string} */ model) => JSON.stringify([lit.dataset, model]);
 
 /** The model's report on the dataset, if it has been made. @param {string} model */
 export const reportOf = (model) => reports.get(keyOf(model));
 
+/**
+ * The dataset's row that holds one of the report's sentences, and where a span is in it.
+ * @type {(places: Places, sentence: number, span: Span | null) => [number, Span | null]}
+ */
+function locate(places, sentence, span) {
+  const [row, offset] = places[sentence];
+  return [row, span && [span[0] + offset, span[1] + offset]];
+}
+
 /** @param {string} model @param {AbortSignal} signal */
 export async function makeReport(model, signal) {
   const [key, title] = [keyOf(model), `${model} on ${lit.dataset}`];
-  const {page, findings} = await call("report", model, [], {title}, signal);
+  /** @type {{page: string, places: Places, findings: Finding[]}} */
+  const {page, places, findings} = await call("report", model, [], {title}, signal);
   const address = URL.createObjectURL(new Blob([page], {type: "text/html;charset=utf-8"}));
-  if (!reports.has(key)) reports.set(key, {address, findings});
+  for (const finding of findings) {
+    const located = Object.entries(finding.spans).map(([at, span]) => locate(places, +at, span));
+    finding.spans = Object.fromEntries(located.reverse());
+  }
+  if (!reports.has(key)) reports.set(key, {address, places, findings});
   update();
 }
 
@@ -59,13 +75,12 @@ export class Report extends Module {
 
   /** @param {DOMStringMap} example */
   open({sentence, start, end}) {
-    const {id} = lit.datapoints[Number(sentence)];
+    const places = reportOf(this.model)?.places ?? [];
+    const [row, span] = locate(places, Number(sentence), start ? [+start, Number(end)] : null);
+    const {id} = lit.datapoints[row];
     markForBack();
     lit.pin(undefined);
-    update({
-      task: "entities",
-      focus: {id, model: this.model, span: start ? [Number(start), Number(end)] : undefined},
-    });
+    update({task: "entities", focus: {id, model: this.model, span}});
     lit.select(id);
     lit.showTab("left", "Compare");
   }

@@ -215,7 +215,7 @@ export class Sentences extends Module {
         <div class="chips">${chips}${hasGold ? this.renderFindings() : ""}</div>
         ${problem(this.error, this.retry)}
         ${filter === "failed" ? link("Try these again", this.retry) : ""}
-        ${note ? html`<p class="hint types">${note}</p>` : ""}
+        ${note ? html`<p class="hint types" tabindex="0" title=${note}>${note}</p>` : ""}
         ${this.loading && rows.size < datapoints.length ? hint(progress) : ""}
         <div class="scroller" @scroll=${this.onScroll}>${this.renderList()}</div>
       </div>`;
@@ -227,7 +227,10 @@ export class Sentences extends Module {
     if (findings) {
       const choices = [
         {value: "", title: findings.length ? "Choose a finding" : "The report has no findings"},
-        ...named(findings.map(({title}) => title)),
+        ...findings.map(({title, points}) => ({
+          value: title,
+          title: points === null ? title : `${points.toFixed(1)} F1 points: ${title}`,
+        })),
       ];
       const help = "List the sentences behind one of the report's findings.";
       return dropdown("Finding", help, choices, this.finding?.title ?? "", (finding) =>

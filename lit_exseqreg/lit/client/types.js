@@ -68,9 +68,10 @@
  * @property {boolean} [gold] Whether the edit gives the gold answer.
  * @property {Data | null} [sentence]
  * @property {string | null} [link]
- * @property {{before: string, name: string, after: string, label: string}[]} [examples]
+ * @property {Example[]} [examples]
  */
 
+/** @typedef {{text: string, span: Span, label: string}} Example A training sentence. */
 /** @typedef {number | "neither"} Probability */
 
 /**
@@ -94,8 +95,8 @@
  */
 
 /**
- * One of the report's findings. `spans` has a mistake in each of its sentences, by their places.
- * @typedef {{title: string, spans: Record<number, Span | null>}} Finding
+ * One of the report's findings. `spans` has a mistake in each of its sentences, by their rows.
+ * @typedef {{title: string, points: number | null, spans: Record<number, Span | null>}} Finding
  */
 
 /** @typedef {{tokens: string[], salience: number[]}} SalienceRow */
