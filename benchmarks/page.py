@@ -1,5 +1,8 @@
 """How soon Compare shows its first row and its whole table after a click, in a real browser.
 
+The page prepares the list's next sentence while the user reads, so two kinds of click are timed: on
+that sentence once it is prepared, and on one that the page could not foresee.
+
 Usage: python benchmarks/page.py [turkish] [bert]
 """
 
@@ -17,12 +20,14 @@ from lit_exseqreg.lit import page_options
 from lit_exseqreg.lit.server import create_server
 from lit_exseqreg.tagger import tune_for_single_sentences
 
-# The model, the corpus, the words in a sentence and the number of clicks that are timed.
+# The model, the corpus, the words in a sentence and how often each kind of click is timed.
 CASES = {
-    "turkish": ("turkish", "tr-gungor:test", 40, 15),
-    "bert": ("hf:dslim/bert-base-NER", "en-uner-ewt:test", 25, 5),
+    "turkish": ("turkish", "tr-gungor:test", 40, 10),
+    "bert": ("hf:dslim/bert-base-NER", "en-uner-ewt:test", 25, 3),
 }
-WARMING_CLICKS = 2
+KINDS = ("not foreseen", "the next")
+# The server counts as idle once it uses under a tenth of a core for this long.
+QUIET_SECONDS = 0.2
 
 # Looks before each frame is drawn, from the click until Compare has nothing left to ask.
 _CLICK_AND_WATCH = """async ([row, compare]) => {
@@ -37,31 +42,49 @@ _CLICK_AND_WATCH = """async ([row, compare]) => {
 }"""
 
 
+def read_until_idle() -> float:
+    """Waits as a reader would, and returns how many milliseconds the server went on working."""
+    started = time.perf_counter()
+    while True:
+        before, now = time.process_time(), time.perf_counter()
+        time.sleep(QUIET_SECONDS)
+        if time.process_time() - before < QUIET_SECONDS / 10:
+            return 1000 * (now - started)
+
+
 def click_times(page: Page, count: int) -> np.ndarray:
-    """Milliseconds [clicks, 3] to EXSEQREG's rows, to the whole table, and of the server's CPU."""
-    page.locator(".compare[aria-busy=false] .pane").wait_for()
+    """Milliseconds [kinds, clicks, 3] of reading before, to EXSEQREG's rows, and to the end."""
     page.locator(".sentences[aria-busy=false]").wait_for()
+    page.locator(".compare[aria-busy=false] .pane").wait_for()
     compare, times = page.locator(".compare").element_handle(), []
-    rows = page.locator(".sentences li[aria-selected=false]").element_handles()
-    for row in rows[: WARMING_CLICKS + count]:
-        before = time.process_time()
-        first, whole = page.evaluate(_CLICK_AND_WATCH, [row, compare])
-        times.append([first, whole, 1000 * (time.process_time() - before)])
-    return np.array(times[WARMING_CLICKS:])
+    rows = page.locator(".sentences li").element_handles()
+    # The page has opened on the first row. Each pair skips the row that was prepared before it.
+    for first in range(2, 3 * count, 3):
+        for row in rows[first : first + 2]:
+            reading = read_until_idle() if row is rows[first + 1] else 0
+            times.append([reading, *page.evaluate(_CLICK_AND_WATCH, [row, compare])])
+    return np.array(times).reshape(count, len(KINDS), 3).swapaxes(0, 1)
 
 
-def measure(page: Page, name: str) -> list[str]:
+def measure(page: Page, name: str) -> list[list[str]]:
     model, corpus, words, count = CASES[name]
     named = [one for one in lx.load_corpus(corpus) if one.entities]
     sentences = sorted(named, key=lambda one: abs(len(one.words) - words))
-    options = page_options({name: model}, {"nearest": sentences[: WARMING_CLICKS + count + 1]})
+    options = page_options({name: model}, {"nearest": sentences[: 3 * count + 1]})
     server = create_server(options, port=0)
     threading.Thread(target=server.serve_forever, daemon=True).start()
-    page.goto(f"http://127.0.0.1:{server.port}/")
+    address = f"http://127.0.0.1:{server.port}/"
+    query = {"dataset_name": "nearest"}
+    first = page.request.post(f"{address}get_dataset", params=query).json()[0]["id"]
+    page.goto(f"{address}?selection={first}&primary={first}")
     times = click_times(page, count)
+    page.goto("about:blank")
     server.shutdown()
-    cells = (f"{np.median(column):,.0f} ({column.max():,.0f})" for column in times.T)
-    return [f"{name}, {words} words", *cells]
+    return [
+        [f"{name}, {words} words, {kind}"]
+        + [f"{np.median(column):,.0f} ({column.max():,.0f})" for column in of_kind.T]
+        for kind, of_kind in zip(KINDS, times, strict=True)
+    ]
 
 
 if __name__ == "__main__":
@@ -71,6 +94,6 @@ if __name__ == "__main__":
         tab = browser.new_page(viewport={"width": 1280, "height": 720})
         tab.set_default_timeout(600_000)
         print_table(
-            ["Median (slowest) ms", "EXSEQREG's rows", "The whole table", "The server's CPU"],
-            [measure(tab, name) for name in sys.argv[1:] or CASES],
+            ["Median (slowest) ms", "Reading needed before", "EXSEQREG's rows", "The whole table"],
+            [row for name in sys.argv[1:] or CASES for row in measure(tab, name)],
         )

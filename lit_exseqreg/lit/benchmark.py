@@ -68,7 +68,7 @@ class ShortcutMetrics(components.Interpreter):
         right = np.equal(given, [str(example.region.label) for example in examples])
         found = {PREDICTED: {"accuracy": float(right.mean())}}
         explained = np.isin(results.explained, rows)
-        if inner is self._run.mixed and explained.any():
+        if inner.model is self._run.mixed and explained.any():
             for name, scores in results.ranked():
                 found[name] = {self._precision: float(np.mean(scores.precisions, where=explained))}
         return [{"pred_key": key, "label_key": GOLD, "metrics": row} for key, row in found.items()]

@@ -135,7 +135,7 @@ def taking_turns(model: lit_model.Model) -> AbstractContextManager[None]:
 
 @contextmanager
 def borrow(
-    model: lit_model.Model, datapoint: Datapoint, classes: str | None = None, at: int | None = None
+    model: lit_model.Model, datapoint: Datapoint, classes: str | None = None, at: int = 0
 ) -> Iterator[tuple[Model, Sentence]]:
     """Waits for a turn with a LIT model, to explain one datapoint.
 
@@ -165,15 +165,10 @@ def borrow(
 
 
 @lru_cache(maxsize=8)
-def _passage(runner: Runner, record: Sentence, at: int | None) -> Sentence:
-    """The sentence at a character, with as much around it as the model needs to answer the same.
-
-    By default it is that of the model's first entity.
-    """
+def _passage(runner: Runner, record: Sentence, at: int) -> Sentence:
+    """The sentence at a character, with as much around it as the model needs to answer the same."""
     [text] = runner.prepare([record])
     [found] = runner.predict([text])
-    if at is None:
-        at = text.offsets[found[0].positions[0]][0] if found else 0
     start, stop = max(
         one for one in text.sentence_bounds if not one[0] or text.offsets[one[0]][0] <= at
     )

@@ -17,9 +17,9 @@ from lit_exseqreg.explaining.regions import find_regions
 from lit_exseqreg.explaining.request import DISAMBIGUATION, GOLD, PREDICTED, Request
 from lit_exseqreg.lit import controls
 from lit_exseqreg.lit.answers import answers_of
-from lit_exseqreg.lit.datapoints import TEXT, Datapoint
+from lit_exseqreg.lit.datapoints import Datapoint
 from lit_exseqreg.lit.failures import reason
-from lit_exseqreg.lit.model import borrow, is_explainable, our_model
+from lit_exseqreg.lit.model import borrow, is_explainable, our_model, read_datapoint
 from lit_exseqreg.methods import METHODS
 from lit_exseqreg.scoring.gradients import Differentiable
 from lit_exseqreg.scoring.model import Model
@@ -130,14 +130,14 @@ class RegionSalience(components.Interpreter):
         target = config.get(controls.TARGET) or {}
         has_classes = isinstance(lit.output_spec().get(target.get("field")), types.MulticlassPreds)
         classes = target["field"] if has_classes else None
-        with borrow(lit, datapoint, classes, config.get("at")) as (model, sentence):
+        with borrow(lit, datapoint, classes, config.get("at") or 0) as (model, sentence):
             if model.is_classifier and has_classes and target.get("index") is not None:
                 label = request.selection.label or model.labels[target["index"]]
                 request = request.changed(label=label)
             if sentence.entities and request.selection.regions == GOLD:
                 gold = map(answers_of(lit, data).types().model_region, sentence.entities)
                 sentence = replace(sentence, entities=tuple(gold))
-            if our_model(lit) and len(sentence.text) < len(datapoint[TEXT]):
+            if sentence.text != read_datapoint(lit, datapoint)[1].text:
                 yield f"Of this long text, only a passage: {sentence.text:.100}…", _TITLE_ONLY
             if _lacks_span(model, sentence, request):
                 # LIT keeps the controls' values from one sentence to the next.

@@ -12,14 +12,13 @@ from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Analysis, Sentence
 from lit_exseqreg.core.spans import OUTSIDE
 from lit_exseqreg.diagnosis.causes import find_cause
-from lit_exseqreg.explaining.pipeline import target_finder
+from lit_exseqreg.explaining.pipeline import explain_sentences, target_finder
 from lit_exseqreg.explaining.request import DISAMBIGUATION
 from lit_exseqreg.lit import question_view
 from lit_exseqreg.lit.action_call import Call
 from lit_exseqreg.lit.answers import DatasetAnswers, answers_of
-from lit_exseqreg.lit.datapoints import TEXT
 from lit_exseqreg.lit.entities import Entities, Json
-from lit_exseqreg.lit.model import borrow, edited_datapoint, our_model
+from lit_exseqreg.lit.model import borrow, edited_datapoint, our_model, read_datapoint
 from lit_exseqreg.lit.outcomes import (
     can_be_typed,
     describe_move,
@@ -92,6 +91,10 @@ def weights(call: Call) -> Json:
         target = next(finder.find([entities.sentence])).target
         [result] = request.method.attribute(finder.model, [target])
         measured = _measured_row(finder.model, target, result.measured) if result.measured else {}
+        if model.noise and model.noise.share:
+            # The pipeline measures again, and zeroes the weights that lie within the noise.
+            [again] = explain_sentences(model, [entities.sentence], request)
+            result = result._replace(weights=again.weights)
     if not np.isfinite(result.weights).all():
         raise InputError("the model gave numbers that are not finite")
     row: Json = {"weights": result.weights.tolist(), **measured}
@@ -159,13 +162,11 @@ def _prepare_call(call: Call) -> Iterator[_PreparedCall]:
     """Takes a turn with the model, and prepares the sentence for the question."""
     question = PageQuestion(**call.options["question"])
     # Until a long record's passage has been chosen, the span counts from the record's start.
-    at = question.span[0] if question.at is None and question.span else question.at
+    at = question.span[0] if question.at is None and question.span else question.at or 0
     with borrow(call.model, call.inputs[0], at=at) as (model, sentence):
         if question.at is None and _passage(call, sentence):
             span = question.span and [one - sentence.document_start for one in question.span]
-            question = replace(
-                question, span=span, at=sentence.document_start if at is None else at
-            )
+            question = replace(question, span=span, at=at)
         like = call.options.get("like") or {}
         followed = like.get("span") and corresponding_span(like["text"], like["span"], sentence)
         if model.reads_text:
@@ -204,8 +205,8 @@ def _disambiguated(model: Model, sentence: Sentence) -> Entities:
 
 def _passage(call: Call, sentence: Sentence) -> Json | None:
     """Where a passage lies in its record, in characters. `None` for a text that is shown whole."""
-    record = call.inputs[0].get(TEXT) if our_model(call.model) else None
-    if not record or len(sentence.text) == len(record):
+    record = read_datapoint(call.model, call.inputs[0])[1].text
+    if len(sentence.text) == len(record):
         return None
     start, end = sentence.document_start, sentence.document_start + len(sentence.text)
     rest = len(record[end:].lstrip())

@@ -77,10 +77,10 @@ def test_a_link_keeps_typed_sentences_the_pin_and_the_settings(user, site, turki
     texts = ["Deniz yarın Van'a, oradan da köye gidecek.", "Bugün Deniz yine Van'a gidecek."]
     page = user.open(site.url).page
     user.type(texts[0])
-    page.locator(".word", has_text="Van").click()
+    user.type(texts[1], "Add and compare")
+    page.locator(".word", has_text="Van").first.click()
     user.wait().page.get_by_label("Label", exact=True).select_option("PER")
     user.wait().page.get_by_label("As published").check()
-    user.type(texts[1], "Add and compare")
     user.tab("Salience Maps")
     user.apply(user.salience("EXSEQREG"), Features="words", Label="ORG")
     page.get_by_role("button", name="Copy Link").click()

@@ -7,7 +7,7 @@ import {controls} from "./controls.js";
 import {modelNotice} from "./model_notice.js";
 import {html, lit} from "./lit_internals.js";
 import {Module, hint, link, problem} from "./module.js";
-import {keepPreparing, prepareNext} from "./next_sentence.js";
+import {ahead, keepPreparing, prepare} from "./next_sentence.js";
 import {askPanes, panesFor} from "./pane.js";
 import {passageLinks, sentenceView} from "./sentence_view.js";
 import {inForeground, revisions} from "./server.js";
@@ -57,7 +57,8 @@ export class Compare extends Module {
       await run(signal);
       this.refresh();
     }
-    if (!lit.pinned && panes.every(({view}) => view?.mayPrepare)) prepareNext();
+    ahead.isIdle = !lit.pinned && panes.every(({view}) => view?.mayPrepare);
+    prepare();
   }
 
   /**

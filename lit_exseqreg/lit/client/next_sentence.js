@@ -1,11 +1,17 @@
-// Prepares the answers for the next sentence of the list while the user reads this one.
+// While the user reads, prepares the answers for the sentence that is likely to be chosen next.
 
 /** @import {Datapoint, Focus} from "./types.js" */
 /** @import {Pane} from "./pane.js" */
 import {askPanes, panesFor} from "./pane.js";
 
-/** @type {{find: () => {datapoint: Datapoint, focus: Focus} | undefined}} The list sets this. */
-export const nextSentence = {find: () => undefined};
+/** @typedef {{datapoint: Datapoint, focus: Focus}} Opening A sentence, as a click would open it. */
+
+export const ahead = {
+  /** @type {() => Opening | undefined} The list sets this. */
+  findNext: () => undefined,
+  /** Whether Compare is done, and its models may be asked ahead. */
+  isIdle: false,
+};
 
 let running = {names: "", controller: new AbortController()};
 const namesOf = (/** @type {Pane[]} */ panes) => String(panes.map(({name}) => name));
@@ -13,13 +19,13 @@ const namesOf = (/** @type {Pane[]} */ panes) => String(panes.map(({name}) => na
 /** Stops preparing, unless the user has just chosen that very sentence. @param {Pane[]} panes */
 export function keepPreparing(panes) {
   if (running.names !== namesOf(panes)) running.controller.abort();
-  running.names = "";
+  [running.names, ahead.isIdle] = ["", false];
 }
 
-/** Makes the requests that a click on the next sentence would. Their answers are remembered. */
-export async function prepareNext() {
-  const next = nextSentence.find();
-  if (!next) return;
+/** Makes the requests that a click would. Their answers are remembered. @param {Opening} [next] */
+export async function prepare(next = ahead.findNext()) {
+  if (!next || !ahead.isIdle) return;
+  ahead.isIdle = false;
   const panes = panesFor([next.datapoint]);
   running.controller.abort();
   running = {names: namesOf(panes), controller: new AbortController()};
@@ -27,6 +33,7 @@ export async function prepareNext() {
   try {
     const {steps} = await askPanes(panes, next.focus, signal);
     for (const {run} of steps) await run(signal);
+    ahead.isIdle ||= Boolean(running.names);
   } catch (error) {
     if (!signal.aborted) throw error;
   }

@@ -4,7 +4,7 @@
 import {ownModel, withSuitedModels} from "./languages.js";
 import {html, lit} from "./lit_internals.js";
 import {Module, count, dropdown, hint, link, named, problem, textOf} from "./module.js";
-import {nextSentence} from "./next_sentence.js";
+import {ahead, prepare} from "./next_sentence.js";
 import {makeReport, reportOf} from "./report.js";
 import {sentenceRow} from "./sentence_row.js";
 import {call, messageOf, revisions, whenIdle} from "./server.js";
@@ -26,7 +26,7 @@ const FILTERS = {
 const NO_ANSWER = {text: "", hasGold: false, predicted: [], mistakes: []};
 /** A record that is longer than this opens at its first mistake. */
 const LONG_CHARACTERS = 600;
-const PAGE_ROWS = 60;
+const [PAGE_ROWS, RESTING_MILLISECONDS] = [60, 60];
 // Slices grow while they are quick, so that a slow model's first rows come soon and clicks get in.
 const [FIRST_SLICE, LARGEST_SLICE, SLICE_MILLISECONDS] = [8, 256, 150];
 const [OPENING_CANDIDATES, OPENING_MILLISECONDS, OPENING_CHARACTERS] = [200, 1200, 70];
@@ -54,6 +54,7 @@ function instructiveness({text, predicted, mistakes}) {
 
 export class Sentences extends Module {
   firstRow = 0;
+  resting = 0;
   shownRows = PAGE_ROWS;
   preferredModel = "";
   /** @type {string | undefined} */
@@ -69,7 +70,7 @@ export class Sentences extends Module {
 
   constructor() {
     super();
-    nextSentence.find = () => {
+    ahead.findNext = () => {
       const datapoint = this.listed[this.listed.findIndex(({id}) => id === lit.selected?.id) + 1];
       return datapoint && {datapoint, focus: this.focusFor(datapoint)};
     };
@@ -152,6 +153,13 @@ export class Sentences extends Module {
       mistakes.find(({kind}) => kind === state.filter)?.span ??
       (text.length > LONG_CHARACTERS && mistakes[0]?.span);
     return span ? {id: datapoint.id, model: this.model, span} : {};
+  }
+
+  /** A sentence that the pointer rests on is likely to be clicked. @param {Datapoint} datapoint */
+  pointAt(datapoint) {
+    clearTimeout(this.resting);
+    const opening = {datapoint, focus: this.focusFor(datapoint)};
+    this.resting = setTimeout(() => prepare(opening), RESTING_MILLISECONDS);
   }
 
   /** @param {Datapoint} datapoint */
@@ -296,7 +304,8 @@ export class Sentences extends Module {
         ${rows.map(
           (one) => html`
           <li role="option" aria-selected=${one.id === selected?.id} tabindex=${one === tabStop ? 0 : -1}
-            .datapoint=${one} @click=${() => this.choose(one)}>
+            .datapoint=${one} @click=${() => this.choose(one)}
+            @pointermove=${() => this.pointAt(one)}>
             ${sentenceRow(one, rowOf(one), one.id === pinned?.id)}
           </li>`,
         )}

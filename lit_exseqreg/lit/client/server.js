@@ -28,7 +28,7 @@ export const messageOf = (error) => (error instanceof Error ? error.message : St
 export async function post(endpoint, query, datapoints, {config, signal} = {}) {
   // The server knows the dataset's own datapoints by their ids.
   const inputs = datapoints.map((one) => (one.meta.added ? one : one.id));
-  const parameters = new URLSearchParams({dataset_name: lit.dataset, do_predict: "0", ...query});
+  const parameters = new URLSearchParams({dataset_name: lit.dataset, ...query, do_predict: "0"});
   const request = {method: "POST", body: JSON.stringify({inputs, config}), signal};
   const response = await fetch(`${endpoint}?${parameters}`, request).catch((error) => {
     throw signal?.aborted ? error : new Error("The server does not answer. Is it still running?");
