@@ -8,7 +8,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from timing import print_table
 
@@ -61,7 +61,9 @@ def cost(model: lx.Model, named: list[lx.Sentence], meter: Meter) -> float:
 def main() -> None:
     rows = []
     for title, model, finder, meter, corpus in setups():
-        words = tuple(word for sentence in lx.load_corpus(corpus) for word in sentence.words)
+        # Some corpora leave out the full stops.
+        ended = (s.words + (".",) * s.words[-1][-1].isalnum() for s in lx.load_corpus(corpus))
+        words = tuple(chain.from_iterable(ended))
         lx.explain(model, lx.Sentence(words[:20]), features="words")
         cuts = [*pairwise(range(0, SHORT * SHORT_TEXTS + 1, SHORT)), (0, LONG)]
         texts = finder.prepare(as_sentences([" ".join(words[a:b]) for a, b in cuts]))

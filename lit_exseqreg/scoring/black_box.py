@@ -71,6 +71,10 @@ class BlackBox(Model, Generic[Output]):
         """
         return self.read(self.run(sentences), readings)
 
+    def size_in_batch(self, sentence: Sentence) -> int:
+        """How much of `batch_words` one edited copy of the sentence takes up."""
+        return len(sentence.words)
+
     def boundaries(self, output: Output) -> Iterable[int]:
         """For a model that `reads_text`, the offsets at which its entities start and end."""
         return ()
@@ -148,7 +152,9 @@ class BlackBox(Model, Generic[Output]):
             readings = [self._reading(at, edited[at], queries[index]) for at, index, _ in cells]
             return zip(cells, self.run_and_read(edited, readings), strict=True)
 
-        in_batches = batches(askers, lambda key: len(sentences[key[0]].words), self._most_words)
+        in_batches = batches(
+            askers, lambda key: self.size_in_batch(sentences[key[0]]), self._most_words
+        )
         for batch, _next_batch in pairwise(chain(map(start, in_batches), [()])):
             for (_, index, row), probabilities in batch:
                 answers[index][row] = probabilities

@@ -31,6 +31,7 @@ Result = TypeVar("Result")
 
 # Real text repeats its words, so a long batch has less to encode per token.
 _TEXT_WORDS = 40_000
+_LONG_SENTENCE = 750
 # Bounds the memory of the shortcut for tags, in perturbed candidates, and what a word counts for.
 _BATCH_OPTIONS, _OPTIONS_PER_WORD = 300_000, 3
 
@@ -111,6 +112,10 @@ class Tagger(TokenTagger):
 
     def disambiguation(self) -> Model:
         return Disambiguation(self, partial(Pass, self._graphs))
+
+    def size_in_batch(self, sentence: Sentence) -> int:
+        # Each LSTM step has a fixed cost, which a long sentence must share with many of its copies.
+        return min(len(sentence.words), _LONG_SENTENCE)
 
     def run(self, sentences: Sequence[Edited]) -> list[TokenScores]:
         return _outputs(Pass(self._graphs, [edited.sentence for edited in sentences]))
