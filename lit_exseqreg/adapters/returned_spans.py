@@ -35,7 +35,8 @@ def read_spans(text: str, answer: Any, absent: Callable[[str], Any] = str) -> li
     mentions = [one for one in found if one.label != OUTSIDE]
     spans: list[Span] = []
     shift = 0
-    for (start, end), quote, label, score in sorted(one for one in mentions if one.offsets):
+    placed = sorted((*at, quote, label, score) for at, quote, label, score in mentions if at)
+    for start, end, quote, label, score in placed:
         is_context = quote == text and len(quote) > 2 * (end - start)
         if quote and not is_context and folded(text[start:end]) != folded(quote):
             # Offsets that count other units drift steadily, so expect the last span's shift.
@@ -51,7 +52,7 @@ def read_spans(text: str, answer: Any, absent: Callable[[str], Any] = str) -> li
         spans.append(Span(start, end, label, score))
 
     strings = [one for one in mentions if not one.offsets]
-    scores = {(folded(one.quote), one.label): one.score for one in strings}
+    scores: dict[Any, float] = {(folded(one.quote), one.label): one.score for one in strings}
     for start, end, name, _ in found_strings(text, [(one.quote, one.label) for one in strings]):
         spans.append(Span(start, end, str(name), scores.get((folded(text[start:end]), name), 1.0)))
     for one in strings:

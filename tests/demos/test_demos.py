@@ -42,7 +42,8 @@ def test_span_function_demos(capsys):
     assert "(212) 555-0100 [PHONE_NUMBER" in line and "mobile +0.350" in line
     outer, inner, cost = run("web_service", capsys)
     assert "University of Porto [ORG" in outer and "Porto [LOC" in inner
-    assert cost == "8 texts were sent."
+    # The sentence and its seven edits, and up to four texts twice to see if the answers vary.
+    assert 8 <= int(cost.removesuffix(" texts were sent.")) <= 16
 
 
 def test_the_existing_app_is_valid_and_tags_no_punctuation():
