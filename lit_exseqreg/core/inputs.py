@@ -5,6 +5,7 @@ what protects a corpus that was loaded by one call from a later call that saves.
 """
 
 import os
+import re
 from pathlib import Path
 
 MODEL = "model"
@@ -47,6 +48,6 @@ def forget_inputs(role: str | None = None) -> None:
 def source_name(source: object) -> str:
     """What a page calls a model or a corpus. A path loses its folders, which may be private."""
     if isinstance(source, str | Path):
-        path = Path(source).expanduser()
+        path = Path(re.sub("^(hf|spacy):", "", str(source))).expanduser()
         return path.resolve().name if path.exists() else str(source)
     return "the given sentences" if isinstance(source, list | tuple) else type(source).__name__

@@ -1,5 +1,6 @@
 """Blind discovery, on models whose rules are written out here."""
 
+import hashlib
 import re
 from dataclasses import replace
 
@@ -8,9 +9,9 @@ import pytest
 
 import lit_exseqreg as lx
 from lit_exseqreg import Analysis, Region, Sentence
-from lit_exseqreg.diagnosis.cue_findings import shortcut_findings
 from lit_exseqreg.diagnosis.cues import find_shortcuts
 from lit_exseqreg.diagnosis.tagged import tag_corpus
+from lit_exseqreg.diagnosis.thresholds import THRESHOLDS
 from tests.cued import NAMES, corpus, names_tagger, with_cue
 from tests.toys import mentions, rule_tagger
 
@@ -130,18 +131,32 @@ def test_a_classifier(relabel):
     assert harmful(model, sentences)[0] == ("yes", "dvd", "anywhere")
 
 
-def test_the_finding_shows_an_example_that_the_model_bears_out():
-    model = names_tagger(CUES["near", "just before"][1])
-    tagged = tag_corpus(model, corpus(200) + with_cue("near {}", 20), progress=False)
-    [finding] = shortcut_findings(tagged, find_shortcuts(tagged))
-    assert finding.title == "A name with “near” just before it tends to become ORG."
-    assert finding.low < finding.size == 1
-    example = finding.example
-    assert example.region in tagged.predictions[example.row]
-    [[without_cue]] = model.predict([example.edited.sentence])
-    assert example.note == f"ORG as written, but {without_cue.label} without the cue."
-
-
 @pytest.mark.parametrize("sentences", [[Sentence(("nothing",))], corpus(1), corpus(5)])
 def test_a_tiny_corpus_has_none(sentences):
     assert found(names_tagger(), sentences) == []
+
+
+def test_without_gold_labels_a_cue_is_not_cleared_as_real():
+    model = names_tagger(lambda words, at: "PER" if words[at - 1] == "mr" else None)
+    others = [one for one in corpus(400) if one.words[3] not in NAMES["LOC"][:8]]
+    cued = [one for one in with_cue("mr {}", 120) if one.words[4] in NAMES["LOC"][:8]]
+    [cue] = found(model, [replace(one, entities=None) for one in others + cued])
+    assert (cue.feature, cue.verdict, cue.harm) == ("mr", "not judged", None)
+
+
+def test_a_model_with_random_errors_has_no_cue():
+    def random_model(seed):
+        def rule(words, at):
+            return hashlib.md5(f"{seed}{words}".encode()).digest()[0] < 90
+
+        return names_tagger(rule)
+
+    assert not any(found(random_model(seed), corpus(300, seed)) for seed in range(6))
+
+
+def test_a_cue_is_confirmed_on_other_sentences_than_those_that_chose_it():
+    model = names_tagger(lambda words, at: words[at - 1] == "near")
+    [cue] = found(model, corpus(300) + with_cue("near {}", 12))
+    count = THRESHOLDS.screening_hosts
+    screening, testing = ({h.site.row for h in of} for of in (cue.hosts[:count], cue.hosts[count:]))
+    assert testing and screening.isdisjoint(testing)

@@ -8,8 +8,8 @@ from lit_exseqreg.diagnosis.causes import find_cause, find_causes
 from lit_exseqreg.diagnosis.doubts import find_doubts
 from lit_exseqreg.diagnosis.margins import margins
 from lit_exseqreg.diagnosis.probes import run_probes
-from lit_exseqreg.diagnosis.summary import names_or_context
 from lit_exseqreg.diagnosis.tagged import tag_corpus
+from lit_exseqreg.findings.experiments import names_or_context
 from lit_exseqreg.text.names import Mention
 from tests.toys import mentions, rule_tagger
 
@@ -136,8 +136,9 @@ def test_a_margin_is_the_log_ratio_of_the_two_answers():
 def test_a_label_is_doubted_only_if_the_rest_of_the_corpus_contradicts_it():
     annas = mentions("we met {} today", "PER", 40, "Anna")
     forgotten, unknown = replace(annas[0], entities=()), person("we met {} today", "Zed")
-    doubts = find_doubts(tag_corpus(tagger(lambda _, w: w == "Anna"), [unknown, forgotten, *annas]))
-    assert [(one.error.row, one.is_probable, one.votes_for_model) for one in doubts] == [
+    tagged = tag_corpus(tagger(lambda _, w: w == "Anna"), [unknown, forgotten, *annas])
+    doubts = find_doubts(tagged, margins(tagged))
+    assert [(one.error.row, one.is_probable, one.votes.for_model) for one in doubts] == [
         (1, True, 40),
         (0, False, 0),
     ]
