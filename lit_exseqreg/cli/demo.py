@@ -9,6 +9,7 @@ from lit_exseqreg.core.documents import Corpus
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.matching import gold_types, match_types
 from lit_exseqreg.model_loading import SHIPPED_MODELS
+from lit_exseqreg.rules import CorrectedModel
 from lit_exseqreg.scoring.model import Model
 from lit_exseqreg.scoring.runner import Runner
 from lit_exseqreg.tagger import tune_for_single_sentences
@@ -46,6 +47,9 @@ def run(flags: Flags) -> None:
 
         return serve_run(folder, learner=learner, **port)
     models, corpora = _models_and_corpora(flags)
+    for source, model in list(models.items()):
+        if isinstance(model, CorrectedModel):
+            models[f"{source} without rules"] = model.uncorrected
     train = flags.train and Corpus(shared.read_for(next(iter(models.values())), flags, flags.train))
     match = running.match_option(flags)
     if all(model.lists_all_labels for model in models.values()):

@@ -1,7 +1,6 @@
 """One model's answers on one dataset, matched with the gold labels as `evaluate` matches them."""
 # ruff: noqa: B019 - the methods' caches keep nothing alive that the server does not
 
-import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -116,7 +115,7 @@ class DatasetAnswers:
         )
 
     def corpus(self, datapoint: Datapoint) -> TaggedCorpus:
-        """What has been tagged, and this datapoint. Experiments take other names from it."""
+        """All that has been tagged, the datapoint included. Experiments draw on it."""
         self.tag([*self._examples[:_FEWEST_CONTROLS], datapoint])
         return self._corpus(len(self._answers))
 
@@ -125,10 +124,8 @@ class DatasetAnswers:
         answers = list(filter(None, (self._answers.get(one["_id"]) for one in self._examples)))
         run = Run(answers, is_classifier=self.runner.is_classifier)
         [(found, places)] = match_runs(single_documents(s for s, _ in answers), [run], [False])
-        found, windows = (
-            replace(found, types=self.types()),
-            Windows(self.runner, places, found.answered),
-        )
+        windows = Windows(self.runner, places, found.answered)
+        found = replace(found, types=self.types())
         return TaggedCorpus(**vars(found), runner=self.runner, windows=windows)
 
     @lru_cache(maxsize=4)
@@ -160,11 +157,10 @@ class DatasetAnswers:
         return answers
 
 
-_lock = threading.Lock()
 _answers_of = lru_cache(maxsize=64)(DatasetAnswers)
 
 
 def answers_of(lit: lit_model.Model, data: dataset.Dataset | None) -> DatasetAnswers:
     """The one collection for this model and dataset, whichever thread asks first."""
-    with _lock:
+    with taking_turns(lit):
         return _answers_of(lit, data)

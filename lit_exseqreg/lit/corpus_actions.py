@@ -8,6 +8,7 @@ from itertools import accumulate
 from lit_nlp.api import dataset
 from lit_nlp.api import model as lit_model
 
+from lit_exseqreg.adapters.span_function import SpanFunction
 from lit_exseqreg.core.documents import Corpus, texts_of
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.lit.action_call import Call
@@ -16,7 +17,7 @@ from lit_exseqreg.lit.entities import Entities, Json
 from lit_exseqreg.lit.model import taking_turns, text_field
 from lit_exseqreg.matching import gold_types
 
-# Someone waits for the report, and may pay for each text that a span function is sent.
+# Someone waits for the report, and may pay for each text that a function of theirs is sent.
 _FAST_SENTENCES, _SLOW_SENTENCES, _PAID_SENTENCES = 15_000, 2_000, 100
 
 
@@ -44,8 +45,10 @@ def report(lit: lit_model.Model, data: dataset.Dataset, title: str) -> Json:
         raise InputError("a report needs a model that reads one text")
     known = answers_of(lit, data)
     model, corpus = known.runner, Corpus(known.documents)
-    most = _PAID_SENTENCES if model.stores_answers else _SLOW_SENTENCES
-    if len(corpus) > (most := _FAST_SENTENCES if model.is_fast else most):
+    plain = getattr(model, "uncorrected", model)
+    is_local = plain.fingerprint and not isinstance(plain, SpanFunction)
+    most = _FAST_SENTENCES if model.is_fast else _SLOW_SENTENCES if is_local else _PAID_SENTENCES
+    if len(corpus) > most:
         title += f", the first {most:,} of {len(corpus):,} sentences"
     documents = corpus[:most].documents
     texts = texts_of(documents)
@@ -73,6 +76,6 @@ def report(lit: lit_model.Model, data: dataset.Dataset, title: str) -> Json:
                 for error in finding.errors
             },
         }
-        for finding in getattr(built, "main_findings", ())
+        for finding in built.main_findings
     ]
     return {"page": built.to_html(), "places": places, "findings": findings}

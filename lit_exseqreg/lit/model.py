@@ -117,12 +117,9 @@ def is_explainable(model: lit_model.Model) -> bool:
 
 def whole_model(model: lit_model.Model) -> Any:
     """A runner of any LIT model for a whole corpus. Its inputs other than the text get defaults."""
-    inner = unwrap(model)
-    return (
-        inner.runner
-        if isinstance(inner, LitModel)
-        else Runner(lit_models.from_lit(_to_call(model)))
-    )
+    if isinstance(inner := unwrap(model), LitModel):
+        return inner.runner
+    return Runner(lit_models.from_lit(_to_call(model)))
 
 
 def taking_turns(model: lit_model.Model) -> AbstractContextManager[None]:

@@ -12,7 +12,8 @@ from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Analysis, Sentence
 from lit_exseqreg.core.spans import OUTSIDE
 from lit_exseqreg.diagnosis.causes import find_cause
-from lit_exseqreg.explaining.pipeline import explain_sentences, target_finder
+from lit_exseqreg.explaining.explanation import Explanation
+from lit_exseqreg.explaining.pipeline import explain_prepared, target_finder
 from lit_exseqreg.explaining.request import DISAMBIGUATION
 from lit_exseqreg.lit import question_view
 from lit_exseqreg.lit.action_call import Call
@@ -36,7 +37,7 @@ from lit_exseqreg.lit.questions import (
 )
 from lit_exseqreg.matching import Matching, TypeMatch
 from lit_exseqreg.methods import Target
-from lit_exseqreg.methods.base import Effects, single_removals
+from lit_exseqreg.methods.base import single_removals
 from lit_exseqreg.methods.exseqreg_plus.findings import Findings
 from lit_exseqreg.scoring.model import Model, Query, tag
 from lit_exseqreg.scoring.runner import Answer
@@ -60,18 +61,16 @@ def ask(call: Call) -> Json:
         if question.task == DISAMBIGUATION:
             entities = _disambiguated(asked, sentence)
         view = question_view.sentence_view(model, entities, analyses, question.task)
-        view["passage"] = _passage(call, sentence)
+        view |= {"passage": _passage(call, sentence), "question": asdict(question)}
         if (like := call.options.get("like")) and like["span"]:
             span = corresponding_span(like["text"], like["span"], sentence) or question.span
             question = replace(question, span=span)
             if not span and is_version_of(like["text"], sentence):
-                view["headline"] = (
-                    f"“{like['text'][slice(*like['span'])]}” is not in this sentence."
-                )
-                return view | {"question": asdict(question)}
+                gone = like["text"][slice(*like["span"])]
+                return view | {"headline": f"“{gone}” is not in this sentence."}
         resolved = resolve(question, asked, entities, call.defaults.contrast or ANYTHING)
         if resolved is None:
-            return view | {"question": asdict(question)}
+            return view
         tables = question_view.tables_view(
             model,
             sentence,
@@ -86,21 +85,14 @@ def ask(call: Call) -> Json:
 def weights(call: Call) -> Json:
     """One `method`'s row for one `kind` of feature, with what else the method has found."""
     with _prepare_call(call) as (model, question, entities, _):
-        request = question.request(entities.sentence, call.options["kind"], call.options["method"])
+        sentence, kind = entities.sentence, call.options["kind"]
+        request = question.request(sentence, kind, call.options["method"])
         finder = target_finder(model, request)
-        target = next(finder.find([entities.sentence])).target
-        [result] = request.method.attribute(finder.model, [target])
-        measured = _measured_row(finder.model, target, result.measured) if result.measured else {}
-        if model.noise and model.noise.share:
-            # The pipeline measures again, and zeroes the weights that lie within the noise.
-            [again] = explain_sentences(model, [entities.sentence], request)
-            result = result._replace(weights=again.weights)
-    if not np.isfinite(result.weights).all():
+        [found] = explain_prepared(finder, request, [sentence])
+        row = _measured_row(finder.model, question.target(model, sentence, kind), found)
+    if not np.isfinite(found.weights).all():
         raise InputError("the model gave numbers that are not finite")
-    row: Json = {"weights": result.weights.tolist(), **measured}
-    if isinstance(result.findings, Findings):
-        row["statements"] = list(_statements(call, target, question.label, result.findings))
-    return row
+    return row | {"weights": found.weights.tolist(), "statements": list(_statements(call, found))}
 
 
 def cause(call: Call) -> list[Json]:
@@ -184,9 +176,8 @@ def _read(
     """Cached, so that all methods get one sentence. `note` changes with the matching of types."""
     [sentence] = model.prepare([sentence])
     [(found, analyses)] = tag(model, [sentence])
-    answer = Answer(
-        replace(sentence, entities=model.gold_regions(sentence)), dict.fromkeys(found, 1)
-    )
+    sentence = replace(sentence, entities=model.gold_regions(sentence))
+    answer = Answer(sentence, dict.fromkeys(found, 1.0))
     return Entities(known.matching([answer]), model), analyses
 
 
@@ -214,7 +205,7 @@ def _passage(call: Call, sentence: Sentence) -> Json | None:
     return {"start": start, "end": end, "next": following, "length": len(record)}
 
 
-def _measured_row(model: Model, target: Target, measured: Effects) -> Json:
+def _measured_row(model: Model, target: Target, measured: Explanation) -> Json:
     """The `probability`, and what it is `without` each feature, where that was measured."""
     values = measured.probability - np.append(0, measured.effects)
     cells: list[float | str | None] = [None if np.isnan(one) else one for one in values.tolist()]
@@ -228,19 +219,22 @@ def _measured_row(model: Model, target: Target, measured: Effects) -> Json:
     return {"probability": cells[0], "without": cells[1:]}
 
 
-def _statements(call: Call, target: Target, label: str | None, found: Findings) -> Iterator[Json]:
+def _statements(call: Call, explanation: Explanation) -> Iterator[Json]:
     """What is enough and what changes the answer. Each is said even if the search found none."""
-    if found.sufficient is not None and label != OUTSIDE:
-        is_smaller = len(found.sufficient) < len(target.features)
+    if not isinstance(found := explanation.findings, Findings):
+        return
+    if found.sufficient is not None and explanation.label != OUTSIDE:
+        is_smaller = len(found.sufficient) < len(explanation.features)
         nothing = "No part of them that was tried keeps the answer by itself."
         text = found.statements[0] if is_smaller else nothing
         yield {"topic": "enough", "text": text, "found": is_smaller}
     changes = [one for one in (found.counterfactual, found.rewrite) if one]
-    for change in {one.features: one for one in changes}.values():
-        text = change.statement
-        sentence = _datapoint(call, change.sentence, text) if can_be_typed(change.edits) else None
-        found_one = {"topic": "change", "text": text, "found": True}
-        yield found_one | {"gold": change.is_gold, "sentence": sentence}
+    # Of two edits to the same features one is enough: the rewrite, unless only the other corrects.
+    changes.sort(key=lambda one: one.is_gold)
+    for one in {one.features: one for one in changes}.values():
+        typed = _datapoint(call, one.sentence, one.statement) if can_be_typed(one.edits) else None
+        said = {"topic": "change", "text": one.statement, "found": True}
+        yield said | {"gold": one.is_gold, "sentence": typed}
     if not changes:
         yield {"topic": "change", "text": "No removal that was tried changes it.", "found": False}
 

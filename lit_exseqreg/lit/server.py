@@ -2,25 +2,17 @@
 
 import logging
 import socket
-import threading
-from contextlib import suppress
-from itertools import product
 from pathlib import Path
 from typing import Any
 
-from lit_nlp.api import model as lit_model
 from werkzeug.serving import BaseWSGIServer, make_server
 
 from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.explaining.pipeline import explain_sentences
-from lit_exseqreg.explaining.request import Request
 from lit_exseqreg.lit.benchmark import run_options
 from lit_exseqreg.lit.middleware import guarded
-from lit_exseqreg.lit.model import our_model, taking_turns
 from lit_exseqreg.lit.page import Datasets, Models, page_options
 from lit_exseqreg.matching import MatchOption
 from lit_exseqreg.shortcuts import Learner, open_run
-from lit_exseqreg.text.tokenizer import typed_sentence
 
 HOST = "127.0.0.1"
 
@@ -71,18 +63,4 @@ def create_server(options: dict[str, Any], port: int) -> BaseWSGIServer:
         lit_app = LitApp(**options)
         # It would log every request.
         logging.getLogger("werkzeug").setLevel(logging.WARNING)
-        server = make_server(HOST, port, guarded(lit_app), threaded=True, fd=listener.fileno())
-    threading.Thread(target=_warm_up, args=[next(iter(options["models"].values()))]).start()
-    return server
-
-
-def _warm_up(wrapper: lit_model.Model) -> None:
-    """Builds our tagger's graphs while the page loads, in the order in which Compare asks."""
-    model = our_model(wrapper)
-    if model is None or not model.is_fast:
-        return
-    for method, kind in product(("exseqreg", "grad-l2"), model.feature_kinds):
-        request = Request(method, features=kind, positions=[0])
-        # A fast model need not have gradients.
-        with taking_turns(wrapper), suppress(InputError):
-            list(explain_sentences(model, [typed_sentence("A b")], request))
+        return make_server(HOST, port, guarded(lit_app), threaded=True, fd=listener.fileno())

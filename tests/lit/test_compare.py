@@ -195,6 +195,13 @@ def test_the_reports_tables_fit_and_its_examples_open_in_compare(user, site, sam
         expect(page.locator("[data-topic=cause]")).to_contain_text(cause)
     assert cause
 
+    finding = site.call("report", [], title="turkish on samples")["findings"][0]
+    page.get_by_label("Finding").select_option(finding["title"])
+    rows = sorted(map(int, finding["spans"]))
+    expect(page.locator(".sentences li")).to_contain_text([samples[at].words[-2] for at in rows])
+    expect(page.locator(".sentences li")).to_have_count(len(rows))
+    assert len(rows) < len(samples) and finding["title"] in report.locator("body").text_content()
+
 
 def test_features_that_tie_for_first_place_are_all_named(user):
     def predict(text):

@@ -102,3 +102,14 @@ def test_a_pane_does_not_put_one_entitys_question_to_another():
         assert (view["headline"], view["tables"]) == ("“Bern” is not in this sentence.", [])
         question = site.call("ask", [unrelated], **asked)["question"]
         assert (question["label"], question["contrast"]) == ("PER", "")
+
+
+def test_a_mistake_shows_the_training_sentences_that_taught_it():
+    def sentence(text, label):
+        return Sentence(tuple(text.split()), entities=(Region((3,), label),))
+
+    train = [sentence("they stay in Paris", "LOC"), sentence("we have met Ada", "PER")]
+    data = {"test": [sentence("we trust in Paris", "PER"), sentence("we live in Bern", "LOC")]}
+    with serving(page_options({"rules": rule_tagger()}, data, train=train)) as site:
+        _, training = site.call("cause", site.post("get_dataset")[:1], question={})
+    assert training["examples"][0] == {"text": train[0].text, "span": [13, 18], "label": "LOC"}

@@ -87,8 +87,9 @@ def _find(decision: Decision, log: QueryLog) -> Search[Findings]:
     counterfactual = yield from decision.counterfactual()
     rewrite = yield from decision.rewrite(counterfactual)
     # Deleting the counterfactual's words says the same as masking them, and can be typed.
-    is_deletion = rewrite and rewrite.change.endswith(DELETED)
-    changes = (rewrite,) if is_deletion else (counterfactual, rewrite)
+    changes = [counterfactual, rewrite]
+    if counterfactual and rewrite and rewrite.change.endswith(DELETED):
+        changes = [rewrite] if rewrite.is_gold >= counterfactual.is_gold else changes
     statements += (one.statement for one in changes if one)
 
     interactions = find_interactions(log)
