@@ -36,13 +36,14 @@ class DatasetAnswers:
     """Collects answers as the page's list asks for them. Get one from `answers_of`.
 
     Attributes:
+        train: The model's training data, if the user has named it.
         failures: Why the model gave no answer, by the datapoint's id.
     """
 
     def __init__(self, lit: lit_model.Model, data: dataset.Dataset | None) -> None:
         self._lit, self._examples = lit, data.examples if data else []
         self._ids = {one.get("_id") for one in self._examples} - {None}
-        self._match, self._train = USER_CHOICES.get(unwrap(lit), (True, None))
+        self._match, self.train = USER_CHOICES.get(unwrap(lit), (True, None))
         self.runner = whole_model(lit)
         # A few failures are tolerated in proportion to the dataset, and not to its first rows.
         self.runner.ledger.texts += len(self._examples)
@@ -131,7 +132,7 @@ class DatasetAnswers:
     @lru_cache(maxsize=4)
     def training(self, note: str) -> TrainingData | None:
         """The training data, if there is any. `note` changes with the matching of types."""
-        return TrainingData(self._train, self.types()) if self._train else None
+        return TrainingData(self.train, self.types()) if self.train else None
 
     def _text(self, datapoint: Datapoint) -> Sentence:
         """Empty if it is past a limit. Compare gives the reason when it is chosen."""

@@ -57,7 +57,9 @@ def report(lit: lit_model.Model, data: dataset.Dataset, title: str) -> Json:
         title += ", without the gold labels, as none is the model's"
     with taking_turns(lit):
         match = known.option(gold_types(texts))
-        built = build_report(model, documents, title=title, match=match, progress=False)
+        built = build_report(
+            model, documents, title=title, match=match, train=known.train, progress=False
+        )
     sentences, places = built.diagnosis.tagged.sentences, []
     # The model may cut words, so letters are counted to find the text that a sentence is from.
     ends = list(accumulate(len("".join(text.words)) for text in texts))

@@ -4,7 +4,7 @@
 import {modelsOf} from "./languages.js";
 import {html, lit} from "./lit_internals.js";
 import {Module, count, hint, problem} from "./module.js";
-import {post} from "./server.js";
+import {post, revisions} from "./server.js";
 
 const NO_SCORE = "No score: there is nothing to compare with gold labels.";
 
@@ -24,7 +24,8 @@ export class Metrics extends Module {
     // The sentence first, which is quick.
     for (const section of sections.toReversed()) {
       const {model, datapoints} = section;
-      const key = JSON.stringify([lit.dataset, model, datapoints.length, datapoints[0].id]);
+      const [{id}, types] = [datapoints[0], revisions[model]?.types];
+      const key = JSON.stringify([lit.dataset, model, datapoints.length, id, types]);
       this.refresh();
       section.scores = this.known[key] ??= await post("get_metrics", {model}, datapoints, {signal});
     }

@@ -33,7 +33,7 @@ addHooks({
     lit.watch(() => lit.selected?.id, forgetSpans);
     // The link must hold the sentences in view.
     lit.watch(
-      () => lit.pinned?.id,
+      () => `${lit.pinned?.id} ${lit.selected?.id}`,
       () => update(),
     );
     // The modules are first drawn after this.

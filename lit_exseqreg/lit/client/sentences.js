@@ -213,7 +213,7 @@ export class Sentences extends Module {
       .filter(([name]) => ["all", filter, hasGold && "mistakes"].includes(name) || groups[name].length)
       .map(
         ([name, [title, help]]) => html`
-        <button class="chip" title=${help} aria-pressed=${filter === name}
+        <button class="chip" title="${help} ${this.tally(name, groups[name])}" aria-pressed=${filter === name}
           @click=${() => this.narrow({filter: name})}>${title} <b>${count(groups[name].length)}</b></button>`,
       );
     const progress = `${model} has read ${count(rows.size)} of ${count(datapoints.length)} sentences…`;
@@ -227,6 +227,18 @@ export class Sentences extends Module {
         ${this.loading && rows.size < datapoints.length ? hint(progress) : ""}
         <div class="scroller" @scroll=${this.onScroll}>${this.renderList()}</div>
       </div>`;
+  }
+
+  /**
+   * A filter counts sentences, and the report counts mistakes. This gives both.
+   * @param {string} name @param {Datapoint[]} listed
+   */
+  tally(name, listed) {
+    if (name === "all" || name === "failed") return "";
+    const {rowOf} = this;
+    const all = listed.flatMap((one) => rowOf(one)?.mistakes ?? []);
+    const own = all.filter(({kind}) => [kind, "mistakes"].includes(name));
+    return `Mistakes: ${count(own.length)}. Sentences: ${count(listed.length)}.`;
   }
 
   /** The findings come from the report, which is made only when someone asks for them. */
