@@ -70,7 +70,7 @@ class Columns(Format):
         marks = [] if layout.marks is None else layout.column(layout.marks)
         self._marks_spaces = any(map(NO_SPACE_MARK.search, marks))
         self._has_texts, self._document = False, ""
-        lines: Iterable[Line] = (line for line in source.lines() if line[0] > layout.header_line)
+        lines: Iterable[Line] = itertools.islice(source.lines(), layout.header_line, None)
         if layout.groups or layout.counter is not None:
             lines = self._with_sentence_breaks(lines)
         row = functools.lru_cache(1 << 15)(self._row)  # Most rows occur many times.

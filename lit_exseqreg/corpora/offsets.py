@@ -75,38 +75,33 @@ def spells(text: str | None, words: Sequence[str]) -> bool:
 
 def annotated_words(
     words: Sequence[str],
-    spans: Iterable[Span] | None,
+    regions: Sequence[Region] | None,
     source: Source,
     *,
     text: str | None = None,
     starts: Sequence[int] = (),
     trusted_length: int = LONG_SENTENCE,
 ) -> Sentence:
-    """A run of words, with spans that count words.
+    """A run of words with its entities.
 
     Args:
         words: Blank ones are left out.
-        spans: `None` if the words are not annotated.
+        regions: `None` if the words are not annotated. One without a label marks unknown words.
         text: Is kept as the written text if it consists of the words.
         starts: The positions at which the file says that a sentence starts.
         trusted_length: A longer run than this is taken for several sentences.
     """
-    before: Sequence[int] = range(len(words) + 1)
     if not all(map(str.strip, words)):
         before = list(accumulate((bool(word.strip()) for word in words), initial=0))
-        words = list(filter(str.strip, words))
-    moved = []
-    for start, end, label, _ in spans or ():
-        if 0 <= start < end < len(before) and before[start] < before[end]:
-            moved.append((before[start], before[end], label))
-        elif label:
-            source.set_aside(_MISALIGNED, (start, end, label))
-    entities, unannotated = annotation_of(None if spans is None else moved, len(words))
+        moved = (Region.span(before[at[0]], before[at[-1] + 1], name) for at, name in regions or ())
+        regions = regions and [region for region in moved if region.positions]
+        words, starts = list(filter(str.strip, words)), [before[start] for start in starts]
+    entities, unannotated = annotation_of(regions, len(words))
     written = text if spells(text, words) else None
     whole = Sentence(tuple(words), entities=entities, written=written, unannotated=unannotated)
     if not starts and len(words) <= trusted_length:
         return whole
-    found = find_sentence_starts(whole, (before[s] for s in starts), trusted_length=trusted_length)
+    found = find_sentence_starts(whole, starts, trusted_length=trusted_length)
     return replace(whole, sentence_starts=found)
 
 
@@ -131,22 +126,30 @@ def annotated_text(
     firsts = find_sentence_starts(whole, known, trusted_length=trusted_length)
     fitted = list(_fitted(whole, _recounted(text, spans or (), source), source))
     cut = whole.split_at(at for span in fitted if span.label for at in span[:2])
-    covered = ((cut.positions_between(start, end), label) for start, end, label, _ in fitted)
-    moved = [Span(at[0], at[-1] + 1, label) for at, label in covered if at]
-    entities, unannotated = annotation_of(None if spans is None else moved, len(cut.words))
+    regions = [Region(cut.positions_between(start, end), label) for start, end, label, _ in fitted]
+    entities, unannotated = annotation_of(None if spans is None else regions, len(cut.words))
     firsts = tuple(bisect_left(cut.offsets, (whole.offsets[at][0], 0)) for at in firsts)
     return replace(cut, entities=entities, unannotated=unannotated, sentence_starts=firsts)
 
 
 def annotation_of(
-    spans: Sequence[Sequence[Any]] | None, length: int
+    regions: Sequence[Region] | None, length: int
 ) -> tuple[tuple[Region, ...] | None, frozenset[int]]:
-    """The `entities` and `unannotated` of a sentence of `length` words, from spans of words."""
-    entities = tuple(sorted({Region.span(*span[:3]) for span in spans or () if span[2]}))
-    unknown = {at for span in spans or () if not span[2] for at in range(span[0], span[1])}
-    if spans is None or (len(unknown) == length and not entities):
+    """The `entities` and `unannotated` of a sentence. Regions without a label are unknown words."""
+    entities = tuple(sorted({region for region in regions or () if region.label}))
+    unknown = {at for positions, label in regions or () if not label for at in positions}
+    if regions is None or (len(unknown) == length and not entities):
         return None, frozenset()
-    return entities, frozenset(unknown.difference(*(entity.positions for entity in entities)))
+    return entities, frozenset(unknown and unknown.difference(*(at for at, _ in entities)))
+
+
+def word_regions(spans: Iterable[Span], length: int, source: Source) -> Iterator[Region]:
+    """The regions of spans whose offsets count the words of a sentence of `length`."""
+    for start, end, label, _ in spans:
+        if 0 <= start < end <= length:
+            yield Region.span(start, end, label)
+        elif label:
+            source.set_aside(_MISALIGNED, (start, end, label))
 
 
 def _recounted(text: str, spans: Sequence[Span], source: Source) -> Sequence[Span]:
@@ -202,22 +205,20 @@ def set_aside_parts(source: Source, parts: object, label: str | None) -> None:
     )
 
 
-def numbered_spans(marks: Iterable[Iterable[tuple[object, str]]], source: Source) -> list[Span]:
-    """The spans of words that each list the ids of their entities. One mark must have the type."""
+def numbered_regions(marks: Iterable[Iterable[tuple[Any, str]]], source: Source) -> list[Region]:
+    """The entities of words that each list the ids of theirs. One mark must have the type."""
     labels: dict[object, str] = {}
     positions: dict[object, list[int]] = {}
     for position, of_word in enumerate(marks):
         for name, label in of_word:
             labels[name] = labels.get(name) or label
             positions.setdefault(name, []).append(position)
-    spans = []
-    for name, at in positions.items():
-        if labels[name] and not Region(tuple(at)).has_gaps:
-            spans.append(Span(at[0], at[-1] + 1, labels[name]))
-        else:
-            set_aside_parts(source, at, labels[name])
-            spans += [Span(position, position + 1, None) for position in at]
-    return spans
+    regions = [Region(tuple(at), labels[name]) for name, at in positions.items()]
+    for index, region in enumerate(regions):
+        if region.has_gaps or not region.label:
+            set_aside_parts(source, *region)
+            regions[index] = Region(region.positions)
+    return regions
 
 
 def count_cut_entities(text: Sentence) -> int:

@@ -14,7 +14,13 @@ from lit_exseqreg.core.spans import OUTSIDE
 from lit_exseqreg.corpora import record_fields
 from lit_exseqreg.corpora.format import Extent, Format
 from lit_exseqreg.corpora.lines import Place, checked_string, composed, expected, mostly
-from lit_exseqreg.corpora.offsets import Span, annotated_text, annotated_words, set_aside_parts
+from lit_exseqreg.corpora.offsets import (
+    Span,
+    annotated_text,
+    annotated_words,
+    set_aside_parts,
+    word_regions,
+)
 from lit_exseqreg.corpora.record_fields import ID_KEYS, Fields, annotations, as_tags, objects
 from lit_exseqreg.corpora.record_spans import Mention, found_strings, mentions
 from lit_exseqreg.corpora.source import HEAD_LINES
@@ -232,15 +238,19 @@ class Records(Format):
         found = None if labels is None else list(mentions(labels))
         if text is None and found and not found[0].ranges:
             text = " ".join(words)
+        in_words = text is None or (
+            words and found and found[0].ranges and not self.counts_characters
+        )
         spans = None if found is None else self._spans(found, text or "")
         if spans is not None and not is_complete:
-            spans.append(Span(0, len(text or words), None))
+            spans.append(Span(0, len(words if in_words else str(text)), None))
         if text is None and spans and self.counts_characters:
             raise InputError('tokens with offsets need the "text" that the spans count in')
-        if text is None or (words and found and found[0].ranges and not self.counts_characters):
-            return annotated_words(words, spans, source, text=text, starts=starts)
+        if in_words:
+            regions = None if spans is None else list(word_regions(spans, len(words), source))
+            return annotated_words(words, regions, source, text=text, starts=starts)
         marked = [s["start"] for s in objects(fields.get("sents")) if type(s.get("start")) is int]
-        return annotated_text(text, spans, source, words=words, starts=marked)
+        return annotated_text(str(text), spans, source, words=words, starts=marked)
 
     def _spans(self, found: Iterable[Mention], text: str) -> list[Span]:
         spans, strings = [], []

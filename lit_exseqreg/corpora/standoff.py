@@ -93,7 +93,7 @@ class Brat(Format):
         """A pair of files is continued. A folder is copied, and gains a pair for each sentence."""
         (_, added, out), folder = copy, self.source.path
         paths = copy.selected(enumerate(self._paths))
-        if not folder.is_dir():
+        if not folder.is_dir() or (out.suffix and not paths):
             return self._pair(paths, added, out)
         if out.suffix:
             raise InputError(f"{folder} is a folder, so name a folder, and not the file {out}")

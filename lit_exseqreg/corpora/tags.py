@@ -10,11 +10,11 @@ from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Region, Sentence, outermost
 from lit_exseqreg.core.spans import NO_ENTITY, OUTSIDE, Tag
 from lit_exseqreg.corpora.lines import LineError, checked_string, composed, mostly, shown
-from lit_exseqreg.corpora.offsets import Span
 from lit_exseqreg.corpora.source import LOGGER, Source
 
 _NUMBER = re.compile(r"-?[0-9]{1,9}")
 _CHUNK_TAG = re.compile(r"[BIES]-(NP|VP|PP|ADJP|ADVP|SBAR|PRT|CONJP|INTJ|LST|UCP|NC|VC|PC)", re.I)
+_HASHED = (str, int)  # Not `bool`, which would pass for the numbers 0 and 1.
 _CONTEXT_TAGS = 20
 _TAGS_PER_STRAY = 100  # With more stray tags than this allows, the layout was misunderstood.
 _STRAYS_IN_A_ROW = 20  # So many more may come before the end of the file.
@@ -128,21 +128,21 @@ class FileTags:
             raise InputError(f"{name!r} has no number among the tag names of {self._source.name}")
         return self._names().index(name)
 
-    def read(self, values: Sequence[object], lines: Sequence[int] = ()) -> list[Span]:
+    def read(self, values: Sequence[object], lines: Sequence[int] = ()) -> list[Region]:
         """The entities of a sentence, found as conlleval finds them, and its unannotated words.
 
         Args:
             values: Each word's tag. Nested entities have theirs joined, as in `I-ORG|B-LOC`.
             lines: Each word's line, if it has its own.
         """
-        found: list[Span] = []
+        found: list[Region] = []
         layers, known = [[NO_ENTITY] * len(values)], self._cells
         for position, value in enumerate(values):
-            if (tags := known.get(value) if type(value) in (str, int) else None) is None:
+            if (tags := known.get(value) if type(value) in _HASHED else None) is None:
                 with self._source.at(lines[position] if lines else self._source.place):
                     tags = self._cell(value, is_first=not (position or self._count))
             if tags is None:
-                found.append(Span(position, position + 1, None))
+                found.append(Region((position,)))
             elif len(tags) == len(layers) == 1:
                 layers[0][position] = tags[0]
             elif tags:
@@ -150,9 +150,9 @@ class FileTags:
         is_strict = self._source.options.use("strict")
         scheme = [*self._scheme, *self._meanings.values()] if is_strict else ()
         for layer in layers:
-            for positions, label in spans.decode(layer, scheme):
-                self._openers[layer[positions[0]].letter] += 1
-                found.append(Span(positions[0], positions[-1] + 1, label))
+            for entity in spans.decode(layer, scheme):
+                self._openers[layer[entity.positions[0]].letter] += 1
+                found.append(entity)
         self._count += len(values)
         if len(self._strays) > _STRAYS_IN_A_ROW + self._count // _TAGS_PER_STRAY:
             raise self._strays[0]

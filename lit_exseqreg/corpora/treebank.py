@@ -14,7 +14,7 @@ from conllu.parser import parse_dict_value, parse_id_value
 
 from lit_exseqreg.core.documents import Document
 from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.core.sentence import Analysis, Sentence
+from lit_exseqreg.core.sentence import Analysis, Region, Sentence
 from lit_exseqreg.core.spans import OUTSIDE, is_outside, is_spare
 from lit_exseqreg.corpora.analysed import (
     UNKNOWN,
@@ -33,7 +33,7 @@ from lit_exseqreg.corpora.lines import (
     expected,
     sentence_blocks,
 )
-from lit_exseqreg.corpora.offsets import Span, annotation_of, numbered_spans, spells
+from lit_exseqreg.corpora.offsets import annotation_of, numbered_regions, spells
 from lit_exseqreg.corpora.source import HEAD_LINES
 from lit_exseqreg.corpora.tags import holds_tags, is_tag
 
@@ -146,7 +146,7 @@ class Treebank(Format):
     def _sentence(self, block: Block) -> Sentence:
         words, contractions = _words(block.rows)
         forms, gold = tuple(word.form for word in words), tuple(word.gold for word in words)
-        entities, unannotated = annotation_of(self._spans(block, words), len(words))
+        entities, unannotated = annotation_of(self._regions(block, words), len(words))
         text = block.settings.get("text")
         sentence = functools.partial(ContractedSentence, contractions=contractions)
         return (sentence if contractions else Sentence)(
@@ -158,7 +158,7 @@ class Treebank(Format):
             unannotated=unannotated,
         )
 
-    def _spans(self, block: Block, words: Sequence[_Row]) -> list[Span] | None:
+    def _regions(self, block: Block, words: Sequence[_Row]) -> list[Region] | None:
         # In a file that never writes `O`, a sentence without tags is one without entities.
         if not any(word.tag for word in words) and (self._writes_outside or not self._has_tags):
             kind = "coreference mention{s} under Entity="
@@ -167,7 +167,7 @@ class Treebank(Format):
             return None
         if self._is_numbered:
             marks = (re.findall(r"(\d+):?([^;]*)", word.tag or "") for word in words)
-            return numbered_spans(marks, self.source)
+            return numbered_regions(marks, self.source)
         rows = zip(block.lines, block.rows, strict=True)
         lines = [line for line, row in rows if not isinstance(row.id, tuple)]
         return self.tags.read([word.tag or OUTSIDE for word in words], lines)

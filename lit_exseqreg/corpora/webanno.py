@@ -8,7 +8,7 @@ from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.corpora.format import LONGEST_BLOCK, Format
 from lit_exseqreg.corpora.lines import Block, checked_word, expected, on_one_line, sentence_blocks
-from lit_exseqreg.corpora.offsets import annotated_words, numbered_spans
+from lit_exseqreg.corpora.offsets import annotated_words, numbered_regions
 
 _LAYER = re.compile(r"#T_(SP|CH|RL)=(?:[\w.]*\.)?(\w+)(.*)")
 _ROW_START = re.compile(r"\d+-\d+(?P<part>\.\d+)?\t\d+-(?P<end>\d+)\t")
@@ -55,7 +55,10 @@ class WebAnno(Format):
         self.source.set_aside("span{s} on part of a word", *parts)
         marks = [list(self._marks(row)) for row in rows]
         words = [checked_word(_unescaped(row[2])) for row in rows]
-        spans, text = numbered_spans(marks, self.source), _unescaped(block.settings.get("text", ""))
+        spans, text = (
+            numbered_regions(marks, self.source),
+            _unescaped(block.settings.get("text", "")),
+        )
         return annotated_words(words, spans, self.source, text=text, trusted_length=LONGEST_BLOCK)
 
     def _marks(self, row: list[str]) -> Iterator[tuple[object, str]]:
