@@ -46,9 +46,8 @@ def checked_analysis(root: str, tags: Iterable[str]) -> Analysis:
     return analysis
 
 
-@functools.lru_cache(maxsize=1 << 16)
 def is_analysis(text: str) -> bool:
-    return text == str(UNKNOWN) or _ROOT_END.search(text) is not None
+    return text == UNKNOWN.tags[0] or _ROOT_END.search(text) is not None
 
 
 def candidate_set(analyses: Iterable[Analysis]) -> tuple[Analysis, ...]:
@@ -76,7 +75,7 @@ class TrMor(Format):
             return None
         if len(fields) < 2 or (not is_analysis(fields[-1]) and is_tag(fields[-1])):
             raise expected("a word and its analyses", text)
-        return _analysed_word(fields)
+        return _analysed_word(*fields)
 
     def _sentence(self, block: Block) -> Sentence:
         return Sentence(*zip(*block.rows, strict=True))
@@ -96,7 +95,7 @@ class Gungor(TrMor):
             return None
         if len(fields) < 3 or is_analysis(fields[-1]):
             raise expected("a word, its analyses and an entity tag", text)
-        return *_analysed_word(fields[:-1]), fields[-1]
+        return *_analysed_word(*fields[:-1]), fields[-1]
 
     def _sentence(self, block: Block) -> Sentence:
         words, candidates, gold, tags = zip(*block.rows, strict=True)
@@ -118,15 +117,16 @@ def _word_fields(text: str) -> list[str]:
     return [] if text.isspace() or (fields and _MARKER.fullmatch(fields[0])) else fields
 
 
-def _analysed_word(fields: list[str]) -> tuple[str, tuple[Analysis, ...], Analysis]:
-    word, gold = fields[:2]
+@functools.lru_cache(maxsize=1 << 15)
+def _analysed_word(word: str, *fields: str) -> tuple[str, tuple[Analysis, ...], Analysis]:
     if word.isspace():
         raise InputError("the word is empty")
     # An analyzer may echo a word that it cannot parse. Anything else is a shifted column.
-    for field in fields[1:]:
+    for field in fields:
         if field != word and not is_analysis(field):
             raise InputError(
                 f"{shown(field)} is not an analysis such as ev+Noun+A3sg; "
                 "a word in this format cannot hold a space"
             )
-    return checked_word(word), candidate_set(map(parse_analysis, fields[1:])), parse_analysis(gold)
+    analyses = list(map(parse_analysis, fields))
+    return checked_word(word), candidate_set(analyses), analyses[0]

@@ -1,6 +1,5 @@
 """Column files such as CoNLL's: a word and its entity tag on each line."""
 
-import functools
 import itertools
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -69,12 +68,13 @@ class Columns(Format):
         self._breaks_at_no_word = words.count("") > blank_rows and not layout.groups
         marks = [] if layout.marks is None else layout.column(layout.marks)
         self._marks_spaces = any(map(NO_SPACE_MARK.search, marks))
+        needed = max(layout.word, layout.tag or 0) + 1
+        self._least_width = layout.width if layout.separator == " " else needed
         self._has_texts, self._document = False, ""
         lines: Iterable[Line] = itertools.islice(source.lines(), layout.header_line, None)
         if layout.groups or layout.counter is not None:
             lines = self._with_sentence_breaks(lines)
-        row = functools.lru_cache(1 << 15)(self._row)  # Most rows occur many times.
-        return self.documents(sentence_blocks(lines, row, self._is_comment), self._sentence)
+        return self.documents(sentence_blocks(lines, self._row, self._is_comment), self._sentence)
 
     def _untagged_layout(self) -> Layout:
         """The layout of a file without entity tags, which must have a single column."""
@@ -192,8 +192,10 @@ class Columns(Format):
         layout, at = self._layout, self._layout.counter
         current: dict[int, str] = {}
         for number, text in lines:
-            with self.source.at(number):
+            try:
                 cells = self._cells(text) if self._is_row(text) else []
+            except InputError as error:
+                raise LineError(number, error) from None
             names = {i: cells[i] for i in layout.groups if i < len(cells) and cells[i]}
             restarts = at is not None and cells[at : at + 1] == [layout.rows[0][at]]
             yield restarts or not names.items() <= current.items()
@@ -201,13 +203,12 @@ class Columns(Format):
 
     def _row(self, text: str) -> tuple[str, ...] | None:
         layout, cells = self._layout, self._cells(text)
-        if not any(cells) or text.isspace() or is_marker(cells) or cells == layout.header:
+        if not any(cells) or text.isspace() or cells == layout.header:
             return None
-        if layout.word and cells[layout.word : layout.word + 1] == ["-DOCSTART-"]:
+        if "-DOCSTART-" in cells or (cells[0][:1] in "<-" and is_marker(cells)):
             return None
         # Editors trim empty columns off the end, but only a visible separator shows which are left.
-        needed = layout.width if layout.separator == " " else max(layout.word, layout.tag or 0) + 1
-        if not needed <= len(cells) <= layout.width:
+        if len(cells) != layout.width and not self._least_width <= len(cells) < layout.width:
             wanted = f"{layout.width} columns split by {SEPARATORS[layout.separator]}"
             is_spaced = len(cells) > layout.width and layout.separator == " "
             advice = "; if a word holds a space, split the columns by tabs" * is_spaced

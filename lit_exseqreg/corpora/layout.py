@@ -74,7 +74,7 @@ def cells_of(text: str, separator: str, quoting: str) -> list[str]:
     if separator == " " and " -X- _ " in text:  # Label Studio, whose types may hold spaces.
         return text.rstrip().split(" ", 3)
     cells = split_row(text, separator, quoting)
-    return cells if separator == " " else [cell.strip() for cell in cells]
+    return cells if separator == " " else list(map(str.strip, cells))
 
 
 def is_blank(text: str) -> bool:

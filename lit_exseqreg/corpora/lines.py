@@ -131,13 +131,13 @@ def mostly(votes: Iterable[bool]) -> bool:
     return counts[True] > counts[False]
 
 
-def composed(text: str) -> str:
-    """`text` in Unicode's composed form (NFC), in which words, roots and labels are kept."""
-    return unicodedata.normalize("NFC", text)
+composed = functools.partial(unicodedata.normalize, "NFC")
+"""A text in Unicode's composed form, in which words, roots and labels are kept."""
 
 
 def checked_word(text: str) -> str:
-    limits.check_limit(len(text), limits.WORD_CHARACTERS, "characters in a word")
+    if len(text) > limits.WORD_CHARACTERS:
+        limits.check_limit(len(text), limits.WORD_CHARACTERS, "characters in a word")
     return composed(text)
 
 
@@ -152,7 +152,7 @@ def checked_string(value: object, key: str) -> str:
 
 def split_fields(text: str) -> list[str]:
     """Splits at spaces and tabs. `str.split` would also cut a word at a no-break space."""
-    return [field for field in text.replace("\t", " ").split(" ") if field]
+    return list(filter(None, text.replace("\t", " ").split(" ")))
 
 
 def on_one_line(text: str) -> str:

@@ -60,6 +60,8 @@ def test_parquet_keeps_the_names_both_ways(dataset, tmp_path):
 def test_a_dataset_of_labelled_texts(dataset):
     texts = type(dataset).from_dict({"text": ["Fine!", "Dull"], "label": ["good", "bad"]})
     sentences = load_labelled(texts.class_encode_column("label"))
+    hidden = type(dataset).from_dict({"text": ["Fine!"], "label": [-1]})
+    assert load_labelled(hidden, tag_names=["bad", "good"])[0].entities is None
     assert [(one.text, one.entities[0].label) for one in sentences] == [
         ("Fine!", "good"),
         ("Dull", "bad"),

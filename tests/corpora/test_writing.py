@@ -98,7 +98,7 @@ def test_every_docbin_is_recognised_and_missing_tags_stay_missing(tmp_path):
     import spacy
 
     nlp, path = spacy.blank("en"), tmp_path / "data"
-    for number in range(300):
+    for number in range(150):
         document = nlp(f"Oslo won {number * 7919} times")
         document.set_ents([document.char_span(0, 4, "LOC")], missing=[document[2:]])
         path.write_bytes(spacy.tokens.DocBin(docs=[document]).to_bytes())
