@@ -45,7 +45,8 @@ class LabelledTexts(Format):
         labels = [row.get(label, "").strip() for _, row in rows]
         self.tags.names = container.class_names(label) if container else ()
         is_named = bool(self.tags.names or source.options.tag_names)
-        is_numbered = is_named and all(map(is_number, filter(None, labels)))
+        if is_numbered := is_named and all(map(is_number, filter(None, labels))):
+            source.options.use("tag_names")
         spellings: dict[str, str] = {}
         for number, ((place, row), given) in enumerate(zip(rows, labels, strict=True), 1):
             with source.at(place):

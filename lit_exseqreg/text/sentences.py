@@ -10,7 +10,7 @@ from lit_exseqreg.core.sentence import Sentence
 LONG_SENTENCE = 100
 """A sentence of more words than this is split at doubtful breaks too."""
 
-_VERY_LONG_SENTENCE = 1_000  # This one is split anywhere.
+_VERY_LONG_SENTENCE = 200  # This one is split even without a full stop.
 
 _FULL_STOP = re.compile(r"[.!?…。！？؟।॥]+")
 _UNSPACED_STOPS = "。！？"
@@ -37,11 +37,18 @@ def find_sentence_starts(
     for positions, longer_than in (
         ([at for at, is_certain in breaks.items() if is_certain], 0),
         (breaks, LONG_SENTENCE),
-        (range(0, length, LONG_SENTENCE), _VERY_LONG_SENTENCE),
+        (_regular_breaks(text.words), _VERY_LONG_SENTENCE),
     ):
         longest = max(longer_than, trusted_length)
         bounds = sorted({*bounds, *(p for p in positions if _length_around(p, bounds) > longest)})
     return tuple(bounds[1:-1])
+
+
+def _regular_breaks(words: Sequence[str]) -> Iterator[int]:
+    """A position for each `LONG_SENTENCE` words, if possible where no name seems to go on."""
+    for first in range(LONG_SENTENCE, len(words), LONG_SENTENCE):
+        near = range(first, min(first + LONG_SENTENCE // 2, len(words)))
+        yield next((at for at in near if words[at - 1].islower() and words[at].islower()), first)
 
 
 def _length_around(position: int, bounds: Sequence[int]) -> int:
