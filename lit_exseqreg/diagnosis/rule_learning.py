@@ -104,19 +104,20 @@ class _CrossValidation:
 
     def __init__(self, matching: Matching, passages: list[Passage], limits: Thresholds) -> None:
         self._passages, self._limits, self._types = passages, limits, matching.types.shared
-        self._units = [matching.units[one.row] for one in passages]
+        self._units = [one.unit for one in passages]
         self._folds = _folds(matching, passages, limits.rule_folds)
         self._corrected = passages
+        self._lessons = [_sparing_other_types(matching, one) for one in passages]
         self._totals = [_counts(passages)]
 
     def general_rules(self) -> tuple[list[Rule], list[Gain]]:
         """A rule is kept if the same changes, or the like, gain in the folds that choose them."""
         search, sample = RuleSearch(self._types, self._limits), self._sample()
-        chosen = search.choose([self._passages[at] for at in sample])
+        chosen = search.choose([self._lessons[at] for at in sample])
         effects = np.zeros((len(chosen), len(self._passages), 3), int)
         corrected = list(self._passages)
         for fold in set(self._folds) if chosen else ():
-            learning = [self._passages[at] for at in sample if self._folds[at] != fold]
+            learning = [self._lessons[at] for at in sample if self._folds[at] != fold]
             held_out = np.flatnonzero(self._folds == fold)
             for rule, places in search.choose(learning) if learning else ():
                 shared = [len(places & own) * (one.action == rule.action) for one, own in chosen]
@@ -129,7 +130,7 @@ class _CrossValidation:
         kept, gains, counts = [], [], self._totals[0]
         for (rule, _), effect in zip(chosen, effects, strict=True):
             gain = self._gain(counts, counts + effect)
-            if gain.points > 0 and self._corrected is corrected:
+            if gain.points > self._limits.least_rule_points[1] and self._corrected is corrected:
                 kept.append(rule)
                 gains.append(gain)
                 counts = counts + effect
@@ -138,7 +139,7 @@ class _CrossValidation:
         return kept, gains
 
     def name_lists(self) -> tuple[dict[str, str], Gain]:
-        events = list(_name_events(self._passages))
+        events = list(_name_events(self._lessons))
         corrected = list(self._corrected)
         for fold in set(self._folds):
             lists = Rules(names=self._names(e for at, e in events if self._folds[at] != fold))
@@ -185,16 +186,10 @@ class _CrossValidation:
         names = {}
         for name, labels in seen.items():
             label = max(sorted(labels), key=lambda one: (labels[one], one != OUTSIDE))
-            if label == OUTSIDE:
-                rest = (
-                    labels.total()
-                    - labels[label]
-                    - sum(wrong[name, one] for one in labels if one != label)
-                )
-                is_listed = wrong[name, label] >= max(2, 3 * rest + 1)
-            else:
-                is_listed = wrong[name, label] > 0 and 2 * labels[label] >= labels.total()
-            if is_listed:
+            # A name is dropped only if the model gives it in vain more than once, and is seldom right.
+            right = sum(labels[one] - wrong[name, one] for one in labels if one != OUTSIDE)
+            least_wrong = max(2, 3 * right + 1) if label == OUTSIDE else 1
+            if wrong[name, label] >= least_wrong and 2 * labels[label] >= labels.total():
                 names[name] = label
         return names
 
@@ -228,13 +223,27 @@ def _passages(matching: Matching, rules: Rules) -> Iterator[Passage]:
             unknown = (
                 shift + c for at in sentence.unannotated for c in range(*sentence.offsets[at])
             )
-            yield Passage(row, tagged, frozenset(one[:3] for one in gold), frozenset(unknown))
+            yield Passage(
+                row,
+                matching.units[row],
+                tagged,
+                frozenset(one[:3] for one in gold),
+                frozenset(unknown),
+            )
+
+
+def _sparing_other_types(matching: Matching, passage: Passage) -> Passage:
+    """A span on a gold entity of a type that the model lacks is no reason to drop such spans."""
+    sentence, said = matching.sentences[passage.row], {one[:2] for one in passage.tagged.spans}
+    others = {one: 1 for one in sentence.entities or () if not matching.is_judged(one.label)}
+    found = (one for one in spans_of(sentence, others, passage.tagged.bounds[0]) if one[:2] in said)
+    return passage._replace(unknown=passage.unknown.union(*(range(*one[:2]) for one in found)))
 
 
 def _folds(matching: Matching, passages: Sequence[Passage], count: int) -> np.ndarray:
     """Runs of whole documents or, if there are too few of those, of `Matching.units`."""
     documents = [id(matching.documents[one.row]) for one in passages if matching.documents]
-    units = [matching.units[one.row] for one in passages]
+    units = [one.unit for one in passages]
     groups = np.array(documents if len(set(documents)) >= count else units)
     numbers = np.cumsum(np.diff(groups, prepend=groups[0]) != 0)
     return numbers * count // (numbers[-1] + 1)

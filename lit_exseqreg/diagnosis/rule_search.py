@@ -15,31 +15,36 @@ from lit_exseqreg.diagnosis.thresholds import Thresholds
 from lit_exseqreg.rules.rule import ACTIONS, ADD, FACTS, RETYPE, SCORE_BELOW, Rule
 from lit_exseqreg.rules.text import Change, TaggedText
 
+# The conditions that a rule may combine, each with or without a type. Ties go to the earliest.
 _CONDITIONS = (
-    " shape words letters first last inner before after first_shape last_shape before_shape "
-    "after_shape shape,before shape,after shape,before_shape shape,after_shape shape,words "
-    "shape,letters shape,tagged before,tagged last,after"
+    " first last inner before after shape length first_shape last_shape before_shape after_shape "
+    "shape,before shape,after shape,before_shape shape,after_shape shape,length last,after"
 )
 _TEMPLATES = [
     (*typed, *filter(None, names.split(",")))
     for names in _CONDITIONS.split(" ")
     for typed in ((), ("type",))
 ]
-_SCORED = [(), ("type",), ("shape",), ("words",)]
+_SCORED = [(), ("type",), ("shape",), ("length",)]
 _SCORES = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
 _FORMS = [(names, np.inf) for names in _TEMPLATES] + [(n, s) for s in _SCORES for n in _SCORED]
 _GETTERS = [(number, itemgetter("", *names), s) for number, (names, s) in enumerate(_FORMS)]
+# A change to a span that is more characters away than this leaves a span's row as it is.
+_NEAR = 30
+_HEAD = 4
 
 
 class Passage(NamedTuple):
     """An annotated sentence with the model's spans.
 
     Attributes:
+        row, unit: As in `Matching`.
         gold: The start, end and type of each gold entity that counts.
         unknown: The characters of which the annotation does not say if they are an entity.
     """
 
     row: int
+    unit: int
     tagged: TaggedText
     gold: frozenset[tuple[int, int, str]]
     unknown: frozenset[int]
@@ -56,9 +61,9 @@ class Passage(NamedTuple):
         is_annotated = not self.unknown or self.unknown.isdisjoint(range(start, end))
         return is_annotated or any(a < end and start < b for a, b, _ in self.gold)
 
-    def effect(self, change: Change | None) -> tuple[int, int]:
+    def effect(self, change: Change) -> tuple[int, int]:
         """What a change adds to the two `counts`."""
-        old, new = map(self.counts, change) if change else ((0, 0), (0, 0))
+        old, new = map(self.counts, change)
         return new[0] - old[0], new[1] - old[1]
 
 
@@ -71,6 +76,7 @@ class RuleSearch:
         self._actions += [Rule(name, {}, label) for label in types for name in (RETYPE, ADD)]
         self._conditions: dict[Hashable, int] = defaultdict(count(1).__next__, {None: 0})
         self._names: dict[str, int] = defaultdict(count().__next__)
+        self._rows: dict[Hashable, np.ndarray] = {}
         self._tables: dict[Hashable, np.ndarray] = {}
 
     def choose(self, passages: Sequence[Passage]) -> list[tuple[Rule, set[Hashable]]]:
@@ -88,32 +94,39 @@ class RuleSearch:
         limits, table = self._thresholds, np.concatenate(list(map(self._table, passages)))
         if not len(table):
             return None
-        names, conditions = table[:, 2], table[:, 3 : 3 + len(_FORMS)]
-        right, found = table[:, 3 + len(_FORMS) :: 2], table[:, 4 + len(_FORMS) :: 2]
-        size = table[:, 1].sum() + sum(len(one.gold) for one in passages)
-        f1 = 2 * table[:, 0].sum() / max(size, 1)
-        # [sites, actions]: each change's effect on F1, times `size`, and its variance by chance.
+        is_right, counts, units, names = table[:, :_HEAD].T
+        conditions, effects = np.hsplit(table[:, _HEAD:], [len(_FORMS)])
+        right, found, is_changed = effects[:, ::3], effects[:, 1::3], effects[:, 2::3]
+        size = counts.sum() + sum(len(one.gold) for one in passages)
+        f1 = 2 * is_right.sum() / max(size, 1)
+        # [spans, actions]: each change's effect on F1, times `size`, and its variance by chance.
         wrong = np.where(found > 0, np.maximum(found - right, 0), 0)
         gains = 2 * right - f1 * found - max(limits.wrong_addition_cost - f1, 0) * wrong
+        gains -= limits.futile_change_cost * is_changed * (gains == 0)
         variances = np.where(found != 0, abs(found) * f1 * (2 - f1), gains**2)
-        share = 1 / np.bincount(names)[names][:, None]
+        # [conditions, spans]
         starts = np.arange(len(table) + 1) * len(_FORMS)
         meets = scipy.sparse.csc_array((np.ones(conditions.size), conditions.ravel(), starts))
-        used = np.flatnonzero(np.bincount(conditions.ravel())[1:] >= limits.fewest_rule_spans) + 1
+        used = np.flatnonzero(np.bincount(conditions.ravel())[1:] >= limits.fewest_rule_names) + 1
         meets = meets[used]
         # [conditions, actions]. As evidence, all the mentions of a name count as one.
-        is_sure = meets @ (gains * share) > limits.rule_evidence * np.sqrt(
-            meets @ (variances * share)
-        )
-        scores = np.where(is_sure, meets @ (gains * share**limits.mention_discount), 0)
-        keys = list(self._conditions)
-        rules = [
-            (scores[at, action], self._rule(keys[used[at]], action))
-            for at, action in np.argwhere(scores > max(scores.max(initial=0) / 2, 0))
-        ]
-        ranked = [(s * (1 - limits.condition_cost * len(r.when)), r) for s, r in rules]
-        ranked = [(s, r) for s, r in ranked if r not in taken and s > limits.least_rule_gain * size]
-        return max(ranked, key=itemgetter(0))[1] if ranked else None
+        share = 1 / np.bincount(names)[names][:, None]
+        evidence, spread = meets @ (gains * share), np.sqrt(meets @ (variances * share))
+        is_general = meets @ ((gains > 0) * share) >= limits.fewest_rule_names
+        scores = meets @ (gains * share**limits.mention_discount)
+        keys, ranked = list(self._conditions), []
+        is_sure = is_general & (evidence > limits.rule_evidence * spread)
+        for at, action in np.argwhere(
+            is_sure & (100 * scores > limits.least_rule_points[0] * size)
+        ):
+            rule = self._rule(keys[used[at]], action)
+            score = scores[at, action] * (1 - limits.condition_cost * len(rule.when))
+            ranked.append((-score, keys[used[at]][0], used[at], action, rule))
+        for _, form, condition, action, rule in sorted(ranked):
+            by_unit = np.bincount(units, gains[:, action] * (conditions[:, form] == condition))
+            if rule not in taken and by_unit.sum() > limits.rule_evidence * np.linalg.norm(by_unit):
+                return rule
+        return None
 
     def _rule(self, key: Any, action: int) -> Rule:
         (names, below), rule = _FORMS[key[0]], self._actions[action]
@@ -123,23 +136,31 @@ class RuleSearch:
         return Rule(rule.action, when | ({SCORE_BELOW: below} if below < 1 else {}), rule.to)
 
     def _table(self, passage: Passage) -> np.ndarray:
-        """A row for each span or candidate: its `counts`, name, conditions and actions' effects."""
+        """A row for each span or candidate: its `counts`, unit, name, conditions and effects."""
         tagged = passage.tagged
         if (passage.row, tagged.spans) not in self._tables:
             rows = [self._row(passage, span) for span in (*tagged.changeable, *tagged.candidates)]
-            width = 3 + len(_FORMS) + 2 * len(self._actions)
+            width = _HEAD + len(_FORMS) + 3 * len(self._actions)
             self._tables[passage.row, tagged.spans] = np.array(rows, np.int32).reshape(-1, width)
         return self._tables[passage.row, tagged.spans]
 
-    def _row(self, passage: Passage, span: Span) -> list[int]:
+    def _row(self, passage: Passage, span: Span) -> np.ndarray:
         tagged, is_new, ids = passage.tagged, span.label == OUTSIDE, self._conditions
+        near = (
+            o for o in tagged.spans if span.start - _NEAR < o.end and o.start < span.end + _NEAR
+        )
+        key = passage.row, span, *(tagged.on(span.start, span.end) if is_new else near)
+        if key in self._rows:
+            return self._rows[key]
         facts = {name: fact(tagged, span) for name, (_, fact) in FACTS.items()} | {"": ""}
         name = tagged.text[span.start : span.end].lower()
         # A sign such as "@" is no name, so it is told apart by what it marks.
         name += facts["after"] if facts["shape"] == "a sign" else ""
-        row = [*passage.counts([span]), self._names[name]]
+        row = [*passage.counts([span]), passage.unit, self._names[name]]
         row += [ids[at, get(facts)] if span.score < below else 0 for at, get, below in _GETTERS]
         for rule in self._actions:
-            applies = is_new == (rule.action == ADD)
-            row += passage.effect(rule.change(tagged, span)) if applies else (0, 0)
-        return row
+            change = rule.change(tagged, span) if is_new == (rule.action == ADD) else None
+            row += (
+                (*passage.effect(change), 1) if change and change.old != change.new else (0, 0, 0)
+            )
+        return self._rows.setdefault(key, np.array(row, np.int32))

@@ -101,23 +101,27 @@ class Thresholds:
     probe_margin: float = 0.13
     shortcut_margin: float = 0.38
 
-    # In learning rules. More general rules than this are no longer read.
+    # In learning rules. Nobody reads a longer list of general rules.
     most_rules: int = 15
     rule_folds: int = 5
-    # Sentences, gold and predicted spans from which general rules are chosen. More finds few more.
-    rule_sample: int = 8_000
-    fewest_rule_spans: int = 3
-    # A rule's gain over distinct names must be this many standard errors. The folds check it again.
+    # General rules are chosen from this many sentences and spans, which show any common convention.
+    rule_sample: int = 7_000
+    # What repairs fewer different names belongs in a name list.
+    fewest_rule_names: int = 3
+    # Standard errors of a rule's gain, over names and over documents. The folds check it again.
     rule_evidence: float = 1.5
-    # The held-out gain of the general rules, and that of the name lists, must be this many.
+    # Standard errors of the held-out gain of all the general rules, and of the name lists.
     step_evidence: float = 1.0
-    # A name with n mentions weighs n to the power of 1 minus this, as new text has other names.
+    # In F1 points, on the text that chose a rule and on held-out text. Less is mostly chance.
+    least_rule_points: tuple[float, float] = (0.2, 0.05)
+    # A name's n mentions weigh as much as the root of n, since new text has other names.
     mention_discount: float = 0.5
     # Of two rules that gain alike, the one with fewer conditions is likelier to hold.
     condition_cost: float = 0.05
-    least_rule_gain: float = 0.002
-    # A weak model's F1 rises with additions that are mostly wrong. This asks for 40% right ones.
+    # Where a repair is worth 2. A weak model's F1 would rise even with mostly wrong additions, and
+    # F1 does not see a nearly right span being made worse.
     wrong_addition_cost: float = 0.8
+    futile_change_cost: float = 0.1
 
 
 THRESHOLDS = Thresholds()

@@ -13,8 +13,8 @@ from lit_exseqreg.adapters.spans import Span
 from lit_exseqreg.core.errors import InputError, check_choice
 from lit_exseqreg.core.inputs import record_input
 from lit_exseqreg.core.spans import OUTSIDE
-from lit_exseqreg.rules.rule import ACTIONS, FACTS, SCORE_BELOW, Rule
-from lit_exseqreg.rules.text import SHAPES, Change, NameFinder, TaggedText, name_key
+from lit_exseqreg.rules.rule import ACTIONS, CHOICES, FACTS, SCORE_BELOW, Rule
+from lit_exseqreg.rules.text import Change, NameFinder, TaggedText, name_key
 from lit_exseqreg.text.casing import fold_case
 
 VERSION = 1
@@ -58,6 +58,11 @@ class Rules:
 
     def apply(self, text: str, answer: Any) -> list[Span]:
         """Corrects a pipeline's answer to a text, given in any form that `SpanFunction` reads."""
+        if hasattr(answer, "ents") and any(SCORE_BELOW in rule.when for rule in self.general):
+            raise InputError(
+                "these rules need scores, which a document's ents lack: use "
+                "lx.load_model(nlp, rules=path).entities(text)"
+            )
         return self.correct(text, read_spans(text, answer))
 
     def correct(self, text: str, spans: Iterable[Span]) -> list[Span]:
@@ -156,10 +161,10 @@ def _read_rule(fields: Any, which: str) -> Rule:
     when = {}
     for name, value in _checked(fields.get("when", {}), dict, f"'when' in {which}").items():
         check_choice(f"each condition of {which}", name, FACTS)
-        kind = {SCORE_BELOW: float, "words": int, "letters": int, "tagged": bool}.get(name, str)
-        _checked(value, kind, f"{name} in {which}")
-        if name.endswith("shape"):
-            check_choice(f"{name} in {which}", value, SHAPES)
+        _checked(value, float if name == SCORE_BELOW else str, f"{name} in {which}")
+        check_choice(f"{name} in {which}", value, CHOICES.get(name, [value]))
+        if name == SCORE_BELOW and not 0 <= value <= 1:
+            raise InputError(f"{name} in {which} must be from 0 to 1, not {value}")
         when[name] = fold_case(value, None) if f"{name}_shape" in FACTS else value
     to = _checked(fields.get("to"), str, f"'to' in {which}") if sets_type else None
     if to == OUTSIDE:
@@ -169,6 +174,6 @@ def _read_rule(fields: Any, which: str) -> Rule:
 
 def _checked(value: Any, kind: type, what: str) -> Any:
     if not isinstance(value, int | float if kind is float else kind):
-        names = {dict: "an object", list: "a list", str: "a string", bool: "true or false"}
-        raise InputError(f"{what} must be {names.get(kind, 'a number')}, not {value!r:.60}")
+        names = {dict: "an object", list: "a list", str: "a string", float: "a number"}
+        raise InputError(f"{what} must be {names[kind]}, not {value!r:.60}")
     return value

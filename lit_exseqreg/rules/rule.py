@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from lit_exseqreg.adapters.spans import Span
-from lit_exseqreg.rules.text import Change, TaggedText, shape_of
+from lit_exseqreg.rules.text import SHAPES, Change, TaggedText, shape_of
 from lit_exseqreg.text.casing import fold_case
 
 ADD, RETYPE, DROP = "add", "retype", "drop"
 SCORE_BELOW = "score_below"
+_LENGTHS = ("under three characters", "one word", "two words", "three words", "over three words")
 
 Fact = Callable[[TaggedText, Span], Any]
 
@@ -19,30 +20,34 @@ def _inner_word(tagged: TaggedText, span: Span) -> tuple[int, int]:
     return next(inner, (0, 0))
 
 
+def _length(tagged: TaggedText, span: Span) -> str:
+    return _LENGTHS[min(len(tagged.words(span)), 4) if span.end - span.start > 2 else 0]
+
+
 def _word_facts(name: str, subject: str, place: Fact) -> dict[str, tuple[str, Fact]]:
     def word(tagged: TaggedText, span: Span) -> str:
-        return tagged.text[slice(*place(tagged, span))]
+        start, end = place(tagged, span)
+        return tagged.text[start:end]
 
     return {
-        name: (f"{subject} is “{{}}”", lambda *site: fold_case(word(*site), None)),
-        f"{name}_shape": (f"{subject} is {{}}", lambda *site: shape_of(word(*site))),
+        name: (f"{subject} is “{{}}”", lambda tagged, span: fold_case(word(tagged, span), None)),
+        f"{name}_shape": (f"{subject} is {{}}", lambda tagged, span: shape_of(word(tagged, span))),
     }
 
 
 FACTS: dict[str, tuple[str, Fact]] = {
     "type": ("its type is {}", lambda _, span: span.label),
     "shape": ("it is {}", TaggedText.shape),
-    "words": ("its length in words is {}", lambda tagged, span: len(tagged.words(span))),
-    "letters": ("its length in characters is {}", lambda _, span: span.end - span.start),
+    "length": ("it is {}", _length),
     **_word_facts("first", "its first word", lambda tagged, span: tagged.words(span)[0]),
     **_word_facts("last", "its last word", lambda tagged, span: tagged.words(span)[-1]),
     **_word_facts("inner", "its first inner word without a capital", _inner_word),
     **_word_facts("before", "the word before it", lambda tagged, span: tagged.before(span.start)),
     **_word_facts("after", "the word after it", lambda tagged, span: tagged.after(span.end)),
-    "tagged": ("any of it is tagged: {}", lambda tagged, span: bool(tagged.on(*span[:2]))),
     SCORE_BELOW: ("its score is below {}", lambda _, span: span.score),
 }
 """For each condition, its wording and how to find its value for a span."""
+CHOICES = {name: SHAPES for name in FACTS if name.endswith("shape")} | {"length": _LENGTHS}
 
 
 def _trim_start(tagged: TaggedText, span: Span) -> Change | None:
@@ -64,7 +69,7 @@ def _extend_end(tagged: TaggedText, span: Span) -> Change:
 
 
 def _widen(tagged: TaggedText, span: Span) -> Change | None:
-    for start, end, *_ in tagged.candidates:
+    for start, end in tagged.phrases:
         if start < span.end and span.start < end and tagged.text[start].isupper():
             return tagged.moved(span, min(start, span.start), max(end, span.end))
     return None
@@ -88,11 +93,11 @@ ACTIONS: dict[str, tuple[str, Callable[[TaggedText, Span], Change | None] | None
     "extend start": ("Extend a span by the word before it", _extend_start),
     "extend end": ("Extend a span by the word after it", _extend_end),
     "extend over capitals": ("Extend a span over the capitalised words around it", _widen),
-    "join": ("Join a span with the next one, at most a word away,", _join),
+    "join": ("Join a span with the next one across at most one word", _join),
     "split": ("Split a span at its first inner word without a capital", _split),
     DROP: ("Drop a span", lambda _, span: Change((span,))),
     RETYPE: ("Change a span's type to {}", None),
-    ADD: ("Tag a run of capitalised words, a number, a handle or its sign as {}", None),
+    ADD: ("Tag a word or a capitalised phrase as {}", None),
 }
 """For each action, its wording and its function. Those that set a type have no function."""
 
@@ -112,7 +117,7 @@ class Rule:
     def __str__(self) -> str:
         conditions = " and ".join(FACTS[name][0].format(one) for name, one in self.when.items())
         action = ACTIONS[self.action][0].format(self.to)
-        return f"{action} if {conditions}." if conditions else f"{action.rstrip(',')}."
+        return f"{action} if {conditions}." if conditions else f"{action}."
 
     def change(self, tagged: TaggedText, span: Span) -> Change | None:
         """What the action would do to a span, whether or not that meets the conditions."""

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from itertools import accumulate
 from typing import NamedTuple
@@ -17,8 +17,8 @@ from lit_exseqreg.text.tokenizer import SPACED_LETTER
 WORD = regex.compile(rf"['’]\p{{Ll}}+|{SPACED_LETTER}+|\S")
 _WORD_BEFORE = regex.compile(WORD.pattern, regex.REVERSE)
 _MID_WORD = regex.compile(rf"(?<={SPACED_LETTER}){SPACED_LETTER}")
-_CANDIDATES = regex.compile(r"\b\p{Lu}\w*(?:[ -]\p{Lu}\w*)*|\b\d\w*|[@#]")
-_TAGS = regex.compile(r"[@#] ?(\w+)")
+_PHRASE = regex.compile(r"\b\p{Lu}\w*(?:[ -]\p{Lu}\w*)*|\b\d\w*|[@#]")
+_HANDLE = regex.compile(r"[@#] ?(\w+)")
 _ACRONYM = 3
 SHAPES = (
     *("capitalised", "upper case", "lower case", "caseless", "a number", "a sign", "a suffix"),
@@ -45,16 +45,22 @@ class TaggedText:
     bounds: tuple[int, int]
     spans: tuple[Span, ...]
     types: Collection[str]
+    _words: dict[tuple[int, int], list[tuple[int, int]]] = field(default_factory=dict)
 
     @cached_property
     def changeable(self) -> list[Span]:
         return [span for span in self.spans if not self.types or span.label in self.types]
 
     @cached_property
+    def phrases(self) -> list[tuple[int, int]]:
+        """The runs of capitalised words, the numbers, and the signs of handles and hashtags."""
+        return [one.span() for one in _PHRASE.finditer(self.text, *self.bounds)]
+
+    @cached_property
     def candidates(self) -> list[Span]:
-        """What a rule may add: runs of capitalised words, numbers, handles and hashtags."""
-        found = {one.span() for one in _CANDIDATES.finditer(self.text, *self.bounds)}
-        found.update(one.span(n) for one in _TAGS.finditer(self.text, *self.bounds) for n in (0, 1))
+        """What a rule may add: untagged `phrases`, and handles with or without their sign."""
+        found = {one.span(n) for one in _HANDLE.finditer(self.text, *self.bounds) for n in (0, 1)}
+        found.update(at for at in self.phrases if not self.on(*at) or self.text[at[0]] in "@#")
         return [Span(*at, OUTSIDE) for at in sorted(found - {one[:2] for one in self.changeable})]
 
     @cached_property
@@ -73,7 +79,9 @@ class TaggedText:
         return found.span() if (found := WORD.search(self.text, at)) else (at, at)
 
     def words(self, span: Span) -> list[tuple[int, int]]:
-        return [one.span() for one in WORD.finditer(self.text, *span[:2])] or [span[:2]]
+        if (at := span[:2]) not in self._words:
+            self._words[at] = [one.span() for one in WORD.finditer(self.text, *at)] or [at]
+        return self._words[at]
 
     def shape(self, span: Span) -> str:
         is_cut = _MID_WORD.match(self.text, span.start) or _MID_WORD.match(self.text, span.end)
@@ -84,7 +92,7 @@ class TaggedText:
         others = {*self.on(start, span.start), *self.on(span.end, end)}
         for other in others:
             start, end = min(start, other.start), max(end, other.end)
-        return Change((span, *others), (Span(start, end, span.label, span.score),))
+        return Change((span, *sorted(others)), (Span(start, end, span.label, span.score),))
 
     def changed(self, changes: Iterable[Change]) -> "TaggedText":
         """Makes changes from left to right, except those that clash with an earlier one."""
