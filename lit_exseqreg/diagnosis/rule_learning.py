@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +14,7 @@ from lit_exseqreg.core.statistics import interval, resampled_totals
 from lit_exseqreg.diagnosis.rule_search import Passage, RuleSearch
 from lit_exseqreg.diagnosis.thresholds import THRESHOLDS, Thresholds
 from lit_exseqreg.matching import Matching, f1_of
-from lit_exseqreg.rules import Gain, Rule, Rules
+from lit_exseqreg.rules import CorrectedModel, Gain, Rule, Rules
 from lit_exseqreg.rules.model import spans_of
 from lit_exseqreg.rules.rule import DROP, SCORE_BELOW
 from lit_exseqreg.rules.text import Change, NameFinder, name_key
@@ -69,8 +68,10 @@ def learn_rules(matching: Matching) -> LearnedRules:
     limits: Thresholds = getattr(matching, "thresholds", THRESHOLDS)
     types = matching.types
     left_out = {name: OUTSIDE for name in types.model_only if types.corpus_label(name) != name}
-    earlier = getattr(getattr(matching, "runner", None), "rules", None)
-    rules = Rules(earlier, {**types.names, **left_out})
+    model = getattr(matching, "model", None)
+    rules = Rules(
+        model.rules if isinstance(model, CorrectedModel) else None, {**types.names, **left_out}
+    )
     if matching.is_classifier or not types.names or not matching.errors:
         return LearnedRules(rules)
     passages = list(_passages(matching, rules))
@@ -106,9 +107,9 @@ class _CrossValidation:
         self._passages, self._limits, self._types = passages, limits, matching.types.shared
         self._units = [one.unit for one in passages]
         self._folds = _folds(matching, passages, limits.rule_folds)
-        self._corrected = passages
+        # The passages after the steps so far, and their counts before and after each step.
+        self._corrected, self._totals = passages, [_counts(passages)]
         self._lessons = [_sparing_other_types(matching, one) for one in passages]
-        self._totals = [_counts(passages)]
 
     def general_rules(self) -> tuple[list[Rule], list[Gain]]:
         """A rule is kept if the same changes, or the like, gain in the folds that choose them."""
@@ -186,7 +187,7 @@ class _CrossValidation:
         names = {}
         for name, labels in seen.items():
             label = max(sorted(labels), key=lambda one: (labels[one], one != OUTSIDE))
-            # A name is dropped only if the model gives it in vain more than once, and is seldom right.
+            # A name is dropped only if the model gives it wrongly twice, and is seldom right.
             right = sum(labels[one] - wrong[name, one] for one in labels if one != OUTSIDE)
             least_wrong = max(2, 3 * right + 1) if label == OUTSIDE else 1
             if wrong[name, label] >= least_wrong and 2 * labels[label] >= labels.total():
@@ -208,28 +209,19 @@ def _name_events(passages: Sequence[Passage]) -> Iterator[tuple[int, tuple[str, 
 
 
 def _passages(matching: Matching, rules: Rules) -> Iterator[Passage]:
-    """Each annotated row within its whole text, so that rules see the words that they will see."""
-    texts = chain.from_iterable(one.texts for one in dict.fromkeys(matching.documents))
-    whole = None
+    """Each annotated row within its record, so that a rule sees the neighbours that it will see."""
     for row, sentence in enumerate(matching.sentences):
-        whole = whole or next(texts, sentence)
-        text, shift = whole.text, sentence.document_start - whole.document_start
-        bounds = shift, shift + len(sentence.text)
-        if not text[bounds[1] : bounds[1] + 1] or bounds[1] >= whole.offsets[-1][1]:
-            whole = None
-        if sentence.entities is not None:
-            tagged = rules.start(text, spans_of(sentence, matching.answered[row], shift), bounds)
-            gold = spans_of(sentence, dict.fromkeys(matching.judged_gold[row], 1), shift)
-            unknown = (
-                shift + c for at in sentence.unannotated for c in range(*sentence.offsets[at])
-            )
-            yield Passage(
-                row,
-                matching.units[row],
-                tagged,
-                frozenset(one[:3] for one in gold),
-                frozenset(unknown),
-            )
+        if sentence.entities is None:
+            continue
+        texts = matching.documents[row].texts if matching.documents else ()
+        whole = texts[0] if len(texts) == 1 and texts[0].sentence_starts else sentence
+        shift = sentence.document_start - whole.document_start
+        said = spans_of(sentence, matching.answered[row], shift)
+        tagged = rules.start(whole.text, said, (shift, shift + len(sentence.text)))
+        gold = spans_of(sentence, dict.fromkeys(matching.judged_gold[row], 1), shift)
+        unknown = (shift + c for at in sentence.unannotated for c in range(*sentence.offsets[at]))
+        gold_spans = frozenset(one[:3] for one in gold)
+        yield Passage(row, matching.units[row], tagged, gold_spans, frozenset(unknown))
 
 
 def _sparing_other_types(matching: Matching, passage: Passage) -> Passage:
@@ -255,9 +247,8 @@ def _changed(passage: Passage, changes: Sequence[Change]) -> Passage:
 
 def _counts(passages: Sequence[Passage]) -> np.ndarray:
     """[passages, 3], as `Matching.counts`."""
-    return np.array([(*one.counts(one.tagged.spans), len(one.gold)) for one in passages])[
-        :, [0, 2, 1]
-    ]
+    counts = [(*one.counts(one.tagged.spans), len(one.gold)) for one in passages]
+    return np.array(counts)[:, [0, 2, 1]]
 
 
 def _resampled_gains(

@@ -17,12 +17,12 @@ from lit_exseqreg.rules.text import Change, TaggedText
 
 # The conditions that a rule may combine, each with or without a type. Ties go to the earliest.
 _CONDITIONS = (
-    " first last inner before after shape length first_shape last_shape before_shape after_shape "
-    "shape,before shape,after shape,before_shape shape,after_shape shape,length last,after"
+    "first last inner before after shape length first_shape last_shape before_shape after_shape "
+    "shape,before shape,after shape,before_shape shape,after_shape shape,length last,after type"
 )
 _TEMPLATES = [
-    (*typed, *filter(None, names.split(",")))
-    for names in _CONDITIONS.split(" ")
+    tuple(dict.fromkeys((*typed, *names.split(","))))
+    for names in _CONDITIONS.split()
     for typed in ((), ("type",))
 ]
 _SCORED = [(), ("type",), ("shape",), ("length",)]
@@ -120,7 +120,7 @@ class RuleSearch:
             is_sure & (100 * scores > limits.least_rule_points[0] * size)
         ):
             rule = self._rule(keys[used[at]], action)
-            score = scores[at, action] * (1 - limits.condition_cost * len(rule.when))
+            score = scores[at, action] * (1 - limits.condition_cost * max(len(rule.when), 1))
             ranked.append((-score, keys[used[at]][0], used[at], action, rule))
         for _, form, condition, action, rule in sorted(ranked):
             by_unit = np.bincount(units, gains[:, action] * (conditions[:, form] == condition))

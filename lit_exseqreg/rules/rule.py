@@ -1,5 +1,6 @@
 """One general rule: an action, and the conditions that a span must meet."""
 
+from bisect import bisect_right
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -69,8 +70,9 @@ def _extend_end(tagged: TaggedText, span: Span) -> Change:
 
 
 def _widen(tagged: TaggedText, span: Span) -> Change | None:
-    for start, end in tagged.phrases:
-        if start < span.end and span.start < end and tagged.text[start].isupper():
+    at = bisect_right(tagged.phrases, span.start, key=lambda phrase: phrase[1])
+    for start, end in tagged.phrases[at : at + 1]:
+        if start < span.end and tagged.text[start].isupper():
             return tagged.moved(span, min(start, span.start), max(end, span.end))
     return None
 
