@@ -33,10 +33,8 @@ def converted(documents: Sequence[Document], out: Path) -> bytes:
         lines += ["-DOCSTART-\tO", ""] * has_documents
         for text in document.texts:
             for one in [text] if count_cut_entities(text) else text.sentences():
-                lines += map(
-                    "\t".join, zip(map(on_one_line, one.words), tags.write(one), strict=True)
-                )
-                lines.append("")
+                rows = zip(map(on_one_line, one.words), tags.write(one), strict=True)
+                lines += [*map("\t".join, rows), ""]
     return "".join(f"{line}\n" for line in lines).encode()
 
 

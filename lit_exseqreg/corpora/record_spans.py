@@ -17,14 +17,17 @@ _ROLES = {
     "start": [f"(char)?(start|begin){_UNIT}"],
     "end": [f"(char)?(end|stop){_UNIT}"],
     "range": ["span|offsets?|pos|position"],
-    "label": ["labels?", "(entity)?type", "entitygroup", "(tag|label|category|class)(name)?"],
-    "quote": ["text", "(entity|span|mention)(text|name)|word|mention|name|value|surface|entity"],
+    "label": [
+        "labels?",
+        "(entity)?type",
+        "tag(name)?|category|class|.*labels|entitygroup",
+        "entity",
+    ],
+    "quote": ["text", "(entity|span|mention)(text|name)|word|mention|name|surface|entity", "value"],
 }
-_ROLES["label"] += [".*labels"]
 # An annotator's answer, or a span, may keep its content under one of these.
 WRAPPERS = ("result", "value", "points", "entities")
-# Label Studio's results that describe a span or the whole text, and do not label a span.
-_REMARKS = ("choices", "textarea", "rating", "number", "relation", "taxonomy")
+_REMARKS = ("choices", "textarea", "rating", "number", "taxonomy")
 
 
 class Mention(NamedTuple):
@@ -49,16 +52,12 @@ def roles(span: Mapping[str, Any]) -> dict[str, str]:
 @functools.lru_cache
 def _roles_among(names: tuple[str, ...]) -> dict[str, str]:
     keys = {re.sub("[_ -]", "", str(name)).lower(): name for name in names}
-    if keys.keys() >= {"entity", "word"} or keys.keys() >= {"entity", "start"}:
-        keys.setdefault("anylabels", keys["entity"])  # In Hugging Face's output, it is the type.
     found = {}
     for role, patterns in _ROLES.items():
         matching = (key for pattern in patterns for key in keys if re.fullmatch(pattern, key))
         if key := next(matching, None):
             found[role] = keys.pop(key)
-    return {
-        role: key for role, key in found.items() if role == "label" or key != found.get("label")
-    }
+    return found
 
 
 def _is_integer(value: object) -> bool:
@@ -76,7 +75,8 @@ def _ranges(value: Any) -> list[tuple[int, int]]:
 
 
 def wrapper(value: Mapping[str, Any]) -> str | None:
-    return next((key for key in WRAPPERS if isinstance(value.get(key), list | dict)), None)
+    keys = () if "end" in roles(value) else WRAPPERS
+    return next((key for key in keys if isinstance(value.get(key), list | dict)), None)
 
 
 def as_rows(value: Mapping[str, Any]) -> list[dict[str, Any]] | None:
@@ -109,22 +109,21 @@ def mentions(value: Any, label: Any = None, quote: str | None = None) -> Iterato
 
 
 def _object_mentions(value: dict[str, Any], label: Any) -> Iterator[Mention]:
-    parts = {role: value[key] for role, key in roles(value).items()}
-    key = wrapper(value)
-    is_result = "from_name" in value or (key == "value" and "choices" in value[key])
-    if value.get("type") in _REMARKS and "start" not in value:
+    keys, key = roles(value), wrapper(value)
+    parts = {role: value[name] for role, name in keys.items()}
+    if "from_id" in value or (key == "value" and _is_remark(value)):
         return
-    if key and not (is_result and "start" not in value[key]):
+    if key:
         yield from mentions(value[key], value.get("label", label))
-    elif is_result:
-        return
     elif (rows := as_rows(value)) is not None:
         yield from mentions(rows, label)
     elif "end" in parts or _ranges(parts.get("range")):
         ranges = _ranges([parts.get("start"), parts["end"]] if "end" in parts else parts["range"])
         if not ranges:
             raise expected("a span whose start and end are whole numbers", value)
-        quote = parts.get("quote") if isinstance(parts.get("quote"), str) else None
+        # Beside offsets, a `value` may be a normalised form of the text.
+        is_quote = isinstance(parts.get("quote"), str) and keys["quote"] != "value"
+        quote = parts["quote"] if is_quote else None
         yield Mention(ranges, parts.get("label", label), quote or None, value.get("answer"))
     elif isinstance(quote := parts.get("quote", parts.get("range")), str) and len(parts) > 1:
         yield Mention((), parts.get("label", label), quote)
@@ -132,6 +131,12 @@ def _object_mentions(value: dict[str, Any], label: Any) -> Iterator[Mention]:
         for key, inner in value.items():
             if inner is not None:
                 yield from mentions(inner, key) if label is None else mentions(inner, label, key)
+
+
+def _is_remark(result: Mapping[str, Any]) -> bool:
+    """Whether one of Label Studio's results describes a span or the text, and labels no span."""
+    is_result = "from_name" in result or "choices" in result["value"]
+    return result.get("type") in _REMARKS or (is_result and "start" not in result["value"])
 
 
 def found_strings(

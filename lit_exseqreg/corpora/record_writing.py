@@ -87,12 +87,9 @@ def _values(reader: Records, sentence: Sentence, in_words: bool, number: int) ->
         start, end = (positions[0], positions[-1] + 1) if in_words else span[:2]
         end -= reader.includes_end
         label = reader.tags.number(str(span.label))
-        yield {"start": start, "end": end, "range": [start, end], "label": label} | {
-            "quote": span.quote,
-            "id": 1000 * number + index,
-            "token_start": positions[0],
-            "token_end": positions[-1],
-        }
+        values = {"start": start, "end": end, "range": [start, end], "label": label}
+        values |= {"quote": span.quote, "id": 1000 * number + index}
+        yield values | {"token_start": positions[0], "token_end": positions[-1]}
 
 
 def _imitation(example: Any, spans: Sequence[_Values]) -> Any:
@@ -108,10 +105,10 @@ def _imitation(example: Any, spans: Sequence[_Values]) -> Any:
     first = next((one for one in example if any(mentions([one]))), None)
     if first is None:
         first = example[0] if example else {"start": 0, "end": 0, "label": ""}
-    is_answer = isinstance(first, dict) and isinstance(
-        first.get("result", first.get("value")), list
-    )
-    if is_answer or (isinstance(first, list) and isinstance([*first, []][0], list | dict)):
+    key = wrapper(first) if isinstance(first, dict) else None
+    inner = first[key] if key in ("result", "value") else None
+    is_nested = isinstance(first, list) and isinstance([*first, []][0], list | dict)
+    if is_nested or isinstance(inner, list):
         return [_imitation(first, spans)]  # One annotator's answer, or one sentence's spans.
     return [_span(first, span) for span in spans]
 
@@ -147,12 +144,8 @@ def _span(example: Any, span: _Values) -> Any:
     if "id" in written:
         written["id"] = _fresh_id(example["id"], span["id"])
     for role, key in roles(example).items():
-        old, new = (
-            example[key],
-            span["quote" if isinstance(example[key], str) and role == "range" else role],
-        )
-        is_listed = isinstance(old, list) and (
-            role == "label" or any(isinstance(p, list) for p in old)
-        )
+        old = example[key]
+        new = span["quote" if isinstance(old, str) and role == "range" else role]
+        is_listed = isinstance(old, list) and (role != "range" or not all(map(is_number, old)))
         written[key] = [new] if is_listed else new
     return written

@@ -140,7 +140,12 @@ def test_label_studio_takes_one_finished_annotation(read, caplog):
         span = {"value": {"start": 0, "end": 4, "labels": [label]}}
         remark = {"type": "textarea", "value": {"start": 0, "end": 4, "text": ["sure"]}}
         return {
-            "result": [span, remark, {"type": "relation"}, {"value": {"choices": ["a"]}}],
+            "result": [
+                span,
+                remark,
+                {"type": "relation", "from_id": "a"},
+                {"value": {"choices": ["a"]}},
+            ],
             **flags,
         }
 

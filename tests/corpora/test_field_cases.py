@@ -133,6 +133,21 @@ def test_a_file_whose_entities_are_all_set_aside_is_refused(refusal, spans):
     assert "None of the file's entities" in refusal(lines({"text": "Oslo", "entities": spans}))
 
 
+@pytest.mark.parametrize(
+    "entity",
+    [
+        {"text": "five", "type": "number"},
+        {"start_offset": 0, "end_offset": 4, "type": "number"},
+        {"start": 0, "end": 4, "value": "5", "entity": "number"},
+        {"start": 0, "end": 4, "value": {"value": 5}, "entity": "number"},
+    ],
+)
+def test_a_spans_type_or_value_is_not_taken_for_a_tools_own_field(read, entity):
+    assert entities(read(lines({"text": "five cats", "entities": [entity]}))) == [
+        ("five", "number")
+    ]
+
+
 def test_included_ends_are_decided_for_the_file(read):
     content = lines(
         {"text": "Mira Voss left Oslo now", "label": [[0, 8, "PER"], [15, 18, "LOC"]]},
