@@ -49,7 +49,7 @@ def run(flags: Flags) -> None:
     models, corpora = _models_and_corpora(flags)
     for source, model in list(models.items()):
         if isinstance(model, CorrectedModel):
-            models[f"{source} without rules"] = model.uncorrected
+            models[f"without rules: {Path(source).name}"] = model.uncorrected
     train = flags.train and Corpus(shared.read_for(next(iter(models.values())), flags, flags.train))
     match = running.match_option(flags)
     if all(model.lists_all_labels for model in models.values()):

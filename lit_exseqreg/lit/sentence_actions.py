@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.core.sentence import Analysis, Sentence
+from lit_exseqreg.core.sentence import Analysis, Sentence, regions_within
 from lit_exseqreg.core.spans import OUTSIDE
 from lit_exseqreg.diagnosis.causes import find_cause
 from lit_exseqreg.explaining.explanation import Explanation
@@ -61,7 +61,9 @@ def ask(call: Call) -> Json:
         if question.task == DISAMBIGUATION:
             entities = _disambiguated(asked, sentence)
         view = question_view.sentence_view(model, entities, analyses, question.task)
-        view |= {"passage": _passage(call, sentence), "question": asdict(question)}
+        view["question"] = asdict(question)
+        if passage := _passage(call, sentence):
+            view["passage"] = passage | {"differs": _differs_from_record(call, entities)}
         if (like := call.options.get("like")) and like["span"]:
             span = corresponding_span(like["text"], like["span"], sentence) or question.span
             question = replace(question, span=span)
@@ -203,6 +205,16 @@ def _passage(call: Call, sentence: Sentence) -> Json | None:
     rest = len(record[end:].lstrip())
     following = len(record) - rest if rest else None
     return {"start": start, "end": end, "next": following, "length": len(record)}
+
+
+def _differs_from_record(call: Call, entities: Entities) -> bool:
+    """A passage was only checked to give the record's answer in its middle sentence."""
+    [whole], passage = answers_of(call.model, call.dataset).tag(call.inputs), entities.sentence
+    if whole is None or call.options["question"].get("task") == DISAMBIGUATION:
+        return False
+    start = passage.document_start
+    inside = whole.sentence.positions_between(start, start + len(passage.text))
+    return {*regions_within(whole.found, inside[0], inside[-1] + 1)} != {*entities.predicted}
 
 
 def _measured_row(model: Model, target: Target, measured: Explanation) -> Json:

@@ -86,6 +86,7 @@ def test_a_long_record_is_listed_whole_and_explained_on_a_passage(tmp_path):
         [row] = site.call("tag", inputs)["rows"]
         view = site.call("ask", inputs, question={"span": row["predicted"][0]["span"]})
         assert (view["text"], view["marks"][0]["caption"]) == ("We met in Bern.", "LOC ✓")
+        assert not view["passage"]["differs"]
         options = {"question": view["question"], "kind": "words", "method": "occlusion"}
         assert site.call("weights", inputs, **options)["weights"] == [0, 0, 1, 1, 0]
         later = site.call("ask", inputs, question={"at": view["passage"]["next"]})

@@ -16,7 +16,7 @@ import {weightsTable} from "./weights_table.js";
 
 const [PANE_GAP, MOST_EXAMPLES] = [16, 3];
 const [ROOMY, SMALL_TEXT, ONE_TABLE] = [0, 1, 2];
-const TOPICS = {enough: "Enough", change: "Changes it", cause: "Cause", training: "Taught by"};
+const TOPICS = {enough: "Enough", change: "Changes it", cause: "Cause", training: "Training"};
 
 export class Compare extends Module {
   /** @type {Pane[]} */

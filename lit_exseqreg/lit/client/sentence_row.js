@@ -37,6 +37,8 @@ export function sentenceRow(datapoint, result, isPinned) {
   return html`
     <p dir="auto">${parts}${characters.slice(copied).join("")}</p>
     ${result?.failure && html`<p class="mistake">No answer. ${result.failure}</p>`}
-    ${mistakes.slice(0, MOST_MISTAKES).map(({caption}) => html`<p class="mistake">✗ ${caption}</p>`)}
+    ${mistakes.slice(0, MOST_MISTAKES).map(
+      ({caption, span}) => html`<p class="mistake" data-span=${JSON.stringify(span)}>✗ ${caption}</p>`,
+    )}
     <p class="hint">${remarks.filter(Boolean).join(" · ")}</p>`;
 }

@@ -30,12 +30,12 @@ let anchor = null;
  * Says that only part of a long record is shown, and moves to the parts beside it.
  * @type {(passage: NonNullable<View["passage"]>, goTo: (at: number) => void) => unknown}
  */
-export const passageLinks = ({start, end, next, length}, goTo) => html`
-  <p class="hint passage"
-    title="The model finds the same entities in the chosen sentence as it does in the whole record.">
+export const passageLinks = ({start, end, next, length, differs}, goTo) => html`
+  <p class="hint passage">
     A passage of a long record: characters ${count(start + 1)}–${count(end)} of ${count(length)}.
     ${start ? link("Earlier", () => goTo(start - 1)) : ""}
     ${next === null ? "" : link("Later", () => goTo(next))}
+    ${differs ? html`<b>Near the passage's ends, the model answers otherwise in the whole record.</b>` : ""}
   </p>`;
 
 /** @param {View} view @param {(span: Span) => void} choose Is given the chosen words. */

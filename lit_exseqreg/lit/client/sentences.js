@@ -162,9 +162,11 @@ export class Sentences extends Module {
     this.resting = setTimeout(() => prepare(opening), RESTING_MILLISECONDS);
   }
 
-  /** @param {Datapoint} datapoint */
-  choose(datapoint) {
-    if (!lit.pinned) update({focus: this.focusFor(datapoint)});
+  /** A click on a mistake opens that one. @param {Datapoint} datapoint @param {Event} [click] */
+  choose(datapoint, click) {
+    const span = /** @type {HTMLElement | undefined} */ (click?.target)?.dataset.span;
+    if (span) update({focus: {id: datapoint.id, model: this.model, span: JSON.parse(span)}});
+    else if (!lit.pinned) update({focus: this.focusFor(datapoint)});
     lit.select(datapoint.id);
   }
 
@@ -316,7 +318,7 @@ export class Sentences extends Module {
         ${rows.map(
           (one) => html`
           <li role="option" aria-selected=${one.id === selected?.id} tabindex=${one === tabStop ? 0 : -1}
-            .datapoint=${one} @click=${() => this.choose(one)}
+            .datapoint=${one} @click=${(/** @type {Event} */ event) => this.choose(one, event)}
             @pointermove=${() => this.pointAt(one)}>
             ${sentenceRow(one, rowOf(one), one.id === pinned?.id)}
           </li>`,

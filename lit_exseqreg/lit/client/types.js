@@ -44,7 +44,7 @@
  * @property {Mark[]} marks
  * @property {boolean} disambiguates
  * @property {boolean} mayPrepare Whether the model may be asked ahead about the next sentence.
- * @property {{start: number, end: number, next: number | null, length: number} | null} passage
+ * @property {{start: number, end: number, next: number | null, length: number, differs: boolean}} [passage]
  * @property {string} headline
  * @property {Question} question
  * @property {Switch[]} kinds
