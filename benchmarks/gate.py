@@ -25,7 +25,7 @@ from lit_exseqreg.fixing.checks import score_checks
 
 SIZES = {20: 100, 100: 40, 1_000: 8}
 """Sentences in a sample, and how many samples get the whole `diff`."""
-SHARES = (0.8, 0.7, 0.6, 0.5, 0.4, 0.12, 0.1, 0.08, 0.06)
+SHARES = (0.8, 0.7, 0.6, 0.5, 0.4, 0.04, 0.03, 0.02, 0.015)
 
 
 def train(sentences, seed):

@@ -254,6 +254,10 @@ class Casing(Cue):
     def is_at(self, site: Site) -> bool:
         return self in self.at(site)
 
+    def fits(self, site: Site) -> bool:
+        """A number has no case to change."""
+        return not self.is_at(site) and bool(_recased(site, self.case))
+
     def plant(self, host: Host) -> list[Edit]:
         return _recased(host.site, self.case)
 

@@ -117,13 +117,14 @@ def find_shortcuts(tagged: TaggedCorpus) -> list[LearnedCue]:
     start = ledger.words
     pool = HostPool(index.sites, tagged.seed, avoided=index.ruled_sites(leading))
     found: list[LearnedCue] = []
-    cases = (Suspect.of(candidate, index) for candidate in leading)
+    suspects = (Suspect.of(candidate, index) for candidate in leading)
+    # That a word is no entity needs no explaining, unless the corpus says that it is one.
+    cases = (one for one in suspects if one.label != OUTSIDE or one.contested)
     screened = _screened(cases, pool, tagged, start + THRESHOLDS.screening_share * budget)
     for case, hosts in screened[: THRESHOLDS.tested_cues]:
         found += filter(None, [_tested(case, pool, hosts, tagged, scale)])
         if ledger.words >= start + budget:
             break
-    # That a word is no entity needs no explaining, unless it is one.
     return _without_repeats([one for one in found if one.is_harmful or one.label != OUTSIDE])
 
 
