@@ -1,5 +1,6 @@
 """Calling the network's graphs with little overhead, as explaining makes many small calls."""
 
+import threading
 from collections.abc import Callable
 from functools import cache
 from itertools import compress
@@ -9,6 +10,8 @@ import numpy as np
 import tensorflow as tf
 
 from lit_exseqreg.tagger.lstm import INDICES
+
+_TRACING = threading.Lock()
 
 
 def compiled(function: Callable[..., Any], *signature: Any) -> Callable[..., Any]:
@@ -35,6 +38,8 @@ def compiled(function: Callable[..., Any], *signature: Any) -> Callable[..., Any
         arrays = tf.nest.flatten(arguments)
         indices = list(compress(arrays, are_indices))
         joined = np.concatenate(indices, dtype=np.int32), np.fromiter(map(len, indices), np.int32)
-        return graph()(*map(tf.convert_to_tensor, (*joined, *compress(arrays, are_others))))
+        with _TRACING:
+            traced = graph()
+        return traced(*map(tf.convert_to_tensor, (*joined, *compress(arrays, are_others))))
 
     return call

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import accumulate, chain, pairwise
-from typing import TypeVar, cast
+from typing import TypeVar
 
 import numpy as np
 
@@ -129,7 +129,8 @@ class Tagger(TokenTagger):
 
     def probabilities(self, queries: Sequence[Query]) -> list[np.ndarray]:
         answers: dict[int, np.ndarray] = {}
-        quick, plain = {}, {}
+        quick: dict[int, Query] = {}
+        plain: dict[int, Query] = {}
         for at, (query, _) in enumerate(narrowed(queries)):
             if query.sentence.sentence_starts:  # No entity crosses the end of a sentence.
                 answers[at] = np.eye(len(self.labels))[[-1] * len(query.removed)]
@@ -154,10 +155,10 @@ class Tagger(TokenTagger):
         return answers
 
     def _cases(self, queries: Sequence[GradientQuery]) -> Iterator[Case]:
-        done, starts = self._pass_over(queries)
+        done = self._pass_over(queries)
         entity = done.context.result().entity.numpy()
-        for query, start in zip(queries, starts, strict=True):
-            own = slice(start, start + len(query.sentence.words))
+        for query in queries:
+            own = done.tokens_of(query.sentence)
             at_scores = partial(self.score_gradient, query, query.region.positions)
             yield Case(query, entity[own], done.scores[own], done.selected[own], at_scores)
 
@@ -166,35 +167,33 @@ class Tagger(TokenTagger):
             return (Analysis(word, ()),)
         return candidates_of(analyse([Sentence((word,))], self.analyzer)[0])[0]
 
-    def _pass_over(self, queries: Sequence[Query | GradientQuery]) -> tuple[Pass, list[int]]:
-        """The last pass that `tag` made or else a new one, and where each query's sentence is."""
-        distinct, done = {id(one.sentence): one.sentence for one in queries}, self._last_tagged
-        starts = list(map(done.start_of, distinct.values())) if done else []
-        if done is None or None in starts:
-            done = Pass(self._graphs, list(distinct.values()))
-            starts = [0, *accumulate(done.lengths.tolist())]
-        start_by_id = dict(zip(distinct, cast(list[int], starts), strict=False))
-        return done, [start_by_id[id(query.sentence)] for query in queries]
+    def _pass_over(self, queries: Sequence[Query | GradientQuery]) -> Pass:
+        """A pass that covers the queries' sentences: the last one that `tag` made, or a new one."""
+        sentences = list({id(query.sentence): query.sentence for query in queries}.values())
+        last = self._last_tagged
+        return (
+            last if last and all(map(last.has_read, sentences)) else Pass(self._graphs, sentences)
+        )
 
     def _tag_batch(self, sentences: Sequence[Sentence]) -> Iterator[Tagging]:
         done = self._last_tagged = Pass(self._graphs, sentences)
-        path, stop = self.chain.best_paths(done.scores, done.lengths).tolist(), 0
-        for sentence in sentences:
-            start, stop = stop, stop + len(sentence.words)
+        path = self.chain.best_paths(done.scores, done.lengths).tolist()
+        for sentence, (start, stop) in zip(sentences, _bounds(done.lengths), strict=True):
             analyses = tuple(done.selected[start:stop]) if sentence.candidates else None
             yield Tagging(self.tagset.regions(path[start:stop]), analyses)
 
     def _without_tags(self, queries: Sequence[Query]) -> list[np.ndarray]:
         """The shortcut for tags. They never reach the context layers, so only the regions' scores
         change, and what the rest of each sentence contributes is computed once."""
-        done, starts = self._pass_over(queries)
+        done = self._pass_over(queries)
+        starts = [done.tokens_of(query.sentence).start for query in queries]
         spans, numbers = number(zip(starts, (len(q.sentence.words) for q in queries), strict=True))
         # A row of the table is one word of one perturbation of one query.
-        stretches, tokens, first = [], [], 0
-        for query, start, sentence in zip(queries, starts, numbers.tolist(), strict=True):
+        stretches, tokens = [], []
+        bounds = _bounds(len(query.removed) * len(query.region.positions) for query in queries)
+        for query, start, at, rows in zip(queries, starts, numbers.tolist(), bounds, strict=True):
             own = query.region.positions
-            rows = np.arange(first, first := first + len(query.removed) * len(own))
-            stretches.append(Stretch(query, sentence, own, rows.reshape(-1, len(own))))
+            stretches.append(Stretch(query, at, own, np.arange(*rows).reshape(-1, len(own))))
             tokens.append([start + at for at in own])
         if any(query.features for query in queries):
             removals = encode_removals(self.vocabulary, queries, chain.from_iterable(tokens))
@@ -205,8 +204,7 @@ class Tagger(TokenTagger):
         firsts, lengths = np.transpose(spans)
         scores = done.scores[joined_ranges(firsts, lengths)]
         answers = self.stretch_probabilities(stretches, table, scores, lengths)
-        ends = accumulate((len(query.removed) for query in queries), initial=0)
-        return [answers[start:stop] for start, stop in pairwise(ends)]
+        return [answers[start:stop] for start, stop in _bounds(len(q.removed) for q in queries)]
 
 
 def _by_sentence(
@@ -227,8 +225,11 @@ def _joined(parts: Sequence[tuple[int, Tagging]]) -> Tagging:
 
 
 def _outputs(done: Pass) -> list[TokenScores]:
-    ends = accumulate(done.lengths.tolist(), initial=0)
-    return [TokenScores(done.scores[start:stop]) for start, stop in pairwise(ends)]
+    return [TokenScores(done.scores[start:stop]) for start, stop in _bounds(done.lengths)]
+
+
+def _bounds(lengths: Iterable[int]) -> Iterator[tuple[int, int]]:
+    return pairwise(accumulate(map(int, lengths), initial=0))
 
 
 def _option_count(query: Query) -> int:

@@ -51,15 +51,15 @@ class Pass:
     """
 
     def __init__(self, graphs: Graphs, records: Sequence[Sentence]) -> None:
-        self._graphs = graphs
-        self._texts = [one.words[a:b] for one in records for a, b in one.sentence_bounds]
-        self.lengths = np.array(list(map(len, self._texts)))
+        self._graphs, self._records = graphs, records
+        texts = [one.words[a:b] for one in records for a, b in one.sentence_bounds]
+        self.lengths = np.array(list(map(len, texts)))
         check_limit(int(self.lengths.max()), _LONGEST_SENTENCE, "words in a single sentence")
-        words, text = encode_text(graphs.vocabulary, self._texts)
+        words, text = encode_text(graphs.vocabulary, texts)
         first_layer = shared_chains(text.words, self.lengths)
         self.context = _BACKGROUND.submit(graphs.context, words, text, first_layer)
-        self._candidates = list(chain.from_iterable(map(candidates_of, records)))
-        self.decisions = self.decide(*encode_candidates(graphs.vocabulary, self._candidates))
+        candidates = list(chain.from_iterable(map(candidates_of, records)))
+        self.decisions = self.decide(*encode_candidates(graphs.vocabulary, candidates))
 
     def decide(self, analyses: Analyses, choices: Choices) -> Future[nn.Decisions]:
         """Starts to choose among other analyses of the same tokens."""
@@ -78,19 +78,25 @@ class Pass:
     @cached_property
     def selected(self) -> list[Analysis]:
         """Each token's selected analysis."""
-        options = list(chain.from_iterable(self._candidates))
+        options = [one for s in self._records for of_word in candidates_of(s) for one in of_word]
         return [options[index] for index in self.decisions.result().chosen.numpy().tolist()]
 
-    def start_of(self, sentence: Sentence) -> int | None:
-        """Where a single sentence's tokens begin, if it was read, alone or within a record."""
-        return self._starts.get((sentence.words, *map(id, candidates_of(sentence))))
+    def has_read(self, sentence: Sentence) -> bool:
+        return _key(sentence) in self._starts
+
+    def tokens_of(self, sentence: Sentence) -> slice:
+        start = self._starts[_key(sentence)]
+        return slice(start, start + len(sentence.words))
 
     @cached_property
     def _starts(self) -> dict[Hashable, int]:
-        # Candidates are told apart by identity, as hashing them walks all their tags.
-        ids, starts = list(map(id, self._candidates)), accumulate(map(len, self._texts), initial=0)
-        pairs = zip(self._texts, starts, strict=False)
-        return {(words, *ids[start : start + len(words)]): start for words, start in pairs}
+        starts = accumulate((len(one.words) for one in self._records), initial=0)
+        return dict(zip(map(_key, self._records), starts, strict=False))
+
+
+def _key(sentence: Sentence) -> Hashable:
+    """Equal for the parts that are cut from a record each time, and quicker to hash than they."""
+    return sentence.words, *map(id, candidates_of(sentence))
 
 
 def _context(network: nn.Network, words: Words, text: Text, shared: Forests) -> nn.Context:
