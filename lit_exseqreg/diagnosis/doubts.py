@@ -59,7 +59,8 @@ class Doubt(NamedTuple):
 def find_doubts(matching: Matching, margins: Mapping[Error, float]) -> list[Doubt]:
     """Scores every error of a corpus as a possible wrong gold label, the most doubtful first."""
     doubts = []
-    for error, votes in _own_votes(matching).items():
+    for error, (for_model, for_gold) in count_votes(matching, matching.sentences).items():
+        votes = Votes(for_model, max(for_gold - 1, 0))  # A label does not vote for itself.
         log_odds = (
             _PER_MARGIN * margins.get(error, _ASSUMED_MARGIN) / len(_extent(error))
             + _PER_BALANCE * math.log((votes.for_model + 0.5) / (votes.for_gold + 0.5))
@@ -68,13 +69,6 @@ def find_doubts(matching: Matching, margins: Mapping[Error, float]) -> list[Doub
         score = float(scipy.special.expit(log_odds))
         doubts.append(Doubt(error, score, margins.get(error, math.nan), votes))
     return sorted(doubts, key=lambda doubt: -doubt.score)
-
-
-@lru_cache(maxsize=1)
-def _own_votes(matching: Matching) -> dict[Error, Votes]:
-    """The corpus's votes, without each error's own gold label."""
-    votes = count_votes(matching, matching.sentences).items()
-    return {error: Votes(one.for_model, max(one.for_gold - 1, 0)) for error, one in votes}
 
 
 def count_votes(matching: Matching, sentences: Iterable[Sentence]) -> dict[Error, Votes]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from statistics import mode
 from typing import NamedTuple
 
+import numpy as np
 from scipy import stats
 
 from lit_exseqreg.core.sentence import Region, Sentence, overlapping
@@ -36,6 +37,10 @@ class _Edge(NamedTuple):
     is_start: bool
     words: str
     label: str | None = None
+
+    @property
+    def is_phrase(self) -> bool:
+        return " " in self.words and not self.label
 
     def describe(self, texts: list[str]) -> str:
         """Such as `a leading “the”`. `texts` are the words as they were written in the errors."""
@@ -100,36 +105,32 @@ def _habits(accounts: Accounts, disputes: dict[int, list[tuple[list[_Edge], str]
     """The edges that are disputed significantly more often than others at the same end.
 
     A model that errs at random takes in "the" more often than any other word too, since it stands
-    before so many names. So each edge's disputes are set against its chances, in distinct names.
+    before so many names. So each edge's disputes are set against its chances. The mentions of
+    one name count as one between them.
     """
-    disputed, chances = defaultdict(set), defaultdict(set)
+    mentions = Counter(_chances(accounts))
+    chances = Counter(edge for edge, _ in mentions)
+    disputed: dict[_Edge, float] = defaultdict(float)
     for number, ends in disputes.items():
         for edge in (edge for edges, _ in ends for edge in edges):
-            disputed[edge].add(accounts.text(accounts.errors[number]))
-    for edge, name in _chances(accounts):
-        chances[edge].add(name)
+            disputed[edge] += 1 / max(mentions[edge, accounts.text(accounts.errors[number])], 1)
 
     def end(edge: _Edge) -> tuple[bool, bool, bool]:
         return edge.is_added, edge.is_start, bool(edge.label)
 
-    all_disputed, all_chances = Counter[object](), Counter[object]()
-    for edge, names in chances.items():
-        if " " not in edge.words or edge.label:
-            all_disputed[end(edge)] += len(disputed.get(edge, ()))
-            all_chances[end(edge)] += len(names)
+    # For each end, the disputes and the chances of all single words, or of all classes.
+    totals: dict[object, np.ndarray] = defaultdict(lambda: np.zeros(2))
+    for edge in (one for one in chances if not one.is_phrase):
+        totals[end(edge)] += disputed.get(edge, 0), chances[edge]
 
     def is_habit(edge: _Edge) -> bool:
-        count, total = len(disputed[edge]), len(chances[edge])
-        if count < max(
-            THRESHOLDS.fewest_errors, THRESHOLDS.least_class_share * total * bool(edge.label)
-        ):
+        count, total = round(disputed[edge]), chances[edge]
+        least = THRESHOLDS.least_class_share * total if edge.label else 0
+        if count < max(THRESHOLDS.fewest_errors, least):
             return False
-        # A phrase is not among the single words that it is compared with.
-        is_extra = " " in edge.words and not edge.label
-        population = max(all_chances[end(edge)] + total * is_extra, total + _FEWEST_OTHERS)
-        chance = stats.hypergeom.sf(
-            count - 1, population, all_disputed[end(edge)] + count * is_extra, total
-        )
+        all_disputes, population = totals[end(edge)] + edge.is_phrase * np.array([count, total])
+        population = max(population, total + _FEWEST_OTHERS)
+        chance = stats.hypergeom.sf(count - 1, int(population), round(all_disputes), total)
         return chance * len(disputed) < THRESHOLDS.finding_significance
 
     return set(filter(is_habit, disputed))

@@ -20,8 +20,9 @@ SEEN, UNSEEN, REPEATED, NEW = "seen", "unseen", "yes", "no"
 OTHER = "other"
 SHAPES = {LOWER: "in lower case", UPPER: "in capitals", TITLE: "capitalised"}
 
-_LENGTHS = ("of one word", "of two words", "of three words", "of four or more words")
-_TEXT_LENGTHS = ((10, "of up to 10 words"), (30, "of 11 to 30 words"), (100, "of 31 to 100 words"))
+_BUILT_IN = (TYPE, LENGTH, CASE, PLACE, DOCUMENT, TRAINING, TEXT)
+_LENGTHS = ("one word", "two words", "three words", "four or more words")
+_TEXT_LENGTHS = ((10, "up to 10 words"), (30, "11 to 30 words"), (100, "31 to 100 words"))
 _COLUMNS = ["row", "region", "text", "gold", "predicted", "error"]
 
 
@@ -45,8 +46,7 @@ class Entities:
         by: Sequence[str] = (),
         training: TrainingData | None = None,
     ) -> None:
-        self.matching, self.by, self.training = matching, by, training
-        sentences = matching.sentences
+        self.matching, self.training, sentences = matching, training, matching.sentences
         self.numbers = numbers = {
             (error.row, region): number
             for number, error in enumerate(matching.errors)
@@ -79,7 +79,9 @@ class Entities:
         # Documents of one sentence are too small to compare, and one document has no rival.
         if documents and 1 < len({*matching.documents}) < len(sentences):
             values[DOCUMENT] = [one.id for one in documents]
-        values |= {field: [_field(one.metadata, field) for one in documents] for field in by}
+        self.by = [f"metadata {field}" if field in _BUILT_IN else field for field in by]
+        for name, field in zip(self.by, by, strict=True):
+            values[name] = [_field(one.metadata, field) for one in documents]
         self.slices = pd.DataFrame(values, dtype=object)
 
     def slice_scores(self) -> pd.DataFrame:
@@ -116,9 +118,11 @@ def shape_of(word: str) -> str:
 
 
 def _case(sentence: Sentence, region: Region) -> str:
-    """In "the Hague" and "US Army", one capitalised word is enough to count as capitalised."""
-    first, *rest = (shape_of(sentence.words[at]) for at in region.positions)
-    return SHAPES[TITLE] if first in SHAPES.values() and SHAPES[TITLE] in rest else first
+    """A name that mixes the cases, such as "the Hague" or "US forces", counts as capitalised."""
+    words = [sentence.words[at] for at in region.positions]
+    cased = {shape_of(word) for word in words if word.lower() != word.upper()}
+    is_mixed = words[0][:1].isalpha() and len(cased) > 1
+    return SHAPES[TITLE] if is_mixed else shape_of(words[0])
 
 
 def _place(sentence: Sentence, region: Region) -> str:
@@ -131,7 +135,7 @@ def _place(sentence: Sentence, region: Region) -> str:
 
 def _text_length(sentence: Sentence, _: Region) -> str:
     fitting = (name for most, name in _TEXT_LENGTHS if len(sentence.words) <= most)
-    return next(fitting, "of over 100 words")
+    return next(fitting, "over 100 words")
 
 
 def _field(metadata: Mapping[str, object], field: str) -> str:

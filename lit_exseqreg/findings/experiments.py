@@ -9,7 +9,12 @@ from lit_exseqreg.core.spans import OUTSIDE
 from lit_exseqreg.core.statistics import mean_interval
 from lit_exseqreg.diagnosis import causes, probes
 from lit_exseqreg.diagnosis.cue_findings import describe_shortcut
-from lit_exseqreg.diagnosis.cue_verdicts import GOLD_LABELS, OTHER_MENTIONS, REST_OF_TEXT
+from lit_exseqreg.diagnosis.cue_verdicts import (
+    GOLD_LABELS,
+    NOT_JUDGED,
+    OTHER_MENTIONS,
+    REST_OF_TEXT,
+)
 from lit_exseqreg.diagnosis.cues import LearnedCue
 from lit_exseqreg.diagnosis.findings import Example, describe_regions
 from lit_exseqreg.diagnosis.thresholds import THRESHOLDS
@@ -79,7 +84,8 @@ def find_shortcuts(accounts: Accounts, cues: Sequence[LearnedCue]) -> Iterator[F
         by_row[error.row].append((number, error))
     regions = sum(map(len, matching.judged_gold if matching.has_gold else matching.predictions))
     for cue in cues:
-        if not cue.is_serious(regions) and (matching.has_gold or cue.is_harmful):
+        is_open = cue.verdict == NOT_JUDGED and cue.decided >= THRESHOLDS.fewest_harmed
+        if not (is_open or cue.is_serious(regions)):
             continue
         evidence, advice = _EVIDENCE.get(cue.evidence, _UNJUDGED)
         names = commonest(site.mention.text for site in cue.sites)

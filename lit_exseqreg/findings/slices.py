@@ -19,6 +19,7 @@ from lit_exseqreg.findings.entities import (
     LENGTH,
     OTHER,
     PLACE,
+    SHAPES,
     TEXT,
     TRAINING,
     TYPE,
@@ -26,6 +27,7 @@ from lit_exseqreg.findings.entities import (
 )
 from lit_exseqreg.findings.finding import listed, quoted
 from lit_exseqreg.matching import errors
+from lit_exseqreg.text.casing import TITLE
 
 _GOLD, _PREDICTED = "gold", "predicted"
 # By slice: what to do about gold entities that are not found, and about wrong answers.
@@ -134,27 +136,28 @@ def find_imbalance(accounts: Accounts) -> None:
 def _weak_groups(accounts: Accounts) -> Iterator[_Group]:
     """The groups that do significantly worse than the rest, allowing for how many are tested.
 
-    The mentions of a name tend to fare alike, so together they count as one.
+    As far as the mentions of a name fare alike, they count as one between them.
     """
     table, slices = accounts.table, accounts.entities.slices.drop(columns=TEXT, errors="ignore")
     sides = [_GOLD] if accounts.matching.is_classifier else [_GOLD, _PREDICTED]
     names, is_right = table["name"].factorize()[0], table["right"].to_numpy()
-    is_cut = np.array([*(e.kind == errors.BOUNDARY for e in accounts.errors), False])[
-        table["error"]
-    ]
+    cut = [n for n, error in enumerate(accounts.errors) if error.kind == errors.BOUNDARY]
+    is_cut = table["error"].isin(cut).to_numpy()
     coded = {str(name): column.factorize() for name, column in slices.items()}
     tests = len(sides) * sum(len(values) for _, values in coded.values())
     least = special.ndtri(THRESHOLDS.finding_significance / tests) ** 2
     for side in sides:
         is_open = (table[side] & accounts.is_open).to_numpy()
+        likeness = _likeness(names[is_open], is_right[is_open])
         for name, (codes, values) in coded.items():
             # An answer that takes in a comma is longer and starts with one because it is wrong.
             rows = is_open & ~(is_cut & (side == _PREDICTED and name in (CASE, PLACE, LENGTH)))
             pairs = codes[rows] * len(names) + names[rows]
             _, which, mentions = np.unique(pairs, return_inverse=True, return_counts=True)
+            weights = 1 / (1 + (mentions[which] - 1) * likeness)
             cells = 2 * codes[rows] + is_right[rows]
             # [groups, 2]: the wrong and the right names.
-            own = np.bincount(cells, 1 / mentions[which], 2 * len(values)).reshape(-1, 2)
+            own = np.bincount(cells, weights, 2 * len(values)).reshape(-1, 2)
             groups, whole = [(value,) for value in values], own.sum(axis=0)
             never = (own[:, 1] == 0) & (own[:, 0] >= THRESHOLDS.fewest_errors)
             if name == TYPE and never.sum() > 1:
@@ -166,6 +169,14 @@ def _weak_groups(accounts: Accounts) -> Iterator[_Group]:
                 # A wrong answer is seldom a name of the training data, whatever made it wrong.
                 if is_told and (name != TRAINING or (side, groups[at]) == (_GOLD, (UNSEEN,))):
                     yield _Group(contrasts[at], side, name, groups[at])
+
+
+def _likeness(names: np.ndarray, is_right: np.ndarray) -> float:
+    """The correlation between the outcomes of two mentions of one name, from 0 to 1."""
+    residuals = is_right - is_right.sum() / max(len(names), 1)
+    counts, sums, squares = (np.bincount(names, residuals**power) for power in (0, 1, 2))
+    products = ((sums**2 - squares) / np.maximum(counts - 1, 1)).sum()
+    return float(np.clip(products / max(squares[counts > 1].sum(), 1e-9), 0, 1))
 
 
 def _evidence(own: np.ndarray, rest: np.ndarray) -> np.ndarray:
@@ -238,10 +249,11 @@ def _add_group(accounts: Accounts, group: _Group, sides: Sequence[str]) -> None:
 def _described(accounts: Accounts, group: _Group, noun: str) -> str:
     values: Sequence[str] = group.values
     if group.slice in accounts.entities.by:
-        return f"{noun} where {group.slice} is {quoted(values[0])}"
+        return f"{noun} where {group.slice.removeprefix('metadata ')} is {quoted(values[0])}"
     if group.slice == DOCUMENT:
         return f"{noun} in document{'s' * (len(values) > 1)} {listed(map(quoted, values))}"
     if group.slice == TRAINING:
         return f"{noun} whose name training never labels"
-    is_after = group.slice in (LENGTH, PLACE) or " " in values[0]
-    return f"{noun} {values[0]}" if is_after and group.slice != TYPE else f"{listed(values)} {noun}"
+    if group.slice == TYPE or values[0] == SHAPES[TITLE]:
+        return f"{listed(values)} {noun}"
+    return f"{noun} {'of ' * (group.slice == LENGTH)}{values[0]}"

@@ -4,13 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from seqeval.metrics import f1_score
+from seqeval.metrics import classification_report, f1_score
 
 from lit_exseqreg import Region, Sentence
 from lit_exseqreg.core.documents import Document, single_documents
 from lit_exseqreg.core.spans import iobes_tags
 from lit_exseqreg.diagnosis.doubts import find_doubts
 from lit_exseqreg.diagnosis.experiments import Diagnosis
+from lit_exseqreg.diagnosis.rule_learning import learn_rules
 from lit_exseqreg.diagnosis.training import TrainingData
 from lit_exseqreg.findings import Entities, select_findings
 from lit_exseqreg.matching.tagging import match_predictions
@@ -203,3 +204,43 @@ def test_no_error_is_in_two_findings_and_no_price_exceeds_what_is_lost(seed):
     assert len(found) >= 2 and len(errors) == len(set(errors))
     assert prices == sorted(prices, reverse=True) and sum(prices) < 100 - points(gold, said)
     assert all(one.example.row in one.rows for one in found)
+
+
+def test_a_weak_slice_shows_though_the_corpus_has_few_names():
+    gold = corpus(6, 1) * 40
+    documents = [
+        Document(str(row), (one,), {"type": "chat" if row < 80 else "news"})
+        for row, one in enumerate(gold)
+    ]
+    is_missed = np.random.default_rng(0).random(240) < np.where(np.arange(240) < 80, 0.5, 0.05)
+    said = [missed([one])[0] if miss else one for one, miss in zip(gold, is_missed, strict=True)]
+    assert (
+        "of the 80 entities where type is “chat”" in findings(documents, said, by=["type"])[0].title
+    )
+
+
+def test_slices_score_as_seqeval_does_and_a_name_of_mixed_case_is_capitalised():
+    gold = [*corpus(60), sentence("the US", "LOC"), sentence("US forces", "ORG")]
+    said = with_random_errors(gold, np.random.default_rng(0))
+    table = Entities(matched(gold, said)).slice_scores().set_index(["slice", "value"])
+    tags = ([iobes_tags(s.entities, len(s.words)) for s in side] for side in (gold, said))
+    expected = classification_report(*tags, output_dict=True)
+    for label in TYPES:
+        own = table.loc[("type", label), ["precision", "recall", "f1", "gold"]]
+        assert list(own) == pytest.approx(list(expected[label].values()))
+    assert table.loc[("letter case", "capitalised"), "gold"] == 62
+
+
+def test_a_threshold_is_priced_on_held_out_text_and_a_convention_cites_its_rule():
+    the, nothing = corpus(60, 1, before="the"), corpus(60, 2, before="met")
+    matching = matched(RIGHT + the + missed(nothing), RIGHT + changed(the, -1) + nothing)
+    rows = np.random.default_rng(0).permutation(270)
+    scored = [dict.fromkeys(matching.answered[row], 0.4 if row >= 210 else 0.99) for row in rows]
+    sentences = [matching.sentences[row] for row in rows]
+    matching = replace(matching, sentences=sentences, answered=scored, documents=())
+    rules = learn_rules(matching).corrections
+    found = select_findings(Entities(matching), Diagnosis.before_experiments(matching), rules)
+    convention, threshold = found
+    assert "`--rules`" in convention.advice and "score" not in convention.advice
+    assert "drops 60, of which 60 are errors" in threshold.title
+    assert [threshold.points] == [one.gain.points for one in rules if one.kind == "threshold"]
