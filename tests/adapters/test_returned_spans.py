@@ -1,3 +1,4 @@
+import enum
 import re
 from types import SimpleNamespace
 
@@ -97,3 +98,41 @@ def test_a_string_that_the_text_lacks_is_left_out_and_said_once(caplog):
 def test_a_string_needs_a_label(span):
     with pytest.raises(InputError, match="a span needs"):
         read_spans("Oslo", [span])
+
+
+class Kind(str, enum.Enum):
+    CITY = "LOC"
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        {"results": [{"text": "Bogotá", "type": "LOC", "score": 0.4}]},
+        {"text": "Bogotá now", "spans": [{"start": 0, "end": 6, "label": "LOC", "score": 0.4}]},
+        SimpleNamespace(entities=[SimpleNamespace(text="Bogotá", label=Kind.CITY, score=0.4)]),
+        [("bogota", "LOC", 0.4)],
+    ],
+)
+def test_a_wrapper_or_another_spelling_keeps_the_label_and_the_score(answer):
+    assert found("Bogotá now", answer) == [("Bogotá", 0, "LOC", 0.4)]
+
+
+def test_a_tuples_offsets_are_not_taken_for_a_score():
+    assert found("Mia, Mia", [("Mia", "PER", 0, 3)]) == [("Mia", 0, "PER", 1)]
+
+
+def test_a_string_listed_for_each_occurrence_has_a_score_for_each():
+    answer = [("Lima", "LOC", 0.9), ("Lima", "LOC", 0.4)]
+    assert [one[3] for one in found("Lima or Lima", answer)] == [0.9, 0.4]
+    assert [one[3] for one in found("Lima, Lima or Lima", answer)] == [0.9] * 3
+
+
+@pytest.mark.parametrize("offsets", [{}, {"start": 6, "end": 10}, {"start": 40, "end": 44}])
+def test_a_made_up_entity_is_left_out(offsets):
+    absent, answer = [], [{"text": "Quito", "label": "city"} | offsets]
+    assert read_spans("The city of Lima", answer, absent.append) == [] and absent == ["Quito"]
+
+
+def test_a_word_piece_stays_at_its_offsets():
+    answer = [{"start": 3, "end": 5, "word": "##ez", "entity_group": "PER"}]
+    assert found("Lopez", answer) == [("ez", 3, "PER", 1)]

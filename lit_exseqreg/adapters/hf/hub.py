@@ -127,6 +127,9 @@ def _reason(error: BaseException) -> str:
 def load(auto_class: Any, name: str, **options: Any) -> Any:
     """Calls `from_pretrained` with `options`, for a folder, `NAME` or `NAME@REVISION`."""
     source = Source.parse(name)
+    # scripts/install.py keeps a user's transformers 4, which has another name for this option.
+    if "dtype" in options and transformers.__version__.startswith("4."):
+        options["torch_dtype"] = options.pop("dtype")
     with _loading(source):
         return auto_class.from_pretrained(
             source.name, revision=source.revision, trust_remote_code=False, **options
