@@ -17,7 +17,7 @@ from lit_exseqreg.lit.model import our_model
 
 _SAMPLES = {"tr": "samples:turkish", "fi": "samples:finnish", "en": "samples:english"}
 # The log-likelihood by which a language must lead. Below it lie names and very short texts.
-_LEAST_LEAD = 8
+_LEAST_LEAD = 16
 _SENTENCES_READ = 50
 
 

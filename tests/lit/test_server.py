@@ -177,7 +177,11 @@ def test_a_question_follows_its_words_into_another_sentence(other, expected):
     [("tr-gungor:test", "tr"), ("fi-turku-ner:test", "fi"), ("en-uner-ewt:test", "en")],
 )
 def test_the_language_of_a_sentence_is_seldom_mistaken(corpora_folder, corpus, language):
-    texts = [one.text for one in load_corpus(corpus) if len(one.words) >= 5][:300]
+    sentences = load_corpus(corpus)
+    texts = [one.text for one in sentences if len(one.words) >= 5][:300]
     found = list(map(detect_language, texts))
     assert found.count(language) >= 0.95 * len(texts)
     assert found.count(language) + found.count(None) >= 0.99 * len(texts)
+    # Of a short one, the page would rather say that it cannot tell.
+    short = [detect_language(one.text) for one in sentences if 3 <= len(one.words) <= 5][:200]
+    assert short.count(language) + short.count(None) >= 0.98 * len(short) > 100
