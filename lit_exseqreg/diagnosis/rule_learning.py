@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -76,7 +77,9 @@ def learn_rules(matching: Matching) -> LearnedRules:
         return LearnedRules(rules)
     passages = list(_passages(matching, rules))
     study = _CrossValidation(matching, passages, limits)
-    general, gains = study.general_rules()
+    # Rules that drop spans vary most between documents, and may hide the gain of the others.
+    general, gains = study.general_rules() or study.general_rules(without=DROP) or ((), ())
+    general_gain = study.gain_so_far()
     names, names_gain = study.name_lists()
     rules = replace(rules, general=general, names=names)
 
@@ -97,68 +100,68 @@ def learn_rules(matching: Matching) -> LearnedRules:
         elif names:
             description = f"Give {len(names):,} listed names their listed type, or drop them."
             corrections.append(Correction("names", description, gain, changes))
-    return LearnedRules(rules, corrections, *study.total_gains())
+    return LearnedRules(rules, corrections, general_gain, study.gain_so_far())
 
 
 class _CrossValidation:
     """Corrects each fold with what was learned from the others, a step at a time."""
 
     def __init__(self, matching: Matching, passages: list[Passage], limits: Thresholds) -> None:
-        self._passages, self._limits, self._types = passages, limits, matching.types.shared
+        self._passages, self._limits = passages, limits
+        self._search = RuleSearch(matching.types.shared, limits)
         self._units = [one.unit for one in passages]
         self._folds = _folds(matching, passages, limits.rule_folds)
-        # The passages after the steps so far, and their counts before and after each step.
-        self._corrected, self._totals = passages, [_counts(passages)]
+        self._corrected, self._plain = passages, _counts(passages)
+        # The counts after the steps that were accepted so far.
+        self._counts = self._plain
         self._lessons = [_sparing_other_types(matching, one) for one in passages]
 
-    def general_rules(self) -> tuple[list[Rule], list[Gain]]:
-        """A rule is kept if the same changes, or the like, gain in the folds that choose them."""
-        search, sample = RuleSearch(self._types, self._limits), self._sample()
-        chosen = search.choose([self._lessons[at] for at in sample])
+    def general_rules(self, without: str = "") -> tuple[list[Rule], list[Gain]] | None:
+        """A rule is kept if the like of it gains in the folds. `without` leaves out an action."""
+        search, sample = partial(self._search.choose, without=without), self._sample()
+        chosen = search([self._lessons[at] for at in sample])
         effects = np.zeros((len(chosen), len(self._passages), 3), int)
         corrected = list(self._passages)
         for fold in set(self._folds) if chosen else ():
             learning = [self._lessons[at] for at in sample if self._folds[at] != fold]
             held_out = np.flatnonzero(self._folds == fold)
-            for rule, places in search.choose(learning) if learning else ():
+            for rule, places in search(learning) if learning else ():
                 shared = [len(places & own) * (one.action == rule.action) for one, own in chosen]
                 before = [corrected[at] for at in held_out]
                 for at, one in zip(held_out, before, strict=True):
                     corrected[at] = new = _changed(one, rule.changes(one.tagged))
                     if new is not one and 2 * max(shared) > len(places):
-                        effects[np.argmax(shared), at] += _counts([new])[0] - _counts([one])[0]
-        self._accept(corrected)
-        kept, gains, counts = [], [], self._totals[0]
+                        change = Change(one.tagged.spans, new.tagged.spans)
+                        effects[np.argmax(shared), at, ::2] += one.effect(change)
+        kept, gains, counts = [], [], self._plain
         for (rule, _), effect in zip(chosen, effects, strict=True):
             gain = self._gain(counts, counts + effect)
-            if gain.points > self._limits.least_rule_points[1] and self._corrected is corrected:
+            if gain.points > self._limits.least_rule_points[1]:
                 kept.append(rule)
                 gains.append(gain)
                 counts = counts + effect
-        if not kept:
-            self._corrected, self._totals = self._passages, self._totals[:1] * 2
-        return kept, gains
+        return (kept, gains) if kept and self._accept(corrected) else None
 
     def name_lists(self) -> tuple[dict[str, str], Gain]:
         events = list(_name_events(self._lessons))
-        corrected = list(self._corrected)
+        corrected, before = list(self._corrected), self._counts
         for fold in set(self._folds):
             lists = Rules(names=self._names(e for at, e in events if self._folds[at] != fold))
             for at in np.flatnonzero(self._folds == fold):
                 corrected[at] = _changed(corrected[at], lists.name_changes(corrected[at].tagged))
         names = self._names(event for _, event in events) if self._accept(corrected) else {}
-        return names, self._gain(*self._totals[-2:])
+        return names, self._gain(before, self._counts)
 
-    def total_gains(self) -> list[Gain]:
-        return [self._gain(self._totals[0], counts) for counts in self._totals[1:]]
+    def gain_so_far(self) -> Gain:
+        return self._gain(self._plain, self._counts)
 
     def _accept(self, corrected: list[Passage]) -> bool:
         """Takes a step if its gain is more than chance would give."""
         counts = _counts(corrected)
-        gains = _resampled_gains(self._totals[-1], counts, self._units)
+        gains = _resampled_gains(self._counts, counts, self._units)
         is_clear = bool(gains[0] > self._limits.step_evidence * gains.std())
-        self._corrected = corrected if is_clear else self._corrected
-        self._totals.append(counts if is_clear else self._totals[-1])
+        if is_clear:
+            self._corrected, self._counts = corrected, counts
         return is_clear
 
     def _gain(self, before: np.ndarray, after: np.ndarray) -> Gain:

@@ -79,18 +79,20 @@ class RuleSearch:
         self._rows: dict[Hashable, np.ndarray] = {}
         self._tables: dict[Hashable, np.ndarray] = {}
 
-    def choose(self, passages: Sequence[Passage]) -> list[tuple[Rule, set[Hashable]]]:
-        """The rules in order, each with the places that it changed."""
+    def choose(self, passages: Sequence[Passage], without: str) -> list[tuple[Rule, set[Hashable]]]:
+        """The rules in order, each with the places that it changed. None has the action `without`."""
         chosen: list[tuple[Rule, set[Hashable]]] = []
         while len(chosen) < self._thresholds.most_rules:
-            if not (rule := self._best(passages, [rule for rule, _ in chosen])):
+            if not (rule := self._best(passages, [rule for rule, _ in chosen], without)):
                 break
             pairs = [(one, rule.changes(one.tagged)) for one in passages]
             chosen.append((rule, {(one.row, c.old or c.new) for one, made in pairs for c in made}))
             passages = [one._replace(tagged=one.tagged.changed(made)) for one, made in pairs]
         return chosen
 
-    def _best(self, passages: Sequence[Passage], taken: Sequence[Rule]) -> Rule | None:
+    def _best(
+        self, passages: Sequence[Passage], taken: Sequence[Rule], without: str
+    ) -> Rule | None:
         limits, table = self._thresholds, np.concatenate(list(map(self._table, passages)))
         if not len(table):
             return None
@@ -114,6 +116,7 @@ class RuleSearch:
         evidence, spread = meets @ (gains * share), np.sqrt(meets @ (variances * share))
         is_general = meets @ ((gains > 0) * share) >= limits.fewest_rule_names
         scores = meets @ (gains * share**limits.mention_discount)
+        scores[:, [one.action == without for one in self._actions]] = 0
         keys, ranked = list(self._conditions), []
         is_sure = is_general & (evidence > limits.rule_evidence * spread)
         for at, action in np.argwhere(

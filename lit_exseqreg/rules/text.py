@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
-from itertools import accumulate
+from itertools import accumulate, compress, takewhile
 from typing import NamedTuple
 
 import regex
@@ -20,6 +20,7 @@ _MID_WORD = regex.compile(rf"(?<={SPACED_LETTER}){SPACED_LETTER}")
 _PHRASE = regex.compile(r"\b\p{Lu}\w*(?:[ -]\p{Lu}\w*)*|\b\d\w*|[@#]")
 _HANDLE = regex.compile(r"[@#] ?(\w+)")
 _ACRONYM = 3
+_joined = "{} {}".format
 SHAPES = (
     *("capitalised", "upper case", "lower case", "caseless", "a number", "a sign", "a suffix"),
     *("led by a sign", "part of a word", "nothing"),
@@ -135,18 +136,14 @@ class NameFinder:
     def find(self, tagged: TaggedText) -> Iterator[tuple[int, int, str]]:
         """Where each name stands, the longest first at each place, except inside a longer span."""
         words = list(WORD.finditer(tagged.text, *tagged.bounds)) if self._names else []
-        for first, word in enumerate(words):
-            start, name, found = word.start(), "", []
-            for last in range(first, len(words)):
-                if (name := _joined(name, name_key(words[last].group()))) not in self._starts:
-                    break
+        keys = [name_key(word[0]) for word in words]
+        for first in compress(range(len(keys)), map(self._starts.__contains__, keys)):
+            start, found = words[first].start(), []
+            names = accumulate(map(keys.__getitem__, range(first, len(keys))), _joined)
+            for last, name in enumerate(takewhile(self._starts.__contains__, names), first):
                 if name in self._names:
                     found.append((words[last].end(), name))
             for end, name in reversed(found):
                 around = (one for one in tagged.on(start, start + 1) if end <= one.end)
                 if all(one[:2] == (start, end) for one in around):
                     yield start, end, name
-
-
-def _joined(words: str, word: str) -> str:
-    return f"{words} {word}" if words else word
