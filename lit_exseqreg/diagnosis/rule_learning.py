@@ -269,4 +269,5 @@ def _in_regions(matching: Matching, passage: Passage, change: Change) -> RegionC
         return tuple(sorted(Region(*one) for one in located))
 
     right, counted = passage.effect(change)
-    return RegionChange(passage.row, *map(regions, change), (right, -counted) > (0, 0))
+    is_fix = right > 0 or (right == 0 and counted < 0)
+    return RegionChange(passage.row, regions(change.old), regions(change.new), is_fix)

@@ -80,7 +80,7 @@ class RuleSearch:
         self._tables: dict[Hashable, np.ndarray] = {}
 
     def choose(self, passages: Sequence[Passage], without: str) -> list[tuple[Rule, set[Hashable]]]:
-        """The rules in order, each with the places that it changed. None has the action `without`."""
+        """The rules in order, with the places that each changed. `without` is an action to skip."""
         chosen: list[tuple[Rule, set[Hashable]]] = []
         while len(chosen) < self._thresholds.most_rules:
             if not (rule := self._best(passages, [rule for rule, _ in chosen], without)):

@@ -50,7 +50,7 @@ class Rules:
     @classmethod
     def load(cls, path: str | Path) -> "Rules":
         """Reads a `rules.json`, and raises `InputError` for any fault in it."""
-        record_input(path, "rules")
+        record_input(path, "rules file")
         try:
             return _read(json.loads(Path(path).expanduser().read_bytes()))
         except (OSError, ValueError, RecursionError) as error:

@@ -59,8 +59,9 @@ class CorrectedModel(SpanModel):
         return super().prepare(self.uncorrected.prepare(sentences) if reads_tags else sentences)
 
     def edit(self, sentence: Sentence, edits: Iterable[Edit]) -> Edited:
-        editor = self.uncorrected if TAGS in self.feature_kinds else super()
-        return editor.edit(sentence, edits)
+        if TAGS in self.feature_kinds:
+            return self.uncorrected.edit(sentence, edits)
+        return super().edit(sentence, edits)
 
     def key(self, sentence: Sentence) -> bytes:
         return key_of("corrected", sentence.text, sentence.words, sentence.candidates)

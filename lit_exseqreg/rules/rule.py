@@ -38,8 +38,8 @@ def _word_facts(name: str, subject: str, place: Fact) -> dict[str, tuple[str, Fa
 
 FACTS: dict[str, tuple[str, Fact]] = {
     "type": ("its type is {}", lambda _, span: span.label),
-    "shape": ("it is {}", TaggedText.shape),
-    "length": ("it is {}", _length),
+    "shape": ("its start is {}", TaggedText.shape),
+    "length": ("its length is {}", _length),
     **_word_facts("first", "its first word", lambda tagged, span: tagged.words(span)[0]),
     **_word_facts("last", "its last word", lambda tagged, span: tagged.words(span)[-1]),
     **_word_facts("inner", "its first inner word without a capital", _inner_word),

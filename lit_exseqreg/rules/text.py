@@ -62,7 +62,7 @@ class TaggedText:
         """What a rule may add: untagged `phrases`, and handles with or without their sign."""
         found = {one.span(n) for one in _HANDLE.finditer(self.text, *self.bounds) for n in (0, 1)}
         found.update(at for at in self.phrases if not self.on(*at) or self.text[at[0]] in "@#")
-        return [Span(*at, OUTSIDE) for at in sorted(found - {one[:2] for one in self.changeable})]
+        return [Span(a, b, OUTSIDE) for a, b in sorted(found - {o[:2] for o in self.changeable})]
 
     @cached_property
     def _owners(self) -> dict[int, Span]:
