@@ -287,8 +287,16 @@ def documents_for(model: Model, corpus: Corpus) -> list[Document]:
     """Reads a corpus for a model. For a classifier, a file is read as labelled texts."""
     is_labelled = isinstance(corpus, str | Path) and model.is_classifier
     documents = as_documents(load_labelled(corpus) if is_labelled else corpus)
-    for text in texts_of(documents) if model.regions_are_in_input else ():
+    for text in texts_of(documents):
         text.check_entities()
+    if any(
+        text.entities is not None and model.gold_regions(text) is None
+        for text in texts_of(documents)
+    ):
+        # The gold labels are of no use to this model, as entities are not to a translation.
+        return [
+            replace(d, texts=tuple(replace(t, entities=None) for t in d.texts)) for d in documents
+        ]
     return documents
 
 

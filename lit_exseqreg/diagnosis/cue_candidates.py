@@ -61,10 +61,13 @@ class SiteIndex:
         self._totals = Counter(site.label for site in sites)
         self._doubtful_totals = Counter(site.label for site in self._doubtful)
 
-    def label_elsewhere(self, site: Site, cue: Cue) -> str | None:
-        """The usual label of the site's name where the cue is absent, if the name occurs so."""
-        same = self._by_name.get(cue.name_without(site), ())
-        return commonest_label(one for one in same if not cue.is_at(one))
+    def labels_elsewhere(self, sites: Sequence[Site], cue: Cue) -> dict[Site, str | None]:
+        """The usual label of each site's name where the cue is absent, if the name occurs so."""
+        usual = {
+            name: commonest_label(one for one in self._by_name.get(name, ()) if not cue.is_at(one))
+            for name in set(map(cue.name_without, sites))
+        }
+        return {site: usual[cue.name_without(site)] for site in sites}
 
     def base_rate(self, candidate: Candidate) -> float:
         """The share of the other entities that have the candidate's label."""

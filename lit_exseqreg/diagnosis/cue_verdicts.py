@@ -44,8 +44,9 @@ class Suspect(NamedTuple):
     @classmethod
     def of(cls, candidate: Candidate, index: SiteIndex) -> "Suspect":
         cue, label, sites, _ = candidate
-        elsewhere = {site: index.label_elsewhere(site, cue) for site in sites}
-        return cls(cue, label, sites, elsewhere, index.base_rate(candidate))
+        return cls(
+            cue, label, sites, index.labels_elsewhere(sites, cue), index.base_rate(candidate)
+        )
 
     def rival(self, site: Site) -> str | None:
         """Another label that the corpus gives the site or its name."""

@@ -82,12 +82,12 @@ class TaggedCorpus(Matching):
     def finds_names(self) -> bool:
         """False for a classifier, a translation and a tagger of word classes."""
         has_spans = OUTSIDE in (self.model.labels or [OUTSIDE])
-        return self.can_edit and not self.is_classifier and has_spans
+        return self.model.marks_spans and has_spans
 
     @property
     def can_edit(self) -> bool:
         """Whether a region can be found again after an edit, which a translation's cannot."""
-        return self.model.regions_are_in_input
+        return self.model.marks_spans or self.is_classifier
 
     @cached_property
     def reads_morphology(self) -> bool:

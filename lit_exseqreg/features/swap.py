@@ -37,7 +37,7 @@ class Swap(FeatureKind):
     def fits(self, model: Model) -> bool:
         """Only an entity has a name and a context."""
         has_entities = bool(model.labels) or model.reads_text
-        return has_entities and model.regions_are_in_input and not model.is_classifier
+        return has_entities and model.marks_spans
 
     def find(
         self, model: Model, sentence: Sentence, region: Region, nearby: Sequence[int]

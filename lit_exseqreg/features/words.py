@@ -32,7 +32,7 @@ class Words(FeatureKind):
     def find(
         self, model: Model, sentence: Sentence, region: Region, nearby: Sequence[int]
     ) -> Iterator[Feature]:
-        keeps_place = model.regions_are_in_input and not model.is_classifier
+        keeps_place = model.marks_spans
         for at in nearby:
             word = Feature.word(sentence, at)
             if self.stand_in == UNKNOWN:

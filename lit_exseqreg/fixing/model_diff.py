@@ -195,7 +195,7 @@ def diff(
     models = as_model(old), as_model(new)
     if len({model.is_classifier for model in models}) > 1:
         raise InputError("a tagger cannot be compared with a classifier")
-    if not all(model.regions_are_in_input for model in models):
+    if not all(model.marks_spans or model.is_classifier for model in models):
         raise InputError("only taggers and classifiers can be compared")
     documents = documents_for(models[0], corpus)
     texts = texts_of(documents)

@@ -41,8 +41,6 @@ class Run(NamedTuple):
         """Sends a model each text whole."""
         texts = texts_of(documents)
         answers = runner.tag_texts(texts)
-        if not runner.regions_are_in_input:
-            answers = [one and one._replace(sentence=_unlabelled(one.sentence)) for one in answers]
         failed = (text.text for text, one in zip(texts, answers, strict=True) if one is None)
         return cls(
             answers,

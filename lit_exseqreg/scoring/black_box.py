@@ -161,8 +161,7 @@ class BlackBox(Model, Generic[Output]):
         return answers
 
     def _reading(self, output: int, edited: Edited, query: Query) -> Reading:
-        region = edited.locate(query.region) if self.regions_are_in_input else query.region
-        return Reading(output, edited.sentence, region, query)
+        return Reading(output, edited.sentence, self.locate(edited, query.region), query)
 
     def _run_unedited(self, sentences: Iterable[Sentence]) -> dict[Sentence, Output]:
         distinct = dict.fromkeys(sentence for sentence in sentences if sentence.words)

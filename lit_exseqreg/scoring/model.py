@@ -174,6 +174,15 @@ class Model(ABC):
         )
         return [{region: next(scores) for region in regions} for regions in found]
 
+    @property
+    def marks_spans(self) -> bool:
+        """Whether its regions are parts of the input, unlike a classifier's or a translation's."""
+        return self.regions_are_in_input and not self.is_classifier
+
+    def locate(self, edited: Edited, region: Region) -> Region:
+        """Where one of a sentence's regions is after some edits."""
+        return edited.locate(region) if self.regions_are_in_input else region
+
     def prepare(self, sentences: Sequence[Sentence]) -> list[Sentence]:
         """Adds what the model needs beyond the words. The other methods take prepared sentences.
 
@@ -232,7 +241,7 @@ class Model(ABC):
     def _plain_query(self, query: Query, edits: Sequence[Edit]) -> Query:
         edited = self.edit(query.sentence, edits)
         masked = tuple(Feature.word(edited.sentence, at) for at in sorted(edited.masked))
-        region = edited.locate(query.region) if self.regions_are_in_input else query.region
+        region = self.locate(edited, query.region)
         return Query(edited.sentence, region, masked, np.ones((1, len(masked)), bool))
 
 

@@ -275,7 +275,7 @@ class Runner:
             with self._calling(store=store):
                 prepared = self.model.prepare(batch)
                 found = self.model.predict_scored(prepared)
-            by_words = not self.model.reads_text or not self.model.regions_are_in_input
+            by_words = not (self.model.reads_text and self.model.marks_spans)
             for one, scored in zip(prepared, found, strict=True):
                 yield {
                     Region(at if by_words else one.character_span(at), label): score
