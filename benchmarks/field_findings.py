@@ -28,14 +28,16 @@ FACTS = {
 }
 
 
-def reports(folder, names=()):
+def reports(folder, names=(), budget=1):
     set_ups = {str(one): one for one in [*SET_UPS, SetUp("crf", "btc-h-b")]}
     for name in names or [*set_ups, UNLABELLED]:
         set_up = set_ups.get(name) or set_ups["spacy-btc-a"]
         corpus = set_up.second
         if name == UNLABELLED:
             corpus = [replace(one, entities=None) for one in lx.load_corpus("en-btc:h")[:300]]
-        report = build_report(set_up.runner(folder), corpus, train=set_up.train, title=name)
+        report = build_report(
+            set_up.runner(folder), corpus, train=set_up.train, budget=budget, title=name
+        )
         report.save(Path(folder) / "reports" / name, overwrite=True)
         yield name, report
 

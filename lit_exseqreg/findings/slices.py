@@ -76,10 +76,14 @@ def find_slices(accounts: Accounts) -> None:
             return
         best = max(groups)
         sides = sorted(one.side for one in groups if one[2:] == best[2:])
-        if best.slice == DOCUMENT:
+        used = best.values
+        # A second weak length or document is no second fact, so they all make one finding.
+        if best.slice in (LENGTH, DOCUMENT):
             alike = sorted((one for one in groups if one[1:3] == best[1:3]), reverse=True)
-            best, sides = best._replace(values=tuple(one.values[0] for one in alike)), [best.side]
-        tried.update((side, best.slice, value) for side in sides for value in best.values)
+            best = best._replace(values=tuple(one.values[0] for one in alike))
+            sides = sides if len(alike) == 1 else [best.side]
+            used = tuple(accounts.entities.slices[best.slice].unique())
+        tried.update((side, best.slice, value) for side in sides for value in used)
         _add_group(accounts, best, sides)
 
 
@@ -256,4 +260,4 @@ def _described(accounts: Accounts, group: _Group, noun: str) -> str:
         return f"{noun} whose name training never labels"
     if group.slice == TYPE or values[0] == SHAPES[TITLE]:
         return f"{listed(values)} {noun}"
-    return f"{noun} {'of ' * (group.slice == LENGTH)}{values[0]}"
+    return f"{noun} {'of ' * (group.slice == LENGTH)}{listed(values, 'or')}"
