@@ -24,7 +24,7 @@ FACTS = {
     "bert-re3d": ("training labels strings both ways", "both ways"),
     "crf-btc-h-b": ("the corpora differ on “@”", "label “@” differently"),
     "crf-btc-h-a": ("training is mostly handles", "“@” are 69% of the training"),
-    UNLABELLED: ("capitals make an ORG, which is not judged", "in upper case tends to become ORG"),
+    UNLABELLED: ("capitals go with ORG, which is not judged", "(capitals|upper case.*) ORG"),
 }
 
 

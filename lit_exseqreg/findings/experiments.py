@@ -170,7 +170,8 @@ def probe_findings(accounts: Accounts, results: Sequence[probes.Probe]) -> Itera
         yield Finding(
             "probe",
             f"The model {title}: {is_lost.mean():.0%} of the {noun} that it "
-            f"{'gets right' if tagged.has_gold else 'tags'} are lost when {change}.",
+            f"{'gets right go wrong' if tagged.has_gold else 'tags get another answer'} "
+            f"when {change}.",
             f"{score} on the edited text falls from {probe.before.mean():.2f} to "
             f"{probe.after.mean():.2f}."
             if tagged.has_gold

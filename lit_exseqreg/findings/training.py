@@ -73,8 +73,11 @@ def find_mixed_labels(accounts: Accounts, training: TrainingData) -> None:
     )
 
 
-def describe_shift(accounts: Accounts, training: TrainingData) -> str | None:
-    """Says so if a kind of entity is common in training and rare in this corpus."""
+def with_shift(accounts: Accounts, training: TrainingData, priced: list[Finding]) -> list[Finding]:
+    """Says so if a kind of entity is common in training and rare in this corpus.
+
+    That has no errors of its own, so it joins the broad finding that it most likely explains.
+    """
     taught = [(sentence, one) for sentence in training.sentences for one in sentence.entities or ()]
     here, kinds = accounts.entities.slices[accounts.table["gold"]], []
     is_taught, is_here = [False] * len(taught), here[CASE].isna()
@@ -90,12 +93,19 @@ def describe_shift(accounts: Accounts, training: TrainingData) -> str | None:
                     was or one == value for was, one in zip(is_taught, values, strict=True)
                 ]
                 is_here |= here[name] == value
-    if not kinds:
-        return None
-    return (
-        f"Entities {listed(kinds, 'or')} are {sum(is_taught) / len(taught):.0%} of the training "
-        f"data's, and {is_here.mean():.1%} of this corpus's."
+    broad = next((one for one in priced if one.kind in ("balance", "unseen names")), None)
+    if not (kinds and broad):
+        return priced
+    scores = accounts.matching.scores()
+    which = listed((one if " " in one else f"that are {one}" for one in kinds), "or")
+    balance = f"Precision is {scores.precision:.2f} and recall {scores.recall:.2f}. "
+    shifted = broad._replace(
+        title=f"Entities {which} are {sum(is_taught) / len(taught):.0%} of the "
+        f"training data's, and {is_here.mean():.1%} of this corpus's. {broad.title}",
+        detail=balance * (broad.kind != "balance") + broad.detail,
+        advice="Label training data from the kind of text that the model will be given.",
     )
+    return [shifted if one is broad else one for one in priced]
 
 
 def find_overlap(accounts: Accounts) -> Iterator[Finding]:

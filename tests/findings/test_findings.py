@@ -244,3 +244,14 @@ def test_a_threshold_is_priced_on_held_out_text_and_a_convention_cites_its_rule(
     assert "`--rules`" in convention.advice and "score" not in convention.advice
     assert "drops 60, of which 60 are errors" in threshold.title
     assert [threshold.points] == [one.gain.points for one in rules if one.kind == "threshold"]
+
+
+def test_without_gold_capitals_are_pointed_out_and_not_judged():
+    said = corpus(60) + corpus(15, 1, "ORG", str.upper)
+    texts = [replace(one, entities=None) for one in said]
+    [finding] = findings(texts, said)
+    assert "15 of its 15 answers in capitals ORG" in finding.title and finding.points is None
+    assert not findings(texts[:60], said[:60])
+    assert not findings(
+        texts, said[:60] + [changed([s], label=TYPES[n % 3])[0] for n, s in enumerate(said[60:])]
+    )
