@@ -5,12 +5,14 @@ import random
 import re
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 import lit_exseqreg as lx
 from lit_exseqreg.cli.main import main
 from lit_exseqreg.core.documents import Document
-from lit_exseqreg.diagnosis.rule_learning import learn_rules
+from lit_exseqreg.diagnosis.rule_learning import _passages, learn_rules
+from lit_exseqreg.diagnosis.rule_search import RuleSearch
 from lit_exseqreg.diagnosis.tagged import tag_corpus
 from lit_exseqreg.diagnosis.thresholds import THRESHOLDS
 from lit_exseqreg.text.tokenizer import typed_sentence
@@ -157,11 +159,41 @@ def test_names_that_never_recur_gain_nothing_though_listing_them_would_fit_the_c
     assert not found.rules.names and found.total == found.general
 
 
-def test_a_convention_of_one_document_is_no_rule():
-    plain = corpus(patterns=["they left for [{} LOC] ."])
-    rng = random.Random(1)
-    odd = document(" ".join(f"we saw the [{made_up(rng)} LOC] ." for _ in range(30)))
-    assert not learned_from(MODEL, [*plain, odd]).corrections
+def test_the_folds_reject_what_a_lax_search_finds_in_random_errors():
+    for seed in range(4):
+        documents = corpus(seed, patterns=["a [{} PER] b .", "a [{} LOC] b .", *["a {} b ."] * 2])
+        lax = {"rule_evidence": 0, "least_rule_points": (0, -100)}
+        assert not learned_from(noisy_model(documents, 0.8, seed), documents, **lax).corrections
+
+
+def searched(documents, **thresholds):
+    """What the search chooses from a whole corpus, before the folds check it."""
+    tagged = tag_corpus(MODEL, documents, progress=False)
+    passages = list(_passages(tagged, lx.Rules(types=tagged.types.names)))
+    return RuleSearch(tagged.types.shared, replace(THRESHOLDS, **thresholds)).choose(
+        passages, without=""
+    )
+
+
+def test_a_convention_of_one_document_or_of_two_names_is_no_rule():
+    plain, rng = corpus(patterns=["they left for [{} LOC] ."]), random.Random(1)
+    odd = [f"we saw the [{made_up(rng)} LOC] ." for _ in range(10)]
+    assert searched([*plain, *map(document, odd)])
+    assert not searched([*plain, document(" ".join(odd))])
+    assert not searched([*plain, *map(document, odd[:2] * 3)], rule_evidence=0)
+
+
+def test_the_interval_is_for_the_difference_between_two_samples(learned):
+    before, after = (
+        tag_corpus(lx.load_model(MODEL, rules=rules), corpus(), progress=False).counts()
+        for rules in (None, learned.rules)
+    )
+    by_document = np.hstack([before, after]).reshape(50, 3, 6).sum(axis=1)
+    rest = by_document.sum(axis=0) - by_document
+    gains = 200 * (rest[:, 3] / rest[:, 4:].sum(axis=1) - rest[:, 0] / rest[:, 1:3].sum(axis=1))
+    jackknife_error = gains.std() * 49**0.5
+    reach = learned.total.high - learned.total.points
+    assert reach == pytest.approx(1.96 * 2**0.5 * jackknife_error, rel=0.2)
 
 
 def test_spans_on_a_type_that_the_model_lacks_are_not_dropped():
