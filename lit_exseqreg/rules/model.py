@@ -22,7 +22,7 @@ class CorrectedModel(SpanModel):
     """
 
     def __init__(self, model: Model, rules: Rules) -> None:
-        if model.is_classifier or not model.regions_are_in_input or OUTSIDE not in model.labels:
+        if not model.marks_spans or OUTSIDE not in model.labels:
             raise InputError("rules correct the spans of an entity tagger, and this model is none")
         first = rules
         while first.earlier:

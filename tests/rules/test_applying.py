@@ -1,6 +1,7 @@
 """What each rule does to a text, the file, and the model that uses them."""
 
 import json
+import random
 import re
 import subprocess
 import sys
@@ -9,6 +10,7 @@ import pytest
 
 import lit_exseqreg as lx
 from lit_exseqreg.rules import Rule, Rules
+from lit_exseqreg.rules.rule import ACTIONS
 from lit_exseqreg.rules.text import name_key
 from tests.toys import rule_tagger
 
@@ -47,6 +49,18 @@ def corrected(rules, marked, score=0.9):
 def test_each_action_also_after_saving(rule, before, after, tmp_path):
     (path := tmp_path / "rules.json").write_text(Rules(general=[rule]).to_json(), "utf-8-sig")
     assert corrected(Rules.load(path), before) == after
+
+
+def test_any_rules_keep_spans_within_the_text_and_apart():
+    rng, pieces = random.Random(0), ["Ann", "of", " ", " ", "\n", "'s", "@", ".", "7", "杭州", "É"]
+    for _ in range(1_000):
+        text = "".join(rng.choices(pieces, k=12))
+        cuts = sorted(rng.sample(range(len(text) + 1), 6))
+        spans = [(start, end, "X") for start, end in zip(cuts[::2], cuts[1::2], strict=True)]
+        general = [Rule(action, {}, "Y") for action in rng.sample(list(ACTIONS), 3)]
+        found = Rules(general=general, names={"Ann": "Z", "7": "O"}).apply(text, spans)
+        bounds = [0, *(at for span in found for at in span[:2]), len(text)]
+        assert bounds == sorted(bounds) and all(span.start < span.end for span in found)
 
 
 def test_types_are_renamed_and_unlisted_ones_are_left_alone():
