@@ -37,6 +37,7 @@ _UNREAD_FORMATS = {
     "%feature_structures": "UIMA CAS JSON; export it as CoNLL 2002",
     "_views": "UIMA CAS JSON; export it as CoNLL 2002",
 }
+_NOT_GIVEN = ("draft", "discarded", "Edited", "Discarded")  # Argilla's statuses of an answer.
 _LINKS = re.compile("(?i)relation|event|cluster|coref")  # These have offsets too.
 _LIST_ITEM = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|-?\d{1,9}(?!\d)"""
 _FLAT_LIST = re.compile(rf"\[\s*(?:(?:{_LIST_ITEM})[\s,]*)*\]")
@@ -140,23 +141,37 @@ def objects(value: Any) -> list[Fields]:
 def annotations(fields: Fields, key: str | None) -> list[Any]:
     """What each annotator who finished a record put in a field, with any ground truth first."""
     value = fields.get(key or "")
-    if key and key.endswith(RESPONSES) and isinstance(value, list):
+    if value in (None, "") or _is_unfinished(fields, value):
+        return []
+    answers = objects(value)
+    if str(key).endswith(RESPONSES) and isinstance(value, list):
         statuses = itertools.chain(fields.get(f"{key}.status") or (), itertools.repeat(None))
         answers = [
             one if isinstance(one, dict) and "value" in one else {"value": one, "status": status}
             for one, status in zip(value, statuses, strict=False)
         ]
-    elif not (answers := [one for one in objects(value) if "result" in one or "user_id" in one]):
-        # LightTag lists who has seen each example.
-        return [] if value in (None, "") or fields.get("seen_by") == value == [] else [value]
-    elif "start" in roles(answers[0]) or "label" in answers[0]:  # Spans that name their annotator.
+    elif answers and "user" in answers[0]:  # Early Doccano has all users' spans in one list.
+        users = dict.fromkeys(str(span.get("user")) for span in answers)
+        return [[span for span in answers if str(span.get("user")) == user] for user in users]
+    elif not any("result" in one or "user_id" in one for one in answers) or (
+        roles(answers[0]).keys() & {"start", "label"}  # These are spans that name their annotator.
+    ):
         return [value]
     finished = [
         one
         for one in sorted(answers, key=lambda one: not one.get("ground_truth"))
-        if not one.get("was_cancelled") and one.get("status") not in ("draft", "discarded")
+        if not (one.get("was_cancelled") or one.get("skipped") or one.get("status") in _NOT_GIVEN)
     ]
     return [found for one in finished if (found := one.get("result", one.get("value"))) is not None]
+
+
+def _is_unfinished(fields: Fields, value: Any) -> bool:
+    """Whether the tool says that nobody finished a record, whatever spans it has."""
+    return (
+        ("lead_time" in fields and fields.get("annotation_id", 1) in (None, ""))  # JSON-MIN.
+        or ("annotation_agent" in fields and fields.get("status") in _NOT_GIVEN)  # Argilla 1.
+        or fields.get("seen_by") == value == []  # LightTag.
+    )
 
 
 def as_tags(value: Any) -> list[Any] | None:
@@ -261,7 +276,6 @@ def no_text_error(fields: Fields, name: str | None) -> InputError:
 
 def _best(keys: list[str], records: Sequence[Fields]) -> list[str]:
     """The fields of entities whose names are best. They are refused if they disagree."""
-
     complete = [fields for fields in records if all(key in fields for key in keys)] or records
 
     def content(key: str) -> str:
@@ -269,6 +283,8 @@ def _best(keys: list[str], records: Sequence[Fields]) -> list[str]:
         return repr([as_tags(value) or [one[:2] for one in mentions(value)] for value in values])
 
     usual = [key for name in LABEL_KEYS for key in keys if column_key(key) == name]
+    if "annotation_id" in records[0]:  # JSON-MIN mixes the answers with any imported spans.
+        usual = []
     best = usual[:1] or [key for key in keys if re.search("(?i)gold|true|correct", key)] or keys
     if len(best) > 1 and len(set(map(content, best))) > 1:
         raise InputError(f"the fields {best} all hold entities; choose one with --label-column")

@@ -27,7 +27,7 @@ _ROLES = {
 }
 # An annotator's answer, or a span, may keep its content under one of these.
 WRAPPERS = ("result", "value", "points", "entities")
-_REMARKS = ("choices", "textarea", "rating", "number", "taxonomy")
+_REMARKS = ("choices", "textarea", "rating", "number")
 
 
 class Mention(NamedTuple):

@@ -31,6 +31,8 @@ NAMES_KEY = "ner_tag_names"
 _SEARCHED_RECORDS = 100_000  # For a field of entities, when the first records have none.
 _EXAMPLES_OF_A_FIELD = 50
 _REFUSALS = ("reject", "ignore")  # Prodigy's answers, besides `accept`.
+# Prodigy's interfaces that ask for a yes or no, or for a class, and not for all the entities.
+_BINARY_VIEWS = ("ner", "spans", "classification", "choice", "text")
 
 
 class Record(NamedTuple):
@@ -190,7 +192,7 @@ class Records(Format):
         for fields in records:
             given = annotations(fields, self.keys.labels)
             given = given or [[]] * record_fields.is_marked_done(fields)
-            is_same = fields.get("_annotator_id") == records[0].get("_annotator_id")
+            is_same = _annotator(fields) == _annotator(records[0])
             if given and (chosen is None or (is_same and fields.get("answer") == "accept")):
                 labels = given.pop(0)
                 chosen = labels if chosen is None else _updated(chosen, labels)
@@ -211,14 +213,14 @@ class Records(Format):
                 self._is_unread[key] = record_fields.may_be_annotation(key, fields, self.keys)
             if not self._is_unread[key] or set(map(str, as_tags(value) or ())) == {OUTSIDE}:
                 continue
-            if record_fields.SUGGESTED.search(key):
-                kind, is_gold = f"suggestion{{s}} by a model in the field {key!r}", False
-            else:
-                kind = f"value{{s}} of the field {key!r}; --label-column reads another field"
-                is_gold = not self.source.options.label_column and record_fields.is_about_entities(
-                    key
-                )
-            self.source.set_aside(kind, value, is_gold=is_gold)
+            is_suggested = record_fields.SUGGESTED.search(key)
+            kind = "suggestion{s} or draft{s}" if is_suggested else "value{s}"
+            is_gold = record_fields.is_about_entities(key) and not is_suggested
+            self.source.set_aside(
+                f"{kind} in the field {key!r}, which --label-column can read instead",
+                value,
+                is_gold=is_gold and not self.source.options.label_column,
+            )
 
     def _text(self, fields: Fields, labels: Any, is_complete: bool) -> Sentence:
         source, key = self.source, str(self.keys.labels)
@@ -272,12 +274,17 @@ class Records(Format):
         return spans + found_strings(text, strings, self.source)
 
 
+def _annotator(fields: Fields) -> object:
+    """Who gave one of Prodigy's answers. Its older versions name only the session."""
+    return fields.get("_annotator_id", fields.get("_session_id"))
+
+
 def _is_binary(fields: Fields, labels: Any) -> bool:
     """Whether Prodigy asked about single spans, so that nothing is known of the other words."""
     if fields.get("answer") != "accept" or fields.get("no_missing"):
         return False
     if "_view_id" in fields:
-        return fields["_view_id"] in ("ner", "spans")
+        return fields["_view_id"] in _BINARY_VIEWS
     return any(
         "answer" in one or "score" in one for one in objects([fields.get("meta")]) + objects(labels)
     )

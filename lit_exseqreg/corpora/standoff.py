@@ -25,6 +25,7 @@ _BRAT_ENTITY = re.compile(
 PUBTATOR_TEXT = re.compile(r"(?P<id>[^|\t ]+)\|(?P<section>[a-z]+)\|(?P<text>.*)")
 
 _BRAT_SUFFIXES = (".ann", ".a1")
+_BRAT_FILES = (*_BRAT_SUFFIXES, ".a2", ".txt", ".conf")
 # Relations, events, attributes, links to a database, notes and equivalences.
 _BRAT_OTHER = re.compile(r"([REAMN#]\S*|\*)\s")
 _BRAT_TRIGGER = re.compile(r"E\S*\s+[^\s:]+:(T\S*)")
@@ -98,7 +99,9 @@ class Brat(Format):
         if out.suffix:
             raise InputError(f"{folder} is a folder, so name a folder, and not the file {out}")
         stems = {path.with_suffix("") for path in paths}
-        own = (f for f in folder.rglob("*.*") if f.suffix == ".conf" or f.with_suffix("") in stems)
+        own = [file for file in folder.rglob("[!.]*.*") if file.suffix in _BRAT_FILES]
+        if copy.kept is not None:
+            own = [file for file in own if file.suffix == ".conf" or file.with_suffix("") in stems]
         files = {out / file.relative_to(folder): file.read_bytes() for file in own}
         names = (out / f"added-{number}.ann" for number in itertools.count(1))
         for sentence, name in zip(added, (one for one in names if one not in files), strict=False):

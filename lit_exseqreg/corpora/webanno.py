@@ -8,12 +8,13 @@ from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.corpora.format import LONGEST_BLOCK, Format
 from lit_exseqreg.corpora.lines import Block, checked_word, expected, on_one_line, sentence_blocks
-from lit_exseqreg.corpora.offsets import annotated_words, numbered_regions
+from lit_exseqreg.corpora.offsets import Span, annotated_text, set_aside_parts
 
 _LAYER = re.compile(r"#T_(SP|CH|RL)=(?:[\w.]*\.)?(\w+)(.*)")
-_ROW_START = re.compile(r"\d+-\d+(?P<part>\.\d+)?\t\d+-(?P<end>\d+)\t")
+_ROW_START = re.compile(r"\d+-\d+(\.\d+)?\t\d{1,12}-\d{1,12}\t")
 _MARK = re.compile(r"(?P<label>(?:\\.|[^\\|\[])+)(?:\[(?P<id>\d+)\])?")
 _FIRST_FEATURE = 3
+_WIDEST_GAP = 100
 
 
 class WebAnno(Format):
@@ -27,7 +28,9 @@ class WebAnno(Format):
             if layer := _LAYER.match(text):
                 features = layer[3].strip().split("|")[1:]
                 self._columns |= {f"{layer[2]}.{name}": layer[1] for name in features or [""]}
-                self.header_lines = number + 2
+            elif text.startswith(("#Text", "#Sentence")):
+                self.header_lines = number - 1
+                break
         self._tag, self._length, self._last_id = self._find_column(), 0, 0
         blocks = sentence_blocks(self.source.lines(), self._row, lambda _: True)
         return self.documents(blocks, self._sentence)
@@ -36,6 +39,8 @@ class WebAnno(Format):
         names = [name for name, kind in self._columns.items() if kind == "SP"]
         given = self.source.options.use("label_column")
         found = [name for name in names if name.lower() == (given or "NamedEntity.value").lower()]
+        if not names:
+            raise InputError("the file has no layer of spans, and so no entities")
         if not found and (given or len(names) != 1):
             raise InputError(f"name the entities' layer with --label-column, one of {names}")
         return _FIRST_FEATURE + list(self._columns).index((found or names)[0])
@@ -43,23 +48,29 @@ class WebAnno(Format):
     def _row(self, text: str) -> list[str] | None:
         if not text.strip():
             return None
-        cells, start = [cell.strip() for cell in text.split("\t")], _ROW_START.match(text)
-        if not start or len(cells) <= self._tag:
+        cells = [cell.strip() for cell in text.split("\t")]
+        if not _ROW_START.match(text) or len(cells) <= self._tag:
             raise expected("a word's number, offsets, text and annotations, split by tabs", text)
-        self._length = int(start["end"])
         return cells
 
     def _sentence(self, block: Block) -> Sentence:
-        rows = [row for row in block.rows if "." not in row[0]]
-        parts = [row[1:] for row in block.rows if "." in row[0] and row[self._tag] != "_"]
-        self.source.set_aside("span{s} on part of a word", *parts)
-        marks = [list(self._marks(row)) for row in rows]
-        words = [checked_word(_unescaped(row[2])) for row in rows]
-        spans, text = (
-            numbered_regions(marks, self.source),
-            _unescaped(block.settings.get("text", "")),
-        )
-        return annotated_words(words, spans, self.source, text=text, trusted_length=LONGEST_BLOCK)
+        """Builds the text from the rows' offsets. A row such as `1-2.1` is part of a word."""
+        text, words, shift = "", [], 0
+        spans: dict[object, Span] = {}
+        for row in block.rows:
+            (start, end), word = map(int, row[1].split("-")), _unescaped(row[2])
+            if "." not in row[0]:
+                text += " " * min(abs(start - self._length), _WIDEST_GAP if text else 0)
+                shift, self._length = len(text) - start, end
+                text += word
+                words.append(checked_word(word))
+            for name, label in self._marks(row):
+                first = spans[name].start if name in spans else start + shift
+                spans[name] = Span(first, start + shift + len(word), label or None)
+        for span in (span for span in spans.values() if not span.label):
+            set_aside_parts(self.source, text[span.start : span.end], None)
+        found = list(spans.values())
+        return annotated_text(text, found, self.source, words=words, trusted_length=LONGEST_BLOCK)
 
     def _marks(self, row: list[str]) -> Iterator[tuple[object, str]]:
         """An entity of one word has no id, and one without a type is written `*`."""

@@ -109,7 +109,7 @@ def test_a_stray_tag_is_listed_and_its_word_is_not_annotated(refusal, caplog):
 def test_a_models_suggestions_are_read_only_when_named(read, caplog):
     record = {"text": "Oslo", "entities.responses": None, "entities.suggestion": [span(0, 4, "X")]}
     assert read(lines(record))[0].entities is None
-    assert "suggestion by a model" in caplog.text
+    assert "suggestion or draft" in caplog.text
     assert entities(read(lines(record), label_column="entities.suggestion")) == [("Oslo", "X")]
     draft = {"entities.responses": [[span(0, 4, "X")]], "entities.responses.status": ["draft"]}
     assert read(lines(record | draft))[0].entities is None
@@ -196,6 +196,46 @@ def test_several_annotators_in_json_min_give_one_document(read, caplog):
     corpus = read(json.dumps([first, other, second]))
     assert ([one.id for one in corpus.documents], entities(corpus)) == (["7", "8"], MIRA[:1])
     assert "1 span of further annotators" in caplog.text
+
+
+@pytest.mark.parametrize(
+    "marks",
+    [
+        {"annotation_agent": "me", "status": "Discarded"},
+        {"annotation_id": None, "lead_time": None},
+        {"annotations": [{"skipped": True, "result": []}], "label": None},
+        {"answer": "accept", "_view_id": "classification", "label": None},
+    ],
+)
+def test_a_record_that_its_tool_calls_unfinished_is_not_annotated(read, marks):
+    assert read(lines({"text": "Oslo", "label": [span(0, 4, "X")]} | marks))[0].entities is None
+
+
+def test_imported_spans_in_json_min_are_not_taken_for_the_answers(refusal):
+    task = {"text": "Oslo", "entities": [span(0, 4, "X")], "label": [span(0, 4, "LOC")]}
+    assert "--label-column" in refusal(lines(task | {"annotation_id": 1}))
+
+
+def test_spans_labelled_from_a_taxonomy_are_not_lost_silently(refusal):
+    result = {"type": "taxonomy", "value": {"start": 0, "end": 4, "taxonomy": [["A", "B"]]}}
+    task = {"data": {"text": "Oslo won"}, "annotations": [{"result": [result]}]}
+    assert "without a label" in refusal(lines(task))
+
+
+def test_annotators_in_older_exports_of_doccano_and_prodigy_are_kept_apart(read):
+    text, spans = "Mira Voss left Oslo", [span(0, 9, "PER", user=1), span(0, 4, "PER", user=2)]
+    sessions = [{"spans": [one], "answer": "accept", "_session_id": one["user"]} for one in spans]
+    for records in ([{"annotations": spans}], sessions):
+        assert entities(read(lines(*({"text": text} | one for one in records)))) == MIRA[:1]
+
+
+def test_a_webanno_span_may_end_inside_a_word_of_a_sentence_on_two_lines(read):
+    [one] = read(
+        "#FORMAT=WebAnno TSV 3.3\n#T_SP=a.NamedEntity|identifier|value\n\n\n"
+        "#Text=😀 New\n#Text=York-based.\n1-1\t0-2\t😀\t_\t_\t\n1-2\t3-6\tNew\t*[1]\tLOC[1]\t\n"
+        "1-3\t7-17\tYork-based\t_\t_\t\n1-3.1\t7-11\tYork\t*[1]\tLOC[1]\t\n1-4\t17-18\t.\t_\t_\t\n"
+    )
+    assert (one.written, entities([one])) == ("😀 New York-based.", [("New York", "LOC")])
 
 
 def test_a_class_label_of_minus_one_is_not_annotated(read):

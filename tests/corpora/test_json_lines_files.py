@@ -33,7 +33,7 @@ def test_spans_that_are_not_read_are_named(read, refusal, caplog):
     predicted = {"data": {"text": "Ayşe geldi"}, "predictions": [{"result": result}]}
     assert "'mentions'" in refusal(json.dumps(unknown))
     assert read(json.dumps(predicted))[0].entities is None
-    assert "1 suggestion by a model in the field 'predictions'" in caplog.text
+    assert "1 suggestion or draft in the field 'predictions'" in caplog.text
 
 
 def test_numbered_tags_need_their_names(read, refusal):

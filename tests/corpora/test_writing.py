@@ -85,6 +85,7 @@ def test_a_folder_of_brat_files_is_copied(tmp_path):
     like, out = tmp_path / "like", tmp_path / "out"
     like.mkdir()
     own = {"a.txt": b"Mira", "a.ann": b"T1\tPER 0 4\tMira\nA1\tSure T1\n", "annotation.conf": b""}
+    own["not-annotated.txt"] = b"Oslo"
     for name, content in own.items():
         (like / name).write_bytes(content)
     files = CorpusReader().render([FLAT], like, out, keep_original=True)
