@@ -20,7 +20,7 @@ WordFeatures = Mapping[str, Any] | Sequence[str]
 
 
 def versioned(version: str | None, function: Any, *settings: Any) -> str | None:
-    """The `fingerprint` of a user's function. Only they can tell when the model in it changes."""
+    """A function's fingerprint, or None without a `version`: we cannot see its model change."""
     name = getattr(function, "__qualname__", type(function).__name__)
     return None if version is None else key_of(str(version), name, settings).hex()
 

@@ -136,7 +136,7 @@ def _output_field(caller: "_Caller") -> str | None:
 
 
 def _offers_tags(rows: Sequence[Sequence[tuple[str, float]]], mask_token: str | None) -> bool:
-    """A language model has the same type of output as a tagger, but offers words."""
+    """Tells a tagger from a language model, whose output has the same type but lists words."""
     offered = [{name for name, _ in row} for row in rows]
     names = set().union(*offered)
     is_mostly_codes = sum(map(str.isupper, names)) > sum(map(str.islower, names))
@@ -268,7 +268,7 @@ class _LitTagger(TextTagger):
         self._prepared, self._best_tags = {}, {}
 
     def _with_tags(self, tags: Iterable[str]) -> Tagset:
-        """Until it has shown two tags, a model is taken to find nothing."""
+        """Adds to the known tags. A tagset needs two, so until then it is filled out with `O`."""
         self._tags = sorted({*self._tags, *map(str, tags)})
         enough = len(self._tags) > 1
         return Tagset(self._tags if enough else sorted({spans.OUTSIDE, _PADDING, *self._tags}))

@@ -26,7 +26,7 @@ Scores = dict[tuple[int, int, str], float]
 _CHECKED_TEXTS = 8
 # spaCy's own components that write only parts of speech, lemmas or a text's classes.
 _ANNOTATORS = re.compile(r"tagger|morphologizer|\w*lemmatizer|attribute_ruler|textcat\w*")
-# Those that read such annotation only where their settings or patterns name it.
+# Components that read such annotation only if their settings or patterns name it.
 _TRANSPARENT = re.compile(r"tok2vec|transformer|parser|senter|sentencizer|ner|(entity|span)_ruler")
 _GRAMMAR = {"TAG", "POS", "MORPH", "LEMMA", "DEP"}
 _READS_GRAMMAR = re.compile(rf"'({'|'.join(_GRAMMAR)}|_)'|'@\w+': '(?!spacy)", re.IGNORECASE)
@@ -147,7 +147,7 @@ def _forget_ruled(ruler: Any, docs: Sequence[Any], scores: Sequence[Scores]) -> 
 
 
 def _needed_components(nlp: Any) -> list[str]:
-    """Leaves out those whose annotation no later component reads.
+    """The components to run: all but those whose annotation no later component reads.
 
     The parser stays: the recognizer never lets an entity cross one of its sentence boundaries.
     """

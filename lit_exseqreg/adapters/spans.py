@@ -18,7 +18,7 @@ PLAIN_MASK = "unk"
 
 
 class Span(NamedTuple):
-    """An entity by its characters. A model without scores is sure of each."""
+    """An entity by its character offsets. The score is 1 for a model that gives none."""
 
     start: int
     end: int
@@ -57,7 +57,7 @@ class SpanModel(BlackBox[Sequence[Span]]):
         return [cut.get(sentence, sentence) for sentence in sentences]
 
     def _learn_labels(self, given: Sequence[str]) -> None:
-        """A label that was only asked about, such as a corpus's PERSON, gives way to PER."""
+        """Adds the model's labels. Its PER replaces a PERSON that came only from a corpus."""
         self._own_labels.update(given)
         new = [label for label in given if label not in self.labels]
         self.labels = tuple(
@@ -72,7 +72,7 @@ class SpanModel(BlackBox[Sequence[Span]]):
         return [[Span(*span) for span in spans] for spans in stored]
 
     def key(self, sentence: Sentence) -> bytes:
-        """Stands for all that the model is told of a sentence."""
+        """The cache key of a sentence: its text, and its words if the model is given those."""
         return key_of(sentence.text, None if self.reads_text else sentence.words)
 
     def boundaries(self, output: Sequence[Span]) -> list[int]:

@@ -13,9 +13,10 @@ from lit_exseqreg.text.edits import Edited
 
 
 class TextTagger(TokenTagger):
-    """A span that starts or ends inside one of the model's tokens can never be its entity.
+    """A tagger whose tokens may differ from the sentence's words.
 
-    Its probability is therefore zero, and not that of the tokens which it overlaps.
+    A span that starts or ends inside one of its tokens can never be its entity, and so has
+    probability zero.
     """
 
     reads_text = True

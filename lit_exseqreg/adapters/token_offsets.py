@@ -42,7 +42,7 @@ def locate_tokens(text: str, tokens: Sequence[str], subword_prefix: str = "##") 
         found.append(Token(place, *_characters(text, low, high), is_subword))
 
     def share_gap(stop: int) -> None:
-        """Gives the skipped words to the unspelled tokens in turn, and any left to the last."""
+        """Gives each token like `[UNK]` one of the skipped words. The last gets the rest."""
         words = list(_words(text, sources, range(cursor, stop)))
         for number, (place, word) in enumerate(zip(unspelled, words, strict=False), 1):
             add(place, word[0], stop if number == len(unspelled) else word[-1] + 1)

@@ -81,7 +81,7 @@ class Encoder:
         return ids or (self.pieces.unknown,)
 
     def gradients(self, jobs: Sequence[GradientJob]) -> list[Gradients]:
-        """At the pieces' embeddings. Those that no feature holds stay the same along the path."""
+        """The gradients at the pieces' embeddings. Pieces outside the features are held fixed."""
         paths, holdings = [], []
         for query, pieces, to_scores, score_gradient in jobs:
             inputs = self.runner.embed(self.input_ids(pieces))
@@ -116,7 +116,7 @@ class EncoderModel(Model):
 
     @cached_property
     def fingerprint(self) -> str | None:  # type: ignore[override]
-        """A hash of the weights and settings. A network of the user's may also hold their code."""
+        """A hash of the weights and settings. A user's own network has none: its code may vary."""
         if self.named_with is None:
             return None
         network, tokenizer = self.encoder.network, self.encoder.tokenizer

@@ -147,16 +147,12 @@ def _record_files(source: Source, file: str = "config.json") -> None:
 
 def load_tokenizer(name: str) -> Any:
     tokenizer = load(transformers.AutoTokenizer, name)
-    if not _has_vocabulary(tokenizer):
+    # Given no files, transformers builds a tokenizer of special tokens and a space mark.
+    if len(tokenizer) - len(tokenizer.get_added_vocab()) <= 2:
         raise InputError(
             f"{name} has no tokenizer files: add them with tokenizer.save_pretrained(folder)"
         )
     return tokenizer
-
-
-def _has_vocabulary(tokenizer: Any) -> bool:
-    """Given no files, transformers builds a tokenizer of special tokens and a space mark."""
-    return len(tokenizer) - len(tokenizer.get_added_vocab()) > 2
 
 
 def load_network(auto_class: Any, name: str) -> Any:

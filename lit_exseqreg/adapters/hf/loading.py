@@ -1,4 +1,4 @@
-"""Choosing the adapter for a model on the hub, in a folder or in a pipeline."""
+"""Choosing the adapter and the device for a model on the hub or in a folder."""
 
 from collections.abc import Sequence
 

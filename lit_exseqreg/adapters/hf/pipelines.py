@@ -15,9 +15,8 @@ import transformers
 
 from lit_exseqreg.adapters.hf.classifier import HuggingFaceClassifier
 from lit_exseqreg.adapters.hf.encoder import EncoderModel
-from lit_exseqreg.adapters.hf.fast_linear import modules_of
 from lit_exseqreg.adapters.hf.pieces import SURROGATE, Pieces
-from lit_exseqreg.adapters.hf.runner import without_dropout
+from lit_exseqreg.adapters.hf.runner import modules_of, without_dropout
 from lit_exseqreg.adapters.hf.tagger import FIRST, HuggingFaceTagger
 from lit_exseqreg.core import spans
 from lit_exseqreg.core.errors import InputError
@@ -31,7 +30,7 @@ from lit_exseqreg.text.edits import Edited
 Answer = dict[tuple[Any, ...], float]
 """A text's scores: by start, end and label for a tagger, and by label for a classifier."""
 
-# So many texts are checked. One for which the pipeline finds nothing counts as a quarter.
+# How many texts are checked. One without entities shows little, and counts as a quarter.
 _CHECKED_TEXTS = 3
 _UNREAD = "the pipeline has no stride=, and so drops the end of a text of over {} word pieces"
 
@@ -49,12 +48,16 @@ def from_pipeline(pipeline: Any, *, labels: Sequence[str] | None = None) -> Mode
 
 
 class _Checked(EncoderModel):
-    """Stops unless the pipeline gives our answers for the first texts, and the first long one."""
+    """Raises unless we answer as the pipeline does, on the first texts and the first long one."""
 
     _differing: Sentence | None = None
 
     def _adopt(self, pipeline: Any, longest: int) -> None:
-        """Keeps the pipeline, which cuts a text to `longest` pieces if the network needs that."""
+        """Stores the pipeline, and takes over its limit of `longest` pieces in an input.
+
+        If that is more than the network has positions for, the pipeline fails on long texts.
+        `_takes_long` is then false, and we read them in windows, as for `hf:NAME`.
+        """
         # A call leaves its settings in the tokenizer, so use a copy.
         self._pipeline = copy.copy(pipeline)
         self._pipeline.tokenizer = copy.deepcopy(pipeline.tokenizer)
@@ -64,13 +67,12 @@ class _Checked(EncoderModel):
         positions = getattr(encoder.network.config, "max_position_embeddings", None) or -1
         tables = (one for one in modules_of(encoder.network) if isinstance(one, torch.nn.Embedding))
         has_limit = any(0 <= table.num_embeddings - positions <= 2 for table in tables)
-        # Otherwise the pipeline fails on a long text, and we read it as we do for hf:NAME.
         self._takes_long = pieces <= encoder.budget or not has_limit
         encoder.budget = pieces if self._takes_long else encoder.budget
 
     @abstractmethod
     def _answers(self, sentence: Sentence) -> tuple[Answer, Answer]:
-        """The pipeline's, and ours."""
+        """The pipeline's answer for a sentence, and then ours."""
 
     def prepare(self, sentences: Sequence[Sentence]) -> list[Sentence]:
         # One text that differs shows that our answers cannot be trusted for any.
@@ -161,7 +163,7 @@ class _PipelineTagger(_Checked, HuggingFaceTagger):
         return chunks or [pieces.part(0, 0)]
 
     def _join(self, outputs: Sequence[TokenScores]) -> TokenScores:
-        """The chunks end to end, with `O` between them and for each entity that is dropped."""
+        """Joins the chunks with an `O` between them. Entities that lose an overlap become `O`."""
         if not self._takes_long or len(outputs) == 1:
             return super()._join(outputs)
         outside = np.full(len(self.tagset.names), -1e4, np.float32)
@@ -201,7 +203,7 @@ class _PipelineTagger(_Checked, HuggingFaceTagger):
 def _entities(
     output: TokenScores, group: Callable[[list[int]], Iterable[Region]], ignored: Container[str]
 ) -> list[dict[str, Any]]:
-    """As the pipeline lists them. A score is the mean of the best tags' probabilities."""
+    """A chunk's entities in the pipeline's form, each with its tags' mean probability."""
     best = scipy.special.softmax(output.scores, axis=1).max(axis=1)
     starts, ends = np.asarray(output.offsets).T.tolist()
     return [

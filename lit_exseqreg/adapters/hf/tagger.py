@@ -102,7 +102,7 @@ class HuggingFaceTagger(EncoderModel, TextTagger):
     def _read_windows(
         self, sentences: Sequence[Edited], readings: Sequence[Reading]
     ) -> list[tuple[Pieces, tuple[int, ...], np.ndarray]]:
-        """Each region's surest window, its tokens there, and their label probabilities.
+        """For each region: the window that scores it highest, its tokens and its probabilities.
 
         A span's probability needs only its tokens and their two neighbours.
         """
@@ -142,7 +142,7 @@ class HuggingFaceTagger(EncoderModel, TextTagger):
         return TokenScores(*map(np.concatenate, zip(*outputs, strict=True)))
 
     def _windows_of(self, pieces: Pieces, sentence: Sentence, region: Region) -> list[Pieces]:
-        """The regions of a block share its window, and with it their perturbations."""
+        """The windows in which a region is scored. Nearby regions share one, and so its queries."""
         if len(pieces.ids) <= self.encoder.budget:
             return [pieces]
         start, end = sentence.character_span(region.positions)
@@ -151,7 +151,7 @@ class HuggingFaceTagger(EncoderModel, TextTagger):
         return [pieces.around(tokens, self._window_pieces, self.encoder.budget)[0]]
 
     def _score(self, windows: Sequence[tuple[Pieces, Iterable[int]]]) -> list[TokenScores]:
-        """The scores of each window's tokens. Only those of the tokens given with it are right."""
+        """The scores of each window's tokens, which are valid only for the tokens listed."""
         inputs = [self.encoder.input_ids(window) for window, _ in windows]
         needs: dict[tuple[int, ...], set[int]] = {ids: set() for ids in inputs}
         shift = len(self.encoder.pieces.opening)
