@@ -216,7 +216,8 @@ def _add_group(accounts: Accounts, group: _Group, sides: Sequence[str]) -> None:
     counts = [np.array([[(~one["right"]).sum(), one["right"].sum()]]) for one in (own, rest)]
     if not is_general or not _evidence(*counts)[0]:
         return
-    titles, details = [], []
+    titles: list[str] = []
+    details = []
     for side in sides:
         rows, is_gold = own[own[side]], side == _GOLD
         noun, right = accounts.noun if is_gold else "answers", rows["right"].sum()

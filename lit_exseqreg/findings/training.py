@@ -32,11 +32,11 @@ def find_differences(accounts: Accounts, training: TrainingData) -> None:
         if lead >= THRESHOLDS.least_convention_gap:
             chance = stats.fisher_exact([[taught, seen - taught], [here, total - here]]).pvalue
             if chance < THRESHOLDS.finding_significance:
-                said = (
+                contrast = (
                     f"The two corpora label {quoted(word)} differently: it is part of an entity "
                     f"{taught:,} of {seen:,} times in training, and {here:,} of {total:,} here."
                 )
-                differing[said] = numbers
+                differing[contrast] = numbers
     if differing:
         first, *others = differing
         accounts.add(

@@ -22,7 +22,7 @@ _NO_FINDING = "none"
 def render(report: ReportContents) -> tuple[str, dict[str, str]]:
     """Returns the page, and the figures in it by file name."""
     matching, has_model = report.entities.matching, report.ranks is not None
-    no_ranking = {"evidence": {"examples": [], "sentences": {}}}, {}
+    no_ranking: Any = {"evidence": {"examples": [], "sentences": {}}}, {}
     ranking, figures = page_values(report) if has_model else no_ranking
     by_errors = report.slices.sort_values("errors", ascending=False, kind="stable")
     slices = by_errors.groupby("slice").head(_MOST_SLICE_VALUES).sort_index()
