@@ -30,7 +30,7 @@ _BETTER_ANALYSES = "Check the analyzer on these words, and use the one that the 
 # What each cause is, the experiment that shows it, and its remedy.
 _CAUSES = {
     causes.NAME: (
-        "the words themselves",
+        "the words themselves, and not their context",
         "other words are tagged right in their place",
         "Add these words to the training data, labelled as this corpus labels them.",
     ),
@@ -126,7 +126,9 @@ def find_causes(accounts: Accounts, found: Mapping[Error, causes.Cause]) -> None
         for sort, numbers in sorts.items():
             examined = [n for n in numbers if accounts.errors[n] in found]
             own = [n for n in examined if found[accounts.errors[n]].name == name]
-            if len(own) >= THRESHOLDS.fewest_errors:
+            # A plainer name mends almost any boundary, which says nothing about what to do.
+            is_trivial = name == causes.NAME and accounts.errors[numbers[0]].kind == BOUNDARY
+            if len(own) >= THRESHOLDS.fewest_errors and not is_trivial:
                 options.append((len(own) * len(numbers) / len(examined), sort, own, len(examined)))
         if not options:
             continue

@@ -119,7 +119,8 @@ def find_imbalance(accounts: Accounts) -> None:
     many, few = ([n for n in left if accounts.errors[n].kind == kind] for kind in kinds)
     counts = [len({accounts.text(accounts.errors[n]) for n in own}) for own in (many, few)]
     is_clear = stats.binom.sf(counts[0] - 1, sum(counts), 0.5) < THRESHOLDS.finding_significance
-    is_large = abs(lead) >= THRESHOLDS.least_imbalance or not scores.predicted_entities
+    is_one_sided = not (scores.predicted_entities and scores.gold_entities)
+    is_large = abs(lead) >= THRESHOLDS.least_imbalance or is_one_sided
     # A threshold's finding has already said that the model tags too much.
     is_new = is_shy or all(one.kind != "threshold" for one in accounts.findings)
     if is_clear and is_large and is_new and len(many) > len(few):

@@ -125,7 +125,7 @@ def find_overlap(accounts: Accounts) -> Iterator[Finding]:
     )
     yield Finding(
         "overlap",
-        f"{repeated['row'].nunique():,} texts with entities are in the training data too.",
+        f"{repeated['row'].nunique():,} labelled texts are in the training data too.",
         f"The model scores {inside:.2f} on them"
         + f", and {outside:.2f} on the rest" * (not flags.all())
         + ".",

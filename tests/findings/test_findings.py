@@ -133,10 +133,10 @@ def test_a_type_is_priced_at_doing_as_well_as_the_rest():
     )
 
 
-def test_one_repeated_name_does_not_make_its_slice_weak():
-    rare = [sentence("xerox", "ORG")] * 4
-    others = corpus(600, 1)
-    found = findings(others + rare, missed(others[:20]) + others[20:] + missed(rare))
+def test_two_repeated_names_do_not_make_their_slice_weak():
+    rare = [sentence("xerox", "ORG"), sentence("kodak", "ORG")] * 4
+    others = corpus(200, 1)
+    found = findings(others + rare, missed(others[:50]) + others[50:] + missed(rare))
     assert "slice" not in {one.kind for one in found}
 
 
