@@ -67,6 +67,8 @@ class Thresholds:
 
     # A probe that loses less recall than this is not worth a finding or a remedy.
     least_probe_loss: float = 0.05
+    # A letter case is worth teaching if its share of held-out names exceeds training's by this.
+    least_case_gap: float = 0.05
 
     # A cue must go with this many different names, so that no name is listed for being itself.
     fewest_cue_names: int = 4

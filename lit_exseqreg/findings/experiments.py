@@ -9,6 +9,7 @@ from lit_exseqreg.core.spans import OUTSIDE
 from lit_exseqreg.core.statistics import mean_interval
 from lit_exseqreg.diagnosis import causes, probes
 from lit_exseqreg.diagnosis.cue_findings import describe_shortcut
+from lit_exseqreg.diagnosis.cue_kinds import NameWord, Tags
 from lit_exseqreg.diagnosis.cue_verdicts import (
     GOLD_LABELS,
     NOT_JUDGED,
@@ -23,8 +24,13 @@ from lit_exseqreg.findings.finding import Estimate, Finding
 from lit_exseqreg.matching.errors import BOUNDARY, MISSED, SPURIOUS, Error
 
 _CLEAR_DIFFERENCE = 0.1
-_MORE_NAMES = "Train on more varied names."
-_MORE_CASES = "If your text is written so, add recased sentences to the training data."
+_MORE_NAMES = (
+    "Train on more varied names. `lit-exseqreg augment --names CORPUS` swaps real ones in."
+)
+_MORE_CASES = (
+    "If your text is written so, add recased sentences to the training data, as "
+    "`lit-exseqreg augment --dev SAMPLE` does for a sample of that text."
+)
 _BETTER_ANALYSES = "Check the analyzer on these words, and use the one that the model trained with."
 
 # What each cause is, the experiment that shows it, and its remedy.
@@ -58,17 +64,17 @@ _PROBES = {
 _EVIDENCE = {
     GOLD_LABELS: (
         "and about {harm} of those answers are wrong",
-        "Train on examples of the cue with other labels, as `lit-exseqreg augment` adds.",
+        "Train on examples of the cue with other labels.",
     ),
     OTHER_MENTIONS: (
         "and in about {harm} of them the name has another label where the cue is absent",
         "Check the labels of the training sentences that have the cue. Then add examples of it "
-        "with other labels, as `lit-exseqreg augment` does.",
+        "with other labels.",
     ),
     REST_OF_TEXT: (
         "and in about {harm} of them the rest of the text points to another label",
         "Decide whether the cue really means {label}. If not, correct the training sentences "
-        "that have it, and add counterexamples with `lit-exseqreg augment`.",
+        "that have it, and add counterexamples.",
     ),
 }
 _UNJUDGED = (
@@ -94,7 +100,8 @@ def find_shortcuts(accounts: Accounts, cues: Sequence[LearnedCue]) -> Iterator[F
             f"Put into {cue.trials} other texts, the cue did this in {cue.effect:.0%}. Here it "
             f"decides about {cue.decided:,} answers, {evidence.format(harm=cue.harm, names=names)}."
         )
-        advice = advice.format(label=cue.label)
+        can_augment = cue.is_harmful and not isinstance(cue.cue, Tags | NameWord)
+        advice = advice.format(label=cue.label) + " `lit-exseqreg augment` adds them." * can_augment
         wrong = {
             number
             for site in cue.sites
