@@ -107,9 +107,9 @@ class DatasetAnswers:
     def matching(self, answers: Sequence[Answer]) -> Matching:
         """Some answers under the dataset's matching. With no type in common, gold is ignored."""
         self._labels |= {str(region.label) for one in answers for region in one.found}
-        has_gold = self.runner.regions_are_in_input and not self.has_no_common_type
+        gold_of = (lambda _: None) if self.has_no_common_type else self.runner.gold_regions
         return Matching(
-            sentences=[one if has_gold else replace(one, entities=None) for one, _ in answers],
+            sentences=[replace(one, entities=gold_of(one)) for one, _ in answers],
             answered=[one.found for one in answers],
             types=self.types(),
             is_classifier=self.runner.is_classifier,

@@ -27,7 +27,7 @@ class Entities:
     @property
     def is_whole(self) -> bool:
         """Whether the label belongs to the whole text, as a classifier's does."""
-        return self.model.is_classifier or not self.model.regions_are_in_input
+        return not self.model.marks_spans
 
     @property
     def predicted(self) -> list[Region]:

@@ -90,7 +90,7 @@ class LitModel(lit_model.Model):
             self.model.labels = labels
 
     def _output(self, sentence: Sentence, tagging: Tagging) -> dict[str, Any]:
-        in_input = tagging.entities if self.model.regions_are_in_input else ()
+        in_input = tagging.entities if self.model.marks_spans or self.model.is_classifier else ()
         output = {PREDICTED: highlights(sentence, in_input)}
         if selects_analyses(self.model):
             words = [Region((at,), str(one)) for at, one in enumerate(tagging.analyses or ())]

@@ -19,7 +19,7 @@ def describe_outcome(
     """The model's answer for a region after some edits, as in "the model finds “Sami” as PER"."""
     labels = model.labels_of(sentence, region)
     edited = model.edit(sentence, edits)
-    has_entities = OUTSIDE in labels and model.regions_are_in_input
+    has_entities = OUTSIDE in labels and model.marks_spans
     tagged = model.predict_edited([edited])[0] if has_entities else None
     if tagged:
         return describe_answer(OUTSIDE, entities_over(sentence, region, edited, tagged))

@@ -178,7 +178,6 @@ def _read(
     """Cached, so that all methods get one sentence. `note` changes with the matching of types."""
     [sentence] = model.prepare([sentence])
     [(found, analyses)] = tag(model, [sentence])
-    sentence = replace(sentence, entities=model.gold_regions(sentence))
     answer = Answer(sentence, dict.fromkeys(found, 1.0))
     return Entities(known.matching([answer]), model), analyses
 

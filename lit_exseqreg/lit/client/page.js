@@ -31,6 +31,11 @@ addHooks({
   onStart() {
     if (!linkNamesModels) lit.useModelsNow(modelsFor(languages.datasets[lit.dataset], lit.models));
     lit.watch(() => lit.selected?.id, forgetSpans);
+    // A finding belongs to one model's report on one dataset.
+    lit.watch(
+      () => `${lit.dataset} ${lit.models[0]}`,
+      () => update({finding: ""}),
+    );
     // The link must hold the sentences in view.
     lit.watch(
       () => `${lit.pinned?.id} ${lit.selected?.id}`,

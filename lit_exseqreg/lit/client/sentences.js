@@ -249,9 +249,15 @@ export class Sentences extends Module {
     if (findings) {
       const choices = [
         {value: "", title: findings.length ? "Choose a finding" : "The report has no findings"},
-        ...findings.map(({title, points}) => ({
+        ...findings.map(({title, points, spans}) => ({
           value: title,
-          title: points === null ? title : `${points.toFixed(1)} F1 points: ${title}`,
+          title: [
+            points !== null && `${points.toFixed(1)} F1 points:`,
+            !Object.values(spans).some(Boolean) && "An example:",
+            title,
+          ]
+            .filter(Boolean)
+            .join(" "),
         })),
       ];
       const help = "List the sentences behind one of the report's findings.";
@@ -273,10 +279,7 @@ export class Sentences extends Module {
 
   renderControls() {
     const [datasets, {models, dataset}] = [lit.datasetsFor(this.model), lit];
-    const setDataset = (/** @type {string} */ dataset) => {
-      update({finding: ""});
-      lit.use(withSuitedModels({dataset}));
-    };
+    const setDataset = (/** @type {string} */ dataset) => lit.use(withSuitedModels({dataset}));
     const setModel = (/** @type {string} */ name) => {
       this.preferredModel = name;
       this.refresh();

@@ -52,14 +52,13 @@ class Decision:
             self._labels, asked.label, ENTITY if asked.contrast == ENTITY else None
         )
         self._favoured = {self._labels[at] for at in self._question.favoured}
-        self._has_entities = (
-            OUTSIDE in self._labels and model.regions_are_in_input and not region.has_gaps
-        )
-        gold = model.gold_regions(sentence) if model.regions_are_in_input else None
+        self._has_entities = OUTSIDE in self._labels and model.marks_spans and not region.has_gaps
+        gold = model.gold_regions(sentence)
         is_known = gold is not None and sentence.unannotated.isdisjoint(region.positions)
         self._gold = overlapping(gold or (), region) if is_known else None
         self.name = frozenset(self._words_at(region.positions) if self._has_entities else ())
-        self.wording = Wording(log.target, self._labels, model.regions_are_in_input)
+        self._is_in_input = model.marks_spans or model.is_classifier
+        self.wording = Wording(log.target, self._labels, self._is_in_input)
         self.is_given = self._wins(log.row())
 
     def start(self) -> Search[None]:
@@ -136,7 +135,7 @@ class Decision:
         """Yields each rewrite's word positions, edits and wording, the smallest change first."""
         model, (sentence, region, features, _) = self._model, self._target
         own = region.positions
-        if not model.regions_are_in_input or all(feature.is_tag for feature in features):
+        if not self._is_in_input or all(feature.is_tag for feature in features):
             return
         if self._has_entities:
             casings = list(Casing().find(model, sentence, region, own))
