@@ -4,6 +4,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from typing import Any
 from weakref import WeakKeyDictionary
 
 from lit_nlp.api import dataset
@@ -47,7 +48,7 @@ class DatasetAnswers:
         self.runner = whole_model(lit)
         # A few failures are tolerated in proportion to the dataset, and not to its first rows.
         self.runner.ledger.texts += len(self._examples)
-        source = getattr(data, "_base", data)
+        source: Any = getattr(data, "_base", data)
         is_ours = isinstance(source, CorpusDataset) and len(source) == len(self._examples)
         texts = map(self._text, self._examples)
         self.documents: list[Document] = source.documents if is_ours else single_documents(texts)

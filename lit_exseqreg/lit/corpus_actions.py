@@ -53,7 +53,7 @@ def report(lit: lit_model.Model, data: dataset.Dataset, title: str) -> Json:
     documents = corpus[:most].documents
     texts = texts_of(documents)
     if known.has_no_common_type:
-        documents = [replace(one, entities=None) for one in texts]  # type: ignore[misc]
+        documents = [replace(one, entities=None) for one in texts]
         title += ", without the gold labels, as none is the model's"
     with taking_turns(lit):
         match = known.option(gold_types(texts))

@@ -212,7 +212,7 @@ def _headline(resolved: ResolvedQuestion, entities: Entities) -> str:
     sentence, (positions, said), error = entities.sentence, resolved.region, resolved.error
 
     def with_probability(label: str | None, own: Sequence[str] = ()) -> str:
-        known = [p for name, p in resolved.probabilities.items() if name in (own or [label])]
+        known = [p for name, p in resolved.probabilities.items() if name in (own or [str(label)])]
         return f"{label} ({format_probability(sum(known))})" if known else f"{label}"
 
     words = "" if entities.is_whole else f"“{sentence.text_at(positions)}”"

@@ -112,14 +112,14 @@ def cause(call: Call) -> list[Json]:
     note = "An experiment on the mistake's cause, in which the model is right."
     repair = found.repair and _datapoint(call, found.repair.sentence, note)
     link = "Add a sentence that the model gets right"
-    statements = [{"topic": "cause", "text": found.description, "sentence": repair, "link": link}]
-    if training := known.training(known.note):
-        examples = []
-        for taught, (positions, label) in training.behind(sentence, resolved.error):
-            span = taught.character_span(positions)
-            examples.append({"text": taught.text, "span": span, "label": label_title(str(label))})
-        statements.append({"topic": "training", "text": "", "examples": examples})
-    return statements
+    said: Json = {"topic": "cause", "text": found.description, "sentence": repair, "link": link}
+    if not (training := known.training(known.note)):
+        return [said]
+    examples = [
+        {"text": one.text, "span": one.character_span(positions), "label": label_title(str(label))}
+        for one, (positions, label) in training.behind(sentence, resolved.error)
+    ]
+    return [said, {"topic": "training", "text": "", "examples": examples}]
 
 
 def remove(call: Call) -> Json:

@@ -28,6 +28,7 @@ def explained(log_odds, count, **options):
         return [[0, log_odds(set(map(int, text.split())))] for text in texts]
 
     model = FunctionClassifier(logits, ["no", "yes"], logits=True)
+    model.is_repeatable = True  # Or else it is asked about a few texts twice, outside the budget.
     sentence = Sentence(tuple(map(str, range(count))))
     [one] = explain(model, sentence, positions=range(count), label="yes", **PLUS, **options)
     assert len(asked) - 1 <= one.findings.queries <= len(asked)

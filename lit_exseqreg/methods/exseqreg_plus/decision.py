@@ -193,7 +193,8 @@ class Decision:
     def _entities(self, edited: Edited) -> Search[tuple[Entity, ...] | None]:
         """Returns what the model finds over the region's words, if it can tag this sentence."""
         tagged = yield from self._log.predict(edited)
-        return tagged and entities_over(self._target.sentence, self._target.region, edited, tagged)
+        sentence, region = self._target[:2]
+        return None if tagged is None else entities_over(sentence, region, edited, tagged)
 
     def _has_label(self, edited: Edited, entities: Sequence[Entity]) -> bool:
         positions = edited.locate(self._target.region).positions
