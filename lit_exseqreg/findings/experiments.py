@@ -152,8 +152,8 @@ def find_causes(accounts: Accounts, found: Mapping[Error, causes.Cause]) -> None
             title=f"{'About ' * (estimate > len(own))}{estimate:,.0f} {sort} because of {what}.",
             detail=f"Of {count:,} such errors that were examined and that no other finding has, "
             f"there are {len(own):,} where {experiment}."
-            + names
-            * (not accounts.matching.is_classifier),
+            + names * (not accounts.matching.is_classifier)
+            + " The count and the price are scaled up from that sample." * (estimate > len(own)),
             advice=advice,
             price=price,
             example=example._replace(

@@ -67,8 +67,8 @@ def find_mixed_labels(accounts: Accounts, training: TrainingData) -> None:
         "labels the same words both ways: as the model does, and as this corpus does.",
         detail=f"Most often: {commonest(map(accounts.text, own))}."
         + f" The same holds for {taken:,} errors of other findings." * bool(taken),
-        advice="Review the training sentences listed with these errors. Unless the context tells "
-        "the two labels apart, settle on one.",
+        advice="Unless the context tells the two labels apart, settle on one. "
+        "`lit-exseqreg augment --review FILE` writes the records that contradict each other.",
         example=example._replace(note=example.note + note),
     )
 

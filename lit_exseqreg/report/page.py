@@ -15,7 +15,7 @@ from lit_exseqreg.report.contents import ReportContents
 from lit_exseqreg.report.diagnosis_tables import NOT_EXAMINED, confusion_cell, excerpt_parts
 from lit_exseqreg.scoring.model import TAGS
 
-_MOST_ERRORS, _MOST_SLICE_VALUES = 2_000, 20
+_MOST_ERRORS, _MOST_SLICE_VALUES = 5_000, 20
 _NO_FINDING = "none"
 
 
