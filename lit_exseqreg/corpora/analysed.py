@@ -10,17 +10,8 @@ from lit_exseqreg.core.documents import Document
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Analysis, Sentence
 from lit_exseqreg.corpora.format import Format, without_inner_spaces
-from lit_exseqreg.corpora.lines import (
-    Block,
-    checked_word,
-    composed,
-    expected,
-    sentence_blocks,
-    shown,
-    split_fields,
-)
+from lit_exseqreg.corpora.lines import Block, composed, expected, sentence_blocks, split_fields
 from lit_exseqreg.corpora.offsets import annotation_of
-from lit_exseqreg.corpora.tags import is_tag
 
 UNKNOWN = Analysis("", ("*UNKNOWN*",))
 
@@ -67,15 +58,18 @@ def analyses_at(sentence: Sentence, position: int) -> tuple[Analysis | None, Seq
 class TrMor(Format):
     """Word, then analyses with the gold one first."""
 
+    has_tags = False
+
     def read(self) -> Iterator[Document]:
         return self.documents(sentence_blocks(self.source.lines(), self._row), self._sentence)
 
     def _row(self, text: str) -> tuple[object, ...] | None:
         if not (fields := _word_fields(text)):
             return None
-        if len(fields) < 2 or (not is_analysis(fields[-1]) and is_tag(fields[-1])):
-            raise expected("a word and its analyses", text)
-        return _analysed_word(*fields)
+        tag = [fields.pop()] if self.has_tags else []
+        if len(fields) < 2 or any(map(is_analysis, tag)):
+            raise expected("a word and its analyses" + ", then an entity tag" * self.has_tags, text)
+        return *_analysed_word(*fields), *tag
 
     def _sentence(self, block: Block) -> Sentence:
         return Sentence(*zip(*block.rows, strict=True))
@@ -85,17 +79,11 @@ class Gungor(TrMor):
     """Word, gold analysis, every candidate, entity tag."""
 
     suffixes = (".txt", ".conll")
+    has_tags = True
 
     def read(self) -> Iterator[Document]:
         self.tags.expect([tag for _, text in self.source.head for tag in _word_fields(text)[-1:]])
         return super().read()
-
-    def _row(self, text: str) -> tuple[object, ...] | None:
-        if not (fields := _word_fields(text)):
-            return None
-        if len(fields) < 3 or is_analysis(fields[-1]):
-            raise expected("a word, its analyses and an entity tag", text)
-        return *_analysed_word(*fields[:-1]), fields[-1]
 
     def _sentence(self, block: Block) -> Sentence:
         words, candidates, gold, tags = zip(*block.rows, strict=True)
@@ -124,9 +112,6 @@ def _analysed_word(word: str, *fields: str) -> tuple[str, tuple[Analysis, ...], 
     # An analyzer may echo a word that it cannot parse. Anything else is a shifted column.
     for field in fields:
         if field != word and not is_analysis(field):
-            raise InputError(
-                f"{shown(field)} is not an analysis such as ev+Noun+A3sg; "
-                "a word in this format cannot hold a space"
-            )
+            raise expected("an analysis such as ev+Noun+A3sg, after a word without spaces", field)
     analyses = list(map(parse_analysis, fields))
-    return checked_word(word), candidate_set(analyses), analyses[0]
+    return composed(word), candidate_set(analyses), analyses[0]

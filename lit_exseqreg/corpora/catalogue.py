@@ -24,23 +24,15 @@ class Entry(NamedTuple):
     path: str
     url: str
     sha256: str
-    licence: str
-    credit: str
 
 
 def entries() -> dict[str, Entry]:
     """Every downloadable file, by a name such as `tr-gungor:test`."""
     corpora = json.loads((shipped_folder(_DATASETS) / "catalogue.json").read_bytes())
     return {
-        f"{name}:{split}": Entry(
-            f"{name}/{file['url'].rpartition('/')[2]}",
-            file["url"],
-            file["sha256"],
-            corpus["licence"],
-            corpus["credit"],
-        )
+        f"{name}:{split}": Entry(f"{name}/{Path(one['url']).name}", one["url"], one["sha256"])
         for name, corpus in corpora.items()
-        for split, file in corpus["files"].items()
+        for split, one in corpus["files"].items()
     }
 
 
@@ -60,13 +52,10 @@ def names_a_corpus(text: str) -> bool:
     """Whether a string is a catalogue name or a file's name, and so no sentence to explain."""
     if re.fullmatch(r"[\w-]+:[\w-]+", text):
         return text.partition(":")[0] in {n.partition(":")[0] for n in (*samples(), *entries())}
-    if f"{text}:{_UNSPLIT}" in entries():
+    if re.fullmatch(r"\S+\.(conllu?|iob2?|jsonl|[ct]sv|parquet|json|ann|spacy|txt)", text):
         return True
-    is_file = re.search(r"\.\w+$", text) and os.path.isfile(os.path.expanduser(text))
-    return bool(
-        is_file
-        or re.fullmatch(r"\S+\.(conllu?|iob2?|jsonl|[ct]sv|parquet|json|ann|spacy|txt)", text)
-    )
+    is_file = bool(re.search(r"\.\w+$", text)) and os.path.isfile(os.path.expanduser(text))
+    return is_file or f"{text}:{_UNSPLIT}" in entries()
 
 
 def locate(name: str) -> Path:

@@ -31,6 +31,7 @@ from lit_exseqreg.corpora.lines import (
     Line,
     LineError,
     checked_word,
+    expected,
     sentence_blocks,
     shown,
     split_fields,
@@ -84,26 +85,20 @@ class Columns(Format):
             if text.startswith("#") or not cells or is_marker(cells):
                 continue
             if named := [name for name in (options.text_column, options.label_column) if name]:
-                raise LineError(
-                    number,
-                    f"found no words and tags under {' and '.join(map(repr, named))}; name columns "
-                    f"as the header does, or by their number from 1: {shown(text)}",
-                )
+                wanted = f"words and tags under {' and '.join(map(repr, named))}"
+                raise LineError(number, expected(f"{wanted} (a header's name or a number)", text))
             if len(cells) > 1 or (self.source.path.suffix == ".csv" and re.search(".[,;].", text)):
                 raise LineError(number, no_tags_message(text))
         return Layout(" ", width=1, word=0, tag=None)
 
     def _refuse_unknown_header(self, tags: Sequence[str]) -> None:
-        """Refuses a first row that looks like a header, which among bare types is an entity."""
+        """Refuses a header with unusual names, whose tag cell would be read as a bare type."""
         first, types = tags[0], [tag for tag in tags[1:] if not is_outside(tag)]
         is_odd = not (first.isupper() or is_outside(first) or is_tag(first))
         if is_odd and first[:1].isalpha() and types and all(map(str.isupper, types)):
             number = next(number for number, text in self.source.head if first in text)
-            raise LineError(
-                number,
-                f"{shown(first)} is not an entity tag; if this row is a header, "
-                "name its columns with --text-column and --label-column",
-            )
+            advice = "if this is a header, name its columns with --text-column and --label-column"
+            raise LineError(number, f"{shown(first)} is not an entity tag; {advice}")
 
     def _cells(self, text: str) -> list[str]:
         """A row's cells. A row with too few or too many is repaired where it is clear how."""

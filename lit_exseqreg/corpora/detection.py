@@ -13,7 +13,7 @@ from lit_exseqreg.corpora.columns import no_tags_message
 from lit_exseqreg.corpora.format import COLUMN_SUFFIXES
 from lit_exseqreg.corpora.inline import ENAMEX_START, find_notation
 from lit_exseqreg.corpora.layout import WORD_NUMBER, Layout, find_layout
-from lit_exseqreg.corpora.lines import Line, LineError, mostly, split_fields
+from lit_exseqreg.corpora.lines import Line, LineError, mostly, split_fields, unread_format
 from lit_exseqreg.corpora.record_fields import LABEL_KEYS, TEXT_KEYS, WORD_KEYS
 from lit_exseqreg.corpora.record_files import record_table
 from lit_exseqreg.corpora.source import Source
@@ -21,17 +21,12 @@ from lit_exseqreg.corpora.tables import column_key
 from lit_exseqreg.corpora.tags import is_tag
 
 _UNREAD_BYTES = {
-    rb"PK\x03\x04.*xl/": "an Excel workbook; save it as CSV",
-    rb"PK\x03\x04.*word/": "a Word document; save it as plain text",
-    rb"PK\x03\x04": "a ZIP archive or an Office file; unpack it, or save it as CSV or text",
-    rb"\xd0\xcf\x11\xe0": "an old Excel or Word file; save it as CSV or text",
-    rb"\x1f\x8b": "compressed with gzip; unpack it",
-    rb"BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a": "compressed; unpack it",
-    rb".{257}ustar\x00": "a tar archive; unpack it",
-    rb"%PDF-": "a PDF; save its text",
+    rb"PK\x03\x04|\xd0\xcf\x11\xe0": "Excel, Word or a ZIP archive; save it as CSV or unpack it",
+    rb"\x1f\x8b|.{257}ustar\x00": "a gzip or tar archive; unpack it",
+    rb"BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a": "an archive; unpack it",
+    rb"ARROW1|\xff\xff\xff\xff": "in Arrow's format; open it with `datasets` and pass the Dataset",
+    rb"%PDF-|\{\\rtf": "a PDF or RTF; save its text",
     rb"\x80[\x02-\x05]": "a pickle, which could run code; save the data as JSON",
-    rb"ARROW1|\xff\xff\xff\xff": "an Arrow file; open it with `datasets` and pass the Dataset",
-    rb"SQLite format 3": "an SQLite database; export it as JSON Lines",
 }
 _UNREAD_TEXTS = {
     r"#FORMAT=WebAnno|# webanno": "WebAnno TSV 2; export it as WebAnno TSV 3",
@@ -39,7 +34,6 @@ _UNREAD_TEXTS = {
     r"<\?xml|<(TEI|collection|xmi:XMI|corpus)\b": "XML; export it as CoNLL, brat or JSON",
     r"(?i)<!doctype|<html": "HTML; if it was downloaded, fetch the raw file",
     r"version https://git-lfs": "a Git LFS pointer; run `git lfs pull`",
-    r"\{\\rtf": "RTF; save it as plain text",
 }
 # What would otherwise pass for prose, with its annotations as words.
 _UNREAD_PROSE = {
@@ -71,7 +65,7 @@ def binary_format(source: Source) -> str | None:
             return "docbin"
     for pattern, description in _UNREAD_BYTES.items():
         if re.match(pattern, start, re.DOTALL):
-            raise InputError(f"this format is not read: the file is {description}")
+            raise unread_format(description)
     # UTF-16 and UTF-32 are full of zero bytes too, and need only `--encoding`.
     is_wide = source.options.encoding or re.match(rb"\xff\xfe|\xfe\xff|(.\0){8}", start)
     if 50 * len(_CONTROL_BYTE.findall(start)) > len(start) and not is_wide:
@@ -106,8 +100,8 @@ def detect_format(source: Source) -> str:
         return "enamex"
     for pattern, description in _UNREAD_TEXTS.items():
         if re.match(pattern, start) and not is_tag(lines[0][1].split()[-1]):
-            raise LineError(lines[0][0], f"this format is not read: the file is {description}")
-    if (title := standoff.PUBTATOR_TEXT.match(start)) and title["section"] == "t":
+            raise LineError(lines[0][0], unread_format(description))
+    if standoff.PUBTATOR_TITLE.match(start):
         return "pubtator"
     if re.match(r"T\d+\t\S+ \d+ \d+[\t;]", start):
         return "brat"
@@ -123,11 +117,8 @@ def detect_format(source: Source) -> str:
         return "json"
     for pattern, description in _UNREAD_PROSE.items():
         if number := next((at for at, text in lines[:20] if re.search(pattern, text)), None):
-            raise LineError(
-                number,
-                f"this format is not read: the file is {description}; save it as JSON or CoNLL or, "
-                "if it is plain text, pass --format text",
-            )
+            advice = "save it as JSON or CoNLL or, if it is plain text, pass --format text"
+            raise LineError(number, unread_format(f"{description}; {advice}"))
     _refuse_tables(lines)
     # A list of words, one on each line, has blank lines between its sentences.
     has_blank_lines = any(not text.strip() for _, text in source.head[:-1])
@@ -170,7 +161,7 @@ def _is_record_table(source: Source) -> bool:
 
 
 def _is_treebank_row(row: list[str]) -> bool:
-    """Loose enough to catch damaged rows, which the reader then refuses by name."""
+    """Whether a row looks like CoNLL-U. A damaged one counts, so that the reader can name it."""
     is_wide = len(row) >= len(treebank.COLUMNS) - 2
     return is_wide and bool(WORD_NUMBER.fullmatch(row[0])) and "_" in row
 
@@ -189,7 +180,7 @@ def _is_prose(layout: Layout, rows: Sequence[list[str]]) -> bool:
 
 
 def _refuse_tables(lines: Sequence[Line]) -> None:
-    """Plain text accepts anything, so whatever looks like columns must not reach it."""
+    """Refuses lines that look like columns, which would otherwise be read as plain text."""
     suspects = [line for line in lines if _looks_tabular(line[1])]
     pairs = [line for line in lines if len(_CELL_BREAK.split(line[1].strip(" ,;"))) == 2]
     if len(lines) > 3 and len(pairs) > 0.8 * len(lines):

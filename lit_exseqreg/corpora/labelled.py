@@ -71,9 +71,7 @@ class LabelledTexts(Format):
         source = self.source
         if source.dataset is not None:
             return Dataset(source)
-        if binary := binary_format(source):
-            if binary != "parquet":
-                raise InputError("labelled texts are not read from a spaCy DocBin")
+        if binary_format(source):
             return Parquet(source)
         return Json(source) if is_json(source) else None
 
@@ -116,9 +114,7 @@ def _column(rows: Sequence[_Row], role: str, given: str | None) -> str:
         ]
     if len(found) != 1:
         problem = f"there is no column {given!r}" if given else f"the {role} column is not evident"
-        raise LineError(
-            place, f"{problem}; name one of {shown(', '.join(names))} with --{role}-column"
-        )
+        raise LineError(place, f"{problem}; name one of {shown(names)} with --{role}-column")
     return found[0]
 
 

@@ -47,6 +47,10 @@ def expected(what: str, found: object) -> InputError:
     return InputError(f"expected {what}, not {shown(found)}")
 
 
+def unread_format(description: str) -> InputError:
+    return InputError(f"this format is not read: the file is {description}")
+
+
 def shown(value: object) -> str:
     """`value` as a message quotes it, cut short if need be."""
     text = repr(value)

@@ -74,7 +74,7 @@ class CorpusReader(ReadOptions):
 
     def labelled(self, source: object) -> Corpus:
         """Reads what `load_labelled` takes."""
-        return Corpus(self._checked(LabelledTexts(self._source(source, takes_folder=False))))
+        return Corpus(self._checked(LabelledTexts(self._source(source))))
 
     def render(
         self, added: Sequence[Sentence], like: object, out: Path, *, keep_original: bool = False
@@ -101,7 +101,10 @@ class CorpusReader(ReadOptions):
     def _written(
         self, like: object, out: Path, chosen: set[str] | None, added: Sequence[Sentence]
     ) -> dict[Path, bytes]:
-        """`chosen` has the `_spelling` of each sentence to keep, or is `None` to keep all."""
+        """Copies or converts the records that hold a `chosen` text (all for `None`), and adds.
+
+        Texts are compared by their `_spelling`, so that it does not matter how words are cut.
+        """
 
         def is_chosen(text: Sentence) -> bool:
             return chosen is None or any(_spelling(t) in chosen for t in (text, *text.sentences()))
@@ -130,19 +133,18 @@ class CorpusReader(ReadOptions):
             LOGGER.warning("%s gets the texts and entities in a new format; %s", out, lost)
         return {out: content}
 
-    def _source(self, given: object, *, takes_folder: bool) -> Source:
+    def _source(self, given: object) -> Source:
         if not _is_source(given):
             raise _not_a_corpus(given, "a path, a catalogue name or a Hugging Face Dataset")
         source = Source(given, self)
-        is_folder = source.is_own and source.path.is_dir()
-        if is_folder and not (takes_folder and standoff.brat_annotations(source.path)):
+        if source.is_own and source.path.is_dir() and not standoff.brat_annotations(source.path):
             raise InputError(f"{source.path} is a folder, and not of brat files; name a file in it")
         return source
 
     def _format(self, given: object) -> Format:
         if self.format is not None:
             check_choice("--format", self.format, FORMATS)
-        source = self._source(given, takes_folder=True)
+        source = self._source(given)
         if source.dataset is not None:
             return record_files.Dataset(source)
         with source.named_in_errors():

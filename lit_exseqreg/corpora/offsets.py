@@ -54,7 +54,7 @@ class Span(NamedTuple):
 
 
 def spans_of(sentence: Sentence, source: Source | None = None, before: str = "") -> list[Span]:
-    """A sentence's gold entities, counted as `source` counts characters, from before `before`."""
+    """A sentence's gold entities, with offsets in `source`'s units, in a text after `before`."""
     text, width = sentence.text, (source and source.width) or len
     counts = list(accumulate(map(width, text), initial=sum(map(width, before))))
     found = ((*sentence.character_span(at), label) for at, label in sentence.entities or ())
@@ -153,7 +153,7 @@ def word_regions(spans: Iterable[Span], length: int, source: Source) -> Iterator
 
 
 def _recounted(text: str, spans: Sequence[Span], source: Source) -> Sequence[Span]:
-    """The spans under the way of counting characters that fits the most of them."""
+    """Converts offsets to characters, from whichever of `_WIDTHS` makes the most spans fit."""
 
     def count_fitting(candidates: Sequence[Span]) -> int:
         return sum(span.fits(text) for span in candidates if span.label)
@@ -206,7 +206,7 @@ def set_aside_parts(source: Source, parts: object, label: str | None) -> None:
 
 
 def numbered_regions(marks: Iterable[Iterable[tuple[Any, str]]], source: Source) -> list[Region]:
-    """The entities of words that each list the ids of theirs. One mark must have the type."""
+    """Entities from each word's pairs of an entity id and a type, which may be given just once."""
     labels: dict[object, str] = {}
     positions: dict[object, list[int]] = {}
     for position, of_word in enumerate(marks):

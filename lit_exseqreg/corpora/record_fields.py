@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.corpora.lines import expected, mostly, shown
+from lit_exseqreg.corpora.lines import expected, mostly, shown, unread_format
 from lit_exseqreg.corpora.record_spans import mentions, roles
 from lit_exseqreg.corpora.source import ReadOptions
 from lit_exseqreg.corpora.tables import column_key
@@ -72,7 +72,7 @@ def _holds_records(value: Any) -> bool:
 
 
 def is_marked_done(fields: Fields) -> bool:
-    """Prodigy and Label Studio's JSON-MIN leave out the spans of a done example that has none."""
+    """Whether Prodigy or JSON-MIN calls a record finished. Both omit an empty list of spans."""
     return fields.get("answer") == "accept" or bool(fields.get("annotation_id"))
 
 
@@ -133,7 +133,7 @@ def _tagged_tokens(fields: Fields) -> Fields:
 
 
 def objects(value: Any) -> list[Fields]:
-    """The objects in a list that starts with one."""
+    """The dictionaries in a list whose first item is one; none for any other value."""
     is_listed = isinstance(value, list) and value and isinstance(value[0], dict)
     return [item for item in value if isinstance(item, dict)] if is_listed else []
 
@@ -141,7 +141,7 @@ def objects(value: Any) -> list[Fields]:
 def annotations(fields: Fields, key: str | None) -> list[Any]:
     """What each annotator who finished a record put in a field, with any ground truth first."""
     value = fields.get(key or "")
-    if value in (None, "") or _is_unfinished(fields, value):
+    if value in (None, "") or _is_unfinished(fields, key):
         return []
     answers = objects(value)
     if str(key).endswith(RESPONSES) and isinstance(value, list):
@@ -165,12 +165,13 @@ def annotations(fields: Fields, key: str | None) -> list[Any]:
     return [found for one in finished if (found := one.get("result", one.get("value"))) is not None]
 
 
-def _is_unfinished(fields: Fields, value: Any) -> bool:
+def _is_unfinished(fields: Fields, key: Any) -> bool:
     """Whether the tool says that nobody finished a record, whatever spans it has."""
     return (
         ("lead_time" in fields and fields.get("annotation_id", 1) in (None, ""))  # JSON-MIN.
         or ("annotation_agent" in fields and fields.get("status") in _NOT_GIVEN)  # Argilla 1.
-        or fields.get("seen_by") == value == []  # LightTag.
+        or (f"{key}-suggestion" in fields and fields[key] == [])  # Argilla's feedback datasets.
+        or fields.get("seen_by") == fields[key] == []  # LightTag.
     )
 
 
@@ -241,7 +242,7 @@ def find_keys(records: Sequence[Fields], options: ReadOptions) -> Keys:
         words = words if texts else present([text_column], list)
     keys, first = Keys(next(iter(texts), None), next(iter(words), None), None), records[0]
     if not (texts or words) and (unread := _UNREAD_FORMATS.keys() & spellings):
-        raise InputError(f"this format is not read: it is {_UNREAD_FORMATS[min(unread)]}")
+        raise unread_format(_UNREAD_FORMATS[min(unread)])
     if given := options.use("label_column"):
         if not (found := present([given + RESPONSES, given])):
             raise InputError(f"there is no field {given!r} among {shown([*first])}")
@@ -252,10 +253,7 @@ def find_keys(records: Sequence[Fields], options: ReadOptions) -> Keys:
         damaged = [k for k in present(LABEL_KEYS, str) if str(first.get(k))[:1] in ("[", "{")]
         found = found or present(LABEL_KEYS, list | dict) or damaged
     if texts and not found and {"start", "end", "label"} <= roles(first).keys():
-        raise InputError(
-            "this format is not read: it has a row for each span; "
-            'give each text one row, with a list of its spans under "entities"'
-        )
+        raise unread_format("a table with a row for each span; give each text one row and a list")
     is_export = found or is_marked_done(first) or "annotations" in first
     if not (texts or words or text_column) and is_export:  # Each project names its own text.
         spaces = {
@@ -275,7 +273,7 @@ def no_text_error(fields: Fields, name: str | None) -> InputError:
 
 
 def _best(keys: list[str], records: Sequence[Fields]) -> list[str]:
-    """The fields of entities whose names are best. They are refused if they disagree."""
+    """Of several fields with entities, those with the most usual name. They must agree."""
     complete = [fields for fields in records if all(key in fields for key in keys)] or records
 
     def content(key: str) -> str:

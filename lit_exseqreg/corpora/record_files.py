@@ -96,7 +96,7 @@ class Json(RecordFile):
 
     def write(self, copy: Copy) -> dict[Path, bytes]:
         own = {".jsonl" if self._listed is None else ".json", self.source.path.suffix.lower()}
-        if copy.out.suffix.lower() in {*RECORD_SUFFIXES} - own:
+        if (suffix := copy.out.suffix.lower()) in {*RECORD_SUFFIXES} - own:
             return super().write(copy)
         text = self.source.text()
         places = list(self._places(text))
@@ -106,8 +106,12 @@ class Json(RecordFile):
             names = [places[0]] * (NAMES_KEY in text[slice(*places[0])])
             pieces = [text[a:b] for a, b in sorted({*names, *copy.selected(enumerate(places))})]
         pieces += map(_to_json, added_records(self, copy.added))
-        joiner = "," * (self._listed is not None) + ("\r\n" if "\r\n" in text else "\n")
-        return {copy.out: self.source.encode(text[:first] + joiner.join(pieces) + text[last:])}
+        # A .json file with a single record must become a list, to stay valid JSON.
+        is_new_list = self._listed is None and len(places) == 1 < len(pieces) and suffix == ".json"
+        comma = "," * (self._listed is not None or is_new_list)
+        body = (comma + ("\r\n" if "\r\n" in text else "\n")).join(pieces)
+        text = text[:first] + (f"[{body}]" if is_new_list else body) + text[last:]
+        return {copy.out: self.source.encode(text)}
 
     def _places(self, text: str) -> Iterator[tuple[int, int]]:
         """Where each record starts and ends in the file's text."""

@@ -22,7 +22,7 @@ _Values = dict[str, Any]
 
 
 def added_records(reader: Records, sentences: Sequence[Sentence], first: int = 0) -> list[Any]:
-    """`first` numbers the first one's id. By default they go on from the file's own."""
+    """A record for each sentence. Their ids count from `first`, or on from the file's own."""
     if not (like := reader.template) and sentences:
         raise InputError(f"{reader.source.name} has no place for entities, as it holds none")
     numbered = enumerate(sentences, first or reader.last_number + 1)
@@ -100,15 +100,13 @@ def _imitation(example: Any, spans: Sequence[_Values]) -> Any:
         if rows := as_rows(example):
             keys = roles(rows[0]).values()
             return {key: [_span(rows[0], span)[key] for span in spans] for key in keys}
-        return _by_label(next(filter(None, example.values()), []), spans)
+        return _by_label(next(filter(None, example.values())), spans)
     # Relations and remarks stand among Label Studio's spans.
-    first = next((one for one in example if any(mentions([one]))), None)
-    if first is None:
-        first = example[0] if example else {"start": 0, "end": 0, "label": ""}
+    first = next(one for one in example if any(mentions([one])))
     key = wrapper(first) if isinstance(first, dict) else None
     inner = first[key] if key in ("result", "value") else None
-    is_nested = isinstance(first, list) and isinstance([*first, []][0], list | dict)
-    if is_nested or isinstance(inner, list):
+    is_nested = isinstance(first, list) and isinstance(first[0], list | dict)
+    if is_nested or isinstance(inner, list) or (inner and as_rows(inner)):
         return [_imitation(first, spans)]  # One annotator's answer, or one sentence's spans.
     return [_span(first, span) for span in spans]
 
@@ -121,11 +119,12 @@ def _by_label(example: Any, spans: Sequence[_Values]) -> dict[str, Any]:
             quotes = grouped.setdefault(span["label"], {})
             quotes.setdefault(span["quote"], []).append(span["range"])
         else:
-            grouped.setdefault(span["label"], []).append(_span([*example, ""][0], span))
+            grouped.setdefault(span["label"], []).append(_span(example[0], span))
     return grouped
 
 
 def _span(example: Any, span: _Values) -> Any:
+    """One span in the shape of `example`, which is a string, a list or an object."""
     if isinstance(example, str):
         return span["quote"]
     if not isinstance(example, dict):

@@ -85,13 +85,15 @@ class Records(Format):
             with self.source.at(record.place):
                 fields = record_fields.flat_fields(record.raw)
                 if NAMES_KEY in fields:
-                    self.tags.names = _strings(fields.pop(NAMES_KEY), NAMES_KEY)
+                    if not isinstance(names := fields.pop(NAMES_KEY), list):
+                        raise expected(f'a list of strings in "{NAMES_KEY}"', names)
+                    self.tags.names = [checked_string(name, NAMES_KEY) for name in names]
                     if not record_fields.is_record(fields):
                         continue
             yield record._replace(fields=fields)
 
     def _study(self, sample: list[Record]) -> None:
-        """Settles, from the first records, how all are read."""
+        """Decides from the first records which fields to read, and what their offsets count."""
         with self.source.at(sample[0].place):
             self.keys = record_fields.find_keys([one.fields for one in sample], self.source.options)
             if len(sample) == HEAD_LINES and not any(map(self._labels, sample)):
@@ -115,7 +117,7 @@ class Records(Format):
         self.includes_end = self._ends_are_included(found, sample)
 
     def _later_examples(self) -> Iterator[Record]:
-        """Some records in which each list or object is filled, from far into the file."""
+        """Later records that show what each field holds, for a file that starts unannotated."""
         counts: Counter[str] = Counter()
         for record in itertools.islice(self._flat_records(), HEAD_LINES, _SEARCHED_RECORDS):
             filled = [key for key, v in record.fields.items() if v and isinstance(v, list | dict)]
@@ -138,7 +140,13 @@ class Records(Format):
     def _labels(self, record: Record) -> Any:
         return next(iter(annotations(record.fields, self.keys.labels)), None)
 
+    def _shows_shape(self, record: Record) -> bool:
+        """Whether a record has tags or a span, and not only an empty list or a class."""
+        labels = self._labels(record)
+        return bool(labels and (as_tags(labels) or any(mentions(labels))))
+
     def _shared_key(self, record: Record) -> str | None:
+        """What the records that annotate one text have in common, if the tool writes several."""
         fields = record.fields
         is_prodigy = fields.get("answer") in ("accept", *_REFUSALS)
         name = "" if is_prodigy else fields.get("id") if fields.get("annotation_id") else None
@@ -157,7 +165,7 @@ class Records(Format):
             starts = list(itertools.accumulate(map(len, tokens)))
             tokens = [token for sentence in tokens for token in sentence]
         if not all(type(token) is str for token in tokens):
-            tokens = _strings([_token_text(token, text) for token in tokens], str(self.keys.words))
+            tokens = [checked_string(_token_text(token, text), "tokens") for token in tokens]
         checked_string("".join(tokens), str(self.keys.words))
         return text, list(map(composed, tokens)), starts
 
@@ -171,14 +179,13 @@ class Records(Format):
                 kind = "example{s} with the answer reject or ignore"
                 self.source.set_aside(kind, record.fields.get(self.keys.text), is_gold=False)
                 continue
-            accepted.append(record.fields)
+            accepted.append(record)
             self._name_unread_fields(record.fields)
-            if not (self.template and self._labels(self.template)):
-                self.template = self.template if self._labels(record) is None else record
         if not accepted:
             return None
-        fields = accepted[0]
-        text = self._text(fields, *self._chosen_labels(accepted))
+        fields = accepted[0].fields
+        text = self._text(fields, *self._chosen_labels([one.fields for one in accepted]))
+        self.template = self.template or next(filter(self._shows_shape, accepted), None)
         name = next((fields[key] for key in ID_KEYS if fields.get(key) is not None), number)
         for key in ("meta", "metadata"):
             fields = fields[key] | fields if isinstance(fields.get(key), dict) else fields
@@ -308,9 +315,3 @@ def _token_text(token: Any, text: str | None) -> Any:
     if "text" not in token and text and type(token.get("start")) is type(token.get("end")) is int:
         return text[token["start"] : token["end"]].strip()
     return token.get("text")
-
-
-def _strings(value: Any, key: str) -> list[str]:
-    if not isinstance(value, list):
-        raise expected(f'a list of strings in "{key}"', value)
-    return [checked_string(item, key) for item in value]

@@ -24,13 +24,6 @@ HEAD_LINES = 500
 INPUT_ROLE = "corpus or table"
 _START_BYTES = 4096
 LOGGER = logging.getLogger("lit_exseqreg")
-_WHY_UNUSED = {
-    "format": "it applies only to your own files of sentences, and not to labelled texts",
-    "encoding": "it applies only to your own text files",
-    "tag_names": "the data has no numbered tags or labels",
-    "strict": "the data has no tags",
-    "max_words": "it applies only to labelled texts for classification",
-}
 
 
 class SetAside(NamedTuple):
@@ -42,7 +35,7 @@ class SetAside(NamedTuple):
     annotation: str
 
     def __str__(self) -> str:
-        return f"{self.file}, {self.place}: set aside {self.reason}: {self.annotation}"
+        return f"{self.file}, {self.place}: set aside {self.annotation} ({self.reason})"
 
 
 @dataclass
@@ -87,8 +80,8 @@ class ReadOptions:
         """Raises `InputError` for an option that applied to none of the corpora opened so far."""
         for name in (option.name for option in fields(self) if option.init):
             if getattr(self, name) is not None and name not in self._used:
-                cause = _WHY_UNUSED.get(name, "the data's format has no columns to choose from")
-                raise InputError(f"--{name.replace('_', '-')} has no effect: {cause}")
+                flag = f"--{name.replace('_', '-')}"
+                raise InputError(f"{flag} has no effect: it applies to none of the corpora given")
 
 
 class Source:
@@ -197,7 +190,7 @@ class Source:
             raise InputError(f"cannot read {name}: {error.strerror or error}") from None
 
     def note(self, message: str) -> None:
-        """Counts towards a warning, such as `kept {n} odd span{s}`, that is given at the end."""
+        """Counts one case for a warning at the end. `{n}` becomes the count, `{s}` a plural s."""
         self._counts[message] += 1
         self._first_places.setdefault(message, place_name(self.place))
 

@@ -4,7 +4,7 @@ import itertools
 import os
 import re
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,7 @@ from lit_exseqreg.core.errors import InputError, missing_extra
 from lit_exseqreg.core.inputs import record_input
 from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.corpora.format import Copy, Format, spaces_after
-from lit_exseqreg.corpora.lines import Line, LineError, composed, expected, on_one_line
+from lit_exseqreg.corpora.lines import Line, composed, expected, on_one_line, sentence_blocks
 from lit_exseqreg.corpora.offsets import Span, annotated_text, set_aside_parts, spans_of
 from lit_exseqreg.corpora.record_fields import is_scalar
 from lit_exseqreg.corpora.source import INPUT_ROLE, Source
@@ -22,7 +22,8 @@ _BRAT_ENTITY = re.compile(
     r"(?P<id>T\S*)\s+(?P<label>\S[^\t]*?) (?P<ranges>\d{1,12} \d{1,12}(;\d{1,12} \d{1,12})*)"
     r"(\t(?P<quote>.*)|\s+(?P<spaced>.*))?"
 )
-PUBTATOR_TEXT = re.compile(r"(?P<id>[^|\t ]+)\|(?P<section>[a-z]+)\|(?P<text>.*)")
+PUBTATOR_TITLE = re.compile(r"\s*[^|\t ]+\|t\|")
+_PUBTATOR_TEXT = re.compile(r"(?P<id>[^|\t ]+)\|[a-z]+\|(?P<text>.*)")
 
 _BRAT_SUFFIXES = (".ann", ".a1")
 _BRAT_FILES = (*_BRAT_SUFFIXES, ".a2", ".txt", ".conf")
@@ -51,14 +52,11 @@ class Brat(Format):
 
     def read(self) -> Iterator[Document]:
         source = self.source
-        self._paths = brat_annotations(source.path) or [source.path]
-        for path in self._paths:
-            text_path = path.with_suffix(".txt")
-            if not text_path.is_file() or text_path == path:
-                missing = path.with_suffix(".ann") if text_path == path else text_path
-                raise InputError(f"brat data is a pair of files, and {missing} is missing")
-            record_input(path, INPUT_ROLE)
-            record_input(text_path, INPUT_ROLE)
+        self._paths = brat_annotations(source.path) or [source.path.with_suffix(".ann")]
+        for path in (one for own in self._paths for one in (own, own.with_suffix(".txt"))):
+            if not path.is_file():
+                raise InputError(f"brat data is a pair of files, and {path} is missing")
+            record_input(path, INPUT_ROLE)  # Now, as a command may stop reading early.
         for number, path in enumerate(self._paths):
             name = path.relative_to(source.path if source.path.is_dir() else path.parent)
             with source.at(str(name.with_suffix(".txt"))):
@@ -70,7 +68,7 @@ class Brat(Format):
 
     def _spans(self, lines: Sequence[Line], text: str) -> Iterator[Span]:
         triggers = {found[1] for _, line in lines if (found := _BRAT_TRIGGER.match(line))}
-        runs_on, name = False, self.source.place
+        runs_on = False
         for number, line in lines:
             if match := _BRAT_ENTITY.fullmatch(line.lstrip()):
                 self.note_id(match["id"])
@@ -87,8 +85,8 @@ class Brat(Format):
                     set_aside_parts(self.source, match["ranges"], match["label"])
                     yield from map(Span, offsets[::2], offsets[1::2], itertools.repeat(None))
             elif line.strip() and not runs_on and not _BRAT_OTHER.match(line.lstrip()):
-                cause = expected("an annotation such as 'T1\\tPER 0 9\\tMira Voss'", line)
-                raise LineError(f"{name}, line {number}", cause)
+                with self.source.at(f"{self.source.place}, line {number}"):
+                    raise expected("an annotation such as 'T1\\tPER 0 9\\tMira Voss'", line)
 
     def write(self, copy: Copy) -> dict[Path, bytes]:
         """A pair of files is continued. A folder is copied, and gains a pair for each sentence."""
@@ -141,57 +139,44 @@ class PubTator(Format):
     suffixes = (".txt", ".pubtator")
 
     def read(self) -> Iterator[Document]:
-        for name, lines in self._documents():
-            sections, spans = self._parts(lines)
-            # Spaces at a line's end count towards the offsets only if the tool wrote them.
-            trimmed = [section.rstrip() for section in sections]
-            sections = max(sections, trimmed, key=lambda parts: _count_fitting(parts, spans))
-            starts = list(itertools.accumulate(len(section) + 1 for section in sections))
-            with self.source.at(lines[0][0]):
-                text = " ".join(sections) if sections[-1] else " ".join(sections[:-1])
+        for block in sentence_blocks(self._lines(), self._row):
+            sections = [row for row in block.rows if isinstance(row, re.Match)]
+            spans = [row for row in block.rows if isinstance(row, Span)]
+            with self.source.at(block.lines[0]):
+                if len({one["id"] for one in sections}) != 1:
+                    raise InputError("a document from here on lacks a title such as '1|t|Text'")
+                # Spaces at a line's end count towards the offsets only if the tool wrote them.
+                readings = ([one["text"].rstrip(ends) for one in sections] for ends in ("", None))
+                parts = max(readings, key=lambda own: sum(s.fits(" ".join(own)) for s in spans))
+                starts = list(itertools.accumulate(len(part) + 1 for part in parts))
+                text = " ".join(parts if parts[-1] else parts[:-1])
                 whole = annotated_text(text, spans, self.source, starts=starts)
-            self.note_id(name)
-            yield Document(name, (whole,), record=([number for number, _ in lines],))
+            self.note_id(sections[0]["id"])
+            yield Document(sections[0]["id"], (whole,), record=(block.lines,))
 
-    def _documents(self) -> Iterator[tuple[str, list[Line]]]:
-        """A document starts at a new id or a title, since NCBI Disease has one id twice."""
-        document: list[Line] = []
-        previous = ""
+    def _lines(self) -> Iterator[Line]:
+        """The file's lines, with a blank one before each title and nowhere else."""
         for number, line in self.source.lines():
+            if PUBTATOR_TITLE.match(line):
+                yield number, ""
             if line.strip():
-                name, *rest = re.split("[|\t]", line.lstrip(), maxsplit=2)
-                if document and (name != previous or rest[:1] == ["t"]):
-                    yield previous, document
-                    document = []
-                document.append((number, line))
-                previous = name
-        if document:
-            yield previous, document
+                yield number, line.lstrip()
 
-    def _parts(self, document: Iterable[Line]) -> tuple[list[str], list[Span]]:
-        sections, spans = [], []
-        for number, line in document:
-            cells = [cell.strip() for cell in line.split("\t")]
-            if match := PUBTATOR_TEXT.fullmatch(line.lstrip()):
-                sections.append(match["text"])
-            elif not sections:
-                raise LineError(number, expected("a title such as '1|t|Text'", line))
-            elif len(cells) > 4 and all(map(_OFFSET.fullmatch, cells[1:3])) and cells[4]:
-                spans.append(Span(int(cells[1]), int(cells[2]), composed(cells[4]), cells[3]))
-            elif len(cells) < 4 or not cells[1][:1].isalpha():  # Otherwise it is a relation.
-                wanted = "an id, two offsets, a text and a type, split by tabs"
-                raise LineError(number, expected(wanted, line))
-        return sections, spans
+    def _row(self, line: str) -> object:
+        """A section of the text, an entity, or the cells of a relation."""
+        cells, section = [cell.strip() for cell in line.split("\t")], _PUBTATOR_TEXT.fullmatch(line)
+        if section or not line:
+            return section
+        if len(cells) > 4 and all(map(_OFFSET.fullmatch, cells[1:3])) and cells[4]:
+            return Span(int(cells[1]), int(cells[2]), composed(cells[4]), cells[3])
+        if len(cells) < 4 or not cells[1][:1].isalpha():
+            raise expected("an id, two offsets, a text and a type, split by tabs", line)
+        return cells
 
     def lines_of(self, sentence: Sentence, number: int) -> Iterator[str]:
         yield from [f"{number}|t|{on_one_line(sentence.text)}", f"{number}|a|"]
         for start, end, label, quote in spans_of(sentence, self.source):
             yield f"{number}\t{start}\t{end}\t{on_one_line(quote or '')}\t{label}\t-"
-
-
-def _count_fitting(sections: Sequence[str], spans: Iterable[Span]) -> int:
-    text = " ".join(sections)
-    return sum(span.fits(text) for span in spans)
 
 
 def _spacy() -> Any:

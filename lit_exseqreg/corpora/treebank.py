@@ -213,10 +213,8 @@ def _words(rows: list[_Row]) -> tuple[list[_Row], tuple[Contraction, ...]]:
         if not isinstance(row.id, tuple):
             # The converters of joint-ner-and-md-tagger count from 0.
             if row.id not in (None, len(words) + (0 if rows[0].id == 0 else 1)):
-                raise InputError(
-                    f"word {len(words) + 1} of this sentence is numbered {row.id}; "
-                    "a row, or the blank line between two sentences, is missing"
-                )
+                cause = f"word {len(words) + 1} of this sentence is numbered {row.id}"
+                raise InputError(f"{cause}; a row or a blank line is missing")
             words.append(row)
         elif row.id[1] == "-":
             first, _, last = row.id

@@ -47,8 +47,14 @@ def test_trmor_candidate_order_does_not_reveal_the_gold_analysis(read):
 @pytest.mark.parametrize(
     ("row", "cause"),
     [
-        ("e-posta e-posta+Noun e-posta+Noun", "expected a word, its analyses and an entity tag"),
-        ("New York york+Noun york+Noun I-LOC", "'York' is not an analysis"),
+        (
+            "e-posta e-posta+Noun e-posta+Noun",
+            "expected a word and its analyses, then an entity tag",
+        ),
+        (
+            "New York york+Noun york+Noun I-LOC",
+            "expected an analysis such as ev+Noun+A3sg, after a word",
+        ),
         ("ev ev" + "+Noun" * 41 + " O", "41 tags in an analysis is past the limit"),
         ("ev " + " ".join(f"ev+T{n}" for n in range(257)) + " O", "257 candidate analyses"),
     ],
@@ -59,4 +65,4 @@ def test_a_broken_row_is_refused_by_line(refusal, row, cause):
 
 
 def test_an_entity_tag_is_not_taken_for_an_analysis(refusal):
-    assert "line 1: expected a word and its analyses" in refusal(GUNGOR, format="trmor")
+    assert "line 1: expected an analysis" in refusal(GUNGOR, format="trmor")

@@ -1,7 +1,9 @@
 import hashlib
 import http.server
+import json
 import re
 import threading
+from pathlib import Path
 
 import pooch
 import pytest
@@ -26,9 +28,7 @@ def server(tmp_path, monkeypatch):
     server = http.server.HTTPServer(("127.0.0.1", 0), Handler)
     server.requests, server.status, server.content = 0, 200, CONTENT
     server.url = f"http://127.0.0.1:{server.server_port}/test.tsv"
-    entry = catalogue.Entry(
-        "tiny/test.tsv", server.url, hashlib.sha256(CONTENT).hexdigest(), "", ""
-    )
+    entry = catalogue.Entry("tiny/test.tsv", server.url, hashlib.sha256(CONTENT).hexdigest())
     monkeypatch.setattr(catalogue, "entries", lambda: {"tiny:test": entry})
     monkeypatch.setattr(pooch, "os_cache", lambda project: tmp_path / "cache")
     monkeypatch.setenv("LIT_EXSEQREG_DATA", str(tmp_path / "data"))
@@ -80,7 +80,8 @@ def test_every_entry_is_pinned_and_credited():
     for entry in catalogue.entries().values():
         assert re.match(r"https://raw\.githubusercontent\.com/[^/]+/[^/]+/[0-9a-f]{40}/", entry.url)
         assert re.fullmatch("[0-9a-f]{64}", entry.sha256)
-        assert entry.licence and entry.credit
+    described = json.loads((Path(__file__).parents[2] / "datasets/catalogue.json").read_bytes())
+    assert all(corpus["licence"] and corpus["credit"] for corpus in described.values())
 
 
 @pytest.mark.parametrize(

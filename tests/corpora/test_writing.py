@@ -57,6 +57,31 @@ def test_nested_entities_are_read_and_written(write, content):
     assert (new.words, new.entities) == (NESTED.words, NESTED.entities)
 
 
+def task(**value):
+    return {"data": {"text": "Oslo"}, "annotations": [{"result": [{"value": value}]}]}
+
+
+def test_added_records_imitate_one_that_has_a_span(write):
+    tasks = [task(choices=["news"]), task(start=0, end=4, labels=["LOC"])]
+    assert load_corpus(write(json.dumps(tasks), [FLAT], "like.json"))[2] == FLAT
+    with pytest.raises(InputError, match="no place for entities"):
+        write(json.dumps(tasks[:1]), [FLAT], "like.json")
+
+
+def test_a_single_record_becomes_a_valid_list(write):
+    own = task(start=0, end=4, labels=["LOC"])
+    first, _ = json.loads(write(json.dumps(own, indent=1), [FLAT], "like.json").read_bytes())
+    assert first == own
+
+
+def test_argillas_feedback_records_have_one_answer_or_none(write):
+    answer = {"user_id": "u", "value": {"start": [0], "end": [4], "label": ["LOC"]}}
+    records = [{"text": "Oslo", "q": given, "q-suggestion": None} for given in ([answer], [])]
+    out = write(json.dumps(records), [NESTED], "like.json")
+    assert [one.entities for one in load_corpus(out)[1:]] == [None, NESTED.entities]
+    assert len(json.loads(out.read_bytes())[2]["q"]) == 1
+
+
 def test_what_a_format_cannot_show_is_refused(write):
     with pytest.raises(InputError, match="overlap"):
         write("Oslo\tB-LOC\n", [NESTED])
