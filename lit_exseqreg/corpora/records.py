@@ -281,9 +281,10 @@ class Records(Format):
         return spans + found_strings(text, strings, self.source)
 
 
-def _annotator(fields: Fields) -> object:
-    """Who gave one of Prodigy's answers. Its older versions name only the session."""
-    return fields.get("_annotator_id", fields.get("_session_id"))
+def _annotator(fields: Fields) -> str:
+    """Who gave one of Prodigy's answers. A session without a name has its start time for one."""
+    name = str(fields.get("_annotator_id") or fields.get("_session_id") or "")
+    return re.sub(r".*\d{4}-\d\d-\d\d_[\d-]{8}$", "", name)
 
 
 def _is_binary(fields: Fields, labels: Any) -> bool:

@@ -181,6 +181,13 @@ def test_prodigys_binary_answers_give_one_partly_annotated_document(read):
     assert (entities([one]), one.unannotated) == (MIRA, {2})
 
 
+def test_prodigys_unnamed_sessions_are_one_annotators(read):
+    task = {"text": "Mira Voss left Oslo", "_view_id": "ner", "answer": "accept"}
+    days = {"2024-05-06_09-00-00": span(0, 9, "PER"), "2024-05-07_10-30-00": span(15, 19, "LOC")}
+    records = (task | {"spans": [one], "_annotator_id": day} for day, one in days.items())
+    assert entities(read(lines(*records))) == MIRA
+
+
 def test_a_later_answer_in_prodigy_adds_to_an_earlier_one_or_corrects_it(read):
     task = {"text": "Mira Voss left Oslo", "_view_id": "ner_manual", "answer": "accept"}
     answers = [[span(0, 4, "PER"), span(15, 19, "LOC")], [span(0, 9, "PER")]]
