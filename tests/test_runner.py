@@ -82,6 +82,53 @@ def test_reaching_the_cap_loses_no_answer(command):
     assert status == 0 and len(unedited.intersection(sent)) <= 5
 
 
+def test_each_answer_is_on_disk_before_the_next_is_asked_for(tmp_path):
+    path, stored = tmp_path / "a.sqlite", []
+
+    def ask(keys):
+        for key in keys:
+            stored.append(len(AnswerStore(path).find(keys)))
+            yield key.decode()
+
+    assert AnswerStore(path).answers([b"a", b"b", b"c"], bytes, ask) == ["a", "b", "c"]
+    assert stored == [0, 1, 2]
+
+
+def test_a_noisy_models_repeated_trials_are_stored_too(tmp_path):
+    rng, sent = random.Random(0), []
+
+    def outcomes():
+        model = lx.SpanFunction(
+            lambda text: sent.append(text) or capitals(text, rng.random()), version="1"
+        )
+        tagged = tag_corpus(Runner(model, AnswerStore(tmp_path / "a.sqlite")), CORPUS[:20])
+        trials = [Trial(Mention(s, s.entities[0]), erasures([0])) for s in tagged.sentences]
+        return tagged.run(trials, "test")
+
+    first, count = outcomes(), len(sent)
+    assert sent.count(sent[-1]) == 3
+    assert outcomes() == first and len(sent) == count
+
+
+def test_a_model_that_changed_only_on_later_texts_is_asked_again(command, capsys):
+    early = {one.text for one in CORPUS[:20]}
+    command(COMMANDS["evaluate"], stopping_after(90))
+    command(COMMANDS["evaluate"] + " --json", lambda text: capitals(text) * (text in early))
+    out, err = capsys.readouterr()
+    assert json.loads(out)["recall"] == 0.2 and "unfinished run" in err
+
+
+def test_diff_asks_the_new_model_again_once_its_code_is_edited(command):
+    line, code = "diff --old py:mine:old --new py:mine:model --data gold.conll", Path("mine.py")
+    vars(sys.modules["mine"]).update(old=lx.SpanFunction(capitals), __file__=str(code))
+    for edited, is_asked_again in [("first", False), ("second", True)]:
+        code.write_text("first")
+        assert command(line, stopping_after(150))[0] == 130
+        code.write_text(edited)
+        status, sent = command(line)
+        assert status == 0 and ({one.text for one in CORPUS} <= {*sent}) == is_asked_again
+
+
 def test_a_slightly_random_model_resumes_and_a_changed_one_does_not(command):
     rng, line = random.Random(0), COMMANDS["evaluate"]
 
@@ -208,6 +255,14 @@ def test_experiments_on_long_records_stay_within_the_budget():
     report = build_report(lx.SpanFunction(predict), [Document("1", (long_record(800),))] * 2)
     assert (report.errors["cause"] == "name").sum() > 100
     assert sum(words) < 5 * 25_000
+
+
+def test_no_experiment_is_run_on_a_record_that_the_model_failed_on():
+    sent, fragile = [], failing_on("poison")
+    model = lx.SpanFunction(lambda text: sent.append(text) or fragile(text))
+    report = build_report(model, [*CORPUS, long_record(30, "poison ahead .")])
+    assert max(one.count("then we met") for one in sent if "poison" not in one) == 0
+    assert "Not counted: 1 text" in report.files()["index.html"]
 
 
 def test_a_window_is_widened_until_it_gives_the_whole_records_answer():

@@ -6,8 +6,8 @@ from itertools import chain
 
 from lit_exseqreg.cli import running, shared
 from lit_exseqreg.cli.parsing import Flags, Parser
-from lit_exseqreg.core.inputs import source_name
-from lit_exseqreg.storage import Output
+from lit_exseqreg.core.inputs import recorded_inputs, source_name
+from lit_exseqreg.storage import Output, hash_file
 
 _PASSED, _REGRESSED, _UNDECIDED = 0, 2, 3
 _RULES = ("old_rules", "new_rules")
@@ -44,10 +44,12 @@ def run(flags: Flags) -> int:
         corpora = [shared.read_for(old, flags, source) for source in sources]
         corpus = list(shared.limited(flags, chain.from_iterable(corpora)))
         chosen |= {name: running.match_option(flags, name) for name in ("old_match", "new_match")}
-        old, new = (
-            stack.enter_context(running.running(flags, model, name, output))
-            for model, name in zip((old, new), names, strict=True)
-        )
+        # The verdict must not rest on what the new model answered before its code was edited.
+        # A cap on queries is raised by editing the code too, and must not lose what was paid for.
+        code = [hash_file(path) for path in recorded_inputs() if path.suffix == ".py"]
+        code *= not (new.fingerprint or getattr(new, "max_queries", None))
+        old = stack.enter_context(running.running(flags, old, names[0], output))
+        new = stack.enter_context(running.running(flags, new, names[1], output, code))
         shared.refuse_unused(flags, "without --out")
         if output:
             output.claim(FILES, output.wrote)

@@ -19,7 +19,7 @@ from lit_exseqreg.scoring.model import Model
 from lit_exseqreg.storage import Output
 from lit_exseqreg.text.tokenizer import typed_sentence
 
-# The runner chooses among this many texts when it checks that the model has not changed.
+# The runner chooses among this many texts when it checks the model, before any is skipped.
 _CHECKED_TEXTS = 320
 
 

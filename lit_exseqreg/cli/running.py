@@ -1,6 +1,7 @@
 """The flags and the set-up of commands that run a model over a corpus."""
 
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -51,13 +52,12 @@ def cached_answers(folder: str, model: Model, source: str) -> AnswerStore:
             f"--cache cannot tell when {source} changes, and would go on giving its old answers: "
             'give the model a version, as in lx.SpanFunction(predict, version="2")'
         )
-    name = _store_name(model, source)
-    return AnswerStore(Path(folder).expanduser() / name)
+    return AnswerStore(Path(folder).expanduser() / _store_name(model, source))
 
 
 @contextmanager
 def running(
-    flags: Flags, model: Model, source: str, output: Output | None = None
+    flags: Flags, model: Model, source: str, output: Output | None = None, code: object = None
 ) -> Iterator[Model]:
     """Gives the model a runner whose answers outlive a command that fails or is stopped.
 
@@ -66,18 +66,20 @@ def running(
     Args:
         source: The model's name on the command line.
         output: Its hidden folder holds the answers. Without it, the user's cache folder does.
+        code: An earlier run's answers are not used if this has changed since.
     """
     cache, store = flags.cache if "cache" in flags else None, None
     if cache:
         store = cached_answers(cache, model, source)
     elif "text" not in flags and not (model.is_fast and model.is_repeatable):
-        if output is None:
-            from platformdirs import user_cache_path
+        from platformdirs import user_cache_path
 
-            name = _store_name(model, source, os.getcwd(), flags.peek().get("data"))
-            store = AnswerStore(user_cache_path("lit-exseqreg") / "unfinished" / name)
-        else:
-            store = AnswerStore(output.private / _store_name(model, source))
+        folder = output.private if output else user_cache_path("lit-exseqreg") / "unfinished"
+        job = None if output else (os.getcwd(), flags.peek().get("data"))
+        store = AnswerStore(folder / _store_name(model, source, job, code))
+        if model.fingerprint is None and not store.is_empty:
+            advice = f"If {source} has changed since, delete {store.path}."
+            print(f"Found the answers of an unfinished run. {advice}", file=sys.stderr)
     is_done = False
     try:
         yield Runner(model, store, progress=True)  # type: ignore[misc]

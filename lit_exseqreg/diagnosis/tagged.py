@@ -19,7 +19,7 @@ from lit_exseqreg.scoring.model import TAGS, Feature, Model, Query
 from lit_exseqreg.scoring.runner import Runner
 from lit_exseqreg.text.casing import guess_language
 from lit_exseqreg.text.edits import Edit, Edited, shifted
-from lit_exseqreg.text.names import Mention, NamePool, has_morphology
+from lit_exseqreg.text.names import Mention, has_morphology
 from lit_exseqreg.text.transforms import InventName
 
 Item = TypeVar("Item")
@@ -104,12 +104,6 @@ class TaggedCorpus(Matching):
     def references(self) -> list[tuple[Region, ...]]:
         """Each sentence's gold regions of the model's types or, without gold, its predictions."""
         return self.judged_gold if self.has_gold else self.predictions
-
-    @cached_property
-    def names(self) -> NamePool:
-        """The names among `references`."""
-        pairs = zip(self.sentences, self.references, strict=True)
-        return NamePool((Mention(s, one) for s, regions in pairs for one in regions), self.language)
 
     @cached_property
     def inventor(self) -> InventName:

@@ -106,7 +106,7 @@ def _fresh_hosts(shortcut: LearnedCue, own: TaggedCorpus, other: TaggedCorpus) -
 
 
 def _followed(shortcut: LearnedCue, hosts: Sequence[Host], tagged: TaggedCorpus) -> np.ndarray:
-    """[hosts, 2]: whether the cue gave its label where a control edit did not, and the latter."""
+    """[hosts, 2]: whether the cue gave its label, and whether the control edit left room to."""
     hosts = [h._replace(site=replace(h.site, sentence=tagged.sentences[h.site.row])) for h in hosts]
     cue, control_cue = shortcut.cue, shortcut.cue.controls()[0]
     trials = [
@@ -114,4 +114,5 @@ def _followed(shortcut: LearnedCue, hosts: Sequence[Host], tagged: TaggedCorpus)
     ]
     outcomes = tagged.run(trials, "shortcuts")
     planted, control = np.reshape([shortcut.label in labels_in(o) for o in outcomes], (-1, 2)).T
-    return np.column_stack([planted & ~control, ~control])
+    counts = ~control & np.reshape([one is not None for one in outcomes], (-1, 2)).all(axis=1)
+    return np.column_stack([planted & counts, counts])

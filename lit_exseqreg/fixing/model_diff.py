@@ -2,11 +2,13 @@
 
 import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
 from itertools import groupby
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from lit_exseqreg.api import Corpus, documents_for
 from lit_exseqreg.core.documents import texts_of
@@ -42,7 +44,8 @@ class Diff:
         sentences: How many labelled sentences were compared.
         title: Names the models and the corpus on the page.
         notes: How each model's types were matched, and any texts that it failed on.
-        newly_failed: The share of texts on which only the new model failed, and so gave no answer.
+        newly_failed: The share of texts on which only the new model failed or, if it is larger,
+            their share of the gold entities.
     """
 
     checks: Sequence[Check]
@@ -86,14 +89,10 @@ class Diff:
     def verdict(self) -> str:
         """Whether the new model passes, and why."""
         if self.regressions:
-            failed = "; ".join(
-                f"the shortcut ({one.name})" if one.kind == "shortcut" else one.name
-                for one in self.regressions
-            )
-            return f"The new model regressed on {failed}."
+            return f"The new model regressed on {_names(self.regressions)}."
         if self.newly_failed > self.checks[0].allowed:
             return (
-                f"No verdict: the new model gave no answer to {self.newly_failed:.0%} of the texts."
+                f"No verdict: the new model gave no answer to {self.newly_failed:.0%} of the data."
             )
         if self.is_undecided:
             drop = self.checks[0].allowed + THRESHOLDS.drop_to_rule_out
@@ -102,10 +101,15 @@ class Diff:
                 f"{self.checks[0].name}. Compare the models on more labelled text."
             )
         worse = sum(check.result == WORSE for check in self.checks)
-        if not worse:
-            return "The new model passes: no measure is clearly worse."
         measures = "1 measure is" if worse == 1 else f"{worse} measures are"
-        return f"The new model passes: {measures} worse, but within the allowed margin."
+        why = (
+            f"{measures} worse, but within the allowed margin"
+            if worse
+            else "no measure is clearly worse"
+        )
+        unjudged = _names(check for check in self.checks if check.result == UNDECIDED)
+        doubt = f" There is too little data to judge the drop in {unjudged}." if unjudged else ""
+        return f"The new model passes: {why}.{doubt}"
 
     @property
     def summary(self) -> list[str]:
@@ -120,7 +124,7 @@ class Diff:
         if not self.is_classifier:
             gone, new = counts[FIXED, False], counts[BROKEN, False]
             lines.append(f"Spurious entities: {gone:,} gone, {new:,} new.")
-        return [*self.notes, *lines]
+        return [*lines, *self.notes]
 
     def __repr__(self) -> str:
         width = max(len(check.description) for check in self.checks)
@@ -218,6 +222,9 @@ def diff(
         *probe_checks(before, after, max_drop + THRESHOLDS.probe_margin),
         *shortcut_checks(before, after, max_drop + THRESHOLDS.shortcut_margin),
     ]
+    unanswered = dict(after.failures).keys() - dict(before.failures).keys()
+    sizes = np.array([(1, len(text.entities or ())) for text in texts])
+    shares = sizes[[text.text in unanswered for text in texts]].sum(0) / sizes.sum(0).clip(1)
     sides = {"Old": before, "New": after}
     return Diff(
         checks=checks,
@@ -226,8 +233,12 @@ def diff(
         is_classifier=before.is_classifier,
         title=title,
         notes=[f"{side} model: {note}" for side, one in sides.items() for note in one.notes],
-        newly_failed=len(dict(after.failures).keys() - dict(before.failures).keys()) / len(texts),
+        newly_failed=float(shares.max()),
     )
+
+
+def _names(checks: Iterable[Check]) -> str:
+    return "; ".join(f"the shortcut ({c.name})" if c.kind == "shortcut" else c.name for c in checks)
 
 
 def _with_types_of(own: TaggedCorpus, other: TaggedCorpus) -> TaggedCorpus:

@@ -24,7 +24,7 @@ class Check:
         change: `new - old`, with its 95% interval from `low` to `high`.
         allowed: By how much the measure may get worse.
         result: `regressed` if it got worse by more than that, and surely so. Otherwise `undecided`
-            if a far larger drop cannot be ruled out, `worse` or `better` for any other sure
+            if a larger drop cannot be ruled out, `worse` or `better` for any other sure
             change, or `same`.
     """
 
@@ -69,6 +69,7 @@ def paired_check(
         counts: [rows, 4]: what each row adds to the numerator and the denominator of the old
             model's ratio, and then of the new one's.
         to_rule_out: The result is `undecided` if the data leaves room for a drop this large.
+            By default it is so if the measured drop is past `allowed`, but may be chance.
     """
     counts = group_totals(counts, groups)
     totals = resampled_totals(counts)
@@ -87,5 +88,7 @@ def paired_check(
         unseen = _UNSEEN_CHANGES / (size / 2)
         doubt = np.hypot(-scipy.special.ndtri(THRESHOLDS.doubt_significance) * spread, unseen)
         result = UNDECIDED if gain - doubt < -to_rule_out else result
+    elif result == SAME and -gain > allowed:
+        result = UNDECIDED
     old, new, (low, high) = float(before[0]), float(after[0]), interval(changes)
     return Check(kind, name, old, new, new - old, low, high, allowed, result)

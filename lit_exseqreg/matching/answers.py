@@ -1,6 +1,6 @@
 """A model's answers beside a corpus's gold labels, and the counts that follow from them."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
@@ -50,8 +50,7 @@ class Matching:
         sentences: As the model prepared them, with all the gold entities.
         answered: What the model really answered: its own names for the types, with probabilities.
         documents: The document of each sentence. Without them, each sentence stands alone.
-        failures: The error message for each text on which the model failed. Its sentences are
-            here as if they were not annotated, and so are not counted.
+        failures: The error message for each text on which the model failed. Its row is empty.
         is_classifier: Whether each text has one label, so that no label can be left out.
     """
 
@@ -160,7 +159,7 @@ class Matching:
         A corpus of a few long documents has them cut into passages of about equal length.
         """
         rows = len(self.sentences)
-        runs = _run_lengths(map(id, self.documents)) if self.documents else [1] * rows
+        runs = [len(list(run)) for _, run in groupby(self.documents, id)] or [1] * rows
         longest = rows if len(runs) >= _FEWEST_UNITS else max(rows // _FEWEST_UNITS, 1)
         starts = [offset % longest == 0 for length in runs for offset in range(length)]
         return (np.cumsum(starts, dtype=int) - 1).tolist()
@@ -172,9 +171,7 @@ class Matching:
         if self.failures:
             text, reason = self.failures[0]
             count = f"{len(self.failures):,} text" + "s" * (len(self.failures) > 1)
-            notes.append(f"Not counted: {count} that the model failed on ({text!r:.60}: {reason}).")
+            notes.append(
+                f"Not counted: {count} that the model failed on ({text[:60]!r}: {reason})."
+            )
         return notes
-
-
-def _run_lengths(values: Iterable[int]) -> list[int]:
-    return [len(list(run)) for _, run in groupby(values)]

@@ -103,15 +103,13 @@ def match_runs(
     """Cuts the answers to whole texts into sentences, and matches each model's types.
 
     All the matchings have the same rows. Sentences stay together where an entity of the corpus or
-    of any model crosses from one to the next. A text that fails for one model counts for none.
+    of any model crosses from one to the next. A text on which any model failed is one empty row.
     """
     texts = [(document, text) for document in documents for text in document.texts]
     rows: list[list[tuple[Document, Place, Answer]]] = [[] for _ in runs]
     for (document, text), *given in zip(texts, *(run.answers for run in runs), strict=True):
-        answers = [one or Answer(text, {}) for one in given]
-        if not all(given):
-            answers = [Answer(_unlabelled(one.sentence), {}) for one in answers]
-        cuts = _free_cuts(text, answers) if not runs[0].is_classifier else []
+        answers = given if all(given) else [Answer(Sentence(()), {})] * len(runs)
+        cuts = _free_cuts(text, answers) if all(given) and not runs[0].is_classifier else []
         for own, answer in zip(rows, answers, strict=True):
             own += ((document, *part) for part in _parts(answer, cuts))
     return [
@@ -160,7 +158,3 @@ def _parts(answer: Answer, cuts: Sequence[int]) -> Iterator[tuple[Place, Answer]
         inside = regions[bisect_left(firsts, start) : bisect_left(firsts, stop)]
         found = {region.shifted(-start): answer.found[region] for region in inside}
         yield Place(text, start, stop), Answer(text.part(start, stop), found)
-
-
-def _unlabelled(sentence: Sentence) -> Sentence:
-    return replace(sentence, entities=None)

@@ -1,7 +1,7 @@
 """Whether a model gives the same answer when it is asked twice."""
 
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from lit_exseqreg.core.sentence import Region
 
@@ -24,8 +24,10 @@ class Noise(NamedTuple):
     size: float = 0.0
 
     @classmethod
-    def between(cls, first: Sequence[Scored], second: Sequence[Scored]) -> "Noise":
-        changes = list(map(largest_change, first, second))
+    def between(cls, first: Sequence[Scored | None], second: Sequence[Scored | None]) -> "Noise":
+        """Compares two answers to each text. `None` is a failure, and that text does not count."""
+        pairs = zip(first, second, strict=True)
+        changes = [largest_change(a, b) for a, b in pairs if a is not None and b is not None]
         real = [change for change in changes if change > _ROUNDING]
         return cls(len(real) / len(changes), max(real)) if real else cls()
 
@@ -39,3 +41,8 @@ class Noise(NamedTuple):
 def largest_change(first: Scored, second: Scored) -> float:
     regions = {*first, *second}
     return max((abs(first.get(one, 0) - second.get(one, 0)) for one in regions), default=0.0)
+
+
+def read_scored(stored: Iterable[Any]) -> Scored:
+    """A `Scored` from its items, which JSON has turned into lists."""
+    return {Region(tuple(at), label): score for (at, label), score in stored}

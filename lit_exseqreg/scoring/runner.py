@@ -16,7 +16,8 @@ from lit_exseqreg.core.progress import progress_bar
 from lit_exseqreg.core.sentence import Region, Sentence
 from lit_exseqreg.scoring.gradients import GradientQuery, Gradients
 from lit_exseqreg.scoring.model import Model, Query
-from lit_exseqreg.scoring.noise import Noise, Scored, largest_change
+from lit_exseqreg.scoring.noise import Scored, read_scored
+from lit_exseqreg.scoring.repeatability import check_model
 from lit_exseqreg.storage import AnswerStore, key_of
 from lit_exseqreg.text.edits import Edited
 
@@ -29,16 +30,10 @@ _logger = logging.getLogger(__name__)
 _BATCH_WORDS = {True: 40_000, False: 4_000}
 # A run ends once more texts than the first two of these have failed, or than the third in a row.
 _TOLERATED_FAILURES, _TOLERATED_SHARE, _TOLERATED_IN_A_ROW = 3, 0.02, 10
-# One text in twenty is asked about twice, within these limits.
-_FEWEST_REPEATED, _MOST_REPEATED = 4, 16
 # Under a cap on queries as small as this, none is spent on asking twice.
 _SMALL_CAP = 100
-_SHORT_TEXT, _REPEATED_WORDS = 5, 60
-# A retrained model moves nearly every probability by more than this.
-_CHANGED_SCORE = 1e-4
 # Methods that give the same model in another form, whose answers are stored apart.
 _VIEWS = ("as_published", "disambiguation", "strict")
-_FIRST_ANSWERS = key_of("first answers")
 
 
 class QueryLimitError(InputError):
@@ -64,6 +59,7 @@ class Ledger:
         failures: The error message for each text on which the model failed.
         has_forgotten: Whether stored answers were discarded, because the model has changed.
         error: The latest exception that the model itself raised.
+        seen: The hashes of the sentences that `words` counts.
     """
 
     queries: int = 0
@@ -112,11 +108,9 @@ class Runner:
         found = getattr(self.model, name)
         return partial(self._for_view, name) if name in _VIEWS else found
 
-    def afresh(self) -> "Runner":
-        """A runner that asks the model again, whatever this one has stored."""
-        other = Runner(self.model)
-        other.ledger = self.ledger
-        return other
+    def afresh(self, repeat: int = 0) -> "Runner":
+        """A runner that asks the model again. Given a number, it stores its answers under that."""
+        return self._with(self.model, self.store.apart(repeat) if repeat else AnswerStore())
 
     def prepare(self, sentences: Sequence[Sentence]) -> list[Sentence]:
         with self._calling():
@@ -161,7 +155,7 @@ class Runner:
         """
 
         def ask(batch: Sequence[Sentence]) -> list[tuple[Region, ...]]:
-            with self._calling(store=AnswerStore() if repeat else None):
+            with self._calling(repeat=repeat):
                 if self.model.stores_answers:
                     return self.model.predict(batch)
                 key = partial(self._key, f"regions {repeat}")
@@ -210,7 +204,7 @@ class Runner:
             self.refuse_total_failure()
         for text in islice(self.ledger.failures, failed, None) if self.ledger.has_succeeded else ():
             reason = self.ledger.failures[text]
-            _logger.warning("The model failed on %.80r, which is left out: %.200s", text, reason)
+            _logger.warning("The model failed on %r, which is left out: %.200s", text[:80], reason)
         return results
 
     def refuse_total_failure(self) -> None:
@@ -219,73 +213,26 @@ class Runner:
             raise self.ledger.error
 
     def check_repeatability(self, texts: Sequence[Sentence]) -> None:
-        """Asks about a few texts in a batch and then alone, and sets `Model.noise`.
-
-        If the answers differ only in batches, the model is run on one text at a time from now on.
-        Answers that an earlier run stored are discarded if the model has changed since.
-        """
+        """Asks about a few texts twice, if that is not yet done. See `check_model`."""
         model, ledger = self.model, self.ledger
-        is_new = model.noise is None or (self.store.path and not ledger.is_checked)
-        if not is_new or model.is_repeatable or not (sample := _sample(texts)):
-            return
-        if (getattr(model, "max_queries", None) or np.inf) < _SMALL_CAP:
-            return
-        ledger.is_checked = True
-        earlier = self.store.find([_FIRST_ANSWERS]).get(_FIRST_ANSWERS)
-        if earlier and (model.fingerprint or self._answers_as_before(sample, *earlier[1:])):
-            model.runs_alone, model.noise = earlier[0], Noise(*earlier[1])
-            return
-        if earlier:
-            _logger.warning("The model may have changed, so its stored answers are not used.")
-            self.store.clear()
-            ledger.has_forgotten = True
-        first, second = self._ask(sample, self.store), self._ask_alone(sample)
-        if _noise(first, second).share:
-            first = self._ask_alone(sample)
-            model.runs_alone = not _noise(first, second).share
-            if model.runs_alone:
-                self.store.clear()
-        model.noise = _noise(first, second)
-        if model.noise.share:
-            _logger.warning(model.noise)
-        steady = {
-            self._key("", text).hex(): list(one.items())
-            for text, one, other in zip(sample, second, first, strict=True)
-            if one is not None and other is not None and not _noise([one], [other]).share
-        }
-        self.store.save([(_FIRST_ANSWERS, (model.runs_alone, model.noise, steady))])
+        is_due = model.noise is None or (self.store.path and not ledger.is_checked)
+        can_afford = (getattr(model, "max_queries", None) or np.inf) >= _SMALL_CAP
+        texts = [one for one in texts if one.words] if is_due else []
+        if texts and can_afford and not model.is_repeatable:
+            ledger.is_checked = True
+            ledger.has_forgotten = check_model(model, self.store, texts, self._tag_sample)
 
-    def _answers_as_before(
-        self, sample: Sequence[Sentence], noise: Sequence[float], steady: dict[str, Any]
-    ) -> bool:
-        """An answer that differs is asked for again, as the model may be a little random."""
-
-        def differs(text: Sentence) -> bool:
-            [found], before = self._ask_alone([text]), _scored(steady[self._key("", text).hex()])
-            return found is not None and largest_change(found, before) > _CHANGED_SCORE
-
-        known = [text for text in sample if self._key("", text).hex() in steady]
-        changed = sum(differs(text) and differs(text) for text in known)
-        return changed <= noise[0] * len(known) and bool(known or noise[0])
-
-    def _ask(self, texts: Sequence[Sentence], store: AnswerStore) -> list[Scored | None]:
+    def _tag_sample(self, texts: Sequence[Sentence], store: AnswerStore) -> list[Scored | None]:
         """Each text's regions by their characters, since `prepare` may cut the words otherwise."""
 
-        def ask(batch: Sequence[Sentence]) -> Iterator[Scored]:
-            with self._calling(store=store):
-                prepared = self.model.prepare(batch)
-                found = self.model.predict_scored(prepared)
-            by_words = not (self.model.reads_text and self.model.marks_spans)
-            for one, scored in zip(prepared, found, strict=True):
-                yield {
-                    Region(at if by_words else one.character_span(at), label): score
-                    for (at, label), score in scored.items()
-                }
+        def by_characters(answer: Answer) -> Scored:
+            if not (self.model.reads_text and self.model.marks_spans):
+                return answer.found
+            span = answer.sentence.character_span
+            return {Region(span(at), label): score for (at, label), score in answer.found.items()}
 
-        return self._without_failures(texts, ask, None)
-
-    def _ask_alone(self, texts: Sequence[Sentence]) -> list[Scored | None]:
-        return [self._ask([text], AnswerStore())[0] for text in texts]
+        answers = self._without_failures(texts, self._with(self.model, store)._tag, None)
+        return [answer and by_characters(answer) for answer in answers]
 
     def _tag(self, texts: Sequence[Sentence]) -> Iterator[Answer]:
         model = self.model
@@ -304,7 +251,7 @@ class Runner:
             # Preparing runs a model that reads text, so there its stored cuts are made instead.
             ready = [text.split_at(cuts) for text, (cuts, _) in zip(texts, stored, strict=True)]
             ready = ready if model.reads_text else model.prepare(texts)
-        return map(Answer, ready, (_scored(found) for _, found in stored))
+        return map(Answer, ready, (read_scored(found) for _, found in stored))
 
     def _without_failures(
         self,
@@ -340,27 +287,27 @@ class Runner:
                 raise error
             raise InputError(
                 f"the model failed on {len(ledger.failures):,} texts, which is too many to go on. "
-                f"The last was {text!r:.80}: {reason}"
+                f"The last was {text[:80]!r}: {reason}"
             ) from error
 
     @contextmanager
-    def _calling(self, queries: int = 0, store: AnswerStore | None = None) -> Iterator[None]:
+    def _calling(self, queries: int = 0, repeat: int = 0) -> Iterator[None]:
         """Surrounds each call of the model, to tell its exceptions from any others."""
         self.ledger.queries += queries
         try:
-            with (store or self.store).activated():
+            with self.store.apart(repeat).activated():
                 yield
         except Exception as error:
             self.ledger.error = None if isinstance(error, QueryLimitError) else error
             raise
 
-    def _answer_rows(self, cells: Sequence[tuple[Query, int, bytes]]) -> Iterator[list[float]]:
+    def _answer_rows(self, cells: Sequence[tuple[Query, int, bytes]]) -> list[list[float]]:
         """Takes single rows of queries, in order, and asks for each query's rows together."""
         wanted: dict[int, tuple[Query, list[int]]] = {}
         for query, row, _ in cells:
             wanted.setdefault(id(query), (query, []))[1].append(row)
         queries = [query._replace(removed=query.removed[rows]) for query, rows in wanted.values()]
-        return chain.from_iterable(rows.tolist() for rows in self.model.answer(queries))
+        return [row for rows in self.model.answer(queries) for row in rows.tolist()]
 
     def _keys(self, query: Query) -> Iterator[bytes]:
         labels = self.model.labels_of(query.sentence, query.region)
@@ -372,29 +319,11 @@ class Runner:
         return key_of(self._view, task, *given)
 
     def _for_view(self, name: str) -> "Runner":
-        view = Runner(getattr(self.model, name)(), self.store, progress=self.progress)
-        view.ledger, view._view = self.ledger, self._view + name
-        view._stores_probabilities = self._stores_probabilities
-        return view
+        return self._with(getattr(self.model, name)(), self.store, name)
 
-
-def _sample(texts: Sequence[Sentence]) -> list[Sentence]:
-    """A few different texts, cut to a modest length. If there are too few, shorter copies too."""
-    count = int(np.clip(len(texts) // 20, _FEWEST_REPEATED, _MOST_REPEATED))
-    # The first ones, so that a command that is repeated on more of a corpus checks the same texts.
-    ranked = sorted(texts[: 5 * _MOST_REPEATED], key=lambda one: len(one.words) < _SHORT_TEXT)
-    chosen = [one.part(0, min(len(one.words), _REPEATED_WORDS)) for one in ranked if one.words]
-    shorter = (
-        one.part(0, len(one.words) - cut) for cut in (1, 2, 3) for one in chosen if one.words[cut:]
-    )
-    return list(islice({one.text: one for one in chain(chosen, shorter)}.values(), count))
-
-
-def _noise(first: Sequence[Scored | None], second: Sequence[Scored | None]) -> Noise:
-    """The noise among the texts on which the model failed neither time."""
-    pairs = [(a, b) for a, b in zip(first, second, strict=True) if a is not None and b is not None]
-    return Noise.between([a for a, _ in pairs], [b for _, b in pairs])
-
-
-def _scored(stored: Iterable[Any]) -> Scored:
-    return {Region(tuple(at), label): score for (at, label), score in stored}
+    def _with(self, model: Model, store: AnswerStore, view: str = "") -> "Runner":
+        """A runner that adds to the same ledger."""
+        other = Runner(model, store, progress=self.progress)
+        other.ledger, other._view = self.ledger, self._view + view
+        other._stores_probabilities = self._stores_probabilities
+        return other

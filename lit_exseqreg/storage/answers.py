@@ -1,5 +1,6 @@
 """A model's answers, kept by their input so that none is paid for twice."""
 
+import copy
 import hashlib
 import json
 import sqlite3
@@ -32,7 +33,7 @@ class AnswerStore:
     """
 
     def __init__(self, path: Path | None = None) -> None:
-        self.path, self._lock = path, threading.Lock()
+        self.path, self._lock, self._prefix = path, threading.Lock(), b""
         if path:
             path.parent.mkdir(parents=True, exist_ok=True)
         try:
@@ -58,20 +59,26 @@ class AnswerStore:
         finally:
             _active.reset(token)
 
+    def apart(self, repeat: int) -> "AnswerStore":
+        """The part of this store for asking the same things again. Part 0 has the first answers."""
+        part = copy.copy(self)
+        part._prefix += bytes(repeat)
+        return part
+
     def find(self, keys: Iterable[bytes]) -> dict[bytes, Any]:
         """The stored answers to those of `keys` that have one."""
-        wanted = list(set(keys))
+        wanted = list({self._prefix + key for key in keys})
         found: dict[bytes, Any] = {}
         for start in range(0, len(wanted), _KEYS_AT_ONCE):
             some = wanted[start : start + _KEYS_AT_ONCE]
             select = f"SELECT key, value FROM answers WHERE key IN ({','.join('?' * len(some))})"
             with self._lock:
                 rows = self._database.execute(select, some).fetchall()
-            found.update((key, json.loads(value)) for key, value in rows)
+            found.update((key.removeprefix(self._prefix), json.loads(value)) for key, value in rows)
         return found
 
     def save(self, answers: Iterable[tuple[bytes, Any]]) -> None:
-        rows = [(key, json.dumps(value)) for key, value in answers]
+        rows = [(self._prefix + key, json.dumps(value)) for key, value in answers]
         with self._lock, self._database:
             self._database.executemany("INSERT OR REPLACE INTO answers VALUES (?, ?)", rows)
 
@@ -83,19 +90,22 @@ class AnswerStore:
     ) -> list[Any]:
         """An answer for each item. `ask` gets the distinct items that have no stored one.
 
-        If `ask` yields some answers and then fails, those are kept. Stored tuples return as lists.
+        If `ask` yields its answers one by one, each is saved at once, so that not even a kill
+        loses it. Stored tuples return as lists.
         """
         keys = list(map(key, items))
         known = self.find(keys)
         missing = {key: item for key, item in zip(keys, items, strict=True) if key not in known}
-        new: dict[bytes, Any] = {}
-        try:
-            if missing:
-                new.update(zip(missing, ask(list(missing.values())), strict=True))
-        finally:
-            self.save(new.items())
-        known |= new
+        given = ask(list(missing.values())) if missing else []
+        pairs = zip(missing, given, strict=True)
+        for new in [list(pairs)] if isinstance(given, list) else ([pair] for pair in pairs):
+            self.save(new)
+            known.update(new)
         return [known[key] for key in keys]
+
+    @property
+    def is_empty(self) -> bool:
+        return not self._database.execute("SELECT 1 FROM answers LIMIT 1").fetchone()
 
     def clear(self) -> None:
         with self._lock, self._database:
@@ -103,7 +113,7 @@ class AnswerStore:
 
     def close(self, *, keep: bool) -> None:
         """Closes the file, and deletes it unless it is to be kept and holds something."""
-        is_empty = not self._database.execute("SELECT 1 FROM answers LIMIT 1").fetchone()
+        keep = keep and not self.is_empty
         self._database.close()
-        if self.path and (is_empty or not keep):
+        if self.path and not keep:
             self.path.unlink(missing_ok=True)

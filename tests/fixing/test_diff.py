@@ -94,6 +94,26 @@ def test_a_model_that_fails_on_some_texts_does_not_pass():
     assert result.checks[0].change == 0 and result.is_undecided and "5% of" in result.verdict
 
 
+def test_failing_on_one_long_record_with_many_of_the_entities_is_no_pass():
+    def fragile(words, at):
+        if len(words) > 50:
+            raise ValueError("too long")
+
+    text = " ".join(one.text for one in CORPUS[100:130])
+    spans = [(*m.span(), k) for k in NAMES for m in re.finditer("|".join(NAMES[k]), text)]
+    long = lx.Sentence(tuple(text.split()), written=text).with_spans(spans)
+    result = diff(GOOD, names_tagger(fragile), [*CORPUS[:90], long])
+    assert result.is_undecided and "25% of" in result.verdict
+
+
+def test_a_large_drop_that_may_be_chance_is_not_called_no_change():
+    few = [one for one in CORPUS if one.entities[0].label == "PER"][:2]
+    sentences = [one for one in CORPUS if one.entities[0].label != "PER"] + few
+    result = diff(GOOD, BAD, sentences)
+    assert re.search(r"1.000  0.000  -1.000  too little data +F1 of PER", repr(result))
+    assert result.passed and "too little data to judge the drop in F1 of PER" in result.verdict
+
+
 def test_a_model_that_any_edit_upsets_is_not_said_to_follow_the_others_cue():
     cued = names_tagger(lambda words, at: words[at - 1] == "near")
     touchy = names_tagger(lambda words, at: len(words) == 8)
