@@ -41,7 +41,7 @@ def command(tmp_path, monkeypatch):
         seen.clear()
         stops.add(stop_at)
         line = ["explain", "--model", "m", "--data", *data, "--out", out]
-        return main([*map(str, line), *flags]), list(seen)
+        return main([*map(str, line), *flags]), list(dict.fromkeys(seen))
 
     return run
 
@@ -86,7 +86,7 @@ def test_a_changed_catalogue_file_starts_afresh(command, tmp_path, monkeypatch):
 def test_a_users_model_that_now_answers_differently_starts_afresh(tmp_path, monkeypatch, capsys):
     def run(sureness, stop_at=None):
         def predict(words):
-            if stop_at in words:
+            if words == [stop_at] and out.with_name(".out.csv.partial").joinpath("work").exists():
                 raise KeyboardInterrupt
             return [{"B-PER": sureness, "O": 1 - sureness}] * len(words)
 
