@@ -5,7 +5,7 @@ import copy
 import numpy as np
 import pytest
 
-from lit_exseqreg import InputError, explain, load_corpus, load_model
+from lit_exseqreg import InputError, Sentence, explain, load_corpus, load_model
 from lit_exseqreg.text.tokenizer import typed_sentence
 from tests.adapters.test_hugging_face_architectures import TEXT, assert_same_entities, pipeline
 
@@ -30,6 +30,16 @@ def test_a_long_text_gets_the_pipelines_entities(tiny, family, strategy, stride)
         "ner", *reading(40, *tiny(family)), aggregation_strategy=strategy, stride=stride
     )
     assert_same_entities(pipe, [LONG, *(LONG[:end] for end in range(35, 100, 8))])
+
+
+@pytest.mark.parametrize(("family", "strategy"), [("bert", "simple"), ("roberta", "first")])
+def test_a_corpus_of_words_gets_the_pipelines_entities(tiny, family, strategy):
+    pipe = pipeline("ner", *tiny(family), aggregation_strategy=strategy)
+    sentence = Sentence(("We", "met", "ex-Google", "staff", "."))
+    theirs = [
+        (one["end"], one["entity_group"]) for one in pipe(sentence.text) if one["word"].strip()
+    ]
+    assert [(one.end, one.label) for one in explain(pipe, [sentence])] == theirs != []
 
 
 def test_an_entity_is_explained_in_the_chunk_that_gave_it(tiny):

@@ -6,6 +6,7 @@ import sys
 import warnings
 from abc import abstractmethod
 from collections.abc import Callable, Container, Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -51,6 +52,7 @@ class _Checked(EncoderModel):
     """Raises unless we answer as the pipeline does, on the first texts and the first long one."""
 
     _differing: Sentence | None = None
+    _keeps_words = False
 
     def _adopt(self, pipeline: Any, longest: int) -> None:
         """Stores the pipeline, and takes over its limit of `longest` pieces in an input.
@@ -78,6 +80,9 @@ class _Checked(EncoderModel):
         # One text that differs shows that our answers cannot be trusted for any.
         if self._differing:
             self._check(self._differing)
+        # A pipeline cuts a text by its own rules, even where a corpus has already cut it.
+        if not self._keeps_words:
+            sentences = [replace(s, written=s.text) if s.written is None else s for s in sentences]
         for one in sentences:
             may_be_long = len(one.text) > self.encoder.budget and not self._has_checked_long
             if one.words and (self._unchecked > 0 or may_be_long):
@@ -116,7 +121,8 @@ class _PipelineTagger(_Checked, HuggingFaceTagger):
         settings = pipeline._postprocess_params
         strategy = getattr(settings.get("aggregation_strategy"), "value", "none")
         # Without a strategy, a pipeline lists tagged pieces and has no entities of its own.
-        self._options = {"aggregation_strategy": FIRST} if strategy == "none" else {}
+        self._keeps_words = strategy == "none"
+        self._options = {"aggregation_strategy": FIRST} if self._keeps_words else {}
         super().__init__(
             pipeline.model,
             pipeline.tokenizer,
