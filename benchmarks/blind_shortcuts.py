@@ -5,7 +5,6 @@ python benchmarks/blind_shortcuts.py [--grid FOLDER]   # the folder of shortcut_
 
 import argparse
 from dataclasses import replace
-from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -63,8 +62,10 @@ def crf_cases():
 
 
 def grid_cases(folder):
-    kinds = product(("turkish", "finnish"), ("words", "tags"), ("single", "context", "pair"))
-    for cell in map("-".join, kinds):
+    taggers = (
+        path.name for path in folder.glob("*") if path.name.startswith(("turkish", "finnish"))
+    )
+    for cell in sorted(name for name in taggers if name.endswith(("single", "context", "pair"))):
         run, rng = open_run(folder / cell), np.random.default_rng(0)
         shortcut = run.results.shortcut
 
@@ -85,7 +86,7 @@ def grid_cases(folder):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--grid", type=Path, help="measures its 12 tagger cells, and not the CRFs")
+    parser.add_argument("--grid", type=Path, help="measures its tagger cells, and not the CRFs")
     grid = parser.parse_args().grid
     cases = list(grid_cases(grid) if grid else crf_cases())
     print_table(
