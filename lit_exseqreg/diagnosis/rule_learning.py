@@ -68,6 +68,7 @@ def learn_rules(matching: Matching) -> LearnedRules:
     """
     limits: Thresholds = getattr(matching, "thresholds", THRESHOLDS)
     types = matching.types
+    # A type that is left out must be dropped if the corpus has one of the same name.
     left_out = {name: OUTSIDE for name in types.model_only if types.corpus_label(name) != name}
     model = getattr(matching, "model", None)
     rules = Rules(
@@ -82,25 +83,28 @@ def learn_rules(matching: Matching) -> LearnedRules:
     general_gain = study.gain_so_far()
     names, names_gain = study.name_lists()
     rules = replace(rules, general=general, names=names)
+    corrections = _corrections(matching, passages, rules, [*gains, names_gain])
+    return LearnedRules(rules, list(corrections), general_gain, study.gain_so_far())
 
-    corrections = []
-    for rule, gain in zip([*general, None], [*gains, names_gain], strict=True):
-        made = [(rule.changes if rule else rules.name_changes)(one.tagged) for one in passages]
+
+def _corrections(
+    matching: Matching, passages: Sequence[Passage], rules: Rules, gains: Sequence[Gain]
+) -> Iterator[Correction]:
+    """Applies the general rules and then the name lists, and tells what each changes."""
+    for rule, gain in zip([*rules.general, None], gains, strict=True):
+        changes_in = rule.changes if rule else rules.name_changes
+        made = [(one, changes_in(one.tagged)) for one in passages]
         changes = [
-            _in_regions(matching, one, change)
-            for one, own in zip(passages, made, strict=True)
-            for change in own
-            if change.old != change.new
+            _in_regions(matching, one, c) for one, own in made for c in own if c.old != c.new
         ]
-        passages = list(map(_changed, passages, made))
+        passages = [one.changed(own) for one, own in made]
         if rule:
             is_threshold = rule.action == DROP and SCORE_BELOW in rule.when
             kind = "threshold" if is_threshold else rule.action.split()[0]
-            corrections.append(Correction(kind, str(rule), gain, changes, rule))
-        elif names:
-            description = f"Give {len(names):,} listed names their listed type, or drop them."
-            corrections.append(Correction("names", description, gain, changes))
-    return LearnedRules(rules, corrections, general_gain, study.gain_so_far())
+            yield Correction(kind, str(rule), gain, changes, rule)
+        elif rules.names:
+            description = f"Tag or drop {len(rules.names):,} listed names."
+            yield Correction("names", description, gain, changes)
 
 
 class _CrossValidation:
@@ -117,7 +121,11 @@ class _CrossValidation:
         self._lessons = [_sparing_other_types(matching, one) for one in passages]
 
     def general_rules(self, without: str = "") -> tuple[list[Rule], list[Gain]] | None:
-        """A rule is kept if the like of it gains in the folds. `without` leaves out an action."""
+        """Chooses rules on all folds, and keeps those that gain on held-out ones.
+
+        A fold's own search may word a rule differently. Its gain goes to the chosen rule with the
+        same action that changes most of the same spans. `without` is an action to skip.
+        """
         search, sample = partial(self._search.choose, without=without), self._sample()
         chosen = search([self._lessons[at] for at in sample])
         effects = np.zeros((len(chosen), len(self._passages), 3), int)
@@ -129,7 +137,7 @@ class _CrossValidation:
                 shared = [len(places & own) * (one.action == rule.action) for one, own in chosen]
                 before = [corrected[at] for at in held_out]
                 for at, one in zip(held_out, before, strict=True):
-                    corrected[at] = new = _changed(one, rule.changes(one.tagged))
+                    corrected[at] = new = one.changed(rule.changes(one.tagged))
                     if new is not one and 2 * max(shared) > len(places):
                         change = Change(one.tagged.spans, new.tagged.spans)
                         effects[np.argmax(shared), at, ::2] += one.effect(change)
@@ -148,7 +156,7 @@ class _CrossValidation:
         for fold in set(self._folds):
             lists = Rules(names=self._names(e for at, e in events if self._folds[at] != fold))
             for at in np.flatnonzero(self._folds == fold):
-                corrected[at] = _changed(corrected[at], lists.name_changes(corrected[at].tagged))
+                corrected[at] = corrected[at].changed(lists.name_changes(corrected[at].tagged))
         names = self._names(event for _, event in events) if self._accept(corrected) else {}
         return names, self._gain(before, self._counts)
 
@@ -212,7 +220,7 @@ def _name_events(passages: Sequence[Passage]) -> Iterator[tuple[int, tuple[str, 
 
 
 def _passages(matching: Matching, rules: Rules) -> Iterator[Passage]:
-    """Each annotated row within its record, so that a rule sees the neighbours that it will see."""
+    """Each annotated sentence within its record, where a rule will see the words around it."""
     for row, sentence in enumerate(matching.sentences):
         if sentence.entities is None:
             continue
@@ -220,7 +228,7 @@ def _passages(matching: Matching, rules: Rules) -> Iterator[Passage]:
         whole = texts[0] if len(texts) == 1 and texts[0].sentence_starts else sentence
         shift = sentence.document_start - whole.document_start
         said = spans_of(sentence, matching.answered[row], shift)
-        tagged = rules.start(whole.text, said, (shift, shift + len(sentence.text)))
+        tagged = rules.tagged_text(whole.text, said, (shift, shift + len(sentence.text)))
         gold = spans_of(sentence, dict.fromkeys(matching.judged_gold[row], 1), shift)
         unknown = (shift + c for at in sentence.unannotated for c in range(*sentence.offsets[at]))
         gold_spans = frozenset(one[:3] for one in gold)
@@ -244,14 +252,10 @@ def _folds(matching: Matching, passages: Sequence[Passage], count: int) -> np.nd
     return numbers * count // (numbers[-1] + 1)
 
 
-def _changed(passage: Passage, changes: Sequence[Change]) -> Passage:
-    return passage._replace(tagged=passage.tagged.changed(changes)) if changes else passage
-
-
 def _counts(passages: Sequence[Passage]) -> np.ndarray:
-    """[passages, 3], as `Matching.counts`."""
-    counts = [(*one.counts(one.tagged.spans), len(one.gold)) for one in passages]
-    return np.array(counts)[:, [0, 2, 1]]
+    """[passages, 3]: the right, gold and predicted entities, as in `Matching.counts`."""
+    counts = ((one, *one.counts(one.tagged.spans)) for one in passages)
+    return np.array([(right, len(one.gold), found) for one, right, found in counts])
 
 
 def _resampled_gains(

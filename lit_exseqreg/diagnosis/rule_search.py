@@ -25,12 +25,16 @@ _TEMPLATES = [
     for names in _CONDITIONS.split()
     for typed in ((), ("type",))
 ]
-_SCORED = [(), ("type",), ("shape",), ("length",)]
+# Those that it may combine with `score_below`, and the thresholds that are tried.
+_WITH_SCORE = [(), ("type",), ("shape",), ("length",)]
 _SCORES = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
-_FORMS = [(names, np.inf) for names in _TEMPLATES] + [(n, s) for s in _SCORES for n in _SCORED]
+# A form is the names of a rule's conditions, and its threshold.
+_FORMS = [(names, np.inf) for names in _TEMPLATES] + [(n, s) for s in _SCORES for n in _WITH_SCORE]
+# Each gets a form's values from a span's facts. The fact "" is there so that none gets nothing.
 _GETTERS = [(number, itemgetter("", *names), s) for number, (names, s) in enumerate(_FORMS)]
-# A change to a span that is more characters away than this leaves a span's row as it is.
+# A span's row is kept while no span changes within this many characters of it.
 _NEAR = 30
+# The columns of a row that come before its conditions.
 _HEAD = 4
 
 
@@ -58,8 +62,12 @@ class Passage(NamedTuple):
         return right, counted
 
     def is_known(self, start: int, end: int) -> bool:
+        """Whether the annotation shows if these characters are an entity."""
         is_annotated = not self.unknown or self.unknown.isdisjoint(range(start, end))
         return is_annotated or any(a < end and start < b for a, b, _ in self.gold)
+
+    def changed(self, changes: Sequence[Change]) -> "Passage":
+        return self._replace(tagged=self.tagged.changed(changes)) if changes else self
 
     def effect(self, change: Change) -> tuple[int, int]:
         """What a change adds to the two `counts`."""
@@ -87,12 +95,13 @@ class RuleSearch:
                 break
             pairs = [(one, rule.changes(one.tagged)) for one in passages]
             chosen.append((rule, {(one.row, c.old or c.new) for one, made in pairs for c in made}))
-            passages = [one._replace(tagged=one.tagged.changed(made)) for one, made in pairs]
+            passages = [one.changed(made) for one, made in pairs]
         return chosen
 
     def _best(
         self, passages: Sequence[Passage], taken: Sequence[Rule], without: str
     ) -> Rule | None:
+        """The best rule among those whose gain is clear over both names and documents."""
         limits, table = self._thresholds, np.concatenate(list(map(self._table, passages)))
         if not len(table):
             return None
@@ -106,7 +115,7 @@ class RuleSearch:
         gains = 2 * right - f1 * found - max(limits.wrong_addition_cost - f1, 0) * wrong
         gains -= limits.futile_change_cost * is_changed * (gains == 0)
         variances = np.where(found != 0, abs(found) * f1 * (2 - f1), gains**2)
-        # [conditions, spans]
+        # [conditions, spans]: whether a span meets a set of conditions. Number 0 stands for none.
         starts = np.arange(len(table) + 1) * len(_FORMS)
         meets = scipy.sparse.csc_array((np.ones(conditions.size), conditions.ravel(), starts))
         used = np.flatnonzero(np.bincount(conditions.ravel())[1:] >= limits.fewest_rule_names) + 1
@@ -139,7 +148,7 @@ class RuleSearch:
         return Rule(rule.action, when | ({SCORE_BELOW: below} if below < 1 else {}), rule.to)
 
     def _table(self, passage: Passage) -> np.ndarray:
-        """A row for each span or candidate: its `counts`, unit, name, conditions and effects."""
+        """A `_row` for each span that a rule may change or add."""
         tagged = passage.tagged
         if (passage.row, tagged.spans) not in self._tables:
             rows = [self._row(passage, span) for span in (*tagged.changeable, *tagged.candidates)]
@@ -148,6 +157,7 @@ class RuleSearch:
         return self._tables[passage.row, tagged.spans]
 
     def _row(self, passage: Passage, span: Span) -> np.ndarray:
+        """Its `counts`, unit and name; the conditions that it meets; and each action's `effect`."""
         tagged, is_new, ids = passage.tagged, span.label == OUTSIDE, self._conditions
         near = (
             o for o in tagged.spans if span.start - _NEAR < o.end and o.start < span.end + _NEAR
@@ -159,11 +169,9 @@ class RuleSearch:
         name = tagged.text[span.start : span.end].lower()
         # A sign such as "@" is no name, so it is told apart by what it marks.
         name += facts["after"] if facts["shape"] == "a sign" else ""
-        row = [*passage.counts([span]), passage.unit, self._names[name]]
+        row = [*passage.counts([] if is_new else [span]), passage.unit, self._names[name]]
         row += [ids[at, get(facts)] if span.score < below else 0 for at, get, below in _GETTERS]
         for rule in self._actions:
             change = rule.change(tagged, span) if is_new == (rule.action == ADD) else None
-            row += (
-                (*passage.effect(change), 1) if change and change.old != change.new else (0, 0, 0)
-            )
+            row += (*passage.effect(change), 1) if change else (0, 0, 0)
         return self._rows.setdefault(key, np.array(row, np.int32))

@@ -1,7 +1,7 @@
 """A set of rules, and `rules.json`. The file is data: nothing in it is run or compiled."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import zip_longest
@@ -13,8 +13,8 @@ from lit_exseqreg.adapters.spans import Span
 from lit_exseqreg.core.errors import InputError, check_choice
 from lit_exseqreg.core.inputs import record_input
 from lit_exseqreg.core.spans import OUTSIDE
-from lit_exseqreg.rules.rule import ACTIONS, CHOICES, FACTS, SCORE_BELOW, Rule
-from lit_exseqreg.rules.text import Change, NameFinder, TaggedText, name_key
+from lit_exseqreg.rules.rule import ACTIONS, ADD, CHOICES, FACTS, RETYPE, SCORE_BELOW, Rule
+from lit_exseqreg.rules.text import WORD, Change, NameFinder, TaggedText, name_key
 from lit_exseqreg.text.casing import fold_case
 
 VERSION = 1
@@ -26,9 +26,6 @@ class Gain(NamedTuple):
     points: float = 0.0
     low: float = 0.0
     high: float = 0.0
-
-    def to_json(self) -> dict[str, float]:
-        return {name: round(value, 2) for name, value in self._asdict().items()}
 
 
 @dataclass(frozen=True)
@@ -56,9 +53,15 @@ class Rules:
         except (OSError, ValueError, RecursionError) as error:
             raise InputError(f"cannot use the rules in {path}: {error}") from None
 
+    @property
+    def stages(self) -> list["Rules"]:
+        """The `earlier` rules from the oldest on, and then these."""
+        return [*(self.earlier.stages if self.earlier else ()), self]
+
     def apply(self, text: str, answer: Any) -> list[Span]:
         """Corrects a pipeline's answer to a text, given in any form that `SpanFunction` reads."""
-        if hasattr(answer, "ents") and any(SCORE_BELOW in rule.when for rule in self.general):
+        general = (rule for stage in self.stages for rule in stage.general)
+        if hasattr(answer, "ents") and any(SCORE_BELOW in rule.when for rule in general):
             raise InputError(
                 "these rules need scores, which a document's ents lack: use "
                 "lx.load_model(nlp, rules=path).entities(text)"
@@ -66,7 +69,9 @@ class Rules:
         return self.correct(text, read_spans(text, answer))
 
     def correct(self, text: str, spans: Iterable[Span]) -> list[Span]:
-        tagged = self.start(text, self.earlier.correct(text, spans) if self.earlier else spans)
+        tagged = self.tagged_text(
+            text, self.earlier.correct(text, spans) if self.earlier else spans
+        )
         for rule in self.general:
             tagged = tagged.changed(rule.changes(tagged))
         return list(tagged.changed(self.name_changes(tagged)).spans)
@@ -77,7 +82,7 @@ class Rules:
         new = (*self.types.values(), *(rule.to for rule in self.general), *self.names.values())
         return [*(self.types.get(label, label) for label in own), *filter(None, new)]
 
-    def start(
+    def tagged_text(
         self, text: str, spans: Iterable[Span], bounds: tuple[int, int] | None = None
     ) -> TaggedText:
         """A text as the first general rule sees it: with the corpus's names for the types."""
@@ -106,26 +111,31 @@ class Rules:
     def to_json(self, gains: Sequence[Gain] = (), **totals: Gain) -> str:
         """The file's text. The gains in it are only for its reader."""
         lines = [
-            {"says": str(rule), "do": rule.action, "to": rule.to, "when": dict(rule.when)}
-            | {"gain": gain and gain.to_json()}
+            _without_none(
+                says=str(rule), do=rule.action, to=rule.to, when=rule.when, gain=_rounded(gain)
+            )
             for rule, gain in zip_longest(self.general, gains)
         ]
         names: dict[str, list[str]] = {}
         for name, label in sorted(self.names.items()):
             names.setdefault(label, []).append(name)
-        content = {
-            "version": VERSION,
-            "gain": {name: gain.to_json() for name, gain in totals.items()} or None,
-            "earlier": self.earlier and json.loads(self.earlier.to_json()),
-            "types": dict(self.types),
-            "rules": list(map(_without_none, lines)),
-            "names": names,
-        }
-        return json.dumps(_without_none(content), ensure_ascii=False, indent=2) + "\n"
+        content = _without_none(
+            version=VERSION,
+            gain={name: _rounded(gain) for name, gain in totals.items()} or None,
+            earlier=self.earlier and json.loads(self.earlier.to_json()),
+            types=self.types,
+            rules=lines,
+            names=names,
+        )
+        return json.dumps(content, ensure_ascii=False, indent=2, default=dict) + "\n"
 
 
-def _without_none(fields: Mapping[str, Any]) -> dict[str, Any]:
+def _without_none(**fields: Any) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if value is not None}
+
+
+def _rounded(gain: Gain | None) -> dict[str, float] | None:
+    return {name: round(value, 2) for name, value in gain._asdict().items()} if gain else None
 
 
 def _read(content: Any) -> Rules:
@@ -133,43 +143,57 @@ def _read(content: Any) -> Rules:
     if version != VERSION:
         is_newer = isinstance(version, int) and version > VERSION
         advice = "upgrade lit-exseqreg" if is_newer else "give the rules.json of a report"
-        raise InputError(f"its version is {version!r:.20}, and only {VERSION} is known: {advice}")
+        raise InputError(f'"version" must be {VERSION}, not {version!r:.20}: {advice}')
     for key in content:
         check_choice("each key", key, ("version", "gain", "earlier", "types", "rules", "names"))
-    types = _checked(content.get("types", {}), dict, "types")
-    rules = _checked(content.get("rules", []), list, "rules")
-    return Rules(
-        _read(content["earlier"]) if "earlier" in content else None,
-        {ours: _checked(theirs, str, f"the type for {ours}") for ours, theirs in types.items()},
-        [_read_rule(rule, f"rule {number}") for number, rule in enumerate(rules, 1)],
-        {
-            name_key(_checked(name, str, f"each name of {label}")): label
-            for label, names in _checked(content.get("names", {}), dict, "names").items()
-            for name in _checked(names, list, f"the names of {label}")
-        },
-    )
+    listed = _checked(content.get("types", {}), dict, "types")
+    types = {ours: _checked(theirs, str, f"the type for {ours}") for ours, theirs in listed.items()}
+    rules = enumerate(_checked(content.get("rules", []), list, "rules"), 1)
+    general = [_read_rule(rule, f"rule {number}", types.values()) for number, rule in rules]
+    names: dict[str, str] = {}
+    for label, own in _checked(content.get("names", {}), dict, "names").items():
+        for name in _checked(own, list, f"the names of {label}"):
+            key = name_key(_checked(name, str, f"each name of {label}"))
+            if names.setdefault(key, label) != label:
+                raise InputError(f"{name!r:.60} is listed under both {names[key]} and {label}")
+    return Rules(_read(content["earlier"]) if "earlier" in content else None, types, general, names)
 
 
-def _read_rule(fields: Any, which: str) -> Rule:
+def _read_rule(fields: Any, which: str, types: Collection[str]) -> Rule:
+    """Also refuses a condition that no span could meet. `types` are the corpus's, if known."""
     action = _checked(_checked(fields, dict, which).get("do"), str, f"'do' in {which}")
     check_choice(f"'do' in {which}", action, ACTIONS)
-    sets_type = ACTIONS[action][1] is None
+    sets_type = action in (ADD, RETYPE)
+    keys = ["says", "do", "when", "gain"] + ["to"] * sets_type
     for key in fields:
-        check_choice(
-            f"each key of {which}", key, ["says", "do", "when", "gain"] + ["to"] * sets_type
-        )
+        check_choice(f"each key of {which}", key, keys)
+    # What a rule may add has neither a type nor a score.
+    conditions = [name for name in FACTS if action != ADD or name not in ("type", SCORE_BELOW)]
     when = {}
     for name, value in _checked(fields.get("when", {}), dict, f"'when' in {which}").items():
-        check_choice(f"each condition of {which}", name, FACTS)
-        _checked(value, float if name == SCORE_BELOW else str, f"{name} in {which}")
-        check_choice(f"{name} in {which}", value, CHOICES.get(name, [value]))
-        if name == SCORE_BELOW and not 0 <= value <= 1:
-            raise InputError(f"{name} in {which} must be from 0 to 1, not {value}")
-        when[name] = fold_case(value, None) if f"{name}_shape" in FACTS else value
+        check_choice(f"each condition of {which}", name, conditions)
+        when[name] = _read_condition(name, value, f"{name} in {which}", types)
     to = _checked(fields.get("to"), str, f"'to' in {which}") if sets_type else None
     if to == OUTSIDE:
         raise InputError(f"{which} cannot set the type {OUTSIDE}: use the action drop")
     return Rule(action, when, to)
+
+
+def _read_condition(name: str, value: Any, what: str, types: Collection[str]) -> Any:
+    _checked(value, float if name == SCORE_BELOW else str, what)
+    if name == SCORE_BELOW:
+        if not 0 <= value <= 1:
+            raise InputError(f"{what} must be from 0 to 1, not {value}")
+    elif name == "type":
+        check_choice(what, value, dict.fromkeys(types or [value]))
+    elif name in CHOICES:
+        check_choice(what, value, CHOICES[name])
+    # `fold_case` turns the letter ʼ into an apostrophe, so a learned word may hold one.
+    elif len(WORD.findall(value.replace("'", ""))) > 1:
+        raise InputError(f"{what} must be one word or one sign, not {value!r:.60}")
+    else:
+        return fold_case(value, None)
+    return value
 
 
 def _checked(value: Any, kind: type, what: str) -> Any:

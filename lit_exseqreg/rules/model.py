@@ -16,25 +16,26 @@ from lit_exseqreg.text.tokenizer import typed_sentence
 
 
 class CorrectedModel(SpanModel):
-    """A span keeps the probability of the answer that it was made from. An added one has 1.
+    """A tagger with rules. A corrected span keeps its probability, and an added one has 1.
 
-    Every edited text goes through the model and the rules, so explanations cover both.
+    An edited text goes through the model and then the rules, so explanations cover both.
     """
 
     def __init__(self, model: Model, rules: Rules) -> None:
         if not model.marks_spans or OUTSIDE not in model.labels:
-            raise InputError("rules correct the spans of an entity tagger, and this model is none")
-        first = rules
-        while first.earlier:
-            first = first.earlier
-        if model.lists_all_labels and first.types and first.types.keys().isdisjoint(model.labels):
             raise InputError(
-                f"the rules are for a model with the types {', '.join(first.types)}, and this one "
+                "rules correct the spans of an entity tagger, and this is another kind"
+            )
+        types = rules.stages[0].types
+        if model.lists_all_labels and types and types.keys().isdisjoint(model.labels):
+            raise InputError(
+                f"the rules are for a model with the types {', '.join(types)}, and this one "
                 f"has {', '.join(model.labels[:-1])}"
             )
         super().__init__(rules.labels(model.labels if model.lists_all_labels else ()))
         self.lists_all_labels = model.lists_all_labels or bool(rules.types)
         self.uncorrected, self.rules = model, rules
+        self._rules_hash = fingerprint(rules.to_json())
         self.mask = getattr(model, "mask", None) or PLAIN_MASK
         for name in ("language", "feature_kinds", "is_fast", "is_repeatable", "max_queries"):
             setattr(self, name, getattr(model, name, None))
@@ -42,7 +43,7 @@ class CorrectedModel(SpanModel):
     @cached_property
     def fingerprint(self) -> str | None:  # type: ignore[override]
         own = self.uncorrected.fingerprint
-        return own and fingerprint((own, self.rules.to_json()))
+        return own and fingerprint((own, self._rules_hash))
 
     def entities(self, text: str) -> list[Span]:
         """The corrected entities of a text, by their characters."""
@@ -64,7 +65,7 @@ class CorrectedModel(SpanModel):
         return super().edit(sentence, edits)
 
     def key(self, sentence: Sentence) -> bytes:
-        return key_of("corrected", sentence.text, sentence.words, sentence.candidates)
+        return key_of(self._rules_hash, sentence.text, sentence.words, sentence.candidates)
 
     def expect_queries(self, count: Callable[[], int]) -> None:
         self.uncorrected.expect_queries(count)

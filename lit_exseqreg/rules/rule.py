@@ -1,5 +1,6 @@
 """One general rule: an action, and the conditions that a span must meet."""
 
+import operator
 from bisect import bisect_right
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ Fact = Callable[[TaggedText, Span], Any]
 
 
 def _inner_word(tagged: TaggedText, span: Span) -> tuple[int, int]:
+    """The offsets of the first inner word without a capital, or (0, 0)."""
     inner = (word for word in tagged.words(span)[1:-1] if not tagged.text[word[0]].isupper())
     return next(inner, (0, 0))
 
@@ -26,6 +28,8 @@ def _length(tagged: TaggedText, span: Span) -> str:
 
 
 def _word_facts(name: str, subject: str, place: Fact) -> dict[str, tuple[str, Fact]]:
+    """Two conditions on the word that `place` finds: its text, and its shape."""
+
     def word(tagged: TaggedText, span: Span) -> str:
         start, end = place(tagged, span)
         return tagged.text[start:end]
@@ -38,7 +42,7 @@ def _word_facts(name: str, subject: str, place: Fact) -> dict[str, tuple[str, Fa
 
 FACTS: dict[str, tuple[str, Fact]] = {
     "type": ("its type is {}", lambda _, span: span.label),
-    "shape": ("its start is {}", TaggedText.shape),
+    "shape": ("its shape is {}", TaggedText.shape),
     "length": ("its length is {}", _length),
     **_word_facts("first", "its first word", lambda tagged, span: tagged.words(span)[0]),
     **_word_facts("last", "its last word", lambda tagged, span: tagged.words(span)[-1]),
@@ -69,7 +73,7 @@ def _extend_end(tagged: TaggedText, span: Span) -> Change:
     return tagged.moved(span, span.start, min(tagged.after(span.end)[1], tagged.bounds[1]))
 
 
-def _widen(tagged: TaggedText, span: Span) -> Change | None:
+def _extend_over_capitals(tagged: TaggedText, span: Span) -> Change | None:
     at = bisect_right(tagged.phrases, span.start, key=lambda phrase: phrase[1])
     for start, end in tagged.phrases[at : at + 1]:
         if start < span.end and tagged.text[start].isupper():
@@ -94,7 +98,7 @@ ACTIONS: dict[str, tuple[str, Callable[[TaggedText, Span], Change | None] | None
     "trim end": ("Remove a span's last word", _trim_end),
     "extend start": ("Extend a span by the word before it", _extend_start),
     "extend end": ("Extend a span by the word after it", _extend_end),
-    "extend over capitals": ("Extend a span over the capitalised words around it", _widen),
+    "extend over capitals": ("Extend a span over nearby capitalised words", _extend_over_capitals),
     "join": ("Join a span with the next one across at most one word", _join),
     "split": ("Split a span at its first inner word without a capital", _split),
     DROP: ("Drop a span", lambda _, span: Change((span,))),
@@ -122,19 +126,17 @@ class Rule:
         return f"{action} if {conditions}." if conditions else f"{action}."
 
     def change(self, tagged: TaggedText, span: Span) -> Change | None:
-        """What the action would do to a span, whether or not that meets the conditions."""
+        """What the action would do to a span, if anything, whatever the conditions say."""
         if act := ACTIONS[self.action][1]:
-            return act(tagged, span)
-        old = tagged.on(span.start, span.end) if self.action == ADD else (span,)
-        return Change(old, (Span(span.start, span.end, str(self.to), span.score),))
+            change = act(tagged, span)
+        else:
+            old = tagged.on(span.start, span.end) if self.action == ADD else (span,)
+            change = Change(old, (Span(span.start, span.end, str(self.to), span.score),))
+        return change if change and change.old != change.new else None
 
     def changes(self, tagged: TaggedText) -> list[Change]:
         spans = tagged.candidates if self.action == ADD else tagged.changeable
         for name, wanted in self.when.items():
-            fact = FACTS[name][1]
-            if name == SCORE_BELOW:
-                spans = [span for span in spans if span.score < wanted]
-            else:
-                spans = [span for span in spans if fact(tagged, span) == wanted]
-        changes = (self.change(tagged, span) for span in spans)
-        return [change for change in changes if change and change.old != change.new]
+            fact, meets = FACTS[name][1], operator.lt if name == SCORE_BELOW else operator.eq
+            spans = [span for span in spans if meets(fact(tagged, span), wanted)]
+        return [change for span in spans if (change := self.change(tagged, span))]

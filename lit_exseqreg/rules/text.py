@@ -1,10 +1,10 @@
 """A text with its spans, as rules see it and change it."""
 
 import unicodedata
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
-from itertools import accumulate, compress, takewhile
+from itertools import accumulate
 from typing import NamedTuple
 
 import regex
@@ -19,8 +19,7 @@ _WORD_BEFORE = regex.compile(WORD.pattern, regex.REVERSE)
 _MID_WORD = regex.compile(rf"(?<={SPACED_LETTER}){SPACED_LETTER}")
 _PHRASE = regex.compile(r"\b\p{Lu}\w*(?:[ -]\p{Lu}\w*)*|\b\d\w*|[@#]")
 _HANDLE = regex.compile(r"[@#] ?(\w+)")
-_ACRONYM = 3
-_joined = "{} {}".format
+_LONGEST_ACRONYM = 3
 SHAPES = (
     *("capitalised", "upper case", "lower case", "caseless", "a number", "a sign", "a suffix"),
     *("led by a sign", "part of a word", "nothing"),
@@ -39,7 +38,7 @@ class TaggedText:
     """A text, and the spans in the part of it that lies within `bounds`.
 
     Attributes:
-        types: Those that rules were measured on. With none, rules may change any span.
+        types: Those of the spans that rules may change. If it is empty, they may change any.
     """
 
     text: str
@@ -95,15 +94,15 @@ class TaggedText:
             start, end = min(start, other.start), max(end, other.end)
         return Change((span, *sorted(others)), (Span(start, end, span.label, span.score),))
 
-    def changed(self, changes: Iterable[Change]) -> "TaggedText":
+    def changed(self, changes: Collection[Change]) -> "TaggedText":
         """Makes changes from left to right, except those that clash with an earlier one."""
-        spans, reached, is_same = set(self.spans), 0, True
+        spans, reached = set(self.spans), 0
         for old, new in changes:
             if spans.issuperset(old) and not (new and new[0].start < reached):
                 spans.difference_update(old)
                 spans.update(new)
-                reached, is_same = new[-1].end if new else reached, False
-        return self if is_same else replace(self, spans=tuple(sorted(spans)))
+                reached = new[-1].end if new else reached
+        return replace(self, spans=tuple(sorted(spans))) if changes else self
 
 
 @lru_cache(maxsize=50_000)
@@ -123,7 +122,7 @@ def shape_of(text: str) -> str:
 def name_key(name: str) -> str:
     """A name's words with spaces between them. Long words in upper case count as capitalised."""
     words = WORD.findall(unicodedata.normalize("NFC", name).replace("’", "'"))
-    return " ".join(one.title() if one.isupper() and len(one) > _ACRONYM else one for one in words)
+    return " ".join(w.title() if w.isupper() and len(w) > _LONGEST_ACRONYM else w for w in words)
 
 
 class NameFinder:
@@ -131,18 +130,21 @@ class NameFinder:
 
     def __init__(self, names: Collection[str]) -> None:
         self._names = names
-        self._starts = {start for name in names for start in accumulate(name.split(), _joined)}
+        self._prefixes = {
+            prefix for name in names for prefix in accumulate(name.split(), "{} {}".format)
+        }
 
     def find(self, tagged: TaggedText) -> Iterator[tuple[int, int, str]]:
         """Where each name stands, the longest first at each place, except inside a longer span."""
         words = list(WORD.finditer(tagged.text, *tagged.bounds)) if self._names else []
-        keys = [name_key(word[0]) for word in words]
-        for first in compress(range(len(keys)), map(self._starts.__contains__, keys)):
-            start, found = words[first].start(), []
-            names = accumulate(map(keys.__getitem__, range(first, len(keys))), _joined)
-            for last, name in enumerate(takewhile(self._starts.__contains__, names), first):
+        keys = [name_key(word[0]) for word in words] + [""]
+        for first, word in enumerate(words):
+            start, last, name, found = word.start(), first, keys[first], []
+            while name in self._prefixes:
                 if name in self._names:
                     found.append((words[last].end(), name))
+                last += 1
+                name += " " + keys[last]
             for end, name in reversed(found):
                 around = (one for one in tagged.on(start, start + 1) if end <= one.end)
                 if all(one[:2] == (start, end) for one in around):

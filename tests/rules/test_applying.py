@@ -12,6 +12,8 @@ import lit_exseqreg as lx
 from lit_exseqreg.rules import Rule, Rules
 from lit_exseqreg.rules.rule import ACTIONS
 from lit_exseqreg.rules.text import name_key
+from lit_exseqreg.scoring.runner import Runner
+from lit_exseqreg.storage import AnswerStore
 from tests.toys import rule_tagger
 
 
@@ -97,10 +99,15 @@ def test_listed_names_are_tagged_or_dropped_but_not_inside_longer_spans():
         ({"do": "drop", "when": {"shape": "big"}}, "not 'big'"),
         ({"do": "drop", "when": {"score_below": "0.5"}}, "must be a number"),
         ({"do": "drop", "when": {"score_below": 80}}, "from 0 to 1"),
+        ({"do": "drop", "when": {"first": "Mr."}}, "one word or one sign"),
+        ({"do": "drop", "when": {"type": "GPE"}}, "one of LOC, not 'GPE'"),
+        ({"do": "add", "to": "LOC", "when": {"type": "LOC"}}, "not 'type'"),
+        ({"version": 1, "names": {"LOC": ["Iraq"], "O": ["IRAQ"]}}, "both LOC and O"),
     ],
 )
 def test_a_bad_file_is_refused_with_its_name_and_fault(content, message, tmp_path):
-    content = {"version": 1, "rules": [content]} if "do" in content else content
+    if "do" in content:
+        content = {"version": 1, "types": {"GPE": "LOC"}, "rules": [content]}
     (path := tmp_path / "mine.json").write_text(content if content == "{" else json.dumps(content))
     with pytest.raises(lx.InputError, match=rf"mine\.json: .*{message}"):
         lx.load_model(rule_tagger(), rules=path)
@@ -113,8 +120,10 @@ def test_rules_are_refused_where_they_cannot_act():
     with pytest.raises(lx.InputError, match="types GPE, and this one has PER, LOC"):
         lx.load_model(rule_tagger(), rules=Rules(types={"GPE": "LOC"}))
     document = type("Document", (), {"ents": []})
-    with pytest.raises(lx.InputError, match="need scores"):
-        Rules(general=[Rule("drop", {"score_below": 0.5})]).apply("Ann", document)
+    scored = Rules(general=[Rule("drop", {"score_below": 0.5})])
+    for rules in (scored, Rules(earlier=scored)):
+        with pytest.raises(lx.InputError, match="need scores"):
+            rules.apply("Ann", document)
 
 
 def test_an_explanation_covers_the_model_and_the_rules():
@@ -144,6 +153,14 @@ def test_the_fingerprint_covers_the_model_and_the_rules():
     assert fingerprint(None, "PER") is None
     assert fingerprint("1", "PER") == fingerprint("1", "PER")
     assert len({fingerprint("1", "PER"), fingerprint("2", "PER"), fingerprint("1", "LOC")}) == 3
+
+
+def test_stored_answers_are_not_reused_after_the_rules_change():
+    model, store = lx.SpanFunction(lambda _: []), AnswerStore()
+    for label in ("PER", "LOC"):
+        runner = Runner(lx.load_model(model, rules=Rules(names={"Ann": label})), store)
+        [answer] = runner.tag_texts([lx.Sentence(("Ann",))])
+        assert [region.label for region in answer.found] == [label]
 
 
 def test_a_service_imports_nothing_heavy():

@@ -166,10 +166,11 @@ def test_the_folds_reject_what_a_lax_search_finds_in_random_errors():
         assert not learned_from(noisy_model(documents, 0.8, seed), documents, **lax).corrections
 
 
-def searched(documents, **thresholds):
+def searched(documents, left_out=(), **thresholds):
     """What the search chooses from a whole corpus, before the folds check it."""
     tagged = tag_corpus(MODEL, documents, progress=False)
-    passages = list(_passages(tagged, lx.Rules(types=tagged.types.names)))
+    rules = lx.Rules(types=tagged.types.names | dict.fromkeys(left_out, "O"))
+    passages = list(_passages(tagged, rules))
     return RuleSearch(tagged.types.shared, replace(THRESHOLDS, **thresholds)).choose(
         passages, without=""
     )
@@ -181,6 +182,12 @@ def test_a_convention_of_one_document_or_of_two_names_is_no_rule():
     assert searched([*plain, *map(document, odd)])
     assert not searched([*plain, document(" ".join(odd))])
     assert not searched([*plain, *map(document, odd[:2] * 3)], rule_evidence=0)
+
+
+def test_a_type_that_is_left_out_does_not_change_the_search():
+    documents = corpus(patterns=["we saw the [{} LOC] at 1 , 2 , 3 , 4 , 5 and 6 ."])
+    chosen = searched(documents, least_rule_points=(60, 0))
+    assert chosen and chosen == searched(documents, ["MISC"], least_rule_points=(60, 0))
 
 
 def test_the_interval_is_for_the_difference_between_two_samples(learned):
