@@ -156,7 +156,7 @@ def test_what_cannot_be_done_gets_a_reason_that_can_be_acted_on(user, site):
     user.tab("Type your own")
     page.locator("textarea").fill("ev " * 301)
     user.press("Add")
-    expect(page.locator(".pane .problem")).to_contain_text("has 301 words")
+    expect(page.locator(".passage")).to_contain_text("A passage of a long record")
     page.route("**/annotate_new_data*", lambda route: route.abort(), times=1)
     page.locator("textarea").fill("Van")
     user.press("Add")

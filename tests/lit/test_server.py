@@ -8,17 +8,18 @@ import pytest
 from lit_exseqreg import (
     FunctionTagger,
     InputError,
+    Sentence,
     evaluate,
     explain,
     load_corpus,
 )
-from lit_exseqreg.lit import LitModel, RegionSalience
+from lit_exseqreg.lit import CorpusDataset, LitModel, RegionSalience
 from lit_exseqreg.lit.languages import detect_language
 from lit_exseqreg.lit.questions import corresponding_span
 from lit_exseqreg.lit.server import create_server
 from lit_exseqreg.methods import METHODS
 from lit_exseqreg.text.tokenizer import typed_sentence
-from tests.toys import IOB2
+from tests.toys import IOB2, rule_tagger
 
 
 @pytest.fixture(scope="module")
@@ -64,12 +65,11 @@ def test_edited_text_keeps_no_analyses_or_gold(site, first, turkish):
         ("bugün hava çok güzel", {}, "No predicted entity"),
         ("a" * 2_000, {}, "past the limit"),
         ("Ali eve gitti. " * 200, {}, "only a passage: Ali eve gitti."),
-        ("ev " * 301, {"Features": "words"}, "up to 300"),
         ("ev", {"Span": "Van"}, "“Van” is not in this sentence"),
         ("ev", {"Label": "NONE"}, "Label must be one of"),
         ("ev", {"Samples": "1e9"}, "whole number"),
     ],
-    ids=range(8),
+    ids=range(7),
 )
 def test_whatever_cannot_be_explained_gets_a_row_that_says_why(site, text, config, message):
     datapoint = site.add({"text": text})
@@ -86,6 +86,12 @@ def test_a_failing_or_constant_model_gets_a_row_that_says_so():
     assert "Failed with ZeroDivisionError" in next(iter(rows(lambda words: 1 / 0)))
     (title, row), _ = rows(lambda words: [[0, 1, 0, 0, 0]]).items()
     assert "nothing matters" in title and row.salience == [0]
+
+
+def test_a_long_sentence_that_cannot_be_cut_into_passages_is_refused():
+    model, [datapoint] = LitModel(rule_tagger()), CorpusDataset([Sentence(("a",) * 151)]).examples
+    [rows] = RegionSalience("lime", [model]).run([datapoint], model)
+    assert "has 151 words, and the page explains up to 150" in next(iter(rows))
 
 
 def test_highlights_count_as_a_browser_does(site):

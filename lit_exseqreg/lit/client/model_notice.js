@@ -40,6 +40,6 @@ export function modelNotice({model, datapoint}) {
   }
   return (
     ownModel(datapoint) &&
-    html`<p class="hint reader">${model} reads this sentence only.${offer(lit.models)}</p>`
+    html`<p class="hint reader">This sentence has its own model: ${model}.${offer(lit.models)}</p>`
   );
 }
