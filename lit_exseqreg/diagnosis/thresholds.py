@@ -50,8 +50,9 @@ class Thresholds:
     dominant_name_share: float = 0.1
     dominant_share: float = 0.5
     dominant_lead: float = 0.7
-    # One confusion of types must be this share of the errors, and precision this far from recall.
-    confusion_share: float = 0.08
+    # One type's failing strings get a finding to themselves if they have this share of the errors.
+    own_finding_share: float = 0.08
+    # The model tags too much or too little if precision is this far from recall.
     least_imbalance: float = 0.1
     # Two corpora differ on a word if its shares of uses inside names are this far apart.
     least_convention_gap: float = 0.4

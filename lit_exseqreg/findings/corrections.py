@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from lit_exseqreg.diagnosis.rule_learning import Correction
 from lit_exseqreg.diagnosis.thresholds import THRESHOLDS
 from lit_exseqreg.findings.accounts import Accounts
-from lit_exseqreg.findings.finding import Estimate, Finding
+from lit_exseqreg.findings.finding import Estimate, Finding, listed
 
 
 def find_threshold(accounts: Accounts, corrections: Sequence[Correction]) -> None:
@@ -16,11 +16,13 @@ def find_threshold(accounts: Accounts, corrections: Sequence[Correction]) -> Non
         return
     changes = [change for one in thresholds for change in one.changes]
     wrong, scores = sum(change.is_fix for change in changes), accounts.matching.scores()
+    types = [one.rule.when.get("type") for one in thresholds if one.rule]
+    which = f"{listed(map(str, dict.fromkeys(types)))} " * all(types)
     accounts.add(
         "threshold",
         repaired,
-        title=f"The model's least sure answers are mostly wrong: a threshold on its score drops "
-        f"{len(changes):,}, of which {wrong:,} are errors.",
+        title=f"The model's least sure {which}answers are mostly wrong: a threshold on its score "
+        f"drops {len(changes):,}, of which {wrong:,} are errors.",
         detail=f"Precision is now {scores.precision:.2f} and recall {scores.recall:.2f}. The price "
         "is what the threshold gained on held-out text.",
         advice="Set a threshold in the model, if you can afford the lower recall.",

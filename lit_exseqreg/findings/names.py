@@ -77,7 +77,7 @@ def find_failing_names(accounts: Accounts) -> None:
     """Strings that each make up a good part of the errors, and are wrong in most of their uses."""
     table, labels = accounts.table, accounts.entities.slices[TYPE]
     least = max(THRESHOLDS.fewest_name_errors, THRESHOLDS.name_error_share * len(accounts.errors))
-    most = THRESHOLDS.confusion_share * len(accounts.errors)
+    most = THRESHOLDS.own_finding_share * len(accounts.errors)
     for side in ("gold", "predicted"):
         is_wrong = table[side] & accounts.is_open & ~table["right"]
         uses, wrong = (Counter(table["name"][rows]) for rows in (table[side], is_wrong))

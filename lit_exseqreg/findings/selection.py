@@ -37,7 +37,6 @@ def select_findings(
     cues = [*experiments.find_shortcuts(accounts, diagnosis.shortcuts)]
     if matching.errors:
         slices.find_slices(accounts)
-        slices.find_confusion(accounts)
         slices.find_imbalance(accounts)
         experiments.find_causes(accounts, diagnosis.causes)
     priced = sorted(accounts.findings, key=lambda one: -(one.points or 0))

@@ -1,10 +1,9 @@
-"""Findings about whole groups of entities: types, slices, confusions, and precision against recall.
+"""Findings about whole groups of entities: types, slices, and precision against recall.
 
 A group is priced at what it would gain if it did as well as the rest, and on the errors that no
 narrower finding has taken. A broad group therefore does not get the credit for a fact inside it.
 """
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -65,12 +64,12 @@ class _Group(NamedTuple):
 
 def find_slices(accounts: Accounts) -> None:
     """Takes the group that stands out most, and looks again at the errors that are left."""
-    tried: set[tuple[str, str, str]] = set()
+    tried: set[tuple[str, str]] = set()
     for _ in range(THRESHOLDS.most_findings):
         groups = [
             one
             for one in _weak_groups(accounts)
-            if not tried & {(one.side, one.slice, value) for value in one.values}
+            if not tried & {(one.slice, value) for value in one.values}
         ]
         if not groups:
             return
@@ -83,31 +82,8 @@ def find_slices(accounts: Accounts) -> None:
             best = best._replace(values=tuple(one.values[0] for one in alike))
             sides = sides if len(alike) == 1 else [best.side]
             used = tuple(accounts.entities.slices[best.slice].unique())
-        tried.update((side, best.slice, value) for side in sides for value in used)
+        tried.update((best.slice, value) for value in used)
         _add_group(accounts, best, sides)
-
-
-def find_confusion(accounts: Accounts) -> None:
-    """The commonest wrong type among the errors that are left."""
-    pairs = defaultdict(list)
-    for number in accounts.open_errors(range(len(accounts.errors))):
-        if (error := accounts.errors[number]).kind == errors.TYPE:
-            pairs[error.labels].append(number)
-    (said, right), numbers = max(pairs.items(), key=lambda one: len(one[1]), default=(("", ""), []))
-    if len(numbers) < THRESHOLDS.confusion_share * len(accounts.errors):
-        return
-    confused = [e for e in accounts.errors if (e.kind, e.labels) == (errors.TYPE, (said, right))]
-    total = sum(one.label == right for gold in accounts.matching.gold for one in gold or ())
-    names = commonest(accounts.text(accounts.errors[number]) for number in numbers)
-    accounts.add(
-        "confusion",
-        numbers,
-        title=f"The model takes {len(confused):,} of the {total:,} {right} {accounts.noun} "
-        f"for {said}.",
-        detail="" if accounts.matching.is_classifier else f"For example {names}.",
-        advice=f"Check that its training data draws the line between {right} and {said} where "
-        "this corpus does, and add examples near that line.",
-    )
 
 
 def find_imbalance(accounts: Accounts) -> None:
