@@ -2,7 +2,7 @@
 
 import shlex
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
@@ -16,8 +16,6 @@ from lit_exseqreg.matching.types import are_known_to_differ
 from lit_exseqreg.morphology.entries import plain_root
 from lit_exseqreg.scoring.model import Tagging
 from lit_exseqreg.scoring.runner import Answer
-
-_LOOSER = {"partial": "partial match", "per_word": "per word"}
 
 
 @dataclass(frozen=True)
@@ -78,7 +76,8 @@ class Evaluation:
         return replace(
             evaluation,
             all_types=None if all_types == scores else all_types,
-            **_looser_scores(matching, scores),
+            partial=None if scores.f1 is None else _partial_scores(matching),
+            per_word=None if scores.f1 is None else _word_scores(matching),
             suggested_types=merges,
             suggested=cls.of(_merged(matching, merges), suggests=False) if merges else None,
         )
@@ -120,14 +119,15 @@ class Evaluation:
             return [nothing, *self.notes]
         rows = [*self.per_label.items(), ("shared types" if self.shared else "all", overall)]
         rows += [("all the corpus's types", self.all_types)] if self.all_types else []
-        rows += [(title, one) for name, title in _LOOSER.items() if (one := getattr(self, name))]
+        if self.partial and self.per_word:
+            rows += [("partial match", self.partial), ("per word", self.per_word)]
         width = max(len(name) for name, _ in rows)
         lines = [f"{'':{width}}  precision  recall      F1     gold"] + [
             f"{name:{width}}  {s.precision:9.4f}  {s.recall:6.4f}  {s.f1:6.4f}{s.gold_entities:9,}"
             for name, s in rows
         ]
         if self.partial:
-            lines.insert(-len(_LOOSER), "")
+            lines.insert(-2, "")
         lines += self.notes
         if self.suggested and self.suggested.entities:
             merges = self.suggested_types.items()
@@ -176,24 +176,20 @@ def score(
     return replace(evaluation, disambiguation_accuracy=accuracy, tag_accuracy=tag_accuracy)
 
 
-def _looser_scores(matching: Matching, exact: EntityScores) -> dict[str, Any]:
-    """`partial` is nervaluate's score of that name."""
+def _partial_scores(matching: Matching) -> EntityScores:
     right, gold, predicted = matching.counts().sum(axis=0).tolist()
     for _, kind, truth, guess, _ in matching.errors:
         if truth and guess and matching.is_judged(truth.label) and matching.is_judged(guess.label):
             right += 1 if kind == TYPE else 0.5
-    gold_words, found_words = map(
-        set, map(_words, (matching.judged_gold, matching.judged_predictions))
-    )
-    word_counts = len(gold_words & found_words), len(gold_words), len(found_words)
-    counts = (right, gold, predicted), word_counts
-    scores = (EntityScores.from_counts(*of_score) for of_score in counts)
-    return {} if exact.f1 is None else dict(zip(_LOOSER, scores, strict=True))
+    return EntityScores.from_counts(right, gold, predicted)
 
 
-def _words(rows: Iterable[Iterable[Region]]) -> Iterator[tuple[int, int, str | None]]:
-    for row, regions in enumerate(rows):
-        yield from ((row, at, label) for positions, label in regions for at in positions)
+def _word_scores(matching: Matching) -> EntityScores:
+    def words(rows: Iterable[Iterable[Region]]) -> set[tuple[int, int, str | None]]:
+        return {(n, at, r.label) for n, row in enumerate(rows) for r in row for at in r.positions}
+
+    gold, found = words(matching.judged_gold), words(matching.judged_predictions)
+    return EntityScores.from_counts(len(gold & found), len(gold), len(found))
 
 
 def _likely_merges(matching: Matching) -> dict[str, str]:

@@ -204,9 +204,9 @@ class TaggedCorpus(Matching):
         located = edited.locate(region.shifted(start))
         if self.is_classifier:
             located = Region.span(start, stop, region.label)
-        [own] = regions_within([located], start, stop) or [
-            Region((stop - start - 1,), region.label)
-        ]
+        # If the region's words were all erased, the sentence's last word stands for it.
+        last_word = Region((stop - start - 1,), region.label)
+        [own] = regions_within([located], start, stop) or [last_word]
         renamed = map(self.types.rename, regions_within(found, start, stop))
         judged = (one for one in renamed if not self.has_gold or self.is_judged(one.label))
         return Outcome(Mention(text.part(start, stop), own), tuple(judged))
@@ -251,42 +251,29 @@ def tag_corpus(
     Raises:
         InputError: If the model and the corpus have no type in common.
     """
-    [tagged] = tag_together([model], corpus, [match], seed=seed, budget=budget, progress=progress)
+    [tagged] = tag_together([model], corpus, [match], progress=progress)
     tagged.types.check()
-    return tagged
+    return replace(tagged, seed=seed, budget=budget)
 
 
 def tag_together(
-    models: Sequence[Model],
-    corpus: object,
-    matches: Sequence[MatchOption],
-    *,
-    seed: int = 0,
-    budget: float = 1,
-    progress: bool = True,
+    models: Sequence[Model], corpus: object, matches: Sequence[MatchOption], progress: bool = True
 ) -> list[TaggedCorpus]:
     """As `tag_corpus`, for several models. A row is the same sentence for all of them."""
     documents = as_documents(corpus)
     runners = [Runner.of(model, progress=progress) for model in models]
     matched = match_runs(documents, [Run.of(runner, documents) for runner in runners], matches)
     return [
-        TaggedCorpus(
-            **vars(matching),
-            runner=runner,
-            windows=Windows(runner, places, matching.answered),
-            seed=seed,
-            budget=budget,
-        )
-        for runner, (matching, places) in zip(runners, matched, strict=True)
+        TaggedCorpus(**vars(one), runner=runner, windows=Windows(runner, places, one.answered))
+        for runner, (one, places) in zip(runners, matched, strict=True)
     ]
 
 
 def _majority(answers: Sequence[tuple[Region, ...] | None]) -> Iterable[Region] | None:
+    """The regions in more than half of the answers. `None` if the model failed every time."""
     given = [answer for answer in answers if answer is not None]
-    if len(given) < 2:
-        return given[0] if given else None
     votes = Counter(region for answer in given for region in answer)
-    return sorted(region for region, count in votes.items() if 2 * count > len(given))
+    return sorted(one for one, count in votes.items() if 2 * count > len(given)) if given else None
 
 
 def _in_window(query: Query, window: Window) -> Query:

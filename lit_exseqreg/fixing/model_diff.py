@@ -90,23 +90,18 @@ class Diff:
         """Whether the new model passes, and why."""
         if self.regressions:
             return f"The new model regressed on {_names(self.regressions)}."
-        if self.newly_failed > self.checks[0].allowed:
-            return (
-                f"No verdict: the new model gave no answer to {self.newly_failed:.0%} of the data."
-            )
+        overall = self.checks[0]
+        if self.newly_failed > overall.allowed:
+            return f"No verdict: the new model failed on {self.newly_failed:.0%} of the data."
         if self.is_undecided:
-            drop = self.checks[0].allowed + THRESHOLDS.drop_to_rule_out
+            drop = overall.allowed + THRESHOLDS.drop_to_rule_out
             return (
                 f"No verdict: there is too little data to rule out a drop of {drop:.3g} in "
-                f"{self.checks[0].name}. Compare the models on more labelled text."
+                f"{overall.name}. Compare the models on more labelled text."
             )
-        worse = sum(check.result == WORSE for check in self.checks)
-        measures = "1 measure is" if worse == 1 else f"{worse} measures are"
-        why = (
-            f"{measures} worse, but within the allowed margin"
-            if worse
-            else "no measure is clearly worse"
-        )
+        why = "no measure is clearly worse"
+        if worse := _names(check for check in self.checks if check.result == WORSE):
+            why = f"{worse} got worse, but within the allowed margin"
         unjudged = _names(check for check in self.checks if check.result == UNDECIDED)
         doubt = f" There is too little data to judge the drop in {unjudged}." if unjudged else ""
         return f"The new model passes: {why}.{doubt}"
@@ -205,20 +200,12 @@ def diff(
     texts = texts_of(documents)
     if all(text.entities is None for text in texts):
         raise InputError("the data has no gold labels to tell a fix from a break")
-    tagged = tag_together(
-        models,
-        documents,
-        (old_match, new_match),
-        seed=seed,
-        budget=THRESHOLDS.diff_budget,
-        progress=progress,
-    )
-    tagged[0].types.check()
-    lost = [name for name in tagged[0].types.shared if name not in tagged[1].types.shared]
-    before, after = _with_types_of(*tagged), _with_types_of(*tagged[::-1])
+    first, second = tag_together(models, documents, (old_match, new_match), progress=progress)
+    first.types.check()
+    before, after = _for_comparing(first, second, seed), _for_comparing(second, first, seed)
     changed = list(changes(before, after))
     checks = [
-        *score_checks(before, after, changed, lost, max_drop),
+        *score_checks(before, after, changed, after.types.required, max_drop),
         *probe_checks(before, after, max_drop + THRESHOLDS.probe_margin),
         *shortcut_checks(before, after, max_drop + THRESHOLDS.shortcut_margin),
     ]
@@ -241,7 +228,8 @@ def _names(checks: Iterable[Check]) -> str:
     return "; ".join(f"the shortcut ({c.name})" if c.kind == "shortcut" else c.name for c in checks)
 
 
-def _with_types_of(own: TaggedCorpus, other: TaggedCorpus) -> TaggedCorpus:
+def _for_comparing(own: TaggedCorpus, other: TaggedCorpus, seed: int) -> TaggedCorpus:
     """Makes a type count for a model that lacks it, if the other model has it."""
     lacking = tuple(name for name in other.types.shared if name not in own.types.shared)
-    return replace(own, types=replace(own.types, required=lacking))
+    types = replace(own.types, required=lacking)
+    return replace(own, types=types, seed=seed, budget=THRESHOLDS.diff_budget)

@@ -72,6 +72,7 @@ def find_errors(
         for truth in overlapping(unfound, guess)
         if is_judged(guess.label) or (is_judged(truth.label) and truth.positions == guess.positions)
     ]
+    # The second sort decides first: two types that count are paired before any others.
     pairs.sort(key=lambda pair: pair[0].positions != pair[1].positions)
     pairs.sort(key=lambda pair: not all(is_judged(one.label) for one in pair))
     errors: dict[Region, Error] = {}

@@ -12,36 +12,22 @@ from lit_exseqreg.core.spans import OUTSIDE
 MatchOption = Mapping[str, str] | bool
 """The corpus's type for some of the model's, with `O` to leave one out. `False` matches none."""
 
-# The names that OntoNotes, CoNLL, WNUT, Presidio and others use for one type.
-_SYNONYMS = {
-    name: names[0]
-    for names in map(
-        str.split,
-        (
-            "person per pers people persons",
-            "location loc locations",
-            "organization org organisation corporation company",
-            "miscellaneous misc oth other",
-            "facility fac",
-            "product pro prod",
-            "event evt eve",
-            "creative_work work_of_art",
-            "norp nrp nationality",
-            "date_time temporal",
-            "gpe",
-            "date",
-            "time",
-            "money",
-            "percent",
-            "cardinal",
-            "ordinal",
-            "quantity",
-            "language",
-            "law",
-        ),
-    )
-    for name in names
-}
+# Each line has the names that OntoNotes, CoNLL, WNUT, Presidio and others use for one type.
+_SAME_TYPE = (
+    "person per pers people persons",
+    "location loc locations",
+    "organization org organisation corporation company",
+    "miscellaneous misc oth other",
+    "facility fac",
+    "product pro prod",
+    "event evt eve",
+    "creative_work work_of_art",
+    "norp nrp nationality",
+    "date_time temporal",
+)
+_WITH_ONE_NAME = "gpe date time money percent cardinal ordinal quantity language law"
+_SYNONYMS = {name: line.split()[0] for line in _SAME_TYPE for name in line.split()}
+_KNOWN = {*_SYNONYMS, *_WITH_ONE_NAME.split()}
 # Where a corpus that lacks a type puts such names, the likeliest first.
 _WIDER = {
     "gpe": ("location",),
@@ -165,10 +151,9 @@ def match_types(
         if other not in (*theirs, OUTSIDE):
             raise InputError(f"the corpus has no type {other} to match, only {_listed(theirs)}")
     names = {name: name for name in ours if name in theirs}
-    if match is not False and (open_types := [name for name in ours if name not in names]):
+    if match is not False and len(names) < len(ours):
         votes = _Votes(answers)
-        found = {name: _likeliest(name, theirs, votes) for name in open_types}
-        names |= {name: other for name, other in found.items() if other}
+        names |= {name: _likeliest(name, theirs, votes) for name in ours if name not in names}
     names |= chosen
     names = {name: names[name] for name in ours if names.get(name) in theirs}
     return TypeMatch(
@@ -190,7 +175,7 @@ def are_known_to_differ(first: str, second: str) -> bool:
     """Whether two names stand for different ones of the usual types, as ORG and PERSON do."""
     one, other = _meaning(first), _meaning(second)
     are_related = one == other or other in _WIDER.get(one, ()) or one in _WIDER.get(other, ())
-    return one in _SYNONYMS and other in _SYNONYMS and not are_related
+    return one in _KNOWN and other in _KNOWN and not are_related
 
 
 def gold_types(sentences: Iterable[Sentence]) -> set[str]:
@@ -218,8 +203,8 @@ class _Votes:
                         self.both[region.label, gold.label].add(name)
 
 
-def _likeliest(name: str, theirs: Sequence[str], votes: _Votes) -> str | None:
-    """The corpus's type for one of the model's that it does not have under the same name."""
+def _likeliest(name: str, theirs: Sequence[str], votes: _Votes) -> str:
+    """The corpus's type for one of the model's that it lacks by that name. Empty if it has none."""
     if same := same_type(name, theirs):
         return same
     counts = {other: len(votes.both[name, other]) for other in theirs}
@@ -231,9 +216,9 @@ def _likeliest(name: str, theirs: Sequence[str], votes: _Votes) -> str | None:
                 return wider
     best = max(theirs, key=counts.__getitem__, default=None)
     if best is None or 2 * counts[best] <= sum(counts.values()) or are_known_to_differ(name, best):
-        return None
+        return ""
     is_borne_out = counts[best] >= _LEAST_SHARE * min(own, len(votes.theirs[best]))
-    return best if is_borne_out and counts[best] >= min(2, own) else None
+    return best if is_borne_out and counts[best] >= min(2, own) else ""
 
 
 def _meaning(name: str) -> str:

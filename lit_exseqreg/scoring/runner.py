@@ -106,7 +106,7 @@ class Runner:
 
     def __getattr__(self, name: str) -> Any:
         found = getattr(self.model, name)
-        return partial(self._for_view, name) if name in _VIEWS else found
+        return (lambda: self._with(found(), self.store, name)) if name in _VIEWS else found
 
     def afresh(self, repeat: int = 0) -> "Runner":
         """A runner that asks the model again. Given a number, it stores its answers under that."""
@@ -237,18 +237,20 @@ class Runner:
     def _tag(self, texts: Sequence[Sentence]) -> Iterator[Answer]:
         model = self.model
 
-        def ask(new: Sequence[Sentence]) -> Iterator[Any]:
+        def tag(new: Sequence[Sentence]) -> Iterator[Answer]:
             ready = model.prepare(new)
-            for text, one, found in zip(new, ready, model.predict_scored(ready), strict=True):
+            return map(Answer, ready, model.predict_scored(ready))
+
+        def to_store(new: Sequence[Sentence]) -> Iterator[Any]:
+            for text, (one, found) in zip(new, tag(new), strict=True):
                 cuts = list(chain(*one.offsets)) if len(one.words) > len(text.words) else []
                 yield cuts, list(found.items())
 
         with self._calling():
             if model.stores_answers or not self.store.path:
-                ready = model.prepare(texts)
-                return map(Answer, ready, model.predict_scored(ready))
-            stored = self.store.answers(texts, partial(self._key, "tagging"), ask)
-            # Preparing runs a model that reads text, so there its stored cuts are made instead.
+                return tag(texts)
+            stored = self.store.answers(texts, partial(self._key, "tagging"), to_store)
+            # Preparing would run a model that reads text, so its stored cuts are made instead.
             ready = [text.split_at(cuts) for text, (cuts, _) in zip(texts, stored, strict=True)]
             ready = ready if model.reads_text else model.prepare(texts)
         return map(Answer, ready, (read_scored(found) for _, found in stored))
@@ -259,9 +261,12 @@ class Runner:
         run: Callable[[Sequence[Item]], Iterable[Result]],
         sentence: Callable[[Item], Sentence] | None,
     ) -> list[Result | None]:
-        """Halves a batch that fails, down to single items. `sentence` names those, if given."""
+        """Halves a batch that fails, down to single items. Without `sentence`, none is counted."""
         try:
             results: list[Result | None] = list(run(batch))
+            self.ledger.has_succeeded |= bool(sentence)
+            self.ledger.failed_in_a_row = 0
+            return results
         except Exception as error:
             if error is not self.ledger.error:
                 raise
@@ -269,10 +274,6 @@ class Runner:
                 if sentence:
                     self._count_failure(sentence(batch[0]).text, error)
                 return [None]
-        else:
-            self.ledger.has_succeeded |= bool(sentence)
-            self.ledger.failed_in_a_row = 0
-            return results
         halves = batch[: len(batch) // 2], batch[len(batch) // 2 :]
         return [one for half in halves for one in self._without_failures(half, run, sentence)]
 
@@ -317,9 +318,6 @@ class Runner:
     def _key(self, task: str, text: Sentence) -> bytes:
         given = text.words, text.written, text.candidates, text.sentence_starts
         return key_of(self._view, task, *given)
-
-    def _for_view(self, name: str) -> "Runner":
-        return self._with(getattr(self.model, name)(), self.store, name)
 
     def _with(self, model: Model, store: AnswerStore, view: str = "") -> "Runner":
         """A runner that adds to the same ledger."""

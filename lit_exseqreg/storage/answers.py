@@ -15,8 +15,6 @@ from lit_exseqreg.core.errors import InputError
 
 Item = TypeVar("Item")
 
-# SQLite takes 999 parameters in one statement.
-_KEYS_AT_ONCE = 900
 _active: ContextVar["AnswerStore | None"] = ContextVar("store", default=None)
 
 
@@ -67,15 +65,11 @@ class AnswerStore:
 
     def find(self, keys: Iterable[bytes]) -> dict[bytes, Any]:
         """The stored answers to those of `keys` that have one."""
-        wanted = list({self._prefix + key for key in keys})
-        found: dict[bytes, Any] = {}
-        for start in range(0, len(wanted), _KEYS_AT_ONCE):
-            some = wanted[start : start + _KEYS_AT_ONCE]
-            select = f"SELECT key, value FROM answers WHERE key IN ({','.join('?' * len(some))})"
-            with self._lock:
-                rows = self._database.execute(select, some).fetchall()
-            found.update((key.removeprefix(self._prefix), json.loads(value)) for key, value in rows)
-        return found
+        run, select = self._database.execute, "SELECT value FROM answers WHERE key = ?"
+        with self._lock, self._database:
+            run("BEGIN")  # One lock on the file for all the keys.
+            rows = {key: run(select, [self._prefix + key]).fetchone() for key in keys}
+        return {key: json.loads(row[0]) for key, row in rows.items() if row}
 
     def save(self, answers: Iterable[tuple[bytes, Any]]) -> None:
         rows = [(self._prefix + key, json.dumps(value)) for key, value in answers]
