@@ -5,12 +5,11 @@ python benchmarks/retraining.py
 
 import numpy as np
 from planted_cues import Rule, train_crf
+from retraining_field import random_swaps
 from timing import print_table
 
 import lit_exseqreg as lx
-from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.fixing import augment
-from lit_exseqreg.text.edits import ReplaceWords, apply_edits
 
 ENGLISH, CROATIAN = ("en-uner-ewt:dev", "en-uner-ewt:test"), ("hr-uner:train", "hr-uner:test")
 CASES = [
@@ -41,51 +40,38 @@ def harm(model, rule, corpus):
     return share(planted) - share([sentence for sentence, _ in places])
 
 
-def random_copies(corpus, count, rng):
-    """Mention replacement, with one word outside the entities replaced by a random one."""
-    named = [sentence for sentence in corpus if sentence.entities]
-    names, words = {}, []
-    for sentence in named:
-        words += outside_words(sentence).values()
-        for positions, label in sentence.entities:
-            names.setdefault(label, []).append(sentence.words[positions[0] : positions[-1] + 1])
-    for sentence in (named[at] for at in rng.integers(len(named), size=count)):
-        edits = [
-            ReplaceWords(at[0], at[-1] + 1, names[label][rng.integers(len(names[label]))])
-            for at, label in sentence.entities
-        ]
-        for at in rng.permutation(list(outside_words(sentence)))[:1]:
-            edits.append(ReplaceWords(at, at + 1, (words[rng.integers(len(words))],)))
-        yield apply_edits(sentence, edits).with_gold(sentence)
-
-
-def outside_words(sentence):
-    inside = {at for entity in sentence.entities for at in entity.positions}
-    return {at: word for at, word in enumerate(sentence.words) if at not in inside}
-
-
-def scores(model, rule, corpus):
-    lowered = [Sentence(tuple(map(str.lower, s.words)), entities=s.entities) for s in corpus]
-    f1, lower_f1 = (lx.evaluate(model, one).entities.f1 for one in (corpus, lowered))
-    return harm(model, rule, corpus), f1 - lower_f1, f1
-
-
-def rows():
+def shortcut_rows():
     for (training, test), rule in CASES:
         train = rule.apply(lx.load_corpus(training)[:TRAINING_SENTENCES], 10)
         old, held_out = train_crf(train), lx.load_corpus(test)
-        added = augment(old, train).added
-        at_random = list(random_copies(train, len(added), np.random.default_rng(0)))
+        added = augment(old, train, progress=False).added
+        at_random = list(random_swaps(train, len(added), 0))
         models = old, train_crf(train + added), train_crf(train + at_random)
-        columns = zip(*(scores(model, rule, held_out) for model in models), strict=True)
-        cells = (" / ".join(f"{value:.3f}" for value in column) for column in columns)
-        yield [f"{test[:2]}, {rule}", f"{len(added):,}", *cells]
+        harms = (harm(model, rule, held_out) for model in models)
+        scores = (lx.evaluate(model, held_out).entities.f1 for model in models)
+        yield [f"{test[:2]}, {rule}", f"{len(added):,}", cell(harms), cell(scores)]
+
+
+def casing_rows():
+    """The model learns from well-cased text, and meets text of which a third is in another case."""
+    train, held_out = map(lx.load_corpus, ENGLISH)
+    old = train_crf(train)
+    for change in (str.lower, str.upper):
+        mixed = [
+            one if row % 3 else lx.Sentence(tuple(map(change, one.words)), entities=one.entities)
+            for row, one in enumerate(held_out)
+        ]
+        dev, test = mixed[::4], [one for row, one in enumerate(mixed) if row % 4]
+        added = (augment(old, train, dev=one, progress=False).added for one in (None, dev))
+        models = old, *(train_crf(train + one) for one in added)
+        yield [change.__name__, cell(lx.evaluate(model, test).entities.f1 for model in models)]
+
+
+def cell(values):
+    return " / ".join(f"{value:.3f}" for value in values)
 
 
 if __name__ == "__main__":
-    print("Each cell is: before / with augment's sentences / with as many random ones.")
-    table = []
-    for row in rows():
-        print(*row, flush=True)
-        table.append(row)
-    print_table(["Shortcut", "Added", "Harm", "F1 lost in lower case", "F1"], table)
+    print("Each cell is: before / with augment's sentences / with as many random swaps.")
+    print_table(["Shortcut", "Added", "Harm", "F1"], list(shortcut_rows()))
+    print_table(["Case", "F1 before / with augment / with dev= too"], list(casing_rows()))

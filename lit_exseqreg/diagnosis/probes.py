@@ -135,7 +135,9 @@ def _run(
         edits = list(map(transform.edits, mentions))
         together = list(chain.from_iterable(edits))
         for mention, own in zip(mentions, edits, strict=True):
-            planned.append((row, Trial(mention, own if is_alone else together, is_alone)))
+            # A pronoun or a role word has no unseen form, and says nothing about names.
+            if own or name != UNSEEN_NAMES:
+                planned.append((row, Trial(mention, own if is_alone else together, is_alone)))
     outcomes = tagged.run([trial for _, trial in planned], name)
     return [
         Probed(row, trial.mention, *outcome, trial.mention.region in tagged.predictions[row])

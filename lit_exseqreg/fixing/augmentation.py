@@ -1,27 +1,33 @@
-"""Training data aimed at what the diagnosis finds: counterexamples, other casing, other names."""
+"""Training data aimed at what the diagnosis finds: counterexamples, other names, other casing."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from statistics import fmean
 from typing import NamedTuple
 
 from lit_exseqreg.api import Corpus
 from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.core.sentence import Sentence
-from lit_exseqreg.corpora import CorpusReader, as_sentences
+from lit_exseqreg.core.sentence import Region, Sentence
+from lit_exseqreg.corpora import CorpusReader, as_documents, as_sentences
+from lit_exseqreg.diagnosis.contradictions import find_contradictions
 from lit_exseqreg.diagnosis.cue_findings import describe_shortcut
-from lit_exseqreg.diagnosis.cues import find_shortcuts
+from lit_exseqreg.diagnosis.cues import LearnedCue, find_shortcuts
 from lit_exseqreg.diagnosis.probes import ALL, LOWER_CASE, UNSEEN_NAMES, UPPER_CASE, run_probes
 from lit_exseqreg.diagnosis.tagged import TaggedCorpus, tag_corpus
 from lit_exseqreg.fixing.variants import Variants
+from lit_exseqreg.matching import MatchOption, gold_types, same_type
 from lit_exseqreg.model_loading import ModelLike, as_model
 from lit_exseqreg.storage import Output
 from lit_exseqreg.text.casing import LOWER, UPPER
+from lit_exseqreg.text.names import has_morphology
 
 _MOST_SHORTCUTS = 5
 # The labels that taught a shortcut stay in the data, so they must be far outnumbered.
-_PER_BAD_LABEL, _FEWEST_COUNTEREXAMPLES = 8, 200
-_BALANCE = "Swapped names, so that the other copies do not lower the score on ordinary text"
+_PER_BAD_LABEL, _FEWEST_COUNTEREXAMPLES = 16, 400
+_NAME_COPIES = 2
+_SHOWN_REASONS = 5
+_CASINGS = {LOWER_CASE: (LOWER, str.islower), UPPER_CASE: (UPPER, str.isupper)}
 
 
 class Remedy(NamedTuple):
@@ -44,11 +50,13 @@ class Augmentation:
     Attributes:
         original: The corpus's own sentences, unchanged.
         source: Where they came from, which decides the format of `save`.
+        to_review: The original sentences whose labels may be wrong, under the reason for doubt.
     """
 
     original: Sequence[Sentence]
     remedies: Sequence[Remedy]
     source: object = field(compare=False)
+    to_review: Mapping[str, Sequence[Sentence]] = field(default_factory=dict)
 
     @property
     def added(self) -> list[Sentence]:
@@ -63,20 +71,23 @@ class Augmentation:
         lines = [f"{len(self.original):7,} original sentences"]
         for reason, sentences, note in self.remedies:
             lines += [f"{len(sentences):7,} added: {reason}", *[f"{'':8}{note}"] * bool(note)]
-        return "\n".join(lines if self.remedies else [*lines, "No fault was found to aim at."])
+        lines += ["No fault was found to aim at."] * (not self.remedies)
+        for reason, sentences in list(self.to_review.items())[:_SHOWN_REASONS]:
+            lines.append(f"{len(sentences):7,} to review: {reason}")
+        if rest := list(self.to_review.values())[_SHOWN_REASONS:]:
+            lines.append(f"{sum(map(len, rest)):7,} to review for {len(rest):,} more such reasons")
+        return "\n".join(lines)
 
     def save(self, out: str | Path, *, overwrite: bool = False) -> None:
-        """Writes `sentences` in the corpus's format, or as JSON Lines if it was given as a list."""
+        """Writes the corpus's own records unchanged, and then the added sentences."""
         with Output.file(out, overwrite=overwrite) as output:
-            write_corpus(output, self.added, self.source, CorpusReader())
+            files = CorpusReader().render(self.added, self.source, output.path, keep_original=True)
+            output.write(by_name(files, output))
 
 
-def write_corpus(
-    output: Output, sentences: Sequence[Sentence], like: object, reader: CorpusReader
-) -> None:
-    """Writes the corpus `like`, as `reader` reads it, and then `sentences` in its format."""
-    files = reader.render(sentences, like, output.path, keep_original=True)
-    output.write({str(path.relative_to(output.path.parent)): one for path, one in files.items()})
+def by_name(files: Mapping[Path, bytes], output: Output) -> dict[str, bytes]:
+    """A rendered corpus, as `Output` takes it."""
+    return {str(path.relative_to(output.path.parent)): one for path, one in files.items()}
 
 
 def augment(
@@ -84,6 +95,8 @@ def augment(
     corpus: Corpus,
     *,
     dev: Corpus | None = None,
+    names: Corpus | None = None,
+    match: MatchOption = True,
     seed: int = 0,
     progress: bool = True,
 ) -> Augmentation:
@@ -91,64 +104,88 @@ def augment(
 
     Args:
         model: A tagger, or what `load_model` takes.
-        corpus: Training sentences with gold entities.
+        corpus: Training sentences with gold entities. Only fully annotated ones are copied.
         dev: Held-out sentences in which to look for faults too. A model may have learned its own
             training sentences by heart, and show none there.
+        names: A corpus whose entities are swapped in, beside those of `corpus`.
+        match: As for `evaluate`.
         seed: Fixes every random choice.
         progress: Whether to draw progress bars on standard error.
-
-    Returns:
-        The original sentences and the added ones, with the reason for each addition.
 
     Example:
         augment("my-tagger", "train.conll").save("augmented.conll")
     """
     model = as_model(model)
-    if model.is_classifier or not model.regions_are_in_input:
+    if not model.marks_spans:
         raise InputError("only a tagger's data can be augmented: an edit may change a text's class")
-    original = list(as_sentences(corpus))
-    if not any(sentence.entities for sentence in original):
-        raise InputError("the data has no gold entities to make training sentences from")
-    corpora = [original] if dev is None else [as_sentences(dev), original]
-    tagged = [tag_corpus(model, one, seed=seed, progress=progress) for one in corpora]
-    variants = Variants(original, tagged[-1])
-    # The shortcuts come first, as they rule out the sentences whose labels may be bad.
-    remedies = [*_against_shortcuts(tagged, variants), *_against_probes(tagged[0], variants)]
-    return Augmentation(original, remedies, corpus)
+    corpora = [as_documents(one) for one in (dev, corpus) if one is not None]
+    original = [sentence for document in corpora[-1] for sentence in document.sentences]
+    annotated = [one for one in original if one.entities is not None and not one.unannotated]
+    if not gold_types(annotated):
+        raise InputError("the data has no gold entities in a fully annotated sentence to copy")
+    lenders = [] if names is None else _with_types_of(annotated, as_sentences(names))
+    tagged = [tag_corpus(model, one, match=match, seed=seed, progress=progress) for one in corpora]
+    variants, remedies, to_review = Variants(annotated, tagged[-1], lenders), [], {}
+    # First, as no remedy may copy a sentence whose labels teach a shortcut.
+    teaching = [(one, variants.set_aside(one)) for one in _serious_shortcuts(tagged)]
+    for shortcut, following in teaching:
+        reason = describe_shortcut(shortcut, is_classifier=False)
+        count = max(_PER_BAD_LABEL * len(following), _FEWEST_COUNTEREXAMPLES)
+        added = variants.counterexamples(shortcut, count)
+        note = "" if added else "Adding this cue to a name could change its label."
+        remedies.append(Remedy(reason, added, note))
+        if following:
+            to_review[f"{reason}, and these labels agree"] = following
+    remedies += _against_probes(tagged[0], tagged[-1], variants, has_names=bool(lenders))
+    return Augmentation(original, remedies, corpus, to_review | find_contradictions(annotated))
 
 
-def _against_shortcuts(corpora: Sequence[TaggedCorpus], variants: Variants) -> Iterator[Remedy]:
+def _with_types_of(corpus: Sequence[Sentence], names: Sequence[Sentence]) -> list[Sentence]:
+    """`names` with the corpus's words for the types, and without the types that it lacks."""
+    own = gold_types(corpus)
+    types = {label: same_type(label, own) for label in gold_types(names)}
+    if not any(types.values()):
+        raise InputError(f"the names have none of the data's types ({', '.join(sorted(own))})")
+    if any(map(has_morphology, corpus)) != any(map(has_morphology, names)):
+        raise InputError("the data and the names must both have analyses, or neither")
+    renamed = ((Region(at, types[str(t)]) for at, t in one.entities or ()) for one in names)
+    return [
+        replace(sentence, entities=tuple(one for one in entities if one.label))
+        for sentence, entities in zip(names, renamed, strict=True)
+    ]
+
+
+def _serious_shortcuts(corpora: Sequence[TaggedCorpus]) -> list[LearnedCue]:
     found = {
         (one.cue, one.label): one
         for tagged in corpora
         for one in find_shortcuts(tagged)[:_MOST_SHORTCUTS]
         if one.is_serious(sum(map(len, tagged.references)))
     }
-    teaching = [variants.set_aside(shortcut) for shortcut in found.values()]
-    for shortcut, count in zip(found.values(), teaching, strict=True):
-        added = variants.counterexamples(
-            shortcut, max(_PER_BAD_LABEL * count, _FEWEST_COUNTEREXAMPLES)
-        )
-        note = f"{count:,} labels in the data agree with this cue. Check them." if count else ""
-        note = note if added else f"Adding this cue to a name could change its label. {note}"
-        yield Remedy(describe_shortcut(shortcut, is_classifier=False), added, note)
+    return list(found.values())
 
 
-def _against_probes(tagged: TaggedCorpus, variants: Variants) -> Iterator[Remedy]:
-    remedies: dict[str, Callable[[], list[Sentence]]] = {
-        LOWER_CASE: lambda: variants.recased(LOWER, copies=2),
-        UPPER_CASE: lambda: variants.recased(UPPER, copies=0.25),
-        UNSEEN_NAMES: lambda: variants.with_new_names(copies=2),
+def _against_probes(
+    dev: TaggedCorpus, training: TaggedCorpus, variants: Variants, *, has_names: bool
+) -> Iterator[Remedy]:
+    losses = {
+        one.name: f"With {one.name}, recall falls from {one.before.mean():.2f} to "
+        f"{one.after.mean():.2f}"
+        for one in run_probes(dev)
+        if one.label == ALL and one.interval[1] < -dev.thresholds.least_probe_loss
     }
-    costly = [
-        probe
-        for probe in run_probes(tagged)
-        if probe.label == ALL
-        and probe.name in remedies
-        and probe.interval[1] < -tagged.thresholds.least_probe_loss
-    ]
-    for probe in costly:
-        fall = f"from {probe.before.mean():.2f} to {probe.after.mean():.2f}"
-        yield Remedy(f"With {probe.name}, recall falls {fall}", remedies[probe.name]())
-    if costly:
-        yield Remedy(_BALANCE, variants.with_swapped_names(copies=2))
+    for name, (casing, has_case) in _CASINGS.items():
+        # Recased copies cost F1 on well-cased text, so the model must be meant for other text.
+        met, taught = (fmean(map(has_case, _entity_texts(one))) for one in (dev, training))
+        if name in losses and met - taught >= dev.thresholds.least_case_gap:
+            note = f"{met:.0%} of held-out entities are written so, and {taught:.0%} in training."
+            yield Remedy(losses[name], variants.recased(casing), note)
+    if has_names or UNSEEN_NAMES in losses:
+        reason = losses.get(UNSEEN_NAMES, "More names were given")
+        yield Remedy(reason, variants.with_other_names(_NAME_COPIES))
+
+
+def _entity_texts(tagged: TaggedCorpus) -> list[str]:
+    """Never empty, so that a share of them can be taken."""
+    pairs = zip(tagged.sentences, tagged.references, strict=True)
+    return [sentence.text_at(at) for sentence, regions in pairs for at, _ in regions] or [""]

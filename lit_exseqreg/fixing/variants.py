@@ -1,55 +1,59 @@
 """Edited copies of labelled sentences, whose labels stay right."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, cycle
+from itertools import cycle
 
 import numpy as np
 
-from lit_exseqreg.core.sentence import Analysis, Sentence
+from lit_exseqreg.core.sentence import Analysis, Sentence, overlapping
 from lit_exseqreg.core.spans import OUTSIDE
 from lit_exseqreg.diagnosis.cue_hosts import HostPool
 from lit_exseqreg.diagnosis.cue_kinds import Host, NameWord, Tags
 from lit_exseqreg.diagnosis.cues import LearnedCue
-from lit_exseqreg.diagnosis.sites import find_sites
+from lit_exseqreg.diagnosis.sites import Site, find_sites
 from lit_exseqreg.diagnosis.tagged import TaggedCorpus
 from lit_exseqreg.matching import TypeMatch
 from lit_exseqreg.text.casing import fold_case
-from lit_exseqreg.text.edits import Candidates, Edit, ReplaceWords, apply_edits
-from lit_exseqreg.text.names import Mention, NamePool
+from lit_exseqreg.text.edits import Candidates, Edit, apply_edits
+from lit_exseqreg.text.names import Mention, NamePool, Vocabulary
 from lit_exseqreg.text.transforms import Recase, SwapName
 
 # Each sentence is copied about this often at most for one shortcut.
-_ROUNDS = 3
-_VARIED_SHARE = 0.25
+_ROUNDS = 5
+# With every name swapped, a model forgets which names and contexts go together.
+_SWAPPED_SHARE = 0.5
+# A copy keeps this many words around its entities. Whole sentences gained less.
+_CONTEXT_WORDS = 2
 
 
 class Variants:
     """Makes the copies from a corpus's own words and types, whatever the model makes of them.
 
     Args:
-        tagged: The same sentences, with the model's predictions.
+        sentences: Fully annotated ones.
+        tagged: Gives the seed and the language.
+        names: More sentences, which only lend their names.
     """
 
-    def __init__(self, sentences: Sequence[Sentence], tagged: TaggedCorpus) -> None:
+    def __init__(
+        self, sentences: Sequence[Sentence], tagged: TaggedCorpus, names: Sequence[Sentence] = ()
+    ) -> None:
         self._tagged, self._rng = tagged, np.random.default_rng(tagged.seed)
-        self._corpus = self._as_gold(sentences)
-        self._sites, self._inventor = (
-            find_sites(self._corpus),
-            self._corpus.inventor.drawing_from(self._rng),
-        )
-        self._set_aside: set[int] = set()
-        self._words = [one.words[at] for one in self._usable for at in _ordinary_positions(one)]
+        self._usable, self._lenders = [one for one in sentences if one.entities], names
+        self._vocabulary = Vocabulary([*sentences, *names], tagged.language)
         self._analyses = self._analyses_in(sentences)
 
-    def set_aside(self, shortcut: LearnedCue) -> int:
-        """Stops copying the sentences whose labels follow a shortcut, and counts those labels."""
-        label = shortcut.label
-        if label == OUTSIDE:
-            return 0
-        sites = [one for one in self._sites if one.label == label and shortcut.cue.is_at(one)]
-        self._set_aside.update(site.row for site in sites)
-        return len(sites)
+    def set_aside(self, shortcut: LearnedCue) -> list[Sentence]:
+        """Stops copying the sentences whose labels follow a shortcut, and returns them."""
+        sites = [] if shortcut.label == OUTSIDE else self._sites(self._usable)
+        following = [
+            s.sentence for s in sites if s.label == shortcut.label and shortcut.cue.is_at(s)
+        ]
+        spoiled = set(following)
+        self._usable = [one for one in self._usable if one not in spoiled]
+        return following
 
     def counterexamples(self, shortcut: LearnedCue, count: int) -> list[Sentence]:
         """Up to `count` sentences in which the cue is put beside a name that keeps its label.
@@ -59,77 +63,56 @@ class Variants:
         cue, label = shortcut.cue, shortcut.label
         if isinstance(cue, Tags | NameWord):
             return []
-        like = shortcut.harmed
         hosts: list[Host] = []
         for seed in self._rng.integers(2**32, size=_ROUNDS):
-            if len(hosts) == count:
-                break
-            # A name that the model knows by heart would hide the cue's effect from the loss.
-            sites = find_sites(self._as_gold(self._renamed(1, invent=True)))
-            hosts += HostPool(sites, seed).draw(cue, label, like, count - len(hosts))
+            if len(hosts) < count:
+                pool = HostPool(self._sites(self._swapped(self._usable)), seed)
+                hosts += pool.draw(cue, label, shortcut.harmed, count - len(hosts))
         return [self._edited(host.site.sentence, cue.plant(host)) for host in hosts]
 
-    def recased(self, casing: str, copies: float) -> list[Sentence]:
-        """Sentences in another case: every second one wholly, and the others in their names.
-
-        Args:
-            copies: How many to make, on average, of each sentence with entities.
-        """
+    def recased(self, casing: str) -> list[Sentence]:
+        """A copy of each sentence in another case: every second wholly, the others in the names."""
         made = []
-        for sentence, is_whole in zip(map(self._varied, self._drawn(copies)), cycle((True, False))):
-            positions = range(len(sentence.words)) if is_whole else sorted(_in_names(sentence))
+        for sentence, is_whole in zip(self._usable, cycle((True, False))):
+            positions = range(len(sentence.words)) if is_whole else sorted(_in_entities(sentence))
             if edits := Recase(casing, self._tagged.language).at(sentence, positions):
                 made.append(self._edited(sentence, edits))
         return made
 
-    def with_new_names(self, copies: float) -> list[Sentence]:
-        """Sentences with made-up names or, since those have no gold analyses, with real ones."""
-        return list(map(self._varied, self._renamed(copies, invent=True)))
+    def with_other_names(self, copies: int) -> list[Sentence]:
+        """The passages around the names, in which some of them are swapped for other real ones."""
+        passages = [part for one in self._usable for part in _passages(one) if self._names_in(part)]
+        return self._swapped(passages * copies)
 
-    def with_swapped_names(self, copies: float) -> list[Sentence]:
-        """Sentences with other names of the corpus, of the same type and inflection."""
-        return list(map(self._varied, self._renamed(copies, invent=False)))
-
-    def _renamed(self, copies: float, *, invent: bool) -> list[Sentence]:
-        pool = NamePool(chain.from_iterable(map(_mentions, self._usable)), self._tagged.language)
+    def _swapped(self, sentences: Sequence[Sentence]) -> list[Sentence]:
+        by_shape = defaultdict(list)
+        for sentence in (*self._usable, *self._lenders):
+            for name in self._names_in(sentence):
+                by_shape[_shape(name)].append(name)
+        pools = {shape: NamePool(own, self._tagged.language) for shape, own in by_shape.items()}
         made = []
-        for sentence in self._drawn(copies):
-            edits: list[Edit] = []
-            sources = []
-            for mention in _mentions(sentence):
-                if invent and sentence.gold_analyses is None:
-                    edits += self._inventor.edits(mention)
-                    continue
-                for name in pool.substitutes(mention, 1, self._rng):
-                    edits += SwapName(name).edits(mention)
-                    sources.append(name.sentence)
-            if edits:
-                made.append(self._edited(sentence, edits, sources))
+        for sentence in sentences:
+            swaps = [
+                (name, other)
+                for name in self._names_in(sentence)
+                if self._rng.random() < _SWAPPED_SHARE
+                for other in pools[_shape(name)].substitutes(name, 1, self._rng)
+            ]
+            edits = [edit for name, other in swaps for edit in SwapName(other).edits(name)]
+            made.append(self._edited(sentence, edits, [other.sentence for _, other in swaps]))
         return made
 
-    def _varied(self, sentence: Sentence) -> Sentence:
-        """Replaces some ordinary words at random, so that no context is learned by heart."""
-        edits = [
-            ReplaceWords(at, at + 1, (self._words[self._rng.integers(len(self._words))],))
-            for at in _ordinary_positions(sentence)
-            if self._words and self._rng.random() < _VARIED_SHARE
-        ]
-        return self._edited(sentence, edits)
+    def _names_in(self, sentence: Sentence) -> list[Mention]:
+        """Without nested or broken entities, whose labels would not survive a swap."""
+        entities = sentence.entities or ()
+        plain = (e for e in entities if not e.has_gaps and len(overlapping(entities, e)) == 1)
+        return list(filter(self._vocabulary.is_name, (Mention(sentence, one) for one in plain)))
 
-    def _as_gold(self, sentences: Sequence[Sentence]) -> TaggedCorpus:
-        """The sentences as a faultless model would tag them, under the corpus's own types."""
+    def _sites(self, sentences: Sequence[Sentence]) -> list[Site]:
+        """As if a faultless model had tagged the sentences, under the corpus's own types."""
         gold = [dict.fromkeys(one.entities or (), 1.0) for one in sentences]
-        return replace(self._tagged, sentences=sentences, answered=gold, types=TypeMatch({}))
-
-    @property
-    def _usable(self) -> list[Sentence]:
-        pairs = enumerate(self._corpus.sentences)
-        return [one for row, one in pairs if one.entities and row not in self._set_aside]
-
-    def _drawn(self, copies: float) -> list[Sentence]:
-        usable = self._usable
-        order = np.resize(self._rng.permutation(len(usable)), round(copies * len(usable)))
-        return [usable[at] for at in order]
+        tagged = replace(self._tagged, sentences=sentences, answered=gold, types=TypeMatch({}))
+        return find_sites(tagged)
 
     def _edited(
         self, sentence: Sentence, edits: Sequence[Edit], sources: Sequence[Sentence] = ()
@@ -142,7 +125,7 @@ class Variants:
             return near.get(key) or self._analyses.get(key) or ((Analysis(word, ()),), None)
 
         edited = apply_edits(sentence, edits, analyse=lambda word: analysed(word)[0])
-        result = edited.with_gold(sentence)
+        result = replace(edited.with_gold(sentence), document_start=0)
         if result.gold_analyses is None:
             return result
         pairs = zip(result.words, result.gold_analyses, strict=True)
@@ -163,19 +146,18 @@ class Variants:
         }
 
 
-def _mentions(sentence: Sentence) -> list[Mention]:
-    return [Mention(sentence, entity) for entity in sentence.entities or ()]
-
-
-def _in_names(sentence: Sentence) -> set[int]:
+def _in_entities(sentence: Sentence) -> set[int]:
     return {at for entity in sentence.entities or () for at in entity.positions}
 
 
-def _ordinary_positions(sentence: Sentence) -> list[int]:
-    """The words in lower case outside the entities, except a lone letter such as a possessive s."""
-    inside = _in_names(sentence)
-    return [
-        at
-        for at, word in enumerate(sentence.words)
-        if at not in inside and len(word) > 1 and word.isalpha() and word.islower()
-    ]
+def _passages(sentence: Sentence) -> Iterator[Sentence]:
+    """Each entity with the words around it. Entities that are close together share a passage."""
+    inside = sorted({at for own, _ in sentence.entities or () for at in range(own[0], own[-1] + 1)})
+    for run in np.split(inside, np.flatnonzero(np.diff(inside) > _CONTEXT_WORDS + 1) + 1):
+        start, stop = int(run[0]) - _CONTEXT_WORDS, int(run[-1]) + 1 + _CONTEXT_WORDS
+        yield sentence.part(max(start, 0), min(stop, len(sentence.words)))
+
+
+def _shape(name: Mention) -> tuple[bool, bool]:
+    """Whether a name is capitalised, and whether it follows an entity, as a handle does its "@"."""
+    return name.words[0][0].isupper(), name.region.positions[0] - 1 in _in_entities(name.sentence)

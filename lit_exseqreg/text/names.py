@@ -1,7 +1,9 @@
 """Names that can stand in for each other: those of one type, in one inflection."""
 
 import re
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
+from statistics import median
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +17,10 @@ _MARKED_SUFFIX = re.compile(r"(?<=\w[\w.])['’:][a-zçğıöşüäâîû]+$")
 _FINNISH_SUFFIX = re.compile(r"(s[st][aä]|l[lt][aä]|lle|ksi|([aeiouyäö])\2n|(?<!ne)n)$")
 # Vowel harmony and voicing change how a suffix is spelled, and not what it means.
 _SPELLINGS = str.maketrans("eäıuüt", "aaiiid")
+# A word is ordinary if it occurs outside the entities at least once for so many times inside them.
+_INSIDE_PER_OUTSIDE = 5
+# A role word has this many mentions, this share of its type's, and so many times the usual number.
+_ROLE_MENTIONS, _ROLE_SHARE, _ROLE_LEAD = 20, 0.12, 5
 
 
 class Mention(NamedTuple):
@@ -30,6 +36,41 @@ class Mention(NamedTuple):
     @property
     def text(self) -> str:
         return self.sentence.text_at(self.region.positions)
+
+
+class Vocabulary:
+    """Tells names from other entities, such as "we", "Borrower" or "@", by a corpus's own usage."""
+
+    def __init__(self, sentences: Iterable[Sentence], language: str | None = None) -> None:
+        self._language = language
+        self.inside: Counter[str] = Counter()
+        self.outside: Counter[str] = Counter()
+        by_type: dict[str | None, Counter[str]] = defaultdict(Counter)
+        for sentence in sentences:
+            named = {at for region in sentence.entities or () for at in region.positions}
+            self.inside.update(fold_case(sentence.words[at], language) for at in sorted(named))
+            self.outside.update(word for at, word in enumerate(sentence.words) if at not in named)
+            for positions, label in sentence.entities or ():
+                by_type[label][fold_case(sentence.text_at(positions), language)] += 1
+        self._roles: set[str] = set()
+        for counts in by_type.values():
+            least = max(_ROLE_SHARE * counts.total(), _ROLE_LEAD * median(counts.values()))
+            self._roles.update(
+                text for text, n in counts.items() if n >= max(least, _ROLE_MENTIONS)
+            )
+
+    def is_ordinary(self, word: str) -> bool:
+        """Whether a word has no letters, or is also in use in lower case outside the entities."""
+        folded = fold_case(word, self._language)
+        is_used = self.outside[folded] * _INSIDE_PER_OUTSIDE >= max(self.inside[folded], 1)
+        return is_used or not any(map(str.isalpha, word))
+
+    def is_name(self, mention: Mention) -> bool:
+        """A name has a word of its own, or is a capitalised phrase such as "White House"."""
+        words, text = mention.words, fold_case(mention.text, self._language)
+        is_title = len(words) > 1 and words[0][0].isupper() and words[-1][0].isupper()
+        is_distinct = is_title or not all(map(self.is_ordinary, words))
+        return is_distinct and len(text) > 1 and text not in self._roles
 
 
 class NamePool:

@@ -10,7 +10,7 @@ import numpy as np
 from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.text.casing import LOWER, TITLE, UPPER, lower_case, recase
 from lit_exseqreg.text.edits import Edit, ReplaceTag, ReplaceWords
-from lit_exseqreg.text.names import Mention, suffix
+from lit_exseqreg.text.names import Mention, Vocabulary, suffix
 
 # A suffix follows the sound of these last letters of a stem.
 _KEPT_LETTERS = 2
@@ -84,7 +84,8 @@ class DropTags(Transform):
 class InventName(Transform):
     """Makes up a name, from pieces of a corpus's own, that no model is likely to have seen.
 
-    A name keeps its case, its inflection, and ordinary words such as "University of".
+    A name keeps its case, its inflection, and ordinary words such as "University of". An entity
+    that is no name, such as a pronoun, gets no edits.
 
     Args:
         sentences: With their names as `entities`.
@@ -92,17 +93,10 @@ class InventName(Transform):
 
     def __init__(self, sentences: Iterable[Sentence], language: str | None, seed: int = 0) -> None:
         self._language, self._rng = language, np.random.default_rng(seed)
-        in_names: dict[str, None] = {}
-        self._ordinary: set[str] = set()
-        for sentence in sentences:
-            inside = {at for region in sentence.entities or () for at in region.positions}
-            for at, word in enumerate(sentence.words):
-                if at in inside:
-                    in_names[lower_case(self._stem(word), language)] = None
-                else:
-                    self._ordinary.add(word)
-        self._known = {*in_names, *(lower_case(word, language) for word in self._ordinary)}
-        self._pieces = [stem for stem in in_names if stem.isalpha()] or ["varnel", "dorimak"]
+        self._vocabulary = words = Vocabulary(sentences, language)
+        stems = dict.fromkeys(map(self._stem, words.inside))
+        self._known = {*stems, *(lower_case(word, language) for word in words.outside)}
+        self._pieces = [stem for stem in stems if stem.isalpha()] or ["varnel", "dorimak"]
 
     def drawing_from(self, rng: np.random.Generator) -> "InventName":
         """The same inventor with another source of randomness."""
@@ -111,17 +105,12 @@ class InventName(Transform):
         return other
 
     def edits(self, mention: Mention) -> list[Edit]:
-        words = zip(mention.region.positions, mention.words, strict=True)
-        lettered = {at: word for at, word in words if any(map(str.isalpha, word))}
-        distinctive = {
-            at: word
-            for at, word in lettered.items()
-            if lower_case(word, self._language) not in self._ordinary
-        }
-        return [
-            ReplaceWords(at, at + 1, (self._invent(word),))
-            for at, word in (distinctive or lettered).items()
-        ]
+        if not self._vocabulary.is_name(mention):
+            return []
+        words = dict(zip(mention.region.positions, mention.words, strict=True))
+        own = [at for at, word in words.items() if not self._vocabulary.is_ordinary(word)]
+        changed = own or [at for at, word in words.items() if word[0].isupper()]
+        return [ReplaceWords(at, at + 1, (self._invent(words[at]),)) for at in changed]
 
     def _invent(self, word: str) -> str:
         stem = self._stem(word)

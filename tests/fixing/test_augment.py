@@ -1,55 +1,137 @@
+import json
 from dataclasses import replace
 
 import pytest
 
 import lit_exseqreg as lx
 from lit_exseqreg.cli.main import main
-from lit_exseqreg.fixing import augment, variants
-from tests.cued import NAMES, corpus, names_tagger, with_cue
+from lit_exseqreg.diagnosis.probes import run_probes
+from lit_exseqreg.diagnosis.tagged import tag_corpus
+from lit_exseqreg.fixing import Augmentation, augment
+from tests.cued import corpus, names_tagger, with_cue
 
 CUED = names_tagger(lambda words, at: words[at - 1] == "near")
 CLEAN = corpus(200)
 TRAIN = CLEAN + with_cue("near {}", 20, "ORG")
 
 
-def frame(sentence):
-    """The random words around the name, which tell the sentence that a copy was made from."""
-    return tuple(w.lower() for w in sentence.words if len(w) == 4 and w.lower() != "near")
+def marked(text):
+    """A sentence in which `PER:Ida_Holm` is an entity."""
+    words, entities = [], []
+    for part in text.split():
+        label, _, name = part.rpartition(":")
+        if label:
+            entities.append(lx.Region.span(len(words), len(words) + name.count("_") + 1, label))
+        words += name.split("_")
+    return lx.Sentence(tuple(words), entities=tuple(entities))
 
 
-def test_each_fault_gets_its_remedy_and_the_labels_stay_right(monkeypatch):
-    monkeypatch.setattr(variants, "_VARIED_SHARE", 0)
+def entities_in(sentences):
+    return {(one.text_at(at), label) for one in sentences for at, label in one.entities}
+
+
+def run(data, out, *more):
+    flags = ["--model", f"py:{__name__}:CUED", "--data", data, "--out", out, *more]
+    return main(["augment", *map(str, flags)])
+
+
+def test_each_fault_gets_its_remedy_and_the_labels_stay_right():
     result = augment(CUED, TRAIN)
     assert result.sentences[: len(TRAIN)] == TRAIN
-    shortcut, lower_case, unseen, swapped = result.remedies
+    shortcut, unseen = result.remedies
     assert "“near”" in shortcut.reason
-    assert "20 labels" in shortcut.note
+    assert next(iter(result.to_review.values())) == TRAIN[len(CLEAN) :]
     for copy in shortcut.sentences:
         [(positions, label)] = copy.entities
         assert copy.words[positions[0] - 1] == "near"
         assert label != "ORG"
     assert len(shortcut.sentences) >= 160
-    assert all(one.text.islower() for one in lower_case.sentences)
-    assert {one.words[3] for one in unseen.sentences}.isdisjoint(one.words[3] for one in CLEAN)
-    assert all(one.words[3] in NAMES[one.entities[0].label] for one in swapped.sentences)
-    # Sentences with the rule's bad labels are not among these, so they are never copied.
-    labels = {frame(one): one.entities[0].label for one in CLEAN}
-    for copy in result.added:
-        [([at], label)] = copy.entities
-        assert label == labels[frame(copy)]
-        assert len(copy.words[at]) > 4
+    # Only real names with their true types, and so none from the sentences with bad labels.
+    assert entities_in(result.added) == entities_in(CLEAN)
+    labels = {one.words[1:3] + one.words[4:6]: one.entities[0].label for one in CLEAN}
+    assert all(labels[s.words[:2] + s.words[3:]] == s.entities[0].label for s in unseen.sentences)
+    unswapped = {one.words[1:6] for one in CLEAN}
+    assert 160 < sum(one.words in unswapped for one in unseen.sentences) < 240
     assert augment(CUED, TRAIN).added == result.added != augment(CUED, TRAIN, seed=1).added
 
 
-def test_copies_vary_their_ordinary_words_and_keep_their_names():
-    sentences = with_cue("{} , 7", 100)
-    copies = augment(names_tagger(), sentences).remedies[-1].sentences
-    assert len(copies) == 200
-    assert all(one.words[4:6] == (",", "7") for one in copies)
-    assert all(one.words[3] in NAMES[one.entities[0].label] for one in copies)
-    # A copy keeps all its six words with a chance of 0.75 ** 6, or 18%.
-    frames = set(map(frame, sentences))
-    assert 20 < sum(frame(one) in frames for one in copies) < 60
+def test_role_words_pronouns_and_signs_are_neither_swapped_nor_probed():
+    others = ["so PER:Borrower pays"] * 40 + ["so PER:we pay and we go", "so PER:@ pays"] * 3
+    data = [*CLEAN, *map(marked, others)]
+    assert entities_in(augment(CUED, data).added) == entities_in(CLEAN)
+    probes = run_probes(tag_corpus(CUED, data), range(len(data)))
+    trials = next(one for one in probes if one.name == "unseen names").trials
+    assert {one.row for one in trials} == set(range(len(CLEAN)))
+
+
+def test_nested_and_partly_annotated_sentences_give_no_wrong_labels():
+    nested = marked("the ORG:Bank_Of_Oslo near PER:Ida")
+    nested = replace(nested, entities=(*nested.entities, lx.Region((3,), "LOC")))
+    partial = replace(marked("so PER:Mira met Tom"), unannotated=frozenset({3}))
+    added = augment(CUED, [*CLEAN[:60], *[nested, partial] * 10]).added
+    banks = [one for one in added if "Bank" in one.words or "Oslo" in one.words]
+    assert len(banks) == 20
+    assert all(entities_in([one]) > {("Bank Of Oslo", "ORG"), ("Oslo", "LOC")} for one in banks)
+    assert not any("Mira" in one.words for one in added)
+
+
+def test_another_case_is_taught_only_if_held_out_text_has_it():
+    def recased(dev):
+        remedies = augment(names_tagger(), CLEAN, dev=dev).remedies
+        return [s for one in remedies if "case" in one.reason for s in one.sentences]
+
+    dev = corpus(100, seed=5)
+    assert not recased(dev)
+    dev[:30] = (replace(one, words=tuple(map(str.lower, one.words))) for one in dev[:30])
+    assert [one.text for one in recased(dev)] == [one.text.lower() for one in CLEAN]
+
+
+def test_given_names_are_swapped_in_under_the_datas_types(tmp_path):
+    data, out, people = tmp_path / "train.jsonl", tmp_path / "more.jsonl", tmp_path / "people.txt"
+    Augmentation(CLEAN, [], CLEAN).save(data)
+    people.write_bytes("\ufeffZoë\r\n\r\nMira\r\n".encode())
+    assert run(data, out, "--names", f"person={people}") == 0
+    assert entities_in(lx.load_corpus(out)) - entities_in(CLEAN) == {
+        ("Zoë", "PER"),
+        ("Mira", "PER"),
+    }
+    with pytest.raises(lx.InputError, match="none of the data's types"):
+        augment(CUED, CLEAN, names=[marked("DRUG:Aspirin")])
+
+
+def test_the_rarer_labels_of_the_same_words_are_written_for_review(tmp_path, capsys):
+    odd = ["in Oslo now", "by ORG:Oslo today", "a PER:Kim", "b ORG:Kim"]
+    fine = ["to LOC:Oslo"] * 3 + ["the ORG:Oslo_Bank"]
+    data, review = tmp_path / "train.conll", tmp_path / "review.conll"
+    sentences = [*CLEAN[:30], *map(marked, fine + odd)]
+    Augmentation(sentences, [], sentences).save(data)
+    assert run(data, tmp_path / "more.conll", "--review", review) == 0
+    assert lx.load_corpus(review) == [*map(marked, odd)]
+    assert "“Oslo” is labelled LOC (3), ORG (1), no entity (1)" in capsys.readouterr().out
+
+
+def test_an_unfinished_task_stays_unfinished(tmp_path):
+    def span(start, end, label):
+        value = {"start": start, "end": end, "labels": [label]}
+        return {"type": "labels", "from_name": "label", "to_name": "text", "value": value}
+
+    done = [{"result": [span(0, 9, "PER"), span(15, 19, "LOC")]}]
+    tasks = [
+        {"id": 41, "data": {"text": "Mira Voss left Oslo.", "source": "wire"}, "annotations": done},
+        {
+            "id": 42,
+            "data": {"text": "Ida Holm joined Kestrel.", "source": "blog"},
+            "annotations": [],
+        },
+    ]
+    data, out, places = tmp_path / "tasks.json", tmp_path / "more.json", tmp_path / "places.txt"
+    data.write_text(json.dumps(tasks))
+    places.write_text("Bergen")
+    assert run(data, out, "--names", f"LOC={places}") == 0
+    written = json.loads(out.read_text())
+    assert written[:2] == tasks
+    assert len({task["id"] for task in written}) == len(written) > 2
+    assert all(task["data"]["text"].startswith("Mira Voss left") for task in written[2:])
 
 
 def test_a_fault_that_only_held_out_data_shows():
@@ -62,9 +144,13 @@ def test_a_fault_that_only_held_out_data_shows():
     assert faults(dev=corpus(100, seed=5) + with_cue("near {}", 20))
 
 
-def test_no_remedy_for_a_fault_that_the_model_lacks():
-    remedies = augment(names_tagger(needs_capital=False), CLEAN).remedies
-    assert [one.reason.split(",")[0] for one in remedies] == ["With unseen names", "Swapped names"]
+def test_nothing_is_added_for_a_model_without_a_fault():
+    def by_place(words):
+        return [{"B-PER" if at == 3 else "O": 1} for at in range(len(words))]
+
+    result = augment(lx.FunctionTagger(by_place, ["O", "B-PER"]), with_cue("{}", 100, "PER"))
+    assert not result.added
+    assert "No fault" in repr(result)
 
 
 def test_retraining_a_crf_removes_the_shortcut():
@@ -100,13 +186,13 @@ def test_the_command_keeps_the_format_and_the_datas_own_types(tmp_path):
             for one in TRAIN
         )
     )
-    command = ["augment", "--model", f"py:{__name__}:CUED", "--data", str(data), "--out"]
-    assert main([*command, str(out)]) == 0
+    assert run(data, out) == 0
     assert out.read_text().startswith(data.read_text())
     written = lx.load_corpus(out)
     assert written == augment(CUED, data).sentences
     assert {one.entities[0].label for one in written[len(TRAIN) :]} == {*names.values()}
-    assert main([*command, str(out)]) == main([*command, str(data), "--overwrite"]) == 1
+    assert run(data, out) == run(data, data, "--overwrite") == 1
+    assert run(data, out, "--overwrite", "--types", "PERSON=PER") == 1
 
 
 def test_analyses_follow_the_words():
