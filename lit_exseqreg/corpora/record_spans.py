@@ -162,6 +162,6 @@ def found_strings(
             source.set_aside("string{s} that the text lacks", (quote, *labels[quote]))
         for index, (start, end) in enumerate(places):
             own = labels[quote][index:][:1] if len(labels[quote]) == len(places) else labels[quote]
-            spans += [Span(start, end, label) for label in own]
+            spans += [Span(start, end, label) for label in dict.fromkeys(own)]
             taken[start:end] = b"\1" * (end - start)
     return spans

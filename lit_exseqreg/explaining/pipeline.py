@@ -125,7 +125,7 @@ def _beyond_noise(
     runner: Any, target: Target, weights: np.ndarray, effects: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Measures the effects twice more, and zeroes those that are not past the noise every time."""
-    again = (measure_effects(runner.afresh(), [target])[0][1] for _ in range(2))
+    again = (measure_effects(runner.afresh(n), [target])[0][1] for n in (1, 2))
     measured = np.array([effects, *again])
     # A label that comes and goes changes by 1, and then only repeating shows an effect to be real.
     least = min(runner.noise.size, 0.5)
