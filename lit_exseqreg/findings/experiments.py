@@ -28,8 +28,8 @@ _MORE_NAMES = (
     "Train on more varied names. `lit-exseqreg augment --names CORPUS` swaps real ones in."
 )
 _MORE_CASES = (
-    "If your text is written so, add recased sentences to the training data, as "
-    "`lit-exseqreg augment --dev SAMPLE` does for a sample of that text."
+    "If your text is written so, add recased sentences to the training data. "
+    "`lit-exseqreg augment --dev SAMPLE` adds them, given a sample of that text."
 )
 _BETTER_ANALYSES = "Check the analyzer on these words, and use the one that the model trained with."
 

@@ -42,13 +42,17 @@ def select_findings(
     priced = sorted(accounts.findings, key=lambda one: -(one.points or 0))
     if taught and matching.errors and has_names:
         priced = training.with_shift(accounts, taught, priced)
-    return [
+    found = [
         *(corrections.with_remedy(accounts, f, rules) for f in priced[: THRESHOLDS.most_findings]),
         *(training.find_overlap(accounts) if taught else ()),
         *(unlabelled.find_capitals(matching) if has_names and not matching.has_gold else ()),
         *cues[: THRESHOLDS.most_unpriced],
         *islice(experiments.probe_findings(accounts, diagnosis.probes), THRESHOLDS.most_unpriced),
     ]
+    if has_names:
+        return found
+    # `augment` is only for entity taggers, and is always the last sentence of the advice.
+    return [one._replace(advice=one.advice.partition(" `lit-exseqreg augment")[0]) for one in found]
 
 
 def _explain_names(accounts: Accounts, diagnosis: Diagnosis, rules: Sequence[Correction]) -> None:

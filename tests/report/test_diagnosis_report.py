@@ -88,10 +88,15 @@ def test_a_classifiers_error_is_traced_to_a_word():
         for words, label in ((tuple(text.split()), label) for text, label in texts.items())
     ]
     report = build_report(lx.FunctionClassifier(predict, ["negative", "positive"]), corpus)
+    larger = corpus + [replace(corpus[0], words=(f"a{n}", "bad", "film")) for n in range(9)]
     [error] = report.errors.to_dict("records")
     assert (error["kind"], error["cause"], error["repair"]) == ("type", "word", "not at all")
     assert set(report.probes["probe"]) == {"upper case"}
     assert "Accuracy" in report.to_html()
+    advice = build_report(
+        lx.FunctionClassifier(predict, ["negative", "positive"]), larger
+    ).findings["advice"]
+    assert advice.str.contains("recased").any() and not advice.str.contains("augment").any()
     assert not report.findings["measure"].str.contains("errors").any(), "one error is no pattern"
 
 
