@@ -2,7 +2,8 @@
 
     python benchmarks/shortcut_grid.py OUT [--only PATTERN] [flags of `shortcuts`]
 
-A repeated command skips the cells that are finished.
+By default it runs the published cells, and `--only ''` runs them all. A repeated command skips the
+cells that are finished.
 """
 
 import argparse
@@ -45,6 +46,7 @@ MORE_TEXTS = ("tinybert-ewt-context", "tinybert-ewt-pair", "tinybert-sst2-pair")
 BLACK_BOX = "exseqreg-plus,exseqreg,lime-100-{0},lime-1000-{0},kernel-shap-logit"
 GRADIENTS = "grad-l2,grad-x-input,integrated-gradients,integrated-gradients-mask"
 MATCHED = "matched.json"
+PUBLISHED = "turkish|bilstm|finnish-words-single|tinybert-ewt-(single|either)"
 
 
 def cells():
@@ -66,7 +68,7 @@ def lime_samples(features, queries):
 
 
 def matched_scores(folder):
-    """Scores LIME and KernelSHAP when each example gets the queries that EXSEQREG+ spent on it."""
+    """Scores EXSEQREG+, and LIME and KernelSHAP with the queries that it spent on each example."""
     results, model, _, synthetic, _ = open_run(folder)
     if not results.verified:
         return {}
@@ -78,10 +80,11 @@ def matched_scores(folder):
     def explain(case, method, **options):
         return run_method(model, rule, [case], Request(method, **options))
 
-    found = {"lime-matched": [], "kernel-shap-matched": []}
+    found = {"exseqreg-plus": [], "lime-matched": [], "kernel-shap-matched": []}
     removal = "erase" if rule.features == "tags" else "mask"
     for case in cases:
-        queries = round(explain(case, "exseqreg-plus").queries)
+        found["exseqreg-plus"].append(ours := explain(case, "exseqreg-plus"))
+        queries = round(ours.queries)
         samples = lime_samples(len(case.target.features), queries)
         found["lime-matched"].append(explain(case, "lime", samples=samples, stand_in=removal))
         budget = max(queries + queries % 2, 12)  # It samples in pairs, and needs at least 12.
@@ -98,7 +101,7 @@ def matched_scores(folder):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(allow_abbrev=False)
     parser.add_argument("out", type=Path)
-    parser.add_argument("--only", default="", help="runs the cells whose names match")
+    parser.add_argument("--only", default=PUBLISHED, help="runs the cells whose names match")
     options, passed_on = parser.parse_known_args()
     for name, flags in cells():
         folder = options.out / name

@@ -1,68 +1,75 @@
-"""Writes the tables of docs/shortcut-results.md from results/shortcut_grid.csv.
+"""Writes the tables and the plot of docs/shortcut-results.md from results/shortcut_grid.csv.
 
     python benchmarks/shortcut_tables.py [GRID]
 
-Given a folder that `shortcut_grid.py` filled, it first enters that folder's runs in the CSV file.
-A row that is not `current` was measured by release 0.2.0, on its own training of a classifier.
+Given a folder that `shortcut_grid.py` filled, it first replaces the CSV file with its results.
 """
 
+import json
 import re
 import sys
+from dataclasses import asdict
 from pathlib import Path
 
 import pandas as pd
-from shortcut_grid import BERT_TAGGER, cells
+from matplotlib.figure import Figure
+from shortcut_grid import MATCHED, PUBLISHED, cells
 
+from lit_exseqreg.display.pages import to_svg
 from lit_exseqreg.shortcuts import Results
 
 DATA = Path(__file__).parent / "results" / "shortcut_grid.csv"
 PAGE = Path(__file__).parent.parent / "docs" / "shortcut-results.md"
-NAMES = [name for name, _ in cells("")]
-SCORES = ["precision_at_k", "decisive_precision_at_k", "mean_rank", "queries"]
+PLOT = PAGE.with_name("shortcut-queries.svg")
+ALL, DECISIVE = "precision_at_k", "decisive_precision_at_k"
 BLACK_BOX = {
     "exseqreg-plus": "EXSEQREG+",
-    "occlusion": "EXSEQREG",
+    "exseqreg": "EXSEQREG",
+    "lime-matched": "LIME matched",
+    "lime-100": "LIME 100",
     "lime-1000": "LIME 1,000",
-    "kernel-shap-logit": "KernelSHAP",
+    "kernel-shap-matched": "SHAP matched",
+    "kernel-shap-logit": "SHAP",
 }
-GRADIENTS = {
+METHODS = BLACK_BOX | {
+    "integrated-gradients": "IG zero",
     "integrated-gradients-mask": "IG mask",
-    "grad-l2": "Grad L2",
     "grad-x-input": "Grad × input",
+    "grad-l2": "Grad L2",
 }
-GROUPS = {
-    "Basic cells": f"^(?!{BERT_TAGGER}).*(single|context|pair)$",
-    "Harder cells": f"either|labels|{BERT_TAGGER}",
-    "… `either`, with scores": "either$",
-    "… the BERT tagger, with scores": f"{BERT_TAGGER}-[a-z]+$",
-    "… labels only": "labels",
+# Each curve's methods, colour and marker.
+CURVES = {
+    "EXSEQREG+": (["exseqreg-plus"], "#1b6b78", "D"),
+    "EXSEQREG": (["exseqreg"], "#1b6b78", "o"),
+    "LIME": (["lime-matched", "lime-100", "lime-1000"], "#d9730d", "s"),
+    "KernelSHAP": (["kernel-shap-matched", "kernel-shap-logit"], "#8a4fbf", "^"),
+    "IG, zero baseline": (["integrated-gradients"], "#59626b", "x"),
+    "IG, mask baseline": (["integrated-gradients-mask"], "#59626b", "+"),
+    "Grad × input": (["grad-x-input"], "#59626b", "v"),
+    "Grad L2": (["grad-l2"], "#59626b", "*"),
 }
 
 
-def rows_of(name, run):
+def rows_of(folder):
+    run = Results.load(folder)
     cell = {
-        "cell": name,
-        "current": True,
+        "cell": folder.name,
+        "task": run.shortcut.task,
+        "rule": run.shortcut.kind,
+        "labels_only": run.run["labels_only"],
         "mixed_synthetic": run.mixed.synthetic,
         "twin_synthetic": run.twin.synthetic,
         "mixed_ordinary": run.mixed.ordinary,
         "twin_ordinary": run.twin.ordinary,
         "examples": len(run.explained),
         "decisive_examples": run.run["decisive_examples"],
+        "chance": run.chance[ALL],
     }
-    yield cell | {"method": "chance", **run.chance}
-    own_removal = "lime-1000-erase" if run.shortcut.features == "tags" else "lime-1000-mask"
-    for method, scores in run.methods.items():
-        found = {score: getattr(scores, score) for score in SCORES}
-        yield cell | {"method": "lime-1000" if method == own_removal else method, **found}
-
-
-def enter(grid):
-    finished = (name for name in NAMES if (Path(grid) / name / "results.json").exists())
-    new = [row for name in finished for row in rows_of(name, Results.load(Path(grid) / name))]
-    table = pd.concat([pd.DataFrame(new), pd.read_csv(DATA)]).drop_duplicates(["cell", "method"])
-    table = table.sort_values("cell", key=lambda names: names.map(NAMES.index), kind="stable")
-    table.to_csv(DATA, index=False, float_format="%.6g")
+    found = {re.sub(r"(?<=\d)-\w+", "", name): asdict(one) for name, one in run.methods.items()}
+    found |= json.loads((folder / MATCHED).read_text())
+    for method in BLACK_BOX if cell["labels_only"] else METHODS:
+        scores = {name: found[method][name] for name in (ALL, DECISIVE, "mean_rank", "queries")}
+        yield cell | {"method": method, **scores}
 
 
 def markdown(header, rows):
@@ -70,55 +77,88 @@ def markdown(header, rows):
     return "".join(f"| {' | '.join(line)} |\n" for line in lines)
 
 
-def cell_table(table, pattern, methods):
-    rows = []
-    for name, of_cell in table[table.cell.map(re.compile(pattern).search).notna()].groupby(
-        "cell", sort=False
-    ):
-        scores = {
-            row.method: f"{row.precision_at_k:.2f}{'' if row.current else '†'}"
-            for row in of_cell.dropna(subset="precision_at_k").itertuples()
-        }
-        gate = of_cell.iloc[0]
-        rows.append(
-            [
-                name,
-                f"{gate.mixed_synthetic:.3f} / {gate.twin_synthetic:.2f}",
-                f"{gate.mixed_ordinary:.2f} / {gate.twin_ordinary:.2f}",
-                *(scores.get(method, "") for method in methods),
-                scores.get("chance", "unverified"),
-            ]
-        )
-    return markdown(["Cell", "Synthetic", "Ordinary", *methods.values(), "Chance"], rows)
+def mean_table(scored):
+    groups = {
+        "All": scored,
+        "Taggers": scored[scored.task == "tagging"],
+        "Classifiers": scored[scored.task != "tagging"],
+        "`either`": scored[scored.rule == "either"],
+        "Other rules": scored[scored.rule != "either"],
+    }
+    header = [f"{title} ({group.cell.nunique()})" for title, group in groups.items()]
+    means = [group.groupby("method")[ALL].mean() for group in groups.values()]
+    queries = scored.groupby("method").queries.mean()
+    rows = [
+        [title, f"{queries[method]:.0f}", *(f"{mean[method]:.3f}" for mean in means)]
+        for method, title in METHODS.items()
+    ]
+    rows.append(["Chance", "0", *(f"{group.chance.mean():.3f}" for group in groups.values())])
+    return markdown(["Method", "Queries", *header], rows)
 
 
-def mean_table(table):
-    """A mean is given only for a method that has a figure in each of a group's verified cells."""
+def cell_table(scored):
     rows = []
-    groups = [(title, pattern, "precision_at_k") for title, pattern in GROUPS.items()]
-    groups.append(("… labels only, decisive examples", "labels", "decisive_precision_at_k"))
-    groups.append(("Queries, harder cells", GROUPS["Harder cells"], "queries"))
-    for title, pattern, score in groups:
-        chosen = table[table.cell.map(re.compile(pattern).search).notna()]
-        values = chosen.pivot_table(score, "cell", "method").reindex(columns=list(BLACK_BOX))
-        means = values.mean(skipna=False).map(("{:.0f}" if score == "queries" else "{:.3f}").format)
-        rows.append([title, str(len(values)), *means.str.replace("nan", "")])
-    return markdown(["Mean precision", "Cells", *BLACK_BOX.values()], rows)
+    for name, of_cell in scored.groupby("cell", sort=False):
+        first, scores = of_cell.iloc[0], of_cell.set_index("method")[ALL]
+        twins = f"{first.mixed_ordinary:.2f} / {first.twin_ordinary:.2f}"
+        rows.append([name, twins, *(f"{scores[method]:.2f}" for method in METHODS)])
+    return markdown(["Cell", "Ordinary", *METHODS.values()], rows)
+
+
+def labels_table(labelled):
+    def row(title, decisive, chosen, score, form):
+        means = chosen.groupby("method")[score].mean()
+        return [title, decisive, *(format(means[method], form) for method in BLACK_BOX)]
+
+    rows = [
+        row(name.removesuffix("-labels"), str(one.decisive_examples.iloc[0]), one, DECISIVE, ".2f")
+        for name, one in labelled.groupby("cell", sort=False)
+    ]
+    decisive = f"{labelled.decisive_examples.mean():.0f}"
+    rows += [
+        row("**Mean, decisive examples**", decisive, labelled, DECISIVE, ".3f"),
+        row("Mean, all examples", "100", labelled, ALL, ".3f"),
+        row("Queries, all examples", "100", labelled, "queries", ".0f"),
+    ]
+    return markdown(["Cell", "Examples", *BLACK_BOX.values()], rows)
+
+
+def plot(scored, labelled):
+    figure = Figure(figsize=(9, 3.6), layout="constrained")
+    panels = [("With scores", scored, ALL), ("Labels only, decisive examples", labelled, DECISIVE)]
+    for axes, (title, table, score) in zip(figure.subplots(1, 2, sharey=True), panels, strict=True):
+        means = table.groupby("method")[["queries", score]].mean()
+        for name, (methods, colour, marker) in CURVES.items():
+            if methods[0] in means.index:
+                line = "-" if len(methods) > 1 else ""
+                points = means.loc[methods].to_numpy().T
+                axes.plot(*points, color=colour, marker=marker, linestyle=line, label=name)
+        axes.set(xscale="log", xlim=(0.7, 1_200), xlabel="Queries for one example")
+        axes.set_title(f"{title} ({table.cell.nunique()} cells)", size="medium")
+        axes.xaxis.set_major_formatter("{x:,.0f}")
+        axes.grid(color="#e3e6e9")
+    first = figure.axes[0]
+    first.set_ylabel("Mean precision@k")
+    figure.legend(*first.get_legend_handles_labels(), loc="outside right center", frameon=False)
+    return figure
 
 
 def main(grid=None):
     if grid:
-        enter(grid)
+        names = [name for name, _ in cells() if re.search(PUBLISHED, name)]
+        rows = [row for name in names for row in rows_of(Path(grid) / name)]
+        pd.DataFrame(rows).to_csv(DATA, index=False, float_format="%.6g")
     table, page = pd.read_csv(DATA), PAGE.read_text(encoding="utf-8")
-    table = table[table.groupby("cell").current.transform("any")]
+    scored, labelled = table[~table.labels_only], table[table.labels_only]
     tables = {
-        "means": mean_table(table),
-        "basic": cell_table(table, GROUPS["Basic cells"], BLACK_BOX | GRADIENTS),
-        "harder": cell_table(table, GROUPS["Harder cells"], BLACK_BOX),
+        "means": mean_table(scored),
+        "cells": cell_table(scored),
+        "labels": labels_table(labelled),
     }
     for name, text in tables.items():
-        page = re.sub(rf"(<!-- table: {name} -->\n\n)(\|.*\n)*", rf"\g<1>{text}", page)
+        page = re.sub(rf"(<!-- table: {name} -->\n)(\n(\|.*\n)+)?", rf"\1\n{text}", page)
     PAGE.write_text(page, encoding="utf-8")
+    PLOT.write_text(to_svg(plot(scored, labelled)), encoding="utf-8")
 
 
 if __name__ == "__main__":
