@@ -16,6 +16,7 @@ from field import parts, train_small_bert
 from timing import print_table
 
 import lit_exseqreg as lx
+from lit_exseqreg.fixing import augment
 from lit_exseqreg.text.edits import ReplaceWords, apply_edits
 
 SET_UPS = [
@@ -85,14 +86,16 @@ def random_swaps(corpus, count, seed):
 
 
 def score(learner, split, seed, arm, folder):
-    from lit_exseqreg.fixing import augment
-
     first, second = parts(split)
     if arm == "swaps":
         added = list(random_swaps(first, 2 * sum(bool(one.entities) for one in first), seed))
     else:
         model = train(learner, first, seed, folder / f"{learner}-{split}-{seed}")
-        added = augment(model, first, seed=seed, progress=False).added if arm == "augment" else []
+        added = []
+        if arm != "none":
+            result = augment(model, first, seed=seed, progress=False)
+            print(learner, split, seed, result, sep="\n", flush=True)
+            added = result.added
     if added:
         model = train(learner, [*first, *added], seed)
     return 100 * lx.evaluate(model, second).entities.f1

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import cycle
+from statistics import fmean
 
 import numpy as np
 
@@ -12,20 +13,21 @@ from lit_exseqreg.core.spans import OUTSIDE
 from lit_exseqreg.diagnosis.cue_hosts import HostPool
 from lit_exseqreg.diagnosis.cue_kinds import Host, NameWord, Tags
 from lit_exseqreg.diagnosis.cues import LearnedCue
+from lit_exseqreg.diagnosis.probes import probed_rows
 from lit_exseqreg.diagnosis.sites import Site, find_sites
-from lit_exseqreg.diagnosis.tagged import TaggedCorpus
+from lit_exseqreg.diagnosis.tagged import TaggedCorpus, Trial
 from lit_exseqreg.matching import TypeMatch
 from lit_exseqreg.text.casing import fold_case
 from lit_exseqreg.text.edits import Candidates, Edit, apply_edits
 from lit_exseqreg.text.names import Mention, NamePool, Vocabulary
-from lit_exseqreg.text.transforms import Recase, SwapName
+from lit_exseqreg.text.transforms import Recase, SwapName, erasures
 
 # Each sentence is copied about this often at most for one shortcut.
 _ROUNDS = 5
-# With every name swapped, a model forgets which names and contexts go together.
-_SWAPPED_SHARE = 0.5
-# A copy keeps this many words around its entities. Whole sentences gained less.
+# A passage has this many words on each side of its entities.
 _CONTEXT_WORDS = 2
+# A model reads whole sentences if the words beyond a passage decide this share of its answers.
+_DISTANT_SHARE = 0.05
 
 
 class Variants:
@@ -80,11 +82,18 @@ class Variants:
         return made
 
     def with_other_names(self, copies: int) -> list[Sentence]:
-        """The passages around the names, in which some of them are swapped for other real ones."""
+        """Copies in which names are swapped for other real ones.
+
+        A model that reads only nearby words gains most from just the passages around the names. A
+        network needs whole sentences.
+        """
+        if _distant_share(self._tagged) > _DISTANT_SHARE:
+            return self._swapped([*filter(self._names_in, self._usable)] * copies, 1)
         passages = [part for one in self._usable for part in _passages(one) if self._names_in(part)]
         return self._swapped(passages * copies)
 
-    def _swapped(self, sentences: Sequence[Sentence]) -> list[Sentence]:
+    def _swapped(self, sentences: Sequence[Sentence], share: float = 0.5) -> list[Sentence]:
+        """Replaces this share of the names, each with one of its type, inflection and shape."""
         by_shape = defaultdict(list)
         for sentence in (*self._usable, *self._lenders):
             for name in self._names_in(sentence):
@@ -95,7 +104,7 @@ class Variants:
             swaps = [
                 (name, other)
                 for name in self._names_in(sentence)
-                if self._rng.random() < _SWAPPED_SHARE
+                if self._rng.random() < share
                 for other in pools[_shape(name)].substitutes(name, 1, self._rng)
             ]
             edits = [edit for name, other in swaps for edit in SwapName(other).edits(name)]
@@ -148,6 +157,22 @@ class Variants:
 
 def _in_entities(sentence: Sentence) -> set[int]:
     return {at for entity in sentence.entities or () for at in entity.positions}
+
+
+def _distant_share(tagged: TaggedCorpus) -> float:
+    """How often erasing the distant words changes whether a name that is new is found."""
+    trials = []
+    for row in probed_rows(tagged):
+        sentence = tagged.sentences[row]
+        for region in tagged.references[row][:1]:
+            name, own = Mention(sentence, region), region.positions
+            near = range(own[0] - _CONTEXT_WORDS, own[-1] + 1 + _CONTEXT_WORDS)
+            distant = erasures(at for at in range(len(sentence.words)) if at not in near)
+            if distant and (new := tagged.inventor.edits(name)):
+                trials += [Trial(name, new), Trial(name, new + distant, is_alone=True)]
+    outcomes = tagged.run(trials, "distant words")
+    pairs = zip(outcomes[::2], outcomes[1::2], strict=True)
+    return fmean([a.is_right != b.is_right for a, b in pairs if a and b] or [1])
 
 
 def _passages(sentence: Sentence) -> Iterator[Sentence]:

@@ -55,6 +55,13 @@ def test_each_fault_gets_its_remedy_and_the_labels_stay_right():
     assert augment(CUED, TRAIN).added == result.added != augment(CUED, TRAIN, seed=1).added
 
 
+def test_a_model_that_reads_distant_words_gets_whole_sentences():
+    distant = names_tagger(lambda words, at: len(words) < 7)
+    [unseen] = (one for one in augment(distant, CLEAN).remedies if "unseen" in one.reason)
+    assert [one.words[:3] for one in unseen.sentences] == [one.words[:3] for one in CLEAN * 2]
+    assert entities_in(unseen.sentences) == entities_in(CLEAN)
+
+
 def test_role_words_pronouns_and_signs_are_neither_swapped_nor_probed():
     others = ["so PER:Borrower pays"] * 40 + ["so PER:we pay and we go", "so PER:@ pays"] * 3
     data = [*CLEAN, *map(marked, others)]
