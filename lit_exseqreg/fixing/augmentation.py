@@ -25,7 +25,7 @@ from lit_exseqreg.text.names import has_morphology
 _MOST_SHORTCUTS = 5
 # The labels that taught a shortcut stay in the data, so they must be far outnumbered.
 _PER_BAD_LABEL, _FEWEST_COUNTEREXAMPLES = 16, 400
-_NAME_COPIES = 2
+_NAME_COPIES = 4
 _SHOWN_REASONS = 5
 _CASINGS = {LOWER_CASE: (LOWER, str.islower), UPPER_CASE: (UPPER, str.isupper)}
 

@@ -102,10 +102,9 @@ class Variants:
         made = []
         for sentence in sentences:
             swaps = [
-                (name, other)
+                (name, pools[_shape(name)].draw(name, self._rng))
                 for name in self._names_in(sentence)
                 if self._rng.random() < share
-                for other in pools[_shape(name)].substitutes(name, 1, self._rng)
             ]
             edits = [edit for name, other in swaps for edit in SwapName(other).edits(name)]
             made.append(self._edited(sentence, edits, [other.sentence for _, other in swaps]))

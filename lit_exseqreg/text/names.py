@@ -93,6 +93,12 @@ class NamePool:
         """The names with exactly the inflection of `mention`, which may be among them."""
         return self._groups.get(self._keys(mention)[0], ())
 
+    def draw(self, mention: Mention, rng: np.random.Generator) -> Mention:
+        """A name of any length that fits in the place of `mention`. It may be the same name."""
+        groups = (self._groups.get(key, ()) for key in self._keys(mention))
+        group = next((one for one in groups if len(one) > 1), [mention])
+        return group[rng.integers(len(group))]
+
     def substitutes(self, mention: Mention, count: int, rng: np.random.Generator) -> list[Mention]:
         """Draws up to `count` other names that fit in the place of `mention`.
 

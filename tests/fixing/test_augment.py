@@ -51,14 +51,14 @@ def test_each_fault_gets_its_remedy_and_the_labels_stay_right():
     labels = {one.words[1:3] + one.words[4:6]: one.entities[0].label for one in CLEAN}
     assert all(labels[s.words[:2] + s.words[3:]] == s.entities[0].label for s in unseen.sentences)
     unswapped = {one.words[1:6] for one in CLEAN}
-    assert 160 < sum(one.words in unswapped for one in unseen.sentences) < 240
+    assert 380 < sum(one.words in unswapped for one in unseen.sentences) < 490
     assert augment(CUED, TRAIN).added == result.added != augment(CUED, TRAIN, seed=1).added
 
 
 def test_a_model_that_reads_distant_words_gets_whole_sentences():
     distant = names_tagger(lambda words, at: len(words) < 7)
     [unseen] = (one for one in augment(distant, CLEAN).remedies if "unseen" in one.reason)
-    assert [one.words[:3] for one in unseen.sentences] == [one.words[:3] for one in CLEAN * 2]
+    assert [one.words[:3] for one in unseen.sentences] == [one.words[:3] for one in CLEAN * 4]
     assert entities_in(unseen.sentences) == entities_in(CLEAN)
 
 
@@ -77,7 +77,7 @@ def test_nested_and_partly_annotated_sentences_give_no_wrong_labels():
     partial = replace(marked("so PER:Mira met Tom"), unannotated=frozenset({3}))
     added = augment(CUED, [*CLEAN[:60], *[nested, partial] * 10]).added
     banks = [one for one in added if "Bank" in one.words or "Oslo" in one.words]
-    assert len(banks) == 20
+    assert len(banks) == 40
     assert all(entities_in([one]) > {("Bank Of Oslo", "ORG"), ("Oslo", "LOC")} for one in banks)
     assert not any("Mira" in one.words for one in added)
 
