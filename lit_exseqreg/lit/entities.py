@@ -40,7 +40,9 @@ class Entities:
         matching, [sentence] = self.matching, self.matching.sentences
         if sentence.entities is None:
             return sentence
-        unjudged = {at for one in self._unjudged() for at in one.positions}
+        # Over a gold type that the model lacks, none of its answers is the gold one.
+        lacking = (one for one in matching.gold[0] or () if not matching.is_judged(one.label))
+        unjudged = {at for one in (*self._unjudged(), *lacking) for at in one.positions}
         gold = (matching.types.model_region(one, self.predicted) for one in matching.judged_gold[0])
         return replace(sentence, entities=tuple(gold), unannotated=sentence.unannotated | unjudged)
 

@@ -91,8 +91,8 @@ def _changes(model: Model, explanation: Explanation) -> list[tuple[Sentence, str
     if edited.locate(region) in model.predict([edited.sentence])[0]:
         return []
     outcome = describe_outcome(model, sentence, region, edits)
-    note = f"{found.counterfactual.change} ({UNKNOWN_SYMBOL} stands in for a word), {outcome}."
-    return [(edited.sentence, note)]
+    sign = f"The sign {UNKNOWN_SYMBOL} marks a removed word."
+    return [(edited.sentence, f"{found.counterfactual.change}, {outcome}. {sign}")]
 
 
 class PlantShortcut(SentenceGenerator):

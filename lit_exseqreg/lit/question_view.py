@@ -19,9 +19,11 @@ from lit_exseqreg.lit.turns import can_abandon
 from lit_exseqreg.methods import METHODS
 from lit_exseqreg.methods.exseqreg import Exseqreg, Occlusion
 from lit_exseqreg.methods.exseqreg_plus import ExseqregPlus
+from lit_exseqreg.methods.exseqreg_plus.decision import REPEATS
 from lit_exseqreg.scoring.gradients import gives_gradients
 from lit_exseqreg.scoring.model import TAGS, WORDS, Feature, Model, selects_analyses
 from lit_exseqreg.scoring.question import ENTITY, TYPE, Question
+from lit_exseqreg.scoring.runner import Runner
 
 _KIND_TITLES = {
     TAGS: "Morphological tags",
@@ -71,8 +73,14 @@ def question_view(model: Model, resolved: ResolvedQuestion, entities: Entities) 
         question.contrast == ENTITY and OUTSIDE not in (label, resolved.region.label)
     )
     if not is_given:
-        headline += f" What follows is about {question.favoured}, which it does not say."
+        words = "" if entities.is_whole else f"“{entities.sentence.text_at(positions)}” as "
+        headline += f" What follows is about {words}{question.favoured}, which is not its answer."
     has_cause = resolved.error and question.task != DISAMBIGUATION
+    if model.noise and model.noise.share:
+        times = _times_repeated(model, resolved, entities)
+        headline += f" Its answers vary: it gave this one in {times} of {REPEATS} more tries."
+        # An experiment would find a cause even for a mistake that was chance.
+        has_cause = has_cause and times > REPEATS / 2
     titles = {
         ANYTHING: "an entity" if label == OUTSIDE else "anything else",
         TYPE: "another type",
@@ -188,6 +196,13 @@ def _columns(
             column |= {"meaning": describe_tag(feature.name), "apart": bool(is_apart)}
         columns.append(column)
     return columns
+
+
+def _times_repeated(model: Model, resolved: ResolvedQuestion, entities: Entities) -> int:
+    """How often the model, asked again, finds the same over the chosen words."""
+    runner, first = Runner.of(model), {*overlapping(entities.predicted, resolved.region)}
+    again = (runner.afresh(repeat + 1).predict([entities.sentence]) for repeat in range(REPEATS))
+    return sum({*overlapping(found, resolved.region)} == first for [found] in again)
 
 
 def _share(resolved: ResolvedQuestion) -> str:

@@ -17,6 +17,7 @@ from lit_exseqreg.lit.entities import Entities
 from lit_exseqreg.matching.errors import TYPE as WRONG_TYPE
 from lit_exseqreg.matching.errors import Error
 from lit_exseqreg.methods import Target
+from lit_exseqreg.methods.exseqreg_plus.wording import quoted_outside
 from lit_exseqreg.scoring.model import Model, Query
 from lit_exseqreg.scoring.question import ENTITY, TYPE
 from lit_exseqreg.text.tokenizer import typed_sentence
@@ -49,9 +50,7 @@ class PageQuestion:
     @property
     def favoured(self) -> str:
         """What a positive weight supports, in words."""
-        if self.contrast == ENTITY:
-            return "an entity"
-        return "“not an entity”" if self.label == OUTSIDE else str(self.label)
+        return "an entity" if self.contrast == ENTITY else quoted_outside(str(self.label))
 
     def model_to_ask(self, model: Model) -> Model:
         """The model for this task, as published or not."""

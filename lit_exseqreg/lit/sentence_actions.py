@@ -119,7 +119,9 @@ def cause(call: Call) -> list[Json]:
         {"text": one.text, "span": one.character_span(positions), "label": label_title(str(label))}
         for one, (positions, label) in training.behind(sentence, resolved.error)
     ]
-    return [said, {"topic": "training", "text": "", "examples": examples}]
+    text = "Similar cases that may have taught it this. They were not tested on the model."
+    text = text if examples else "No training sentence resembles this mistake."
+    return [said, {"topic": "training", "text": text, "examples": examples}]
 
 
 def remove(call: Call) -> Json:
@@ -236,7 +238,7 @@ def _statements(call: Call, explanation: Explanation) -> Iterator[Json]:
         return
     if found.sufficient is not None and explanation.label != OUTSIDE:
         is_smaller = len(found.sufficient) < len(explanation.features)
-        nothing = "No part of them that was tried keeps the answer by itself."
+        nothing = "No smaller set of features that was tried keeps the answer."
         text = found.statements[0] if is_smaller else nothing
         yield {"topic": "enough", "text": text, "found": is_smaller}
     changes = [one for one in (found.counterfactual, found.rewrite) if one]
@@ -247,7 +249,8 @@ def _statements(call: Call, explanation: Explanation) -> Iterator[Json]:
         said = {"topic": "change", "text": one.statement, "found": True}
         yield said | {"gold": one.is_gold, "sentence": typed}
     if not changes:
-        yield {"topic": "change", "text": "No removal that was tried changes it.", "found": False}
+        outcome = "gives that label" if found.sufficient is None else "changes the answer"
+        yield {"topic": "change", "text": f"No edit that was tried {outcome}.", "found": False}
 
 
 def _datapoint(call: Call, sentence: Sentence, note: str) -> Json | None:

@@ -1,6 +1,7 @@
 """The page on whole corpora: its counts against `evaluate`, failures and long records."""
 
 import json
+import random
 import re
 
 import pytest
@@ -8,6 +9,7 @@ import pytest
 from lit_exseqreg import Region, Sentence, SpanFunction, evaluate, load_corpus, load_model
 from lit_exseqreg.diagnosis.tagged import tag_corpus
 from lit_exseqreg.lit import page_options
+from lit_exseqreg.scoring.noise import Noise
 from tests.lit.conftest import serving
 from tests.toys import rule_tagger
 
@@ -55,6 +57,39 @@ def test_a_gold_type_that_the_model_lacks_is_shown_and_not_scored():
         assert "“today” as DATE" in view["headline"] and view["causePriority"] is None
         scores = metrics(site, inputs)
         assert (scores["predicted"]["f1"], scores["all the corpus's types"]["f1"]) == (1, 0.8)
+
+
+def test_no_edit_gives_the_gold_answer_where_the_model_lacks_the_gold_type():
+    gold = (Region((3,), "DATE"), Region((5,), "LOC"))
+    corpus = [Sentence(("we", "met", "in", "May", "in", "Bern"), entities=gold)]
+    with serving(page_options({"places": SpanFunction(places)}, {"met": corpus})) as site:
+        inputs = site.post("get_dataset")
+        site.call("tag", inputs)
+        question = site.call("ask", inputs, question={"span": [10, 13]})["question"]
+        row = site.call("weights", inputs, question=question, kind="words", method="exseqreg-plus")
+    changes = [one for one in row["statements"] if one["topic"] == "change"]
+    assert changes and not any(one["gold"] for one in changes)
+
+
+def test_chance_is_not_given_as_a_cause_or_as_an_edit_that_changes_the_answer():
+    rng = random.Random(1)
+    model = SpanFunction(lambda text: [one for one in places(text) if rng.random() < 0.8])
+    model.noise = Noise(0.3, 1.0)
+    texts = (("in", "Bern", "we", "saw", str(count), "old", "bears") for count in range(16))
+    corpus = [Sentence(words, entities=(Region((1,), "LOC"),)) for words in texts]
+    edits, causes = [], []
+    with serving(page_options({"noisy": model}, {"bears": corpus})) as site:
+        inputs = site.post("get_dataset")
+        assert "answers vary" in site.call("tag", inputs)["note"]
+        for one in inputs:
+            view = site.call("ask", [one], question={"span": [3, 7]})
+            assert "of 6 more tries" in view["headline"]
+            causes += [view["causePriority"]] * ("gold label" in view["headline"])
+            options = {"question": view["question"], "kind": "words", "method": "exseqreg-plus"}
+            said = site.call("weights", [one], **options)["statements"]
+            edits += [s["text"].partition(",")[0] for s in said if "gold" in s]
+    assert causes and not any(causes)
+    assert len(edits) > 8 and all("“in”" in edit or "“Bern”" in edit for edit in edits)
 
 
 def test_a_corpus_with_none_of_the_models_types_is_listed_without_its_gold():

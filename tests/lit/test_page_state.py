@@ -53,7 +53,7 @@ def test_finnish_text_gets_the_finnish_tagger(user, site, finnish):
     assert "models=turkish&" in page.url, "the dataset keeps its model"
     # Too short to tell: the language of the sentence before must not be claimed for it.
     user.type("Anna meni Tampereelle.")
-    expect(page.locator(".pane .problem")).to_contain_text("not clear. turkish reads it")
+    expect(page.locator(".pane .problem")).to_contain_text("not clear, so it goes to turkish")
     user.press("Use finnish")
     expect(page.locator(".pane")).to_have_attribute("data-model", "finnish")
     page.locator("textarea").fill("Mehmet İstanbul'a gitti.")

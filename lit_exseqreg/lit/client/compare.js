@@ -148,7 +148,7 @@ export class Compare extends Module {
       this.askAgain(pane, pane.question);
       this.attempt(addSentence({...sentence}, {parent: pane.datapoint, keepsQuestion: true}));
     };
-    if (examples) return trainingExamples(examples);
+    if (examples) return html`<p>${text}</p>${trainingExamples(examples)}`;
     return html`<p>${text} ${sentence && link(offer ?? "Add this sentence", add)}</p>`;
   }
 
@@ -188,7 +188,6 @@ export class Compare extends Module {
 
 /** Each on one line, cut at both ends so that the name stays in view. @param {Example[]} examples */
 function trainingExamples(examples) {
-  if (!examples.length) return html`<p>No training sentence resembles this mistake.</p>`;
   return examples.slice(0, MOST_EXAMPLES).map(({text, span: [start, end], label}) => {
     const part = (/** @type {number[]} */ ...ends) => [...text].slice(...ends).join("");
     return html`<p class="example" title=${text}><span>&lrm;${part(0, start)}&lrm;</span

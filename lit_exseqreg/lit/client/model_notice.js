@@ -36,7 +36,7 @@ export function modelNotice({model, datapoint}) {
   const rivals = usableModels().filter((one) => !suits(one, trainedOn));
   if (isUnsure && rivals.length && !ownModel(datapoint)) {
     return html`
-      <p class="problem">The language of this text is not clear. ${model} reads it.${offer(rivals)}</p>`;
+      <p class="problem">The language of this text is not clear, so it goes to ${model}.${offer(rivals)}</p>`;
   }
   return (
     ownModel(datapoint) &&

@@ -19,11 +19,14 @@ from lit_exseqreg.methods.exseqreg_plus.query_log import QueryLog, Removal, Sear
 from lit_exseqreg.methods.exseqreg_plus.screening import nearest_first
 from lit_exseqreg.methods.exseqreg_plus.smallest_sets import by_weight, prefixes, shrink
 from lit_exseqreg.methods.exseqreg_plus.wording import Wording
-from lit_exseqreg.scoring.model import WORDS, Model
+from lit_exseqreg.scoring.model import WORDS, Model, Query
 from lit_exseqreg.scoring.question import ENTITY, Question
+from lit_exseqreg.scoring.runner import Runner
 from lit_exseqreg.text.edits import Edit, Edited, ReplaceWords
 
 DELETED = "deleted"
+REPEATS = 6
+"""How many more times a model whose answers vary is asked about one sentence."""
 
 # A span with this probability is in the tagger's best path, and need not be checked.
 _SURE = 0.99
@@ -31,6 +34,8 @@ _SURE = 0.99
 _MOST_CHECKED, _MOST_CHECKED_FOR_GOLD = 3, 6
 # If the tagger's answer is not the likeliest label, the log-odds that suggest a change.
 _LEAST_CHANGE = 0.5
+# In how many of the repeats an edit must make the difference. By chance, under 2% of edits do.
+_LEAST_REPEATED = 4
 # Kinds of change, from the most telling to the least.
 _TO_GOLD, _TO_OTHER, _BOUNDARY_ONLY, _NO_CHANGE = range(4)
 
@@ -42,6 +47,7 @@ class Decision:
         is_given: Whether the model gives the label. If not, the searches look for edits after
             which it does.
         name: The features that are the entity's own words.
+        is_noisy: Whether the model's answers to the same text vary.
     """
 
     def __init__(self, model: Model, log: QueryLog, weights: np.ndarray) -> None:
@@ -60,6 +66,7 @@ class Decision:
         self._is_in_input = model.marks_spans or model.is_classifier
         self.wording = Wording(log.target, self._labels, self._is_in_input)
         self.is_given = self._wins(log.row())
+        self.is_noisy = bool(model.noise and model.noise.share)
 
     def start(self) -> Search[None]:
         """Sets `is_given` by tagging, as an unsure tagger need not output the likeliest label."""
@@ -166,7 +173,7 @@ class Decision:
         edited = self._model.edit(self._target.sentence, edits)
         entities = (yield from self._entities(edited)) if self._has_entities else None
         has_label = self._wins(row) if entities is None else self._has_label(edited, entities)
-        if has_label == self.is_given:
+        if has_label == self.is_given or (self.is_noisy and not self._is_repeatable(edits)):
             return None
         region = edited.locate(self._target.region)
         label, probability = self._labels[row.argmax()], float(row.max())
@@ -189,6 +196,14 @@ class Decision:
             outcome=self.wording.outcome(self._log.row(), row, label, entities, is_gold=is_gold),
             is_gold=is_gold,
         )
+
+    def _is_repeatable(self, edits: Sequence[Edit]) -> bool:
+        """Asks again with and without the edits, since either answer may have been chance."""
+        runner, (sentence, region) = Runner.of(self._model), self._target[:2]
+        queries = [Query.after(sentence, region, some) for some in ((), edits)]
+        answers = (runner.afresh(repeat + 1).answer(queries) for repeat in range(REPEATS))
+        lost = sum(self._wins(before) - self._wins(after) for [before], [after] in answers)
+        return (lost if self.is_given else -lost) >= _LEAST_REPEATED
 
     def _entities(self, edited: Edited) -> Search[tuple[Entity, ...] | None]:
         """Returns what the model finds over the region's words, if it can tag this sentence."""

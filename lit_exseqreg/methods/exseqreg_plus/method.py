@@ -92,7 +92,8 @@ def _find(decision: Decision, log: QueryLog) -> Search[Findings]:
         changes = [rewrite] if rewrite.is_gold >= counterfactual.is_gold else changes
     statements += (one.statement for one in changes if one)
 
-    interactions = find_interactions(log)
+    # Among many pairs, some would seem to interact by chance.
+    interactions = () if decision.is_noisy else find_interactions(log)
     # It is obvious that a name needs each of its own words, so such pairs are not stated.
     news = [
         p for p in interactions if p.kind == STAND_IN or not {p.first, p.second} <= decision.name

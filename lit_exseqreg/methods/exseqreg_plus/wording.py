@@ -26,9 +26,9 @@ class Wording:
         self._is_outside = self._label == OUTSIDE
         # Interactions are stated in the question's own probability, which a contrast changes.
         rivals = [labels[at] for at in question.against]
-        self._subject = f"the probability of {_quoted_outside(self._label)}"
+        self._subject = f"the probability of {quoted_outside(self._label)}"
         if question.contrast in labels and len(labels) > 2:
-            self._subject += f" against {_quoted_outside(rivals[0])}"
+            self._subject += f" against {quoted_outside(rivals[0])}"
         elif question.contrast == TYPE:
             self._subject += " among the entity types"
         kinds = {feature.kind for feature in target.features}
@@ -79,7 +79,12 @@ class Wording:
         )
 
     def features(self, indices: Iterable[int]) -> str:
-        return _listed(map(self._name, sorted(indices)))
+        """Their names. Three or more words in a row are quoted as one phrase."""
+        indices = sorted(indices)
+        chosen = [self._target.features[index] for index in indices]
+        at = [one.positions[0] for one in chosen if one.kind == WORDS]
+        is_phrase = len(at) == len(chosen) > 2 and at == [*range(at[0], at[-1] + 1)]
+        return self.words(at) if is_phrase else _listed(map(self._name, indices))
 
     def words(self, positions: Sequence[int]) -> str:
         """Some words in quotes, with their place if the sentence has them more than once."""
@@ -106,12 +111,12 @@ class Wording:
 def describe_answer(label: str, entities: Sequence[Entity] | None) -> str:
     """The entities that a tagger finds or, for `None`, the label that another model gives."""
     if entities is None:
-        return f"the model says {_quoted_outside(label)}"
+        return f"the model says {quoted_outside(label)}"
     found = _listed(f"“{one.text}” as {one.label}" for one in entities)
     return f"the model finds {found or 'no entity there'}"
 
 
-def _quoted_outside(label: str) -> str:
+def quoted_outside(label: str) -> str:
     return "“not an entity”" if label == OUTSIDE else label
 
 
