@@ -110,6 +110,7 @@ def _find_causes(tagged: TaggedCorpus, inquiries: Sequence["_Inquiry"]) -> list[
         trials = [
             (inquiry.results[name], trial)
             for inquiry in asked
+            if inquiry.is_possible
             for name, planned in plan_of(inquiry).items()
             for trial in planned
         ]
@@ -143,13 +144,15 @@ class _Inquiry:
 
     Attributes:
         answer: What the model should have said. A region without a label should be no entity.
+        is_possible: False if that answer has a type that the model lacks.
         results: By the cause that they test.
     """
 
     def __init__(self, tagged: TaggedCorpus, sentence: Sentence, error: Error) -> None:
         self._tagged, self._controls, self._error = tagged, _controls(tagged), error
-        self._is_name = error.gold is not None and tagged.is_judged(error.gold.label)
-        region = error.region if self._is_name else Region(error.region_to_explain.positions)
+        self._is_name = error.gold is not None
+        self.is_possible = not self._is_name or tagged.is_judged(error.region.label)
+        region = error.gold or Region(error.region.positions)
         self.answer = Mention(sentence, region)
         self.results: defaultdict[str, _Repairs] = defaultdict(_Repairs)
         # Seeded by the error itself, so that it gets the same cause alone as among others.
@@ -202,6 +205,8 @@ class _Inquiry:
             self.results[name] for name in (CASING, MORPHOLOGY, WORD, NAME, CONTEXT)
         )
         text = _quoted(self.answer.text)
+        if not self.is_possible:
+            return Cause(NO_CAUSE, f"The model lacks the gold type, {self.answer.region.label}.")
         if not self._is_name and not contexts.mostly_repairs and (cause := self._gold_label()):
             return cause
         if casing.repairs and (self._is_name or self._is_tagged_for_its_capital()):

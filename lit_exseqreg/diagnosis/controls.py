@@ -48,10 +48,10 @@ class Controls:
         Non-entities are in the same case as `mention`, if the corpus has such.
         """
         if mention.region.label:
-            # Where no name has the same inflection, any of the type is better than none.
-            return self._names.substitutes(mention, count, rng) or self._of_type(
-                mention, count, rng
-            )
+            names = self._names.substitutes(mention, count, rng)
+            # One or two prove little, so names in other inflections then make up a majority.
+            lacking = count // 2 + 1 - len(names)
+            return names + (self._of_type([mention, *names], lacking, rng) if lacking > 0 else [])
         is_first, casings = _shape(mention)
         for shape in ((is_first, casings), (is_first, casings[:1]), (False, (LOWER,))):
             places = self._plain_phrases.get(shape, [])
@@ -108,9 +108,9 @@ class Controls:
         counts, language = self._word_counts, self._tagged.language
         return all(counts[lower_case(word, language)] >= counts[word] for word in mention.words)
 
-    def _of_type(self, mention: Mention, count: int, rng: np.random.Generator) -> list[Mention]:
-        names = {one.text: one for one in self._right if one.region.label == mention.region.label}
-        others = [one for text, one in names.items() if text != mention.text]
+    def _of_type(self, used: list[Mention], count: int, rng: np.random.Generator) -> list[Mention]:
+        names = {one.text: one for one in self._right if one.region.label == used[0].region.label}
+        others = [one for text, one in names.items() if all(text != own.text for own in used)]
         return [others[at] for at in rng.permutation(len(others))[:count]]
 
     @cached_property
