@@ -26,6 +26,15 @@ def no_earlier_inputs():
     forget_inputs()
 
 
+@pytest.fixture(autouse=True)
+def user_cache(tmp_path_factory, monkeypatch):
+    """Keeps the answers of a test's unfinished commands out of the real cache folder."""
+    folder = tmp_path_factory.getbasetemp() / "user-cache"
+    monkeypatch.setattr("platformdirs.user_cache_path", lambda name: folder)
+    yield folder
+    shutil.rmtree(folder, ignore_errors=True)
+
+
 @pytest.fixture(scope="session")
 def corpora_folder():
     """The public corpora, laid out as `LIT_EXSEQREG_DATA` expects."""

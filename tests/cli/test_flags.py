@@ -50,7 +50,7 @@ SLOW = {
     "report": ["report.build_report", "report.report_predictions"],
     "compare": ["faithfulness.compare"],
     "diff": ["fixing.diff"],
-    "augment": ["fixing.augment"],
+    "augment": ["fixing.augmentation.augment"],
     "train": ["api.train"],
     "ablate": ["report.ablate"],
     "shortcuts": ["shortcuts.benchmark.run_shortcuts"],
@@ -101,7 +101,7 @@ def describe(value):
 
 
 @pytest.fixture
-def observe(tmp_path, monkeypatch, capsys):
+def observe(tmp_path, monkeypatch, capsys, user_cache):
     """Runs a command line in a fresh folder, and returns its status and everything that it did."""
     calls = []
 
@@ -130,7 +130,8 @@ def observe(tmp_path, monkeypatch, capsys):
                 importlib.import_module("lit_exseqreg.shortcuts"), "open_run", open_run
             )
         monkeypatch.chdir(tmp_path)
-        shutil.rmtree("work", ignore_errors=True)
+        for folder in ("work", user_cache):
+            shutil.rmtree(folder, ignore_errors=True)
         Path("work").mkdir()
         monkeypatch.chdir("work")
         for name, text in FILES.items():

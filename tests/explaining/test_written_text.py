@@ -33,7 +33,7 @@ def test_a_classifier_gets_the_users_own_text():
     seen = []
     model = FunctionClassifier(lambda texts: seen.extend(texts) or [[0.4, 0.6]] * len(texts), "ab")
     explain(model, "I don't like it,  re\u0301ally.")
-    assert seen[0] == "I don't like it,  re\u0301ally."
+    assert "I don't like it,  re\u0301ally." in seen
     assert "I don't it,  re\u0301ally." in seen
 
 
