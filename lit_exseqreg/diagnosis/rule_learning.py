@@ -20,6 +20,10 @@ from lit_exseqreg.rules.model import spans_of
 from lit_exseqreg.rules.rule import DROP, SCORE_BELOW
 from lit_exseqreg.rules.text import Change, NameFinder, name_key
 
+# In F1 points. A rule that gains less needs an interval above 0, and may not drop spans: on other
+# text, "drop a span in lower case" can lose far more than it gained.
+_LARGE_GAIN = 1.0
+
 
 class RegionChange(NamedTuple):
     """One change to a sentence's regions, by the corpus's names, and whether it raises F1."""
@@ -107,8 +111,20 @@ def _corrections(
             yield Correction("names", description, gain, changes)
 
 
+class _Step(NamedTuple):
+    """A rule that was learned without a fold.
+
+    Attributes:
+        like: The number of the chosen rule that does the same to most of the same spans, if any.
+    """
+
+    fold: int
+    rule: Rule
+    like: int | None
+
+
 class _CrossValidation:
-    """Corrects each fold with what was learned from the others, a step at a time."""
+    """Corrects each fold with what was learned from the others: rules, then names."""
 
     def __init__(self, matching: Matching, passages: list[Passage], limits: Thresholds) -> None:
         self._passages, self._limits = passages, limits
@@ -116,39 +132,49 @@ class _CrossValidation:
         self._units = [one.unit for one in passages]
         self._folds = _folds(matching, passages, limits.rule_folds)
         self._corrected, self._plain = passages, _counts(passages)
-        # The counts after the steps that were accepted so far.
+        # The counts after the corrections that were accepted so far.
         self._counts = self._plain
         self._lessons = [_sparing_other_types(matching, one) for one in passages]
 
     def general_rules(self, without: str = "") -> tuple[list[Rule], list[Gain]] | None:
         """Chooses rules on all folds, and keeps those that gain on held-out ones.
 
-        A fold's own search may word a rule differently. Its gain goes to the chosen rule with the
-        same action that changes most of the same spans. `without` is an action to skip.
+        Args:
+            without: An action to skip.
         """
         search, sample = partial(self._search.choose, without=without), self._sample()
-        chosen = search([self._lessons[at] for at in sample])
-        effects = np.zeros((len(chosen), len(self._passages), 3), int)
-        corrected = list(self._passages)
+        chosen, steps = search([self._lessons[at] for at in sample]), []
         for fold in set(self._folds) if chosen else ():
             learning = [self._lessons[at] for at in sample if self._folds[at] != fold]
-            held_out = np.flatnonzero(self._folds == fold)
             for rule, places in search(learning) if learning else ():
                 shared = [len(places & own) * (one.action == rule.action) for one, own in chosen]
-                before = [corrected[at] for at in held_out]
-                for at, one in zip(held_out, before, strict=True):
-                    corrected[at] = new = one.changed(rule.changes(one.tagged))
-                    if new is not one and 2 * max(shared) > len(places):
-                        change = Change(one.tagged.spans, new.tagged.spans)
-                        effects[np.argmax(shared), at, ::2] += one.effect(change)
+                like = int(np.argmax(shared)) if 2 * max(shared) > len(places) else None
+                steps.append(_Step(fold, rule, like))
+        _, effects = self._apply(steps)
         kept, gains, counts = [], [], self._plain
-        for (rule, _), effect in zip(chosen, effects, strict=True):
-            gain = self._gain(counts, counts + effect)
-            if gain.points > self._limits.least_rule_points[1]:
+        for number, (rule, _) in enumerate(chosen):
+            gain = self._gain(counts, counts + effects[number])
+            is_sure = gain.points >= _LARGE_GAIN or (gain.low > 0 and rule.action != DROP)
+            if is_sure and gain.points > self._limits.least_rule_points[1]:
                 kept.append(rule)
                 gains.append(gain)
-                counts = counts + effect
-        return (kept, gains) if kept and self._accept(corrected) else None
+                counts = counts + effects[number]
+            elif gain.points > 0:
+                # The total counts what removed rules lost, but not what they gained.
+                steps = [step for step in steps if step.like != number]
+        return (kept, gains) if kept and self._accept(self._apply(steps)[0]) else None
+
+    def _apply(self, steps: Iterable[_Step]) -> tuple[list[Passage], dict[int | None, np.ndarray]]:
+        """The corrected passages, and what the steps like each chosen rule add to `_counts`."""
+        corrected = list(self._passages)
+        effects: dict[int | None, np.ndarray] = defaultdict(lambda: np.zeros_like(self._plain))
+        for fold, rule, like in steps:
+            for at in np.flatnonzero(self._folds == fold):
+                old = corrected[at]
+                corrected[at] = new = old.changed(rule.changes(old.tagged))
+                if new is not old:
+                    effects[like][at, ::2] += old.effect(Change(old.tagged.spans, new.tagged.spans))
+        return corrected, effects
 
     def name_lists(self) -> tuple[dict[str, str], Gain]:
         events = list(_name_events(self._lessons))
@@ -164,7 +190,7 @@ class _CrossValidation:
         return self._gain(self._plain, self._counts)
 
     def _accept(self, corrected: list[Passage]) -> bool:
-        """Takes a step if its gain is more than chance would give."""
+        """Keeps some corrections if their gain is more than chance would give."""
         counts = _counts(corrected)
         gains = _resampled_gains(self._counts, counts, self._units)
         is_clear = bool(gains[0] > self._limits.step_evidence * gains.std())

@@ -5,6 +5,7 @@ import random
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -51,6 +52,12 @@ def corrected(rules, marked, score=0.9):
 def test_each_action_also_after_saving(rule, before, after, tmp_path):
     (path := tmp_path / "rules.json").write_text(Rules(general=[rule]).to_json(), "utf-8-sig")
     assert corrected(Rules.load(path), before) == after
+
+
+def test_a_file_of_version_1_opens_and_applies():
+    rules = Rules.load(Path(__file__).parent / "saved" / "version-1.json")
+    before = "[the Alps GPE], [Bo's PERSON] lender, @ann, [Spring GPE]"
+    assert corrected(rules, before) == "the [Alps LOC], [Bo PER]'s [lender PER], @[ann PER], Spring"
 
 
 def test_any_rules_keep_spans_within_the_text_and_apart():

@@ -159,11 +159,23 @@ def test_names_that_never_recur_gain_nothing_though_listing_them_would_fit_the_c
     assert not found.rules.names and found.total == found.general
 
 
-def test_the_folds_reject_what_a_lax_search_finds_in_random_errors():
+def test_the_folds_reject_what_a_lax_search_finds_in_random_errors(monkeypatch):
+    monkeypatch.setattr("lit_exseqreg.diagnosis.rule_learning._LARGE_GAIN", -100)
     for seed in range(4):
         documents = corpus(seed, patterns=["a [{} PER] b .", "a [{} LOC] b .", *["a {} b ."] * 2])
         lax = {"rule_evidence": 0, "least_rule_points": (0, -100)}
         assert not learned_from(noisy_model(documents, 0.8, seed), documents, **lax).corrections
+
+
+@pytest.mark.parametrize(("records", "kinds"), [(400, ["trim"]), (50, ["trim", "drop"])])
+def test_a_rule_that_drops_spans_needs_a_large_gain_and_else_is_not_in_the_total(records, kinds):
+    rng, documents = random.Random(2), corpus(records=records, patterns=PATTERNS[:1])
+    for at in range(0, records, records // 10):
+        documents[at] = document(f"we live in {made_up(rng)} .")
+    found = learned_from(MODEL, documents)
+    assert [one.kind for one in found.corrections] == kinds
+    real = points([counts(found.rules, documents)]) - points([counts(None, documents)])
+    assert found.total.points == pytest.approx(real)
 
 
 def searched(documents, left_out=(), **thresholds):
