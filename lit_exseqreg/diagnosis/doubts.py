@@ -15,13 +15,15 @@ from lit_exseqreg.matching.errors import Error
 from lit_exseqreg.text.names import suffix
 
 # A logistic regression on English, Turkish and Finnish dev sets with 3% of wrong labels planted.
-_PER_MARGIN, _PER_BALANCE, _INTERCEPT = 0.17, 0.55, -2.35
+_PER_MARGIN, _PER_PHRASE_BALANCE, _PER_WORD_BALANCE, _INTERCEPT = 0.31, 0.82, 0.68, -4.68
 # Where the model was not asked, it is taken to prefer its answer by 100 to 1.
 _ASSUMED_MARGIN = math.log(100)
 
 _Phrase = tuple[str, ...]
 # The entities that touch a phrase: their first and last word, counted from its start, and label.
 _Labelling = frozenset[tuple[int, int, str | None]]
+# How often each word has each label, or none.
+_WordLabels = Counter[tuple[str, str | None]]
 
 
 class Votes(NamedTuple):
@@ -40,7 +42,8 @@ class Doubt(NamedTuple):
     """How likely an error is to be a wrong gold label.
 
     Attributes:
-        score: From 0 to 1. It grows with the margin and the votes for the model.
+        score: From 0 to 1. It grows with the margin, and with how often the corpus labels the
+            phrase, and its disputed words, as the model does.
         margin: The log of how many times likelier the model finds its answer than the gold one.
             `nan` if it was not measured.
     """
@@ -58,12 +61,16 @@ class Doubt(NamedTuple):
 
 def find_doubts(matching: Matching, margins: Mapping[Error, float]) -> list[Doubt]:
     """Scores every error of a corpus as a possible wrong gold label, the most doubtful first."""
-    doubts = []
+    doubts, word_labels = [], _count_word_labels(matching)
     for error, (for_model, for_gold) in count_votes(matching, matching.sentences).items():
         votes = Votes(for_model, max(for_gold - 1, 0))  # A label does not vote for itself.
+        balance = _balance(*votes)
+        # A classifier labels whole texts, so its words have no votes of their own.
+        by_word = balance if matching.is_classifier else _word_balance(matching, error, word_labels)
         log_odds = (
             _PER_MARGIN * margins.get(error, _ASSUMED_MARGIN) / len(_extent(error))
-            + _PER_BALANCE * math.log((votes.for_model + 0.5) / (votes.for_gold + 0.5))
+            + _PER_PHRASE_BALANCE * balance
+            + _PER_WORD_BALANCE * by_word
             + _INTERCEPT
         )
         score = float(scipy.special.expit(log_odds))
@@ -96,6 +103,41 @@ def count_votes(matching: Matching, sentences: Iterable[Sentence]) -> dict[Error
         said, right = (_labelling(filter(None, side), _extent(error)) for side in sides)
         votes[error] = Votes(counts[phrase][said], counts[phrase][right])
     return votes
+
+
+def _count_word_labels(matching: Matching) -> _WordLabels:
+    return Counter(
+        (_stem(word), labels.get(at))
+        for sentence in matching.sentences
+        if sentence.entities is not None
+        for labels in [_labels_by_position(sentence.entities)]
+        for at, word in enumerate(sentence.words)
+        if at not in sentence.unannotated
+    )
+
+
+def _word_balance(matching: Matching, error: Error, counts: _WordLabels) -> float:
+    """The balance of votes on the disputed word that speaks best for the gold label.
+
+    It helps to rank errors whose phrase is rare, but is never shown as evidence about the phrase.
+    """
+    said = _labels_by_position(filter(None, (error.predicted, *error.pieces)))
+    right = _labels_by_position(matching.gold[error.row] or ())
+    balances = (
+        _balance(counts[word, said.get(at)], max(counts[word, right.get(at)] - 1, 0))
+        for at in _extent(error)
+        if said.get(at) != right.get(at)
+        for word in [_stem(matching.sentences[error.row].words[at])]
+    )
+    return min(balances, default=0)
+
+
+def _balance(for_model: int, for_gold: int) -> float:
+    return math.log((for_model + 0.5) / (for_gold + 0.5))
+
+
+def _labels_by_position(regions: Iterable[Region]) -> dict[int, str | None]:
+    return {at: region.label for region in regions for at in region.positions}
 
 
 def _places(
