@@ -136,7 +136,7 @@ class Accounts:
         )
 
     def outcomes(self, numbers: Iterable[int], of_answers: bool = False) -> str:
-        """What went wrong, as in "40 are missed and 3 are taken for ORG".
+        """What went wrong, as in "40 missed and 3 taken for ORG".
 
         Args:
             of_answers: Whether to speak of the model's answers, and not of the gold entities.
@@ -160,6 +160,6 @@ class Accounts:
 
 
 def commonest(texts: Iterable[str]) -> str:
-    """The three commonest texts, with their counts if any is repeated."""
+    """The three commonest texts, with the counts of those that are repeated."""
     counts = Counter(texts).most_common(_MOST_NAMES)
-    return listed(quoted(text) + f" ({count:,})" * (counts[0][1] > 1) for text, count in counts)
+    return listed(quoted(text) + f" ({count:,})" * (count > 1) for text, count in counts)

@@ -5,28 +5,32 @@ from collections.abc import Sequence
 from lit_exseqreg.diagnosis.rule_learning import Correction
 from lit_exseqreg.diagnosis.thresholds import THRESHOLDS
 from lit_exseqreg.findings.accounts import Accounts
-from lit_exseqreg.findings.finding import Estimate, Finding, listed
+from lit_exseqreg.findings.entities import TYPE
+from lit_exseqreg.findings.finding import Estimate, Finding
 
 
 def find_threshold(accounts: Accounts, corrections: Sequence[Correction]) -> None:
-    """The wrong answers that a threshold drops, at the price that it gained on held-out text."""
-    thresholds = [one for one in corrections if one.kind == "threshold"]
-    repaired = {number for one in thresholds for number in _repaired(accounts, one)}
+    """The wrong answers that the best threshold drops, if it surely gained on held-out text."""
+    sure = (one for one in corrections if one.kind == "threshold" and one.gain.low > 0)
+    best = max(sure, key=lambda one: one.gain.points, default=None)
+    if not (best and best.rule):
+        return
+    repaired = _repaired(accounts, best)
     if 2 * len(accounts.open_errors(repaired)) <= len(repaired):
         return
-    changes = [change for one in thresholds for change in one.changes]
-    wrong, scores = sum(change.is_fix for change in changes), accounts.matching.scores()
-    types = [one.rule.when.get("type") for one in thresholds if one.rule]
-    which = f"{listed(map(str, dict.fromkeys(types)))} " * all(types)
+    answers, which = accounts.table["predicted"], "answers"
+    if label := best.rule.when.get("type"):
+        answers, which = answers & (accounts.entities.slices[TYPE] == label), f"{label} answers"
+    wrong, scores = sum(change.is_fix for change in best.changes), accounts.matching.scores()
     accounts.add(
         "threshold",
         repaired,
-        title=f"The model's least sure {which}answers are mostly wrong: a threshold on its score "
-        f"drops {len(changes):,}, of which {wrong:,} are errors.",
+        title=f"The model's least sure {which} are mostly wrong: a threshold on its score drops "
+        f"{len(best.changes):,} of the {answers.sum():,}, and {wrong:,} of those are errors.",
         detail=f"Precision is now {scores.precision:.2f} and recall {scores.recall:.2f}. The price "
         "is what the threshold gained on held-out text.",
         advice="Set a threshold in the model, if you can afford the lower recall.",
-        price=Estimate(*map(sum, zip(*(one.gain for one in thresholds), strict=True))),
+        price=Estimate(*best.gain),
     )
 
 
@@ -44,9 +48,10 @@ def with_remedy(accounts: Accounts, finding: Finding, corrections: Sequence[Corr
     if not cited:
         return finding
     remedy = (
-        f"Or use `--rules` with rules.json, whose gains are from held-out text: {' '.join(cited)}"
+        "Or use `--rules` with rules.json. Each gain is from held-out text, and comes on top of "
+        "the file's earlier rules:"
     )
-    return finding._replace(advice=f"{finding.advice} {remedy}")
+    return finding._replace(advice=" ".join([finding.advice, remedy, *cited]))
 
 
 def _repaired(accounts: Accounts, correction: Correction) -> set[int]:

@@ -57,7 +57,7 @@ _CAUSES = {
 _PROBES = {
     probes.LOWER_CASE: ("depends on capital letters", "written in lower case", _MORE_CASES),
     probes.UPPER_CASE: ("is thrown by text in capitals", "written in capitals", _MORE_CASES),
-    probes.UNSEEN_NAMES: ("relies on names that it knows", "given made-up names", _MORE_NAMES),
+    probes.UNSEEN_NAMES: ("depends on the names themselves", "given made-up names", _MORE_NAMES),
     probes.NO_MORPHOLOGY: ("needs good analyses", "stripped of their tags", _BETTER_ANALYSES),
 }
 # What speaks against a cue, and the remedy.

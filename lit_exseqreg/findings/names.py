@@ -81,10 +81,13 @@ def find_failing_names(accounts: Accounts) -> None:
     for side in ("gold", "predicted"):
         is_wrong = table[side] & accounts.is_open & ~table["right"]
         uses, wrong = (Counter(table["name"][rows]) for rows in (table[side], is_wrong))
+        # A name that one sentence repeats is a fact about that sentence.
+        sentences = table[is_wrong].groupby("name")["row"].nunique()
         failing = [
             name
             for name, n in wrong.items()
             if n >= max(least, THRESHOLDS.failing_share * uses[name])
+            and sentences[name] >= THRESHOLDS.fewest_errors
         ]
         if not failing:
             continue

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy import special, stats
 
 from lit_exseqreg.diagnosis.thresholds import THRESHOLDS
@@ -16,6 +17,7 @@ from lit_exseqreg.findings.entities import (
     CASE,
     DOCUMENT,
     LENGTH,
+    NAME_SLICERS,
     OTHER,
     PLACE,
     SHAPES,
@@ -29,6 +31,8 @@ from lit_exseqreg.matching import errors
 from lit_exseqreg.text.casing import TITLE
 
 _GOLD, _PREDICTED = "gold", "predicted"
+# A weak group must keep this many times the odds of error among entities that are otherwise alike.
+_LEAST_ADJUSTED_ODDS = 1.5
 # By slice: what to do about gold entities that are not found, and about wrong answers.
 _ADVICE: dict[str, Sequence[str]] = {
     TYPE: (
@@ -70,6 +74,7 @@ def find_slices(accounts: Accounts) -> None:
             one
             for one in _weak_groups(accounts)
             if not tried & {(one.slice, value) for value in one.values}
+            and not _is_confounded(accounts, one)
         ]
         if not groups:
             return
@@ -87,12 +92,17 @@ def find_slices(accounts: Accounts) -> None:
 
 
 def find_imbalance(accounts: Accounts) -> None:
-    """Far more missed entities than spurious ones, or the reverse, among the errors left."""
-    scores, left = accounts.matching.scores(), accounts.open_errors(range(len(accounts.errors)))
+    """Far more missed entities than spurious ones, or the reverse.
+
+    The errors left of one kind must outnumber all those of the other. Otherwise a surplus could
+    appear only because other findings have taken the other kind.
+    """
+    scores = accounts.matching.scores()
     lead = (scores.precision or 0) - (scores.recall or 0)
     is_shy = scores.predicted_entities < scores.gold_entities
     kinds = (errors.MISSED, errors.SPURIOUS) if is_shy else (errors.SPURIOUS, errors.MISSED)
-    many, few = ([n for n in left if accounts.errors[n].kind == kind] for kind in kinds)
+    many, few = ([n for n, one in enumerate(accounts.errors) if one.kind == kind] for kind in kinds)
+    many = accounts.open_errors(many)
     counts = [len({accounts.text(accounts.errors[n]) for n in own}) for own in (many, few)]
     is_clear = stats.binom.sf(counts[0] - 1, sum(counts), 0.5) < THRESHOLDS.finding_significance
     is_one_sided = not (scores.predicted_entities and scores.gold_entities)
@@ -105,8 +115,8 @@ def find_imbalance(accounts: Accounts) -> None:
             many,
             title=f"The model tags too {'little' if is_shy else 'much'}: "
             f"precision is {scores.precision:.2f} and recall {scores.recall:.2f}.",
-            detail=f"Of the errors that no other finding has, {len(many):,} are {kinds[0]} "
-            f"entities and {len(few):,} {kinds[1]}. The price is that of the surplus.",
+            detail=f"No other finding explains {len(many):,} {kinds[0]} entities, and only "
+            f"{len(few):,} are {kinds[1]} in all. The price is that of the surplus.",
             advice="Lower the model's threshold if it has one, or train it on this kind of text."
             if is_shy
             else "Check that the corpus marks every name. If so, train on this kind of text.",
@@ -150,6 +160,26 @@ def _weak_groups(accounts: Accounts) -> Iterator[_Group]:
                 # A wrong answer is seldom a name of the training data, whatever made it wrong.
                 if is_told and (name != TRAINING or (side, groups[at]) == (_GOLD, (UNSEEN,))):
                     yield _Group(contrasts[at], side, name, groups[at])
+
+
+def _is_confounded(accounts: Accounts, group: _Group) -> bool:
+    """Whether a group's gap vanishes among entities that are alike in their other traits.
+
+    Long names look weak if the model finds only handles, which are short. The measure is the
+    Mantel-Haenszel odds ratio of an error, in which the mentions of a name count as one.
+    """
+    if group.slice not in NAME_SLICERS or accounts.matching.is_classifier:
+        return False
+    rows = accounts.table[group.side] & accounts.is_open
+    slices, table = accounts.entities.slices[rows], accounts.table[rows]
+    strata = slices.groupby([name for name in NAME_SLICERS if name != group.slice]).ngroup()
+    cells = 4 * strata + 2 * slices[group.slice].isin(group.values) + table["right"]
+    weights = 1 / table.groupby("name")["name"].transform("size")
+    counts = np.bincount(cells, weights, 4 * (strata.max() + 1)).reshape(-1, 4)
+    rest_wrong, rest_right, own_wrong, own_right = counts.T
+    worse = (own_wrong * rest_right / counts.sum(axis=1)).sum()
+    better = (own_right * rest_wrong / counts.sum(axis=1)).sum()
+    return bool(worse < _LEAST_ADJUSTED_ODDS * better)
 
 
 def _likeness(names: np.ndarray, is_right: np.ndarray) -> float:
@@ -214,17 +244,30 @@ def _add_group(accounts: Accounts, group: _Group, sides: Sequence[str]) -> None:
         details.append(f"For example {commonest(own['text'][own['error'].isin(numbers)])}.")
     if taken := own["error"][~own["right"]].nunique() - len(numbers):
         details.append(f"Other findings have {taken:,} more of these errors.")
+    details.append(_price_basis(accounts, [mask & table[sides[0]] for mask in masks]))
     advice = _ADVICE.get(DOCUMENT if group.slice in accounts.entities.by else group.slice)
     title = ", and ".join(titles)
     accounts.add(
         {TYPE: "type", TRAINING: "unseen names"}.get(group.slice, "slice"),
         numbers,
         title=f"{'Only ' * title[0].isdigit()}{title[0].upper()}{title[1:]}.",
-        detail=" ".join([*details, "The price is that of doing as well as on the others."]),
+        detail=" ".join(details),
         advice=(advice or _OTHER_ADVICE)[sides[0] != _GOLD].format(
             listed(group.values), accounts.noun
         ),
         price=price,
+    )
+
+
+def _price_basis(accounts: Accounts, masks: Sequence[pd.Series]) -> str:
+    """Gives the shares behind a group's price, where they are not those of its title."""
+    is_right, is_open = accounts.table["right"], accounts.is_open
+    if all(is_open[mask].all() for mask in masks):
+        return "The price is that of doing as well as on the others."
+    own, rest = (is_right[mask & is_open].mean() for mask in masks)
+    return (
+        f"Without the errors of other findings, {own:.0%} are right against {rest:.0%} of the "
+        "others, and the price is that of closing this gap."
     )
 
 

@@ -140,6 +140,37 @@ def test_two_repeated_names_do_not_make_their_slice_weak():
     assert "slice" not in {one.kind for one in found}
 
 
+def test_length_is_not_blamed_for_the_gap_between_handles_and_other_names():
+    handles = [sentence(word(np.random.default_rng(n)).title(), "PER", "@") for n in range(150)]
+    names = corpus(200, 1, "PER", before="met")
+    found = findings(handles + names, handles + names[:30] + missed(names[30:]))
+    assert found and not any(" words" in one.title for one in found)
+    long = [one for one in names if len(one.entities[0].positions) == 3]
+    said = [missed([one])[0] if one in long else one for one in names]
+    assert "of three words" in findings(handles + names, handles + said)[0].title
+
+
+def test_a_slice_gives_the_shares_behind_its_price_if_other_findings_change_them():
+    lower, signs = corpus(25, 1, "ORG", str.lower), [sentence("@", "ORG")] * 50
+    weak = findings(RIGHT + lower + signs, RIGHT + missed(lower + signs))[1]
+    assert "against 75% of the others" in weak.title
+    assert "0% are right against 100% of the others, and the price" in weak.detail
+
+
+def test_a_name_that_one_sentence_repeats_is_no_finding():
+    chant = Sentence(("Nicola", "out") * 8, entities=[Region((2 * n,), "PER") for n in range(8)])
+    found = findings([*RIGHT, chant], RIGHT + missed([chant]))
+    assert "names" not in {one.kind for one in found}
+
+
+def test_no_imbalance_appears_because_other_findings_took_the_spurious_answers():
+    signs, lost = [sentence("@", "PER")] * 200, corpus(30, 1, before="met")
+    extra = [sentence("Party", "ORG")] * 40
+    gold, said = RIGHT + signs + lost, RIGHT + missed(signs + lost)
+    assert "balance" in {one.kind for one in findings(gold, said)}
+    assert "balance" not in {one.kind for one in findings(gold + missed(extra), said + extra)}
+
+
 def test_a_fields_gap_is_no_finding_if_one_document_makes_it():
     gold = corpus(400, 1)
 
@@ -176,6 +207,15 @@ def test_full_stops_do_not_vote_on_a_name():
     gold = [sentence("William L .", "PER"), *corpus(50, after=".")]
     [doubt] = find_doubts(matched(gold, changed(gold[:1], 0, -1) + gold[1:]), {})
     assert doubt.votes == (0, 0) and not doubt.is_probable
+
+
+def test_a_rare_phrase_is_doubted_more_if_the_corpus_labels_its_words_as_the_model_does():
+    known, new = sentence("Old Leeds", "PER"), sentence("Ann Lee", "PER")
+    places = [sentence("Old York", "LOC"), sentence("Leeds", "LOC")] * 5
+    said = changed([new, known], label="LOC") + places
+    first, second = find_doubts(matched([new, known, *places], said), {})
+    assert first.error.row == 1 and first.score > second.score
+    assert first.votes == (0, 0) and not first.is_probable
 
 
 def test_training_shows_a_convention_mixed_labels_and_unseen_names():
@@ -242,8 +282,11 @@ def test_a_threshold_is_priced_on_held_out_text_and_a_convention_cites_its_rule(
     found = select_findings(Entities(matching), Diagnosis.before_experiments(matching), rules)
     convention, threshold = found
     assert "`--rules`" in convention.advice and "score" not in convention.advice
-    assert "drops 60, of which 60 are errors" in threshold.title
+    assert "drops 60 of the 270, and 60 of those are errors" in threshold.title
     assert [threshold.points] == [one.gain.points for one in rules if one.kind == "threshold"]
+    unsure = [one._replace(gain=one.gain._replace(low=-0.1)) for one in rules]
+    found = select_findings(Entities(matching), Diagnosis.before_experiments(matching), unsure)
+    assert "threshold" not in {one.kind for one in found}
 
 
 def test_without_gold_capitals_are_pointed_out_and_not_judged():
