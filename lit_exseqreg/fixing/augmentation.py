@@ -72,8 +72,8 @@ class Augmentation:
         for reason, sentences, note in self.remedies:
             lines += [f"{len(sentences):7,} added: {reason}", *[f"{'':8}{note}"] * bool(note)]
         lines += ["No fault was found to aim at."] * (not self.remedies)
-        for reason, sentences in list(self.to_review.items())[:_SHOWN_REASONS]:
-            lines.append(f"{len(sentences):7,} to review: {reason}")
+        for reason, doubted in list(self.to_review.items())[:_SHOWN_REASONS]:
+            lines.append(f"{len(doubted):7,} to review: {reason}")
         if rest := list(self.to_review.values())[_SHOWN_REASONS:]:
             lines.append(f"{sum(map(len, rest)):7,} to review for {len(rest):,} more such reasons")
         return "\n".join(lines)
