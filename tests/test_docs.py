@@ -142,7 +142,9 @@ def run_python(code, name, namespace):
 
 @pytest.mark.usefixtures("corpora_folder", "needs_hugging_face", "shrunk")
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_the_examples_run(page, tmp_path, monkeypatch, capsys):
+def test_the_examples_run(page, tmp_path, monkeypatch, capsys, request):
+    if page.name == "tour-english.md":
+        request.getfixturevalue("spacy_english")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", [*sys.path, str(tmp_path)])
     monkeypatch.setattr(kind, "_BY_NAME", dict(kind._BY_NAME))  # An example may add a kind.

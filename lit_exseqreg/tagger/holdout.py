@@ -22,6 +22,8 @@ _SHARED_PAIRS = 0.3
 # Two texts are compared over this many pairs at least, or a long one would copy every short one.
 _LEAST_PAIRS = 30
 _CANDIDATES = 3
+# `augment` keeps this many words on each side of a name, at the least.
+_CONTEXT = 2
 # Over 95% of real copies are recognised. In ordinary corpora, under 40% of sentences look like one.
 _RUN_SHARE = 0.7
 # Where the copies start, their share rises by this much, between stretches of this many sentences.
@@ -70,10 +72,12 @@ def _closest_earlier(
     Each word pair points to the first sentence that had it, so the time is linear in the text.
     """
     first_with: dict[int, int] = {}
+    first_around: dict[tuple[object, ...], int] = {}
     pairs_of: list[set[int]] = []
     sources, shares = [], []
     for at, sentence in enumerate(sentences):
-        pairs = _word_pairs(sentence, language)
+        words = _without_names(sentence, language)
+        pairs = _word_pairs(words)
         votes = Counter(first_with.setdefault(pair, at) for pair in pairs)
         del votes[at]
         pairs_of.append(set(pairs))
@@ -81,16 +85,27 @@ def _closest_earlier(
             other: _shared(pairs_of[at], pairs_of[other])
             for other, _ in votes.most_common(_CANDIDATES)
         }
+        # A passage that is cut out around some names shares too few pairs with its source.
+        names = (place for place, word in enumerate(words) if isinstance(word, tuple))
+        contexts = [tuple(words[max(p - _CONTEXT, 0) : p + _CONTEXT + 1]) for p in names]
+        earlier = [first_around.setdefault(context, at) for context in contexts]
+        if earlier and at not in earlier:
+            likeness[max(earlier)] = 1
         sources.append(max(likeness, key=likeness.__getitem__, default=at))
         shares.append(likeness.get(sources[-1], 0))
     return sources, np.array(shares) >= _SHARED_PAIRS
 
 
-def _word_pairs(sentence: Sentence, language: str | None) -> list[int]:
-    """Hashes of the words that are one or two apart, ignoring letter case and the names' words."""
+def _without_names(sentence: Sentence, language: str | None) -> list[object]:
+    """The words in lower case, with `(label,)` in place of each name."""
     words: list[object] = [fold_case(word, language) for word in sentence.words]
     for positions, label in reversed(outermost(sentence.entities or ())):
         words[positions[0] : positions[-1] + 1] = [(label,)]
+    return words
+
+
+def _word_pairs(words: list[object]) -> list[int]:
+    """Hashes of the words that are one or two apart."""
     words = ["", *words, ""]
     return [hash(pair) for gap in (1, 2) for pair in zip(words, words[gap:], strict=False)]
 

@@ -98,3 +98,15 @@ def test_the_printed_dev_f1_is_that_of_new_text(tmp_path, caplog):
         tagger = train(path, holdout=0.3, size=24, epochs=5, learning_rate=0.03, preset="paper")
     printed = max(map(float, re.findall(r"dev f1 ([\d.]+)", caplog.text)))
     assert printed == pytest.approx(evaluate(tagger, originals(1, 300)).entities.f1, abs=0.12)
+
+
+def test_passages_cut_from_long_sentences_are_not_held_out():
+    sentences = [
+        Sentence(one.words + other.words[:4] * 4, entities=one.entities)
+        for one, other in zip(originals(0, 200), originals(1, 200), strict=True)
+    ]
+    passages = [one.part(2, 7) for one in sentences]
+    training, dev = hold_out([sentences + passages * 4], 0.1, None)
+    assert len(dev) == 20
+    assert set(dev) < set(sentences)
+    assert {one.part(2, 7) for one in dev}.isdisjoint(training)
