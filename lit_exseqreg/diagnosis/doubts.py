@@ -10,6 +10,7 @@ import scipy
 
 from lit_exseqreg.core.sentence import Region, Sentence
 from lit_exseqreg.diagnosis.thresholds import THRESHOLDS
+from lit_exseqreg.diagnosis.training import word_labels
 from lit_exseqreg.matching import Matching
 from lit_exseqreg.matching.errors import Error
 from lit_exseqreg.text.names import suffix
@@ -22,8 +23,8 @@ _ASSUMED_MARGIN = math.log(100)
 _Phrase = tuple[str, ...]
 # The entities that touch a phrase: their first and last word, counted from its start, and label.
 _Labelling = frozenset[tuple[int, int, str | None]]
-# How often each word has each label, or none.
-_WordLabels = Counter[tuple[str, str | None]]
+# How often each word has each label.
+_WordLabels = Counter[tuple[str, str]]
 
 
 class Votes(NamedTuple):
@@ -61,12 +62,12 @@ class Doubt(NamedTuple):
 
 def find_doubts(matching: Matching, margins: Mapping[Error, float]) -> list[Doubt]:
     """Scores every error of a corpus as a possible wrong gold label, the most doubtful first."""
-    doubts, word_labels = [], _count_word_labels(matching)
+    doubts, counts = [], _count_word_labels(matching)
     for error, (for_model, for_gold) in count_votes(matching, matching.sentences).items():
         votes = Votes(for_model, max(for_gold - 1, 0))  # A label does not vote for itself.
         balance = _balance(*votes)
         # A classifier labels whole texts, so its words have no votes of their own.
-        by_word = balance if matching.is_classifier else _word_balance(matching, error, word_labels)
+        by_word = balance if matching.is_classifier else _word_balance(matching, error, counts)
         log_odds = (
             _PER_MARGIN * margins.get(error, _ASSUMED_MARGIN) / len(_extent(error))
             + _PER_PHRASE_BALANCE * balance
@@ -107,11 +108,10 @@ def count_votes(matching: Matching, sentences: Iterable[Sentence]) -> dict[Error
 
 def _count_word_labels(matching: Matching) -> _WordLabels:
     return Counter(
-        (_stem(word), labels.get(at))
+        (_stem(sentence.words[at]), label)
         for sentence in matching.sentences
         if sentence.entities is not None
-        for labels in [_labels_by_position(sentence.entities)]
-        for at, word in enumerate(sentence.words)
+        for at, label in enumerate(word_labels(sentence))
         if at not in sentence.unannotated
     )
 
@@ -121,23 +121,19 @@ def _word_balance(matching: Matching, error: Error, counts: _WordLabels) -> floa
 
     It helps to rank errors whose phrase is rare, but is never shown as evidence about the phrase.
     """
-    said = _labels_by_position(filter(None, (error.predicted, *error.pieces)))
-    right = _labels_by_position(matching.gold[error.row] or ())
+    sentence = matching.sentences[error.row]
+    said = word_labels(sentence, [*filter(None, (error.predicted, *error.pieces))])
+    right = word_labels(sentence, matching.gold[error.row] or ())
+    disputed = ((at, _stem(sentence.words[at])) for at in _extent(error) if said[at] != right[at])
     balances = (
-        _balance(counts[word, said.get(at)], max(counts[word, right.get(at)] - 1, 0))
-        for at in _extent(error)
-        if said.get(at) != right.get(at)
-        for word in [_stem(matching.sentences[error.row].words[at])]
+        _balance(counts[word, said[at]], max(counts[word, right[at]] - 1, 0))
+        for at, word in disputed
     )
     return min(balances, default=0)
 
 
 def _balance(for_model: int, for_gold: int) -> float:
     return math.log((for_model + 0.5) / (for_gold + 0.5))
-
-
-def _labels_by_position(regions: Iterable[Region]) -> dict[int, str | None]:
-    return {at: region.label for region in regions for at in region.positions}
 
 
 def _places(

@@ -23,7 +23,7 @@ _WORDS_PER_TEACHER = 20
 
 
 class TrainingData:
-    """It needs only the text and its labels, so it works for any model.
+    """A model's training corpus. Only its text and labels are used, so the model can be any.
 
     Args:
         sentences: The training corpus. Sentences that are not annotated are left out.
@@ -45,7 +45,7 @@ class TrainingData:
             for s in given
         ]
         self._places = [(s, at) for s in self.sentences for at in range(len(s.words))]
-        self._labels = [label for one in self.sentences for label in _word_labels(one)]
+        self._labels = [label for one in self.sentences for label in word_labels(one)]
 
     def is_seen(self, mention: Mention) -> bool:
         """Whether training labels this name, in any letter case and with any type."""
@@ -75,8 +75,8 @@ class TrainingData:
 
     def behind(self, sentence: Sentence, error: Error) -> list[Mention]:
         """The training sentences that most likely taught an error, with the words that did."""
-        said = _word_labels(sentence, [*filter(None, [error.predicted]), *error.pieces])
-        right = _word_labels(sentence, [error.gold] if error.gold else [])
+        said = word_labels(sentence, [*filter(None, (error.predicted, *error.pieces))])
+        right = word_labels(sentence, [error.gold] if error.gold else [])
         inside = sorted({*error.region.positions, *error.region_to_explain.positions})
         disputed = [at for at in inside if said[at] != right[at]] or inside
         influence = np.max(
@@ -134,7 +134,8 @@ class TrainingData:
         return found
 
 
-def _word_labels(sentence: Sentence, regions: Sequence[Region] | None = None) -> list[str]:
+def word_labels(sentence: Sentence, regions: Sequence[Region] | None = None) -> list[str]:
+    """Each word's label according to `regions`, or by default to the gold entities."""
     regions = outermost(sentence.entities or ()) if regions is None else regions
     labels = {at: str(label) for positions, label in regions for at in positions}
     return [labels.get(at, OUTSIDE) for at in range(len(sentence.words))]

@@ -9,7 +9,7 @@ from lit_exseqreg.core.documents import Document
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Region, Sentence
 from lit_exseqreg.diagnosis.training import TrainingData
-from lit_exseqreg.matching import EntityScores, Matching
+from lit_exseqreg.matching import EntityScores, Matching, f1_of
 from lit_exseqreg.text.casing import LOWER, TITLE, UPPER, fold_case
 from lit_exseqreg.text.names import Mention
 from lit_exseqreg.text.transforms import casing_of
@@ -96,6 +96,11 @@ class Entities:
                 rows.append([name, value, *counts[1:], *scores, errors[value]])
         columns = ["slice", "value", "gold", "predicted", "precision", "recall", "f1", "errors"]
         return pd.DataFrame(rows, columns=columns)
+
+
+def f1_of_rows(rows: pd.DataFrame) -> float:
+    """The F1 score on some rows of `Entities.table`."""
+    return float(f1_of(rows[["right", "gold", "predicted"]].sum().to_numpy()))
 
 
 def check_fields(documents: Sequence[Document], by: str | Sequence[str] | None) -> list[str]:

@@ -9,9 +9,8 @@ from scipy import stats
 from lit_exseqreg.diagnosis.doubts import Votes
 from lit_exseqreg.diagnosis.thresholds import THRESHOLDS
 from lit_exseqreg.findings.accounts import Accounts, commonest
-from lit_exseqreg.findings.entities import TYPE
+from lit_exseqreg.findings.entities import TYPE, f1_of_rows
 from lit_exseqreg.findings.finding import listed, quoted
-from lit_exseqreg.matching import f1_of
 from lit_exseqreg.matching.errors import SPURIOUS, Error
 
 
@@ -56,8 +55,7 @@ def find_dominant_names(accounts: Accounts) -> None:
         is_worse = others["right"].mean() < THRESHOLDS.dominant_lead * named["right"].mean()
         if not is_worse or stats.fisher_exact(counts).pvalue >= THRESHOLDS.finding_significance:
             continue
-        sides = ["right", "gold", "predicted"]
-        whole, without = (f1_of(one[sides].sum().to_numpy()) for one in (table, table[~is_named]))
+        whole, without = f1_of_rows(table), f1_of_rows(table[~is_named])
         compared = [of_type & accounts.is_open & one for one in (~is_named, is_named)]
         accounts.add(
             "dominant names",

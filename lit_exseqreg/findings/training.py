@@ -11,9 +11,16 @@ from lit_exseqreg.diagnosis.findings import Example
 from lit_exseqreg.diagnosis.thresholds import THRESHOLDS
 from lit_exseqreg.diagnosis.training import TrainingData
 from lit_exseqreg.findings.accounts import Accounts, commonest
-from lit_exseqreg.findings.entities import CASE, NAME_SLICERS, OTHER, PLACE, REPEATED, TEXT
+from lit_exseqreg.findings.entities import (
+    CASE,
+    NAME_SLICERS,
+    OTHER,
+    PLACE,
+    REPEATED,
+    TEXT,
+    f1_of_rows,
+)
 from lit_exseqreg.findings.finding import Estimate, Finding, listed, quoted
-from lit_exseqreg.matching import f1_of
 
 
 def find_differences(accounts: Accounts, training: TrainingData) -> None:
@@ -114,10 +121,7 @@ def find_overlap(accounts: Accounts) -> Iterator[Finding]:
     gold, repeated = table[table["gold"]], table[is_repeated & table["gold"]]
     if len(repeated) < max(THRESHOLDS.fewest_errors, THRESHOLDS.overlap_share * len(gold)):
         return
-    scores = (
-        table.loc[own, ["right", "gold", "predicted"]].sum() for own in (is_repeated, ~is_repeated)
-    )
-    inside, outside = (f1_of(one.to_numpy()) for one in scores)
+    inside, outside = f1_of_rows(table[is_repeated]), f1_of_rows(table[~is_repeated])
     flags = is_repeated[gold.index].to_numpy()
     units = (accounts.matching.units[row] for row in gold["row"])
     row, region = max(

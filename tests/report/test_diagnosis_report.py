@@ -92,10 +92,11 @@ def test_a_classifiers_error_is_traced_to_a_word():
     [error] = report.errors.to_dict("records")
     assert (error["kind"], error["cause"], error["repair"]) == ("type", "word", "not at all")
     assert set(report.probes["probe"]) == {"upper case"}
-    assert "Accuracy" in report.to_html()
-    advice = build_report(
-        lx.FunctionClassifier(predict, ["negative", "positive"]), larger
-    ).findings["advice"]
+    html = report.to_html()
+    assert "Accuracy" in html and ">1 error</a>" in html and "1 errors" not in html
+    probed = build_report(lx.FunctionClassifier(predict, ["negative", "positive"]), larger)
+    assert "Probes</a>.\nAccuracy on" in probed.to_html()
+    advice = probed.findings["advice"]
     assert advice.str.contains("recased").any() and not advice.str.contains("augment").any()
     assert not report.findings["measure"].str.contains("errors").any(), "one error is no pattern"
 

@@ -182,7 +182,7 @@ def test_a_feature_that_is_everywhere_and_does_nothing_is_flagged_as_sunk():
 def test_memory_does_not_grow_with_regions_times_vocabulary():
     corpus = [place(f"Town{n}", f"filler{n}") for n in range(3_000)]
     tracemalloc.start()
-    report = build_report(rule_tagger(), corpus)
+    report = build_report(rule_tagger(), corpus, budget=5)
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert peak < len(corpus) * len(report.features) * 8 / 2
