@@ -2,16 +2,20 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from lit_exseqreg.diagnosis.rule_learning import Correction
 from lit_exseqreg.diagnosis.thresholds import THRESHOLDS
 from lit_exseqreg.findings.accounts import Accounts
 from lit_exseqreg.findings.entities import TYPE
 from lit_exseqreg.findings.finding import Estimate, Finding
+from lit_exseqreg.matching import f1_of
 
 
 def find_threshold(accounts: Accounts, corrections: Sequence[Correction]) -> None:
     """The wrong answers that the best threshold drops, if it surely gained on held-out text."""
-    sure = (one for one in corrections if one.kind == "threshold" and one.gain.low > 0)
+    thresholds = (one for one in corrections if one.kind == "threshold")
+    sure = (one for one in thresholds if 0 < one.gain.low <= _gain_alone(accounts, one))
     best = max(sure, key=lambda one: one.gain.points, default=None)
     if not (best and best.rule):
         return
@@ -52,6 +56,18 @@ def with_remedy(accounts: Accounts, finding: Finding, corrections: Sequence[Corr
         "the file's earlier rules:"
     )
     return finding._replace(advice=" ".join([finding.advice, remedy, *cited]))
+
+
+def _gain_alone(accounts: Accounts, threshold: Correction) -> float:
+    """The F1 points from dropping a threshold's answers, without the rules that come before it.
+
+    Its held-out gain comes on top of those. If they add much recall, it may do harm by itself.
+    """
+    right, gold, predicted = accounts.table[["right", "gold", "predicted"]].sum()
+    lost = sum(not change.is_fix for change in threshold.changes)
+    counts = [[right, gold, predicted], [right - lost, gold, predicted - len(threshold.changes)]]
+    before, after = f1_of(np.array(counts))
+    return float(100 * (after - before))
 
 
 def _repaired(accounts: Accounts, correction: Correction) -> set[int]:

@@ -284,9 +284,11 @@ def test_a_threshold_is_priced_on_held_out_text_and_a_convention_cites_its_rule(
     assert "`--rules`" in convention.advice and "score" not in convention.advice
     assert "drops 60 of the 270, and 60 of those are errors" in threshold.title
     assert [threshold.points] == [one.gain.points for one in rules if one.kind == "threshold"]
-    unsure = [one._replace(gain=one.gain._replace(low=-0.1)) for one in rules]
-    found = select_findings(Entities(matching), Diagnosis.before_experiments(matching), unsure)
-    assert "threshold" not in {one.kind for one in found}
+    # Alone it gains under 10 points, so a gain of over 20 would be the work of earlier rules.
+    for low in (-0.1, 20):
+        others = [one._replace(gain=one.gain._replace(low=low)) for one in rules]
+        found = select_findings(Entities(matching), Diagnosis.before_experiments(matching), others)
+        assert "threshold" not in {one.kind for one in found}
 
 
 def test_without_gold_capitals_are_pointed_out_and_not_judged():
