@@ -20,10 +20,6 @@ from lit_exseqreg.rules.model import spans_of
 from lit_exseqreg.rules.rule import DROP, SCORE_BELOW
 from lit_exseqreg.rules.text import Change, NameFinder, name_key
 
-# In F1 points. A rule that gains less needs an interval above 0, and may not drop spans: on other
-# text, "drop a span in lower case" can lose far more than it gained.
-_LARGE_GAIN = 1.0
-
 
 class RegionChange(NamedTuple):
     """One change to a sentence's regions, by the corpus's names, and whether it raises F1."""
@@ -154,7 +150,9 @@ class _CrossValidation:
         kept, gains, counts = [], [], self._plain
         for number, (rule, _) in enumerate(chosen):
             gain = self._gain(counts, counts + effects[number])
-            is_sure = gain.points >= _LARGE_GAIN or (gain.low > 0 and rule.action != DROP)
+            is_sure = gain.points >= self._limits.large_rule_points or (
+                gain.low > 0 and rule.action != DROP
+            )
             if is_sure and gain.points > self._limits.least_rule_points[1]:
                 kept.append(rule)
                 gains.append(gain)

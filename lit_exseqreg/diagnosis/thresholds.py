@@ -119,6 +119,9 @@ class Thresholds:
     least_rule_points: tuple[float, float] = (0.2, 0.05)
     # A name's n mentions weigh as much as the root of n, since new text has other names.
     mention_discount: float = 0.5
+    # A rule that gains less needs an interval above 0, and may not drop spans: on other text,
+    # "drop a span in lower case" can lose far more than it gained.
+    large_rule_points: float = 1.0
     # Of two rules that gain alike, the one with fewer conditions is likelier to hold.
     condition_cost: float = 0.05
     # Where a repair is worth 2. A weak model's F1 would rise even with mostly wrong additions, and
