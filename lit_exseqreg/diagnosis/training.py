@@ -1,6 +1,6 @@
 """What a model was taught: the names and labels of its training corpus."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -54,19 +54,6 @@ class TrainingData:
     def has_text(self, sentence: Sentence) -> bool:
         """Whether this very sentence is in the training data too."""
         return "".join(sentence.words) in self._texts
-
-    def labels_of(self, words: Sequence[str]) -> Counter[str]:
-        """How training labels exactly these words, with `O` where they are part of no entity."""
-        counts: Counter[str] = Counter()
-        for index in self._occurrences.get(words[0], ()):
-            sentence, start = self._places[index]
-            positions = tuple(range(start, start + len(words)))
-            if sentence.words[start : start + len(words)] == tuple(words):
-                counts.update(str(t) for at, t in sentence.entities or () if at == positions)
-                counts[OUTSIDE] += all(
-                    t == OUTSIDE for t in self._labels[index : index + len(words)]
-                )
-        return +counts
 
     def inside_names(self, word: str) -> tuple[int, int]:
         """How often a word is labelled as part of an entity, and how often it occurs."""

@@ -36,7 +36,6 @@ def test_names_labels_and_texts_are_looked_up():
         lx.Sentence(("Apple",)),
     ]
     training = TrainingData(sentences, TypeMatch({}))
-    assert training.labels_of(["Apple"]) == {"ORG": 1, "O": 1}
     assert training.inside_names("Apple") == (1, 2)
     assert training.is_seen(Mention(lx.Sentence(("APPLE",)), lx.Region((0,))))
     assert training.has_text(labelled("Apple fell")) and not training.has_text(labelled("fell"))

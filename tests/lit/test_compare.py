@@ -107,7 +107,7 @@ def test_a_removed_feature_gives_a_sentence_that_keeps_its_note(user, site, turk
     note = f"With “Yen” deleted, the model finds “{shorter.text}” as {shorter.label}."
     expect(user.pane(1).locator(".note")).to_have_text(note)
     expect(user.pane(1).locator(".chosen.word")).to_have_text(["Ali", "Sami"])
-    expect(user.pane(1).locator(".headline")).to_contain_text("follows is about LOC")
+    expect(user.pane(1).locator(".headline")).to_contain_text("is about “Ali Sami” as LOC")
     page.reload()
     expect(user.pane(1).locator(".note")).to_have_text(note)
 
