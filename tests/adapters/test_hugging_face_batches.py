@@ -61,10 +61,23 @@ def test_berts_last_layer_is_skipped_but_for_its_keys_and_values(tiny, head):
     ]
 
 
-def test_berts_gelu_is_fused_with_the_layer_before_it(tiny):
-    network, tokenizer = tiny(num_hidden_layers=2)
-    fused = adapted(network, tokenizer).encoder.runner._fused_weights
-    assert fused == {layer.intermediate.dense.weight for layer in network.bert.encoder.layer}
+def test_repeated_vectors_are_multiplied_once_and_a_gelu_is_fused(tiny, monkeypatch):
+    from lit_exseqreg.adapters.hf import fast_linear
+
+    monkeypatch.setattr("lit_exseqreg.adapters.hf.runner._WARM_UP_PIECES", 0)
+    model, calls, product = adapted(*tiny(num_hidden_layers=2)), [], fast_linear._product
+    explain(model, SENTENCES[0], positions=[1])
+
+    def recorded(inputs, weight, bias, with_gelu):
+        calls.append((inputs[..., 0].numel(), with_gelu))
+        return product(inputs, weight, bias, with_gelu)
+
+    monkeypatch.setattr(fast_linear, "_product", recorded)
+    monkeypatch.setattr(fast_linear, "has_onednn", lambda: True)
+    model.encoder.runner.batch_pieces = 10_000
+    explain(model, SENTENCES[0], positions=[1], method="occlusion")
+    (query, _), _, _, (after_attention, _), (_, is_fused), *_ = calls[-13:]
+    assert query < after_attention / 2 and is_fused
 
 
 def test_different_lengths_and_gradient_queries_share_batches(tiny):

@@ -3,7 +3,7 @@
 import contextlib
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import groupby
 from typing import Any, NamedTuple
@@ -12,7 +12,7 @@ import numpy as np
 import torch
 from torch.nn.utils.rnn import pad_sequence
 
-from lit_exseqreg.adapters.hf.fast_linear import FastLinear
+from lit_exseqreg.adapters.hf.fast_linear import FastLinear, PackedWeights, modules_of
 from lit_exseqreg.adapters.hf.pieces import PieceTokenizer
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Sentence
@@ -25,8 +25,9 @@ _CPU_BATCH_PIECES, _CPU_PADDING = 512, 0.03
 _GPU_BATCH_PIECES, _GPU_PADDING = 16_384, 0.3
 # The last layer has up to seven linear maps, and a head up to two.
 _LATE_CALLS = 9
-# Finding the late and the fused layers repays its time only after this many pieces.
-_WARM_UP_PIECES = 2_000
+# Packing the weights and finding the late layers repay their time only after this many pieces,
+# and checking the packed weights only in a job of this many.
+_WARM_UP_PIECES, _LEAST_JOB_PIECES = 2_000, 100
 _QUANTISED = re.compile(r"torch\.ao\..*quantized|torchao")
 
 
@@ -57,7 +58,7 @@ class Runner:
 
     def __init__(self, network: Any, tokenizer: PieceTokenizer) -> None:
         self._network, self._tokenizer = network, tokenizer
-        self._cpu_pieces = 0
+        self._packed, self._cpu_pieces = PackedWeights(network), 0
         is_cpu = network.device.type == "cpu"
         self.batch_pieces = _CPU_BATCH_PIECES if is_cpu else _GPU_BATCH_PIECES
         self.padding_share = _CPU_PADDING if is_cpu else _GPU_PADDING
@@ -85,17 +86,20 @@ class Runner:
         """Each input's logits. A tagger's are valid only at the pieces listed in `needs`."""
         inputs = list(needs)
         found: dict[Ids, torch.Tensor] = {}
-        self._cpu_pieces += sum(map(len, inputs)) if self._network.device.type == "cpu" else 0
+        pieces = sum(map(len, inputs)) if self._network.device.type == "cpu" else 0
+        self._cpu_pieces += pieces
         is_warm = self._cpu_pieces > _WARM_UP_PIECES and not self.runs_alone
-        late = self._late_weights if is_warm else frozenset()
-        fused = self._fused_weights if is_warm else frozenset()
+        is_worth_it = is_warm and pieces > _LEAST_JOB_PIECES
+        packed = self._packed.current(self.batch_pieces) if is_worth_it else {}
+        late = self._late_weights if is_worth_it else frozenset()
+        fused = self._fused_weights if is_worth_it else frozenset()
 
         def run(batch: Sequence[int]) -> None:
             rows = [inputs[at] for at in batch]
             needed = torch.zeros(len(rows), max(map(len, rows)), dtype=torch.bool)
             for of_row, ids in zip(needed.numpy(), rows, strict=True):
                 of_row[list(needs[ids])] = True
-            mode = FastLinear(needed, late, fused_weights=fused)
+            mode = FastLinear(needed, late, fused_weights=fused, packed=packed)
             logits = self.forward(list(map(torch.tensor, rows)), mode)
             found.update(zip(rows, logits, strict=True))
 
@@ -191,7 +195,6 @@ class Runner:
         return late
 
     @cached_property
-    @torch.no_grad()
     def _fused_weights(self) -> frozenset[torch.Tensor]:
         """The linear layers before a GELU, if applying that at once leaves the logits the same."""
         ids = self._sample(5)
@@ -230,11 +233,6 @@ class Runner:
     def _is_same(self, first: torch.Tensor, second: torch.Tensor) -> bool:
         tolerance = 1e-4 if self._network.dtype == torch.float32 else 0.05
         return torch.allclose(first, second, rtol=tolerance, atol=tolerance)
-
-
-def modules_of(network: Any) -> Iterable[torch.nn.Module]:
-    """A network that another runtime runs, such as ONNX Runtime, has none."""
-    return network.modules() if isinstance(network, torch.nn.Module) else ()
 
 
 @contextlib.contextmanager
