@@ -5,6 +5,7 @@ small: corpora are cut short, training is capped, and a server answers one reque
 """
 
 import functools
+import importlib
 import re
 import shlex
 import sys
@@ -96,6 +97,8 @@ def shrunk(monkeypatch, loaded):
     from lit_exseqreg.lit import server
     from lit_exseqreg.tagger import storage
 
+    # Its settings are made on import, and would stay capped for every later test.
+    importlib.import_module("lit_exseqreg.shortcuts.learners.tagger")
     around(CorpusReader, "documents", lambda read, *a: first_documents(read(*a)))
     around(CorpusReader, "labelled", lambda read, *a: read(*a)[:TEXTS])
     around(Settings, "__post_init__", capped)

@@ -159,11 +159,10 @@ def test_names_that_never_recur_gain_nothing_though_listing_them_would_fit_the_c
     assert not found.rules.names and found.total == found.general
 
 
-def test_the_folds_reject_what_a_lax_search_finds_in_random_errors(monkeypatch):
-    monkeypatch.setattr("lit_exseqreg.diagnosis.rule_learning._LARGE_GAIN", -100)
+def test_the_folds_reject_what_a_lax_search_finds_in_random_errors():
     for seed in range(4):
         documents = corpus(seed, patterns=["a [{} PER] b .", "a [{} LOC] b .", *["a {} b ."] * 2])
-        lax = {"rule_evidence": 0, "least_rule_points": (0, -100)}
+        lax = {"rule_evidence": 0, "least_rule_points": (0, -100), "large_rule_points": -100}
         assert not learned_from(noisy_model(documents, 0.8, seed), documents, **lax).corrections
 
 
