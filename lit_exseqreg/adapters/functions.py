@@ -52,23 +52,15 @@ class FunctionTagger(TokenTagger):
         transitions: Any = None,
         version: str | None = None,
     ) -> None:
-        super().__init__(Tagset(list(map(str, tags))))
-        self._function = function
-        self._features = features
-        self._logits = logits
-        self.mask = removed_word
-        self.feature_kinds = (TAGS, WORDS) if features else (WORDS,)
-        self._transitions = None if transitions is None else as_transitions(transitions, len(tags))
         if transitions is not None and not logits:
             raise InputError("transitions go with a CRF's emission scores: pass logits=True")
-        scores = np.asarray(self._transitions).tolist()
-        self.fingerprint = versioned(
-            version, function, self.tagset.names, logits, self.mask, scores
-        )
-
-    @property
-    def transitions(self) -> np.ndarray | None:
-        return self._transitions
+        table = None if transitions is None else as_transitions(transitions, len(tags))
+        super().__init__(Tagset(list(map(str, tags))), table)
+        self._function, self._features, self._logits = function, features, logits
+        self.mask = removed_word
+        self.feature_kinds = (TAGS, WORDS) if features else (WORDS,)
+        settings = self.tagset.names, logits, self.mask, np.asarray(table).tolist()
+        self.fingerprint = versioned(version, function, *settings)
 
     def prepare(self, sentences: Sequence[Sentence]) -> list[Sentence]:
         """A word's feature names become the tags of its one analysis."""

@@ -12,7 +12,6 @@ from lit_nlp.lib.utils import find_spec_keys
 
 from lit_exseqreg.adapters.scores import as_logits
 from lit_exseqreg.adapters.spans import PLAIN_MASK, Span, SpanModel
-from lit_exseqreg.adapters.text_tagger import TextTagger
 from lit_exseqreg.adapters.token_offsets import Token, locate_tokens
 from lit_exseqreg.core import spans
 from lit_exseqreg.core.batching import batches
@@ -21,7 +20,7 @@ from lit_exseqreg.core.sentence import Region, Sentence
 from lit_exseqreg.scoring.classifier import Classifier
 from lit_exseqreg.scoring.model import Model
 from lit_exseqreg.scoring.tagset import Tagset
-from lit_exseqreg.scoring.token_tagger import TokenScores
+from lit_exseqreg.scoring.token_tagger import TokenScores, TokenTagger
 from lit_exseqreg.text.edits import Edited
 from lit_exseqreg.text.tokenizer import typed_sentence
 
@@ -224,7 +223,7 @@ class _LitClassifier(Classifier):
         return list(as_logits(rows, len(rows), self.labels, logits=False))
 
 
-class _LitTagger(TextTagger):
+class _LitTagger(TokenTagger):
     """A tagger with `TokenTopKPreds`. No spec lists its tags, so they are those it has offered."""
 
     def __init__(self, caller: _Caller, field: str) -> None:
@@ -265,7 +264,7 @@ class _LitTagger(TextTagger):
         self.tagset = self._with_tags(tags)
         self.labels = self.tagset.labels
         # Scores that were kept have the old tags' columns.
-        self._prepared, self._best_tags = {}, {}
+        self._prepared, self._tagged = {}, {}
 
     def _with_tags(self, tags: Iterable[str]) -> Tagset:
         """Adds to the known tags. A tagset needs two, so until then it is filled out with `O`."""

@@ -50,11 +50,9 @@ class SpanModel(BlackBox[Sequence[Span]]):
         """The entities in each sentence's text."""
 
     def prepare(self, sentences: Sequence[Sentence]) -> list[Sentence]:
-        outputs = self._run_unedited(sentences)
-        self._learn_labels([span.label for spans in outputs.values() for span in spans])
-        cut = {one: one.split_at(self.boundaries(spans)) for one, spans in outputs.items()}
-        self._prepared = {cut[one]: spans for one, spans in outputs.items()}
-        return [cut.get(sentence, sentence) for sentence in sentences]
+        ready = self._run_and_cut(sentences)
+        self._learn_labels([span.label for spans in self._prepared.values() for span in spans])
+        return ready
 
     def _learn_labels(self, given: Sequence[str]) -> None:
         """Adds the model's labels. Its PER replaces a PERSON that came only from a corpus."""
@@ -76,16 +74,11 @@ class SpanModel(BlackBox[Sequence[Span]]):
         return key_of(sentence.text, None if self.reads_text else sentence.words)
 
     def boundaries(self, output: Sequence[Span]) -> list[int]:
-        return [at for span in output for at in (span.start, span.end) if self.reads_text]
+        return [at for span in output for at in (span.start, span.end)]
 
-    def decode(
-        self, sentences: Sequence[Sentence], outputs: Sequence[Sequence[Span]]
-    ) -> list[tuple[Region, ...]]:
-        found = []
-        for sentence, spans in zip(sentences, outputs, strict=True):
-            regions = {Region(sentence.positions_between(*span[:2]), span.label) for span in spans}
-            found.append(tuple(sorted(region for region in regions if region.positions)))
-        return found
+    def decode(self, sentence: Sentence, output: Sequence[Span]) -> tuple[Region, ...]:
+        regions = {Region(sentence.positions_between(*span[:2]), span.label) for span in output}
+        return tuple(sorted(region for region in regions if region.positions))
 
     def read(
         self, outputs: Sequence[Sequence[Span]], readings: Sequence[Reading]

@@ -1,7 +1,7 @@
 """The base of models that are known only by their output on whole sentences."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, pairwise
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -53,10 +53,8 @@ class BlackBox(Model, Generic[Output]):
         """The model's output for each sentence. None of them is empty."""
 
     @abstractmethod
-    def decode(
-        self, sentences: Sequence[Sentence], outputs: Sequence[Output]
-    ) -> list[tuple[Region, ...]]:
-        """The labelled regions that each output stands for."""
+    def decode(self, sentence: Sentence, output: Output) -> tuple[Region, ...]:
+        """The labelled regions that an output stands for."""
 
     @abstractmethod
     def read(self, outputs: Sequence[Output], readings: Sequence[Reading]) -> Iterable[np.ndarray]:
@@ -80,50 +78,27 @@ class BlackBox(Model, Generic[Output]):
         return ()
 
     def prepare(self, sentences: Sequence[Sentence]) -> list[Sentence]:
-        if not self.reads_text:
-            return list(sentences)
-        outputs = self._run_unedited(sentences)
-        cut = {one: one.split_at(self.boundaries(output)) for one, output in outputs.items()}
-        self._prepared = {cut[one]: output for one, output in outputs.items()}
-        return [cut.get(sentence, sentence) for sentence in sentences]
+        return self._run_and_cut(sentences) if self.reads_text else list(sentences)
 
     def predict(self, sentences: Sequence[Sentence]) -> list[tuple[Region, ...]]:
-        worded, outputs = self._outputs(sentences)
-        found = iter(self.decode(worded, outputs) if worded else ())
-        return [next(found) if sentence.words else () for sentence in sentences]
+        return self._decode_all(sentences)[1]
 
     def predict_scored(self, sentences: Sequence[Sentence]) -> list[Scored]:
-        worded, outputs = self._outputs(sentences)
-        found = self.decode(worded, outputs) if worded else []
+        outputs, found = self._decode_all(sentences)
+        worded = (pair for pair in zip(sentences, found, strict=True) if pair[0].words)
         readings = [
-            Reading(at, worded[at], region, Query.after(worded[at], region))
-            for at, regions in enumerate(found)
+            Reading(at, sentence, region, Query.after(sentence, region))
+            for at, (sentence, regions) in enumerate(worded)
             for region in regions
         ]
         rows = self.read(outputs, readings) if readings else ()
-        scored = iter(self.with_scores(found, [one.query for one in readings], rows))
-        return [next(scored) if sentence.words else {} for sentence in sentences]
-
-    def _outputs(self, sentences: Sequence[Sentence]) -> tuple[list[Sentence], list[Output]]:
-        """The sentences that have words, and the model's output for each."""
-        # What `prepare` ran is used once only, as the user's model may change between calls.
-        known, self._prepared = self._prepared, {}
-        outputs = {**known, **self._run_unedited(one for one in sentences if one not in known)}
-        worded = [sentence for sentence in sentences if sentence.words]
-        return worded, [outputs[one] for one in worded]
-
-    @property
-    def _most_words(self) -> int:
-        return 0 if self.runs_alone else self.batch_words
+        return self._with_scores(sentences, found, iter(rows))
 
     def predict_edited(self, sentences: Sequence[Edited]) -> list[Sentence | None]:
         found: list[Sentence | None] = []
-        for batch in batches(sentences, lambda one: len(one.sentence.words), self._most_words):
-            outputs, cut = self.run(batch), [edited.sentence for edited in batch]
-            if self.reads_text:
-                cut = [s.split_at(self.boundaries(o)) for s, o in zip(cut, outputs, strict=True)]
-            regions = self.decode(cut, outputs)
-            found += (replace(s, entities=r) for s, r in zip(cut, regions, strict=True))
+        for edited, output in zip(sentences, self._run_in_batches(sentences), strict=True):
+            cut = self._cut(edited.sentence, output)
+            found.append(replace(cut, entities=self.decode(cut, output)))
         return found
 
     def edit(self, sentence: Sentence, edits: Iterable[Edit]) -> Edited:
@@ -163,9 +138,35 @@ class BlackBox(Model, Generic[Output]):
     def _reading(self, output: int, edited: Edited, query: Query) -> Reading:
         return Reading(output, edited.sentence, self.locate(edited, query.region), query)
 
-    def _run_unedited(self, sentences: Iterable[Sentence]) -> dict[Sentence, Output]:
-        distinct = dict.fromkeys(sentence for sentence in sentences if sentence.words)
-        outputs: dict[Sentence, Output] = {}
-        for batch in batches(distinct, lambda sentence: len(sentence.words), self._most_words):
-            outputs.update(zip(batch, self.run([Edited(one) for one in batch]), strict=True))
-        return outputs
+    def _run_and_cut(self, sentences: Sequence[Sentence]) -> list[Sentence]:
+        """Cuts words where the model's entities end, and keeps the outputs for `predict`."""
+        outputs = self._outputs(sentences, known={})
+        cut = {one: self._cut(one, output) for one, output in outputs.items()}
+        self._prepared = {cut[one]: output for one, output in outputs.items()}
+        return [cut.get(sentence, sentence) for sentence in sentences]
+
+    def _cut(self, sentence: Sentence, output: Output) -> Sentence:
+        return sentence.split_at(self.boundaries(output)) if self.reads_text else sentence
+
+    def _decode_all(
+        self, sentences: Sequence[Sentence]
+    ) -> tuple[list[Output], list[tuple[Region, ...]]]:
+        """The outputs of the sentences that have words, and the regions of every sentence."""
+        # What `prepare` ran is used once only, as the user's model may change between calls.
+        outputs, self._prepared = self._outputs(sentences, known=self._prepared), {}
+        found = [self.decode(one, outputs[one]) if one.words else () for one in sentences]
+        return [outputs[one] for one in sentences if one.words], found
+
+    def _outputs(
+        self, sentences: Sequence[Sentence], known: Mapping[Sentence, Output]
+    ) -> dict[Sentence, Output]:
+        new = dict.fromkeys(one for one in sentences if one.words and one not in known)
+        return {**known, **dict(zip(new, self._run_in_batches(map(Edited, new)), strict=True))}
+
+    def _run_in_batches(self, sentences: Iterable[Edited]) -> Iterator[Output]:
+        for batch in batches(sentences, lambda one: len(one.sentence.words), self._most_words):
+            yield from self.run(batch)
+
+    @property
+    def _most_words(self) -> int:
+        return 0 if self.runs_alone else self.batch_words

@@ -25,13 +25,8 @@ class Classifier(BlackBox[np.ndarray]):
         text = " ".join(filter(None, edited.sentence.words))
         return edited._replace(sentence=replace(edited.sentence, written=text))
 
-    def decode(
-        self, sentences: Sequence[Sentence], outputs: Sequence[np.ndarray]
-    ) -> list[tuple[Region, ...]]:
-        return [
-            (Region.span(0, len(sentence.words), self.labels[logits.argmax()]),)
-            for sentence, logits in zip(sentences, outputs, strict=True)
-        ]
+    def decode(self, sentence: Sentence, output: np.ndarray) -> tuple[Region, ...]:
+        return (Region.span(0, len(sentence.words), self.labels[output.argmax()]),)
 
     def read(self, outputs: Sequence[np.ndarray], readings: Sequence[Reading]) -> np.ndarray:
         rows = scipy.special.softmax(np.array(outputs, np.float64), axis=1)

@@ -144,7 +144,7 @@ class Model(ABC):
     def answer(self, queries: Sequence[Query]) -> list[np.ndarray]:
         """As `probabilities`, for features of any kind. This is what the methods call."""
         if all(_is_plain(f, query.sentence) for query in queries for f in query.features):
-            return self.probabilities(queries)
+            return self.probabilities(queries) if queries else []
         plain = (self._plain_query(query, edits) for query in queries for edits in query.edits())
         rows = chain.from_iterable(
             self.probabilities(batch)
@@ -157,22 +157,7 @@ class Model(ABC):
         found = self.predict(sentences)
         pairs = zip(sentences, found, strict=True)
         queries = [Query.after(sentence, one) for sentence, regions in pairs for one in regions]
-        return self.with_scores(
-            found, queries, [r[0] for r in self.answer(queries)] if queries else []
-        )
-
-    def with_scores(
-        self,
-        found: Sequence[Sequence[Region]],
-        queries: Sequence[Query],
-        rows: Iterable[np.ndarray],
-    ) -> list[Scored]:
-        """Pairs the regions in `found` with their labels' probabilities, from a row for each."""
-        scores = (
-            float(row[self.labels_of(query.sentence, query.region).index(str(query.region.label))])
-            for query, row in zip(queries, rows, strict=True)
-        )
-        return [{region: next(scores) for region in regions} for regions in found]
+        return self._with_scores(sentences, found, chain.from_iterable(self.answer(queries)))
 
     @property
     def marks_spans(self) -> bool:
@@ -220,10 +205,6 @@ class Model(ABC):
         found = (replace(s, entities=r) for s, r in zip(plain, self.predict(plain), strict=True))
         return [None if edited.masked else next(found) for edited in sentences]
 
-    def as_published(self) -> "Model":
-        """The model as the EXSEQREG paper questions it. Only token taggers answer differently."""
-        return self
-
     def labels_of(self, sentence: Sentence, region: Region) -> tuple[str, ...]:
         """The labels that `region` can have, for tasks in which they vary."""
         return self.labels
@@ -237,6 +218,15 @@ class Model(ABC):
 
     def gold_regions(self, sentence: Sentence) -> tuple[Region, ...] | None:
         return sentence.entities
+
+    def _with_scores(
+        self, sentences: Sequence[Sentence], found: list[tuple[Region, ...]], rows: Iterator[Any]
+    ) -> list[Scored]:
+        """Gives each region in `found` its label's probability, from the next of `rows`."""
+        return [
+            {r: float(next(rows)[self.labels_of(sentence, r).index(str(r.label))]) for r in regions}
+            for sentence, regions in zip(sentences, found, strict=True)
+        ]
 
     def _plain_query(self, query: Query, edits: Sequence[Edit]) -> Query:
         edited = self.edit(query.sentence, edits)

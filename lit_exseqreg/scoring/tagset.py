@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from functools import cache
 
 import numpy as np
 
@@ -52,13 +51,17 @@ class Tagset:
         # Of several tags that mean no entity, the paths go through the real O.
         by_preference = sorted(range(len(names)), key=lambda at: spans.is_outside(names[at]))
         column = {self._tags[at]: at for at in by_preference}
-        self._columns = np.zeros((128, len(self.labels)), np.int32)  # by a letter's code
-        for prefix, letters in _STAND_INS.items():
-            for label, at in place.items():
-                written = (Tag(letter, label) for letter in letters + OUTSIDE)
-                self._columns[ord(prefix), at] = next(column[t] for t in written if t in column)
+
+        def written(letters: str, label: str) -> int:
+            tags = (Tag(letter, label) for letter in letters + OUTSIDE)
+            return next(column[tag] for tag in tags if tag in column)
+
+        # For each IOBES letter, each label's tag.
+        self._columns = {
+            letter: [written(stand_ins, label) for label in self.labels]
+            for letter, stand_ins in _STAND_INS.items()
+        }
         self.may_open_with_inside = all(tag.letter in "BIO" for tag in self._tags)
-        self.paths = cache(self._paths)
 
     @classmethod
     def iobes(cls, entity_types: Sequence[str]) -> "Tagset":
@@ -68,20 +71,13 @@ class Tagset:
         """The regions that a sentence's best tags stand for; if `strict`, the well-formed ones."""
         return spans.decode(map(self._tags.__getitem__, tags), self._tags if strict else ())
 
-    def paths_given(self, tags: np.ndarray) -> np.ndarray:
-        """The paths for a region to which the model gives `tags`.
+    def paths(self, length: int, opening: int | None = None) -> np.ndarray:
+        """Each label's one valid path over `length` words, as tag indices [length, labels].
 
-        IOB1 and IOB2 have the same tags, but an IOB1 model opens its entities with `I-`. Where
-        the model does so, the paths do too.
+        Args:
+            opening: The model's tag for the first word. IOB1 and IOB2 have the same tags, but an
+                IOB1 model opens its entities with `I-`. Where the model does so, the paths do too.
         """
-        if self.may_open_with_inside and self._tags[tags[0]].letter == "I":
-            return self.columns("I" * len(tags))
-        return self.paths(len(tags))
-
-    def columns(self, letters: str) -> np.ndarray:
-        """For each IOBES letter, each label's tag: [letters, labels]."""
-        return self._columns[np.frombuffer(letters.encode(), np.uint8)]
-
-    def _paths(self, length: int) -> np.ndarray:
-        """Each label's one valid path over `length` words, as tag indices [length, labels]."""
-        return self.columns(spans.iobes_prefixes(length))
+        is_inside = opening is not None and self._tags[opening].letter == "I"
+        letters = "I" * length if is_inside else spans.iobes_prefixes(length)
+        return np.array([self._columns[letter] for letter in letters])

@@ -37,10 +37,8 @@ class LabelsOnly(BlackBox[Sentence]):
     def run(self, sentences: Sequence[Edited]) -> list[Sentence]:
         return cast(list[Sentence], self._model.predict_edited(sentences))
 
-    def decode(
-        self, sentences: Sequence[Sentence], outputs: Sequence[Sentence]
-    ) -> list[tuple[Region, ...]]:
-        return list(map(_regions_of, sentences, outputs))
+    def decode(self, sentence: Sentence, output: Sentence) -> tuple[Region, ...]:
+        return _regions_of(sentence, output)
 
     def read(self, outputs: Sequence[Sentence], readings: Sequence[Reading]) -> list[np.ndarray]:
         rows = []

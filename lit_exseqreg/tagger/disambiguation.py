@@ -45,13 +45,9 @@ class Disambiguation(BlackBox[Matches]):
             raise InputError("an analysis belongs to one word: choose a span of one word")
         return tuple(map(str, candidates_of(sentence)[region.positions[0]]))
 
-    def decode(
-        self, sentences: Sequence[Sentence], outputs: Sequence[Matches]
-    ) -> list[tuple[Region, ...]]:
-        return [
-            _ambiguous(one, [of[m.argmax()] for of, m in zip(candidates_of(one), own, strict=True)])
-            for one, own in zip(sentences, outputs, strict=True)
-        ]
+    def decode(self, sentence: Sentence, output: Matches) -> tuple[Region, ...]:
+        words = zip(candidates_of(sentence), output, strict=True)
+        return _ambiguous(sentence, [candidates[logits.argmax()] for candidates, logits in words])
 
     def gold_regions(self, sentence: Sentence) -> tuple[Region, ...] | None:
         gold = sentence.gold_analyses

@@ -45,8 +45,8 @@ def test_each_scheme_has_its_path(names, one_word, three_words):
 
 def test_a_model_that_opens_entities_with_inside_tags_is_scored_on_them():
     tagset = Tagset(["O", "B-X", "I-X"])
-    assert tagset.paths_given(np.argmax([[0, 1, 5], [0, 1, 5]], axis=1))[:, 0].tolist() == [2, 2]
-    assert tagset.paths_given(np.argmax([[0, 5, 1], [0, 1, 5]], axis=1))[:, 0].tolist() == [1, 2]
+    assert tagset.paths(2, opening=tagset.index["I-X"])[:, 0].tolist() == [2, 2]
+    assert tagset.paths(2, opening=tagset.index["B-X"])[:, 0].tolist() == [1, 2]
 
 
 def test_classes_label_single_words_and_bare_types_label_runs():

@@ -10,14 +10,13 @@ import torch
 
 from lit_exseqreg.adapters.hf.encoder import Encoder, EncoderModel, GradientJob
 from lit_exseqreg.adapters.hf.pieces import Pieces
-from lit_exseqreg.adapters.text_tagger import TextTagger, token_runs
 from lit_exseqreg.core.errors import check_choice
 from lit_exseqreg.core.sentence import Region, Sentence
 from lit_exseqreg.scoring.black_box import Reading
 from lit_exseqreg.scoring.gradients import GradientQuery, Gradients
 from lit_exseqreg.scoring.model import Query
 from lit_exseqreg.scoring.tagset import Tagset
-from lit_exseqreg.scoring.token_tagger import TokenScores
+from lit_exseqreg.scoring.token_tagger import TokenScores, TokenTagger
 from lit_exseqreg.text.edits import Edited
 
 FIRST, SIMPLE, AVERAGE, MAX = STRATEGIES = ("first", "simple", "average", "max")
@@ -25,7 +24,7 @@ FIRST, SIMPLE, AVERAGE, MAX = STRATEGIES = ("first", "simple", "average", "max")
 _WINDOW_PIECES = 128
 
 
-class HuggingFaceTagger(EncoderModel, TextTagger):
+class HuggingFaceTagger(EncoderModel, TokenTagger):
     """A token classifier, whose entities in written text are those of transformers' pipeline.
 
     Args:
@@ -36,6 +35,8 @@ class HuggingFaceTagger(EncoderModel, TextTagger):
             `average` or those of its surest piece (`max`). With `simple` each piece is tagged.
         ignore_labels: As in the pipeline: the types whose entities are left out.
     """
+
+    reads_text = True
 
     def __init__(
         self,
@@ -76,12 +77,9 @@ class HuggingFaceTagger(EncoderModel, TextTagger):
         )
         return [self._join(list(islice(scored, len(cover)))) for cover in covers]
 
-    def decode(
-        self, sentences: Sequence[Sentence], outputs: Sequence[TokenScores]
-    ) -> list[tuple[Region, ...]]:
-        found = super().decode(sentences, outputs)
-        kept = ((one for one in regions if one.label not in self._ignored) for regions in found)
-        return [tuple(sorted(regions, key=lambda one: one.positions[0])) for regions in kept]
+    def decode(self, sentence: Sentence, output: TokenScores) -> tuple[Region, ...]:
+        kept = (one for one in super().decode(sentence, output) if one.label not in self._ignored)
+        return tuple(sorted(kept, key=lambda one: one.positions[0]))
 
     def run_and_read(self, sentences: Sequence[Edited], readings: Sequence[Reading]) -> np.ndarray:
         return np.array([row for _, _, row in self._read_windows(sentences, readings)])
@@ -112,7 +110,7 @@ class HuggingFaceTagger(EncoderModel, TextTagger):
         for reading in readings:
             sentence, region, first = reading.sentence, reading.region, len(windows)
             for window in self._windows_of(all_pieces[reading.output], sentence, region):
-                runs = token_runs(TokenScores(np.empty(0), window.token_offsets), sentence, region)
+                runs = TokenScores(np.empty(0), window.token_offsets).token_runs(sentence, region)
                 near = [
                     at for run in runs for at in window.tokens[max(run[0] - 1, 0) : run[-1] + 2]
                 ]

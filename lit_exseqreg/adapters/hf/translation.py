@@ -67,10 +67,8 @@ class Translation(BlackBox[np.ndarray]):
     def gold_regions(self, sentence: Sentence) -> None:
         return None
 
-    def decode(
-        self, sentences: Sequence[Sentence], outputs: Sequence[np.ndarray]
-    ) -> list[tuple[Region, ...]]:
-        return [(Region(self._positions, self.labels[scores.argmax()]),) for scores in outputs]
+    def decode(self, sentence: Sentence, output: np.ndarray) -> tuple[Region, ...]:
+        return (Region(self._positions, self.labels[output.argmax()]),)
 
     def read(self, outputs: Sequence[np.ndarray], readings: Sequence[Reading]) -> np.ndarray:
         scores = np.array([outputs[reading.output] for reading in readings], np.float64)
