@@ -153,7 +153,8 @@ class BlackBox(Model, Generic[Output]):
     ) -> tuple[list[Output], list[tuple[Region, ...]]]:
         """The outputs of the sentences that have words, and the regions of every sentence."""
         # What `prepare` ran is used once only, as the user's model may change between calls.
-        outputs, self._prepared = self._outputs(sentences, known=self._prepared), {}
+        known, self._prepared = self._prepared, {}
+        outputs = self._outputs(sentences, known)
         found = [self.decode(one, outputs[one]) if one.words else () for one in sentences]
         return [outputs[one] for one in sentences if one.words], found
 

@@ -55,7 +55,7 @@ def test_entities_are_the_pipelines(tiny, web_texts, family):
 
 
 def test_a_trained_taggers_entities_are_the_pipelines(hugging_face, web_texts):
-    encoder = hugging_face("dslim/bert-base-NER").encoder
+    encoder = hugging_face("dslim/bert-base-NER")
     pipe = pipeline("ner", encoder.network, encoder.tokenizer, aggregation_strategy="first")
     assert_same_entities(pipe, HARD_TEXTS + web_texts[::100])
 
@@ -71,7 +71,7 @@ def test_a_pipeline_keeps_its_own_settings(tiny, strategy):
 def test_a_corpus_sentence_is_read_as_words_with_spaces_before_them(tiny, family):
     network, tokenizer = tiny(family)
     words = ("We", "met", "Ada", "(", "ex-Google", ")", ".")
-    pieces = load_model(pipeline("ner", network, tokenizer)).encoder.pieces(Sentence(words))
+    pieces = load_model(pipeline("ner", network, tokenizer)).pieces(Sentence(words))
     spaced = tokenizer(" " + " ".join(words), add_special_tokens=False)
     assert pieces.ids.tolist() == spaced.input_ids and len(pieces.tokens) == len(words)
 

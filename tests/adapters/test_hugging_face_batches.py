@@ -39,11 +39,11 @@ def test_padding_onednn_and_skipped_pieces_change_nothing(tiny, monkeypatch, fam
     with monkeypatch.context() as patch:
         patch.setattr("lit_exseqreg.adapters.hf.fast_linear.has_onednn", lambda: False)
         plain = adapted(*parts)
-        plain.encoder.runner.batch_pieces = 1
+        plain.runner.batch_pieces = 1
         expected = numbers(plain)
     monkeypatch.setattr("lit_exseqreg.adapters.hf.runner._WARM_UP_PIECES", 0)
     fast = adapted(*parts)
-    fast.encoder.runner.padding_share = 1
+    fast.runner.padding_share = 1
     assert np.abs(expected).max() > 0.01
     assert numbers(fast) == pytest.approx(expected, rel=1e-3, abs=1e-4)
 
@@ -51,7 +51,7 @@ def test_padding_onednn_and_skipped_pieces_change_nothing(tiny, monkeypatch, fam
 @pytest.mark.parametrize("head", HEADS)
 def test_berts_last_layer_is_skipped_but_for_its_keys_and_values(tiny, head):
     network, tokenizer = tiny("bert", head, num_hidden_layers=2)
-    late = adapted(network, tokenizer).encoder.runner._late_weights
+    late = adapted(network, tokenizer).runner._late_weights
     names = [name for name, weight in network.named_parameters() if weight in late]
     assert [name.removeprefix("bert.encoder.layer.1.") for name in names[:4]] == [
         "attention.self.query.weight",
@@ -74,7 +74,7 @@ def test_repeated_vectors_are_multiplied_once_and_a_gelu_is_fused(tiny, monkeypa
 
     monkeypatch.setattr(fast_linear, "_product", recorded)
     monkeypatch.setattr(fast_linear, "has_onednn", lambda: True)
-    model.encoder.runner.batch_pieces = 10_000
+    model.runner.batch_pieces = 10_000
     explain(model, SENTENCES[0], positions=[1], method="occlusion")
     (query, _), _, _, (after_attention, _), (_, is_fused), *_ = calls[-13:]
     assert query < after_attention / 2 and is_fused
@@ -83,7 +83,7 @@ def test_repeated_vectors_are_multiplied_once_and_a_gelu_is_fused(tiny, monkeypa
 def test_different_lengths_and_gradient_queries_share_batches(tiny):
     network, tokenizer = tiny()
     model = adapted(network, tokenizer)
-    model.encoder.runner.batch_pieces, model.encoder.runner.padding_share = 32_768, 0.3
+    model.runner.batch_pieces, model.runner.padding_share = 32_768, 0.3
     numbers(model)
     shapes = batch_shapes(network)
     numbers(model)
@@ -104,7 +104,7 @@ def test_running_out_of_memory_halves_the_batch(tiny):
     network.register_forward_pre_hook(allocate, with_kwargs=True)
     model = adapted(network, tokenizer)
     assert numbers(model) == pytest.approx(expected, rel=1e-3, abs=1e-4)
-    assert 50 < model.encoder.runner.batch_pieces <= 150
+    assert 50 < model.runner.batch_pieces <= 150
     room[0] = 20
     with pytest.raises(InputError, match="too little memory"):
         numbers(model)

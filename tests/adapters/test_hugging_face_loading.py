@@ -70,7 +70,7 @@ def test_a_sentencepiece_file_is_enough_of_a_tokenizer(tiny, tmp_path):
         )
     model = load_model(save(tmp_path, tiny("deberta-v2")[0]))
     reference = sentencepiece.SentencePieceProcessor(str(tmp_path / "spm.model"))
-    assert model.encoder.tokenizer("We met Ada").input_ids[1:-1] == reference.encode("We met Ada")
+    assert model.tokenizer("We met Ada").input_ids[1:-1] == reference.encode("We met Ada")
     effects(model)
 
 
@@ -155,7 +155,7 @@ def test_a_folder_without_its_prefix_gets_the_hint(tiny, tmp_path):
 
 def test_the_device_acts_or_is_refused(tiny, tmp_path):
     name = save(tmp_path, *tiny())
-    assert load_model(name, device="cpu").encoder.network.device.type == "cpu"
+    assert load_model(name, device="cpu").network.device.type == "cpu"
     for device in ("cuda:99", "abacus"):
         with pytest.raises(InputError, match=f"cannot use the device '{device}'"):
             load_model(name, device=device)

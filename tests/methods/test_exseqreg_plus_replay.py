@@ -18,7 +18,7 @@ def without(model, one, indices):
     masked = {feature.positions[0] for feature in gone if feature.kind == "words"}
     words = list(one.sentence.words)
     if one.sentence.candidates is None:
-        tokenizer = model.encoder.tokenizer
+        tokenizer = model.tokenizer
         for at in masked:
             words[at] = " ".join([tokenizer.mask_token] * len(tokenizer.tokenize(words[at])))
         return Sentence(tuple(words))

@@ -65,8 +65,8 @@ def test_a_transformer_is_fine_tuned_with_the_symbols_as_words(tmp_path, needs_h
     learner.save(learner.train(texts[:600], seed=0), tmp_path)
     model = learner.load(tmp_path)
     assert model.predict(texts[600:]) == [text.entities for text in texts[600:]]
-    assert model.encoder.tokenizer.tokenize("zeroa onea") == ["zeroa", "onea"]
-    assert "onea" not in model.encoder.tokenizer.tokenize("someoneasked")
+    assert model.tokenizer.tokenize("zeroa onea") == ["zeroa", "onea"]
+    assert "onea" not in model.tokenizer.tokenize("someoneasked")
 
 
 def test_a_transformer_learns_to_tag(tmp_path, needs_hugging_face):

@@ -8,7 +8,7 @@ if not all(map(importlib.util.find_spec, ("torch", "transformers"))):
     raise missing_extra("Hugging Face models need", "hf")
 
 from lit_exseqreg.adapters.hf.classifier import HuggingFaceClassifier
-from lit_exseqreg.adapters.hf.loading import load_hugging_face
+from lit_exseqreg.adapters.hf.hub import load_hugging_face
 from lit_exseqreg.adapters.hf.pipelines import from_pipeline
 from lit_exseqreg.adapters.hf.tagger import HuggingFaceTagger
 from lit_exseqreg.adapters.hf.translation import Translation

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from lit_exseqreg.adapters.hf.encoder import Encoder, EncoderModel, GradientJob
+from lit_exseqreg.adapters.hf.encoder import Encoder
 from lit_exseqreg.core.sentence import Region, Sentence
 from lit_exseqreg.scoring.classifier import Classifier
 from lit_exseqreg.scoring.gradients import GradientQuery, Gradients
 from lit_exseqreg.text.edits import Edited
 
 
-class HuggingFaceClassifier(EncoderModel, Classifier):
+class HuggingFaceClassifier(Encoder, Classifier):
     """A sequence classifier. Of a text that is too long for it, it reads the beginning.
 
     Args:
@@ -25,35 +25,26 @@ class HuggingFaceClassifier(EncoderModel, Classifier):
     def __init__(
         self, network: Any, tokenizer: Any, *, labels: Sequence[str] | None = None
     ) -> None:
-        self.encoder = Encoder(network, tokenizer, joins_pieces=False)
-        self.labels = tuple(self.encoder.label_names(labels))
+        super().__init__(network, tokenizer, joins_pieces=False)
+        self.labels = tuple(self.label_names(labels))
 
     def reach(self, sentence: Sentence, region: Region) -> Sequence[int]:
-        offsets = self.encoder.pieces(sentence).offsets
-        if len(offsets) <= self.encoder.budget:
+        offsets = self.pieces(sentence).offsets
+        if len(offsets) <= self.budget:
             return region.positions
-        end = offsets[self.encoder.budget - 1, 1]
+        end = offsets[self.budget - 1, 1]
         return [at for at in region.positions if sentence.offsets[at][0] < end]
 
-    def input_ids(self, edited: Edited) -> tuple[int, ...]:
-        """What the network is given for a sentence."""
-        pieces = self.encoder.masked(self.encoder.pieces(edited.sentence), edited)
-        return self.encoder.input_ids(pieces, slice(self.encoder.budget))
-
     def run(self, sentences: Sequence[Edited]) -> list[np.ndarray]:
-        inputs = list(map(self.input_ids, sentences))
+        inputs = [self.input_ids(self.masked(self.pieces(one.sentence), one)) for one in sentences]
         # Most encoders classify by the first piece, and the runner checks whether this one does.
-        logits = self.encoder.runner.logits(dict.fromkeys(inputs, (0,)))
+        logits = self.runner.logits(dict.fromkeys(inputs, (0,)))
         return [logits[ids].numpy() for ids in inputs]
 
     def gradients(self, queries: Sequence[GradientQuery]) -> list[Gradients]:
-        jobs = [
-            GradientJob(
-                query,
-                self.encoder.pieces(query.sentence).part(0, self.encoder.budget),
-                to_scores=lambda logits: logits,
-                score_gradient=partial(self.score_gradient, query),
-            )
-            for query in queries
-        ]
-        return self.encoder.gradients(jobs)
+        paths = []
+        for query in queries:
+            pieces = self.pieces(query.sentence).part(0, self.budget)
+            slopes = partial(self.score_gradient, query)
+            paths.append(self.path(query, pieces, lambda logits: logits, slopes))
+        return self.runner.gradients(paths)

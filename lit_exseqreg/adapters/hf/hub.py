@@ -5,42 +5,39 @@ import importlib.util
 import os
 import pickle
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import safetensors
 import torch
 import transformers
 from huggingface_hub import errors
 
+from lit_exseqreg.adapters.hf.classifier import HuggingFaceClassifier
+from lit_exseqreg.adapters.hf.tagger import HuggingFaceTagger
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.inputs import MODEL, record_input
+from lit_exseqreg.scoring.model import Model
 
 # Without this, loading pytorch_model.bin asks a web service to convert the repository.
 _NO_CONVERSION = "DISABLE_SAFETENSORS_CONVERSION"
 # The first class that matches a cause gives the message.
-_CAUSES = (
-    (
-        errors.GatedRepoError,
-        "it is gated: accept its terms on its page on the hub, then run `hf auth login`",
+_CAUSES: dict[Any, str] = {
+    errors.GatedRepoError: "it is gated: accept its terms on the hub, then run `hf auth login`",
+    errors.RepositoryNotFoundError: (
+        "it is neither a folder nor a model on the hub; for a private one, run `hf auth login`"
     ),
-    (
-        errors.RepositoryNotFoundError,
-        "it is neither a folder nor a model on the hub; for a private one, run `hf auth login`",
+    errors.RevisionNotFoundError: "it has no such branch, tag or commit",
+    errors.HFValidationError: "there is no such folder",
+    (errors.LocalEntryNotFoundError, errors.HfHubHTTPError): (
+        "it is not a folder or in the cache, and the hub cannot be reached or does not serve it"
     ),
-    (errors.RevisionNotFoundError, "it has no such branch, tag or commit"),
-    (errors.HFValidationError, "there is no such folder"),
-    (
-        (errors.LocalEntryNotFoundError, errors.HfHubHTTPError),
-        "it is not a folder or in the cache, and the hub cannot be reached or does not serve it",
-    ),
-    (pickle.UnpicklingError, "its weights file is damaged, or holds more than weights"),
-)
-_NETWORKS = {
-    "TOKEN_CLS": "ForTokenClassification",
-    "SEQ_CLS": "ForSequenceClassification",
+    pickle.UnpicklingError: "its weights file is damaged, or holds more than weights",
 }
+_DAMAGED = (pickle.UnpicklingError, safetensors.SafetensorError)
+_WEIGHTS = {"weights_only": True, "dtype": torch.float32}
+_NETWORKS = {"TOKEN_CLS": "ForTokenClassification", "SEQ_CLS": "ForSequenceClassification"}
 # The weights that a classifier's checkpoint may keep from pretraining, and never uses.
 _LEFTOVERS = re.compile(
     r"pooler|^cls\.|lm_head|_predictions|^vocab_|sequence_summary|(position|type)_ids|inv_freq"
@@ -52,29 +49,46 @@ _OWN_CLASS = (
 )
 
 
-class Source(NamedTuple):
-    """A folder, or a repository on the hub and optionally one of its branches, tags or commits."""
+def load_hugging_face(
+    name: str, *, labels: Sequence[str] | None = None, device: str | None = None
+) -> Model:
+    """Loads a token or sequence classifier from a folder, `NAME` or `NAME@REVISION`."""
+    place = _usable_device(device)
+    network, tokenizer = _load_classifier(name)
+    is_tagger = "ForTokenClassification" in type(network).__name__
+    adapter = HuggingFaceTagger if is_tagger else HuggingFaceClassifier
+    model = adapter(network.to(place).eval(), tokenizer, labels=labels)
+    model.named_with = f"labels={labels}"
+    return model
 
-    name: str
-    revision: str | None = None
 
-    @classmethod
-    def parse(cls, written: str) -> "Source":
-        """Reads `FOLDER`, `NAME` or `NAME@REVISION`."""
-        if not written:
-            raise InputError("hf: needs a model's name or folder, as in hf:dslim/bert-base-NER")
-        folder = Path(written).expanduser()
-        if folder.is_dir():
-            return cls(str(folder))
-        name, _, revision = written.partition("@")
-        if Path(name).expanduser().is_dir():
-            raise InputError(f"cannot load {written}: a folder has no revisions")
-        if written.startswith((".", "~")) or folder.is_absolute() or folder.exists():
-            raise InputError(f"cannot load {written}: there is no such folder")
-        return cls(name, revision or None)
+def _usable_device(name: str | None) -> torch.device:
+    """Tried before the model is downloaded. Torch's error depends on the kind of device."""
+    if not name and torch.cuda.is_available():
+        name = "cuda"
+    name = name or ("mps" if torch.backends.mps.is_available() else "cpu")
+    try:
+        device = torch.device(f"cuda:{name}" if str(name).isdigit() else name)
+        torch.zeros(1, device=device).cpu()
+    except (RuntimeError, AssertionError, ImportError) as error:
+        reason = str(error).splitlines()[0].partition(". ")[0]
+        raise InputError(f"cannot use the device {name!r}: {reason}") from error
+    return device
 
-    def __str__(self) -> str:
-        return f"{self.name}@{self.revision}" if self.revision else self.name
+
+def _parse(name: str) -> tuple[str, str | None]:
+    """The folder or repository in `FOLDER`, `NAME` or `NAME@REVISION`, and the revision if any."""
+    if not name:
+        raise InputError("hf: needs a model's name or folder, as in hf:dslim/bert-base-NER")
+    folder = Path(name).expanduser()
+    if folder.is_dir():
+        return str(folder), None
+    repository, _, revision = name.partition("@")
+    if Path(repository).expanduser().is_dir():
+        raise InputError(f"cannot load {name}: a folder has no revisions")
+    if name.startswith((".", "~")) or folder.is_absolute() or folder.exists():
+        raise InputError(f"cannot load {name}: there is no such folder")
+    return repository, revision or None
 
 
 @contextlib.contextmanager
@@ -89,7 +103,7 @@ def quietly() -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def _loading(source: Source) -> Iterator[None]:
+def _loading(name: str) -> Iterator[None]:
     """Turns the many errors of loading into one line that says what to do."""
     was_set = _NO_CONVERSION in os.environ
     os.environ.setdefault(_NO_CONVERSION, "1")
@@ -98,15 +112,8 @@ def _loading(source: Source) -> Iterator[None]:
             yield
     except InputError:
         raise
-    except (
-        OSError,
-        ValueError,
-        RuntimeError,
-        ImportError,
-        pickle.UnpicklingError,
-        safetensors.SafetensorError,
-    ) as error:
-        raise InputError(f"cannot load {source}: {_reason(error)}") from error
+    except (OSError, ValueError, RuntimeError, ImportError, *_DAMAGED) as error:
+        raise InputError(f"cannot load {name}: {_reason(error)}") from error
     finally:
         if not was_set:
             os.environ.pop(_NO_CONVERSION, None)
@@ -116,7 +123,7 @@ def _reason(error: BaseException) -> str:
     causes = [error]
     while causes[-1].__cause__:
         causes.append(causes[-1].__cause__)
-    for kind, reason in _CAUSES:
+    for kind, reason in _CAUSES.items():
         if any(isinstance(cause, kind) for cause in causes):
             return reason
     if "trust_remote_code" in str(error):
@@ -126,23 +133,22 @@ def _reason(error: BaseException) -> str:
 
 def load(auto_class: Any, name: str, **options: Any) -> Any:
     """Calls `from_pretrained` with `options`, for a folder, `NAME` or `NAME@REVISION`."""
-    source = Source.parse(name)
+    path, revision = _parse(name)
     # scripts/install.py keeps a user's transformers 4, which has another name for this option.
     if "dtype" in options and transformers.__version__.startswith("4."):
         options["torch_dtype"] = options.pop("dtype")
-    with _loading(source):
+    with _loading(name):
         return auto_class.from_pretrained(
-            source.name, revision=source.revision, trust_remote_code=False, **options
+            path, revision=revision, trust_remote_code=False, **options
         )
 
 
-def _record_files(source: Source, file: str = "config.json") -> None:
+def _record_files(name: str, file: str = "config.json") -> None:
     """Records the folder, or the cache's copy of the repository, that holds a loaded `file`."""
-    if path := transformers.utils.cached_file(
-        source.name, file, revision=source.revision, local_files_only=True
-    ):
+    path, revision = _parse(name)
+    if held := transformers.utils.cached_file(path, file, revision=revision, local_files_only=True):
         # A trainer's folder also holds its checkpoints, which are large and are not read.
-        record_input(Path(path).parent, MODEL, subfolders=False)
+        record_input(Path(held).parent, MODEL, subfolders=False)
 
 
 def load_tokenizer(name: str) -> Any:
@@ -156,9 +162,7 @@ def load_tokenizer(name: str) -> Any:
 
 
 def load_network(auto_class: Any, name: str) -> Any:
-    network, report = load(
-        auto_class, name, weights_only=True, dtype=torch.float32, output_loading_info=True
-    )
+    network, report = load(auto_class, name, output_loading_info=True, **_WEIGHTS)
     if report["missing_keys"]:
         raise InputError(f"{name} has no trained weights for {min(report['missing_keys'])}")
     if unused := sorted(key for key in report["unexpected_keys"] if not _LEFTOVERS.search(key)):
@@ -166,66 +170,57 @@ def load_network(auto_class: Any, name: str) -> Any:
             f"{name} has weights, such as {unused[0]}, that a {type(network).__name__} would not "
             f"use: {_OWN_CLASS}"
         )
-    _record_files(Source.parse(name))
+    _record_files(name)
     return network
 
 
-def load_classifier(name: str) -> tuple[Any, Any]:
+def _load_classifier(name: str) -> tuple[Any, Any]:
     """The network and tokenizer of a token or sequence classifier, or of a PEFT adapter for one."""
-    source = Source.parse(name)
-    with _loading(source):
-        if transformers.utils.find_adapter_config_file(source.name, revision=source.revision):
-            return _load_adapter(source)
-    if Path(source.name).is_dir() and not Path(source.name, "config.json").exists():
+    path, revision = _parse(name)
+    with _loading(name):
+        if transformers.utils.find_adapter_config_file(path, revision=revision):
+            return _load_adapter(name)
+    if Path(path).is_dir() and not Path(path, "config.json").exists():
         raise InputError(f"{name} has no config.json: give the folder that save_pretrained wrote")
     architecture = "".join(load(transformers.AutoConfig, name).architectures or ())
-    for ending in _NETWORKS.values():
-        if ending in architecture:
-            if not hasattr(transformers, re.sub("^(TF|Flax)", "", architecture)):
-                raise InputError(
-                    f"{name} is a {architecture}, which transformers lacks: {_OWN_CLASS}"
-                )
-            tokenizer = load_tokenizer(name)
-            return load_network(getattr(transformers, f"AutoModel{ending}"), name), tokenizer
-    raise InputError(
-        f"{name} is a {architecture or 'model of unknown type'}, not a token or sequence classifier"
-    )
+    ending = next((one for one in _NETWORKS.values() if one in architecture), None)
+    if ending is None:
+        kind = architecture or "model of unknown type"
+        raise InputError(f"{name} is a {kind}, not a token or sequence classifier")
+    if not hasattr(transformers, re.sub("^(TF|Flax)", "", architecture)):
+        raise InputError(f"{name} is a {architecture}, which transformers lacks: {_OWN_CLASS}")
+    tokenizer = load_tokenizer(name)
+    return load_network(getattr(transformers, f"AutoModel{ending}"), name), tokenizer
 
 
-def _load_adapter(source: Source) -> tuple[Any, Any]:
+def _load_adapter(name: str) -> tuple[Any, Any]:
     """The base model with the adapter merged into it, and with the adapter's head."""
     if not importlib.util.find_spec("peft"):
-        raise InputError(f"{source} is a PEFT adapter: run pip install peft")
+        raise InputError(f"{name} is a PEFT adapter: run pip install peft")
     import peft
 
-    def has(file: str) -> bool:
-        return transformers.utils.has_file(source.name, file, revision=source.revision)
+    path, revision = _parse(name)
 
-    adapter = peft.PeftConfig.from_pretrained(source.name, revision=source.revision)
+    def has(file: str) -> bool:
+        return transformers.utils.has_file(path, file, revision=revision)
+
+    adapter = peft.PeftConfig.from_pretrained(path, revision=revision)
     if adapter.task_type not in _NETWORKS or adapter.is_prompt_learning:
         raise InputError(
-            f"{source} is not an adapter of a token or sequence classifier's weights, such as LoRA "
+            f"{name} is not an adapter of a token or sequence classifier's weights, such as LoRA "
             "with task_type TOKEN_CLS or SEQ_CLS"
         )
-    base = str(Source(adapter.base_model_name_or_path or "", adapter.revision))
-    config = load(transformers.AutoConfig, str(source) if has("config.json") else base)
+    base = "@".join(filter(None, (adapter.base_model_name_or_path, adapter.revision)))
+    config = load(transformers.AutoConfig, name if has("config.json") else base)
     # An adapter does not store its labels, and its base may have none, or others.
-    weights = peft.load_peft_weights(source.name, device="cpu", revision=source.revision)
+    weights = peft.load_peft_weights(path, device="cpu", revision=revision)
     for key, weight in weights.items():
         if key.endswith((".classifier.weight", ".classifier.out_proj.weight", ".score.weight")):
             config.num_labels = len(weight)
-    network = load(
-        getattr(transformers, f"AutoModel{_NETWORKS[adapter.task_type]}"),
-        base,
-        config=config,
-        weights_only=True,
-        dtype=torch.float32,
-        ignore_mismatched_sizes=True,
-    )
-    adapted = peft.PeftModel.from_pretrained(
-        network, source.name, revision=source.revision, torch_device="cpu"
-    )
-    tokenizer = load_tokenizer(str(source) if has("tokenizer_config.json") else base)
-    _record_files(source, "adapter_config.json")
-    _record_files(Source.parse(base))
+    auto_class = getattr(transformers, f"AutoModel{_NETWORKS[adapter.task_type]}")
+    network = load(auto_class, base, config=config, ignore_mismatched_sizes=True, **_WEIGHTS)
+    adapted = peft.PeftModel.from_pretrained(network, path, revision=revision, torch_device="cpu")
+    tokenizer = load_tokenizer(name if has("tokenizer_config.json") else base)
+    _record_files(name, "adapter_config.json")
+    _record_files(base)
     return adapted.merge_and_unload(), tokenizer

@@ -15,7 +15,7 @@ import torch
 import transformers
 
 from lit_exseqreg.adapters.hf.classifier import HuggingFaceClassifier
-from lit_exseqreg.adapters.hf.encoder import EncoderModel
+from lit_exseqreg.adapters.hf.encoder import Encoder
 from lit_exseqreg.adapters.hf.pieces import SURROGATE, Pieces
 from lit_exseqreg.adapters.hf.runner import modules_of, without_dropout
 from lit_exseqreg.adapters.hf.tagger import FIRST, HuggingFaceTagger
@@ -48,7 +48,7 @@ def from_pipeline(pipeline: Any, *, labels: Sequence[str] | None = None) -> Mode
     )
 
 
-class _Checked(EncoderModel):
+class _Checked(Encoder):
     """Raises unless we answer as the pipeline does, on the first texts and the first long one."""
 
     _differing: Sentence | None = None
@@ -64,13 +64,12 @@ class _Checked(EncoderModel):
         self._pipeline = copy.copy(pipeline)
         self._pipeline.tokenizer = copy.deepcopy(pipeline.tokenizer)
         self._unchecked, self._has_checked_long = float(_CHECKED_TEXTS), False
-        encoder = self.encoder
-        pieces = longest - len(encoder.pieces.opening) - len(encoder.pieces.closing)
-        positions = getattr(encoder.network.config, "max_position_embeddings", None) or -1
-        tables = (one for one in modules_of(encoder.network) if isinstance(one, torch.nn.Embedding))
+        pieces = longest - len(self.pieces.opening) - len(self.pieces.closing)
+        positions = getattr(self.network.config, "max_position_embeddings", None) or -1
+        tables = (one for one in modules_of(self.network) if isinstance(one, torch.nn.Embedding))
         has_limit = any(0 <= table.num_embeddings - positions <= 2 for table in tables)
-        self._takes_long = pieces <= encoder.budget or not has_limit
-        encoder.budget = pieces if self._takes_long else encoder.budget
+        self._takes_long = pieces <= self.budget or not has_limit
+        self.budget = pieces if self._takes_long else self.budget
 
     @abstractmethod
     def _answers(self, sentence: Sentence) -> tuple[Answer, Answer]:
@@ -84,24 +83,24 @@ class _Checked(EncoderModel):
         if not self._keeps_words:
             sentences = [replace(s, written=s.text) if s.written is None else s for s in sentences]
         for one in sentences:
-            may_be_long = len(one.text) > self.encoder.budget and not self._has_checked_long
+            may_be_long = len(one.text) > self.budget and not self._has_checked_long
             if one.words and (self._unchecked > 0 or may_be_long):
                 self._check(Sentence(one.words, written=one.text))
         return super().prepare(sentences)
 
     def _check(self, sentence: Sentence) -> None:
-        is_long = len(self.encoder.pieces(sentence).ids) > self.encoder.budget
+        is_long = len(self.pieces(sentence).ids) > self.budget
         is_due = self._takes_long and not self._has_checked_long if is_long else self._unchecked > 0
         if not is_due or SURROGATE.search(sentence.text):
             return
         advice = "Wrap it in lx.SpanFunction or lx.FunctionClassifier, to explain its own answers"
         try:
-            with without_dropout(self.encoder.network), warnings.catch_warnings():
+            with without_dropout(self.network), warnings.catch_warnings():
                 warnings.simplefilter("ignore")
                 theirs, ours = self._answers(sentence)
         except (KeyError, TypeError, IndexError) as error:
             raise InputError(f"this pipeline's answers are of its own kind. {advice}") from error
-        tolerance = 1e-3 if self.encoder.network.dtype == torch.float32 else 0.05
+        tolerance = 1e-3 if self.network.dtype == torch.float32 else 0.05
         for key in sorted(theirs | ours):
             if abs(theirs.get(key, -1) - ours.get(key, -1)) > tolerance:
                 self._differing = sentence
@@ -136,29 +135,29 @@ class _PipelineTagger(_Checked, HuggingFaceTagger):
 
     def obstacle(self, sentence: Sentence, region: Region) -> str | None:
         [window, *_] = self._windows_of(self._pieces(Edited(sentence)), sentence, region)
-        if self._stride is None and not window.tokens and self.encoder.pieces(sentence).tokens:
-            return _UNREAD.format(self.encoder.budget)
+        if self._stride is None and not window.tokens and self.pieces(sentence).tokens:
+            return _UNREAD.format(self.budget)
         return super().obstacle(sentence, region)
 
     def _pieces(self, edited: Edited) -> Pieces:
         if not self._takes_long:
             return super()._pieces(edited)
-        return self.encoder.masked(self.encoder.pieces(edited.sentence), edited)
+        return self.masked(self.pieces(edited.sentence), edited)
 
     def _chunk_starts(self, pieces: Pieces) -> range:
         if self._stride is None:
             return range(1)
-        return range(0, max(len(pieces.ids) - self._stride, 1), self.encoder.budget - self._stride)
+        return range(0, max(len(pieces.ids) - self._stride, 1), self.budget - self._stride)
 
     def _cover(self, pieces: Pieces) -> list[tuple[Pieces, list[int]]]:
         if not self._takes_long:
             return super()._cover(pieces)
-        chunks = (pieces.part(at, at + self.encoder.budget) for at in self._chunk_starts(pieces))
+        chunks = (pieces.part(at, at + self.budget) for at in self._chunk_starts(pieces))
         return [(chunk, list(chunk.tokens)) for chunk in chunks]
 
     def _windows_of(self, pieces: Pieces, sentence: Sentence, region: Region) -> list[Pieces]:
         """The chunks that hold the whole region. If there is none, an empty window."""
-        size = self.encoder.budget
+        size = self.budget
         if not self._takes_long or len(pieces.ids) <= size:
             return super()._windows_of(pieces, sentence, region)
         held = np.flatnonzero(pieces.overlapping([sentence.character_span(region.positions)]))
@@ -184,7 +183,7 @@ class _PipelineTagger(_Checked, HuggingFaceTagger):
 
     def _answers(self, sentence: Sentence) -> tuple[Answer, Answer]:
         """Our tags are grouped as the pipeline groups them, which knows only `B-` and `I-`."""
-        names = self.encoder.label_names(None)
+        names = self.label_names(None)
         tags = [
             spans.Tag(n[0], n[2:]) if n[:2] in ("B-", "I-") else spans.Tag("I", n) for n in names
         ]
@@ -197,8 +196,8 @@ class _PipelineTagger(_Checked, HuggingFaceTagger):
         ours = [one for out in self._score(windows) for one in _entities(out, group, self._ignored)]
         if len(windows) > 1:
             ours = _without_overlaps(ours)
-        elif self._stride is None and len(self.encoder.pieces(sentence).ids) > self.encoder.budget:
-            logging.getLogger(__name__).warning(_UNREAD.format(self.encoder.budget))
+        elif self._stride is None and len(self.pieces(sentence).ids) > self.budget:
+            logging.getLogger(__name__).warning(_UNREAD.format(self.budget))
         theirs = self._pipeline(sentence.text, **self._options)
         return (
             {(e["start"], e["end"], e["entity_group"]): float(e["score"]) for e in theirs},
@@ -261,5 +260,5 @@ class _PipelineClassifier(_Checked, HuggingFaceClassifier):
         theirs = self._pipeline(sentence.text, top_k=None)
         return (
             {(one["label"],): one["score"] for one in theirs},
-            dict(zip(zip(self.encoder.label_names(None)), ours, strict=True)),
+            dict(zip(zip(self.label_names(None)), ours, strict=True)),
         )

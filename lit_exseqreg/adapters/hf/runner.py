@@ -1,4 +1,4 @@
-"""Running a transformers network in batches. Every forward pass goes through `Runner.forward`."""
+"""Running a transformers network in batches. Every pass goes through `NetworkRunner.forward`."""
 
 import contextlib
 import re
@@ -16,6 +16,7 @@ from lit_exseqreg.adapters.hf.fast_linear import FastLinear, PackedWeights, modu
 from lit_exseqreg.adapters.hf.pieces import PieceTokenizer
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Sentence
+from lit_exseqreg.scoring.gradients import Gradients
 
 Ids = tuple[int, ...]
 
@@ -36,18 +37,26 @@ class Path(NamedTuple):
 
     Attributes:
         inputs, distances: [pieces, width]. A point is `inputs - remaining * distances`.
+        holds: Bool [pieces, features], whether a piece has any of a feature's characters.
         to_scores: Turns the points' logits into the model's scores.
         score_gradient: Gives the output's gradient at those scores.
     """
 
     inputs: torch.Tensor
     distances: torch.Tensor
-    remaining: Sequence[float]
+    remaining: np.ndarray
+    holds: np.ndarray
     to_scores: Callable[[torch.Tensor], torch.Tensor]
     score_gradient: Callable[[np.ndarray], np.ndarray]
 
+    def by_feature(self, gradient: np.ndarray) -> Gradients:
+        """A piece that spans several words is shared equally among them."""
+        pieces, features = np.nonzero(self.holds)
+        shares = gradient[pieces] / self.holds.sum(axis=1, keepdims=True)[pieces]
+        return Gradients(features, self.distances.float().numpy()[pieces], shares)
 
-class Runner:
+
+class NetworkRunner:
     """Runs a network where it is, and leaves it as it was.
 
     What an architecture allows, such as padding, is found by trying it on a tiny input.
@@ -106,10 +115,10 @@ class Runner:
         self._in_batches(list(map(len, inputs)), run)
         return found
 
-    def mean_gradients(self, paths: Sequence[Path]) -> list[np.ndarray]:
-        """For each path, the mean of the gradients at its points: [pieces, width]."""
-        points = [(at, share) for at, path in enumerate(paths) for share in path.remaining]
-        sums = [np.zeros(path.inputs.shape) for path in paths]
+    def gradients(self, paths: Sequence[Path]) -> list[Gradients]:
+        """For each path, the mean of the gradients at its points."""
+        points = [(at, float(share)) for at, path in enumerate(paths) for share in path.remaining]
+        means = [np.zeros(path.inputs.shape) for path in paths]
 
         def run(batch: Sequence[int]) -> None:
             chosen = [points[at] for at in sorted(batch)]
@@ -122,11 +131,11 @@ class Runner:
                 slopes.append(torch.tensor(slope, dtype=torch.float32))
             gradients = torch.autograd.grad(scores, rows, slopes)
             for (at, _), gradient in zip(chosen, gradients, strict=True):
-                sums[at] += gradient.float().numpy()
+                means[at] += gradient.double().numpy() / len(paths[at].remaining)
 
         with torch.inference_mode(False), torch.enable_grad():
             self._in_batches([len(paths[at].inputs) for at, _ in points], run)
-        return [total / len(path.remaining) for total, path in zip(sums, paths, strict=True)]
+        return list(map(Path.by_feature, paths, means))
 
     def embed(self, ids: Sequence[int]) -> torch.Tensor:
         """[pieces, width], the input embeddings."""

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from lit_exseqreg.adapters.hf.encoder import Encoder, EncoderModel, GradientJob
+from lit_exseqreg.adapters.hf.encoder import Encoder
 from lit_exseqreg.adapters.hf.pieces import Pieces
 from lit_exseqreg.core.errors import check_choice
 from lit_exseqreg.core.sentence import Region, Sentence
@@ -24,7 +24,7 @@ FIRST, SIMPLE, AVERAGE, MAX = STRATEGIES = ("first", "simple", "average", "max")
 _WINDOW_PIECES = 128
 
 
-class HuggingFaceTagger(EncoderModel, TokenTagger):
+class HuggingFaceTagger(Encoder, TokenTagger):
     """A token classifier, whose entities in written text are those of transformers' pipeline.
 
     Args:
@@ -49,9 +49,9 @@ class HuggingFaceTagger(EncoderModel, TokenTagger):
     ) -> None:
         check_choice("aggregation_strategy", aggregation_strategy, STRATEGIES)
         self._strategy, self._ignored = aggregation_strategy, ignore_labels
-        self.encoder = Encoder(network, tokenizer, joins_pieces=aggregation_strategy != SIMPLE)
-        self._window_pieces = min(_WINDOW_PIECES, self.encoder.budget)
-        super().__init__(Tagset(self.encoder.label_names(labels)))
+        Encoder.__init__(self, network, tokenizer, joins_pieces=aggregation_strategy != SIMPLE)
+        self._window_pieces = min(_WINDOW_PIECES, self.budget)
+        TokenTagger.__init__(self, Tagset(self.label_names(labels)))
 
     def prepare(self, sentences: Sequence[Sentence]) -> list[Sentence]:
         """A corpus's own words are never cut, so they need not be tagged yet."""
@@ -61,7 +61,7 @@ class HuggingFaceTagger(EncoderModel, TokenTagger):
     def reach(self, sentence: Sentence, region: Region) -> Sequence[int]:
         """The whole sentence if the model can read it, and otherwise a window around the region."""
         pieces = self._pieces(Edited(sentence))
-        if len(pieces.ids) <= self.encoder.budget:
+        if len(pieces.ids) <= self.budget:
             return range(len(sentence.words))
         read = np.concatenate([one.offsets for one in self._windows_of(pieces, sentence, region)])
         return (
@@ -90,12 +90,12 @@ class HuggingFaceTagger(EncoderModel, TokenTagger):
             Reading(at, query.sentence, query.region, Query.after(query.sentence, query.region))
             for at, query in enumerate(queries)
         ]
-        jobs = []
+        paths = []
         found = self._read_windows(sentences, readings)
         for query, (window, tokens, _) in zip(queries, found, strict=True):
             slopes = partial(self.score_gradient, query, tokens) if tokens else np.zeros_like
-            jobs.append(GradientJob(query, window, partial(self._token_scores, window), slopes))
-        return self.encoder.gradients(jobs)
+            paths.append(self.path(query, window, partial(self._token_scores, window), slopes))
+        return self.runner.gradients(paths)
 
     def _read_windows(
         self, sentences: Sequence[Edited], readings: Sequence[Reading]
@@ -122,18 +122,18 @@ class HuggingFaceTagger(EncoderModel, TokenTagger):
         return [(windows[at][0], tokens[at], rows[at]) for at in best]
 
     def _pieces(self, edited: Edited) -> Pieces:
-        pieces = self.encoder.pieces(edited.sentence)
-        if len(pieces.ids) > self.encoder.budget:
+        pieces = self.pieces(edited.sentence)
+        if len(pieces.ids) > self.budget:
             pieces = pieces.shortened(max(self._window_pieces // 4, 1))
-        return self.encoder.masked(pieces, edited)
+        return self.masked(pieces, edited)
 
     def _cover(self, pieces: Pieces) -> list[tuple[Pieces, list[int]]]:
         """The windows in which a text is tagged, each with those of its tokens that are kept."""
-        if len(pieces.ids) <= self.encoder.budget:
+        if len(pieces.ids) <= self.budget:
             return [(pieces, list(pieces.tokens))]
         size = self._window_pieces // 2
         blocks = dict.fromkeys(pieces.block(token, size) for token in pieces.tokens)
-        return [pieces.around(block, self._window_pieces, self.encoder.budget) for block in blocks]
+        return [pieces.around(block, self._window_pieces, self.budget) for block in blocks]
 
     def _join(self, outputs: Sequence[TokenScores]) -> TokenScores:
         """A text's scores, from those of the tokens that its windows keep."""
@@ -141,22 +141,22 @@ class HuggingFaceTagger(EncoderModel, TokenTagger):
 
     def _windows_of(self, pieces: Pieces, sentence: Sentence, region: Region) -> list[Pieces]:
         """The windows in which a region is scored. Nearby regions share one, and so its queries."""
-        if len(pieces.ids) <= self.encoder.budget:
+        if len(pieces.ids) <= self.budget:
             return [pieces]
         start, end = sentence.character_span(region.positions)
         block = pieces.block(pieces.token_at(start), self._window_pieces // 2)
         tokens = range(block.start, max(block.stop, pieces.token_at(end - 1) + 1))
-        return [pieces.around(tokens, self._window_pieces, self.encoder.budget)[0]]
+        return [pieces.around(tokens, self._window_pieces, self.budget)[0]]
 
     def _score(self, windows: Sequence[tuple[Pieces, Iterable[int]]]) -> list[TokenScores]:
         """The scores of each window's tokens, which are valid only for the tokens listed."""
-        inputs = [self.encoder.input_ids(window) for window, _ in windows]
+        inputs = [self.input_ids(window) for window, _ in windows]
         needs: dict[tuple[int, ...], set[int]] = {ids: set() for ids in inputs}
-        shift = len(self.encoder.pieces.opening)
+        shift = len(self.pieces.opening)
         for (window, tokens), ids in zip(windows, inputs, strict=True):
             for at in tokens:
                 needs[ids].update(range(window.starts[at] + shift, window.starts[at + 1] + shift))
-        logits = self.encoder.runner.logits(needs)
+        logits = self.runner.logits(needs)
         return [
             TokenScores(self._token_scores(window, logits[ids]).numpy(), window.token_offsets)
             for (window, _), ids in zip(windows, inputs, strict=True)
@@ -164,7 +164,7 @@ class HuggingFaceTagger(EncoderModel, TokenTagger):
 
     def _token_scores(self, window: Pieces, logits: torch.Tensor) -> torch.Tensor:
         """[..., tokens, tags], from the logits [..., pieces, tags] of a window's input."""
-        starts = [start + len(self.encoder.pieces.opening) for start in window.starts]
+        starts = [start + len(self.pieces.opening) for start in window.starts]
         if self._strategy in (FIRST, SIMPLE) or not window.tokens:
             return logits[..., starts[:-1], :]
         log_probabilities = logits.log_softmax(dim=-1)

@@ -26,7 +26,6 @@ from lit_exseqreg.core.spans import OUTSIDE
 from lit_exseqreg.scoring.model import Model
 from lit_exseqreg.shortcuts.injection import SYMBOLS, SYNONYMS, TAGGING
 from lit_exseqreg.shortcuts.learners import Learner
-from lit_exseqreg.text.edits import Edited
 
 Adapter = HuggingFaceTagger | HuggingFaceClassifier
 
@@ -59,7 +58,7 @@ class TransformerLearner(Learner):
         lengths = [len(ids) for ids, _ in examples]
         batches = by_length(lengths, _BATCH_TEXTS, np.random.default_rng(seed))
 
-        network, tokenizer = model.encoder.network, model.encoder.tokenizer
+        network, tokenizer = model.network, model.tokenizer
         rate = _RATE_TIMES_WIDTH / network.config.hidden_size
         rate *= _TAGGER_RATE_FACTOR if self._is_tagger else 1
         # On a processor, updating the word table and drawing dropout masks can be half the work.
@@ -81,14 +80,14 @@ class TransformerLearner(Learner):
         return model
 
     def save(self, model: Model, folder: Path) -> None:
-        encoder = cast(Adapter, model).encoder
+        encoder = cast(Adapter, model)
         with hub.quietly():
             encoder.network.save_pretrained(folder)
             encoder.tokenizer.save_pretrained(folder)
 
     def load(self, folder: Path) -> Model:
         model = load_hugging_face(str(folder))
-        cast(Adapter, model).encoder.network.to(_DEVICE)
+        cast(Adapter, model).network.to(_DEVICE)
         return model
 
     def _untrained(self, labels: list[str], symbols: list[str]) -> Adapter:
@@ -117,10 +116,10 @@ class TransformerLearner(Learner):
 def _example(model: Adapter, sentence: Sentence, labels: list[str]) -> tuple[list[int], list[int]]:
     """The input ids, and a text's class or the IOB2 tag of each word's first piece."""
     entities = sentence.entities or ()
+    pieces = model.pieces(sentence)
+    ids = list(model.input_ids(pieces))
     if isinstance(model, HuggingFaceClassifier):
-        return list(model.input_ids(Edited(sentence))), [labels.index(str(entities[0].label))]
-    encoder, pieces = model.encoder, model.encoder.pieces(sentence)
-    ids = list(encoder.input_ids(pieces, slice(encoder.budget)))
+        return ids, [labels.index(str(entities[0].label))]
     tags = {
         sentence.offsets[at][0]: labels.index(f"{'B' if at == positions[0] else 'I'}-{name}")
         for positions, name in entities
@@ -128,6 +127,6 @@ def _example(model: Adapter, sentence: Sentence, labels: list[str]) -> tuple[lis
     }
     targets = [_NO_LOSS] * len(ids)
     for piece in pieces.starts[:-1]:
-        if piece < encoder.budget:
-            targets[len(encoder.pieces.opening) + piece] = tags.get(pieces.offsets[piece, 0], 0)
+        if piece < model.budget:
+            targets[len(model.pieces.opening) + piece] = tags.get(pieces.offsets[piece, 0], 0)
     return ids, targets
