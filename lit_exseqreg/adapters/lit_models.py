@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -32,26 +32,20 @@ SEPARATOR = "‖"
 _PROBE = typed_sentence("Ada Byron and the cat flew to Paris on Monday .")
 _PADDING = "[PAD]"
 
-
-class _ModelInfo(NamedTuple):
-    """What is kept about a LIT model: the lock on its calls, and the output to explain."""
-
-    lock: threading.Lock
-    field: str | None
-
-
-_infos: WeakKeyDictionary[lit_model.Model, _ModelInfo] = WeakKeyDictionary()
-_infos_lock = threading.Lock()
+# For each LIT model: the lock on its calls, and the output to explain.
+_known: WeakKeyDictionary[lit_model.Model, tuple[threading.Lock, str | None]] = WeakKeyDictionary()
+_known_lock = threading.Lock()
 
 
 def is_explainable(model: lit_model.Model) -> bool:
     """Whether it is a tagger or a classifier of text. A tagger is tried once, on one sentence."""
-    return _info(model).field is not None
+    return _lock_and_field(model)[1] is not None
 
 
 def declared_labels(model: lit_model.Model) -> Sequence[str]:
     """The classes, where the spec lists them; a tagger's show only in its predictions."""
-    return getattr(model.output_spec().get(_info(model).field), "vocab", None) or ()
+    _, field = _lock_and_field(model)
+    return getattr(model.output_spec().get(field), "vocab", None) or ()
 
 
 def from_lit(
@@ -65,7 +59,7 @@ def from_lit(
         example: The values of inputs other than the text. By default those in the spec.
         classes: Which `MulticlassPreds` output of a classifier to explain; by default the first.
     """
-    lock, field = _info(model)
+    lock, field = _lock_and_field(model)
     if field is None:
         raise InputError(
             "a LIT model needs a TextSegment or Tokens input, and a MulticlassPreds output or tags "
@@ -97,15 +91,15 @@ def adapt(
     return adapted, Sentence(tuple(words), written=f" {SEPARATOR} ".join(p.text for p in parts))
 
 
-def _info(model: lit_model.Model) -> _ModelInfo:
+def _lock_and_field(model: lit_model.Model) -> tuple[threading.Lock, str | None]:
     inner = model
     while isinstance(inner, lit_model.ModelWrapper):
         inner = inner.wrapped
-    with _infos_lock:
-        if inner not in _infos:
+    with _known_lock:
+        if inner not in _known:
             lock = threading.Lock()
-            _infos[inner] = _ModelInfo(lock, _output_field(_Caller(model, {}, lock)))
-        return _infos[inner]
+            _known[inner] = lock, _output_field(_Caller(model, {}, lock))
+        return _known[inner]
 
 
 def _text_fields(model: lit_model.Model) -> list[str]:
@@ -120,18 +114,17 @@ def _output_field(caller: "_Caller") -> str | None:
         return None
     spec = caller.model.output_spec()
     fields = caller.model.input_spec() | spec
-    scored, spanned, tagged = (
-        [
-            n
-            for n in find_spec_keys(spec, kind)
-            if isinstance(fields.get(spec[n].align), types.Tokens)
-        ]
-        for kind in (types.TokenTopKPreds, types.SpanLabels, types.SequenceTags)
-    )
+
+    def aligned(kind: type) -> list[str]:
+        names = find_spec_keys(spec, kind)
+        return [name for name in names if isinstance(fields.get(spec[name].align), types.Tokens)]
+
+    scored, tagged = aligned(types.TokenTopKPreds), aligned(types.SequenceTags)
     if (scored or len(tagged) > 1) and (output := caller.probe()):
         scored = [name for name in scored if _offers_tags(output[name], caller.mask_token)]
         tagged.sort(key=lambda name: not spans.are_entity_tags(output[name]))
-    return next(iter(scored + find_spec_keys(spec, types.MulticlassPreds) + spanned + tagged), None)
+    classes = find_spec_keys(spec, types.MulticlassPreds)
+    return next(iter(scored + classes + aligned(types.SpanLabels) + tagged), None)
 
 
 def _offers_tags(rows: Sequence[Sequence[tuple[str, float]]], mask_token: str | None) -> bool:
@@ -157,9 +150,8 @@ class _Caller:
         # embeddings would be read in place of the edited text.
         stale = {"_id", "_meta", *find_spec_keys(spec, (types.Tokens, types.TokenEmbeddings))}
         defaults = {name: field.default for name, field in spec.items() if field.required}
-        self._fixed = {
-            k: value for k, value in (defaults | dict(example)).items() if k not in stale
-        }
+        given = defaults | dict(example)
+        self._fixed = {name: value for name, value in given.items() if name not in stale}
         everything = (*spec.values(), *model.output_spec().values())
         masks = (field.mask_token for field in everything if isinstance(field, types.Tokens))
         self.mask_token = next(filter(None, masks), None)
@@ -187,10 +179,6 @@ class _Caller:
         prefix = (self._spec | self.model.output_spec())[name].token_prefix
         return locate_tokens(sentence.text, output[name], prefix or "##")
 
-    def reach(self, sentence: Sentence) -> list[int]:
-        is_single = len(self.fields) == 1
-        return [at for at, word in enumerate(sentence.words) if is_single or word != SEPARATOR]
-
     def _example(self, sentence: Sentence) -> Example:
         texts = sentence.text.split(SEPARATOR, len(self.fields) - 1)
         if len(texts) < len(self.fields):
@@ -208,14 +196,23 @@ class _Caller:
         return example
 
 
-class _LitClassifier(Classifier):
+class _Adapted(Model):
+    """What the adapters of a LIT model's output `field` share."""
+
     def __init__(self, caller: _Caller, field: str) -> None:
         self._caller, self._field = caller, field
-        self.labels = tuple(map(str, caller.model.output_spec()[field].vocab))
-        self.mask = caller.mask_token or ""
+        self.mask: str | None = caller.mask_token or ("" if self.is_classifier else PLAIN_MASK)
+        self.reads_text = caller.reads_text and not self.is_classifier
 
     def reach(self, sentence: Sentence, region: Region) -> Sequence[int]:
-        return sorted(set(self._caller.reach(sentence)).intersection(region.positions))
+        is_single, usual = len(self._caller.fields) == 1, super().reach(sentence, region)
+        return [at for at in usual if is_single or sentence.words[at] != SEPARATOR]
+
+
+class _LitClassifier(_Adapted, Classifier):
+    def __init__(self, caller: _Caller, field: str) -> None:
+        super().__init__(caller, field)
+        self.labels = tuple(map(str, caller.model.output_spec()[field].vocab))
 
     def run(self, sentences: Sequence[Edited]) -> list[np.ndarray]:
         outputs = self._caller.predict(edited.sentence for edited in sentences)
@@ -223,16 +220,15 @@ class _LitClassifier(Classifier):
         return list(as_logits(rows, len(rows), self.labels, logits=False))
 
 
-class _LitTagger(TokenTagger):
+class _LitTagger(_Adapted, TokenTagger):
     """A tagger with `TokenTopKPreds`. No spec lists its tags, so they are those it has offered."""
 
     def __init__(self, caller: _Caller, field: str) -> None:
-        self._caller, self._field = caller, field
-        self.mask, self.reads_text = caller.mask_token or PLAIN_MASK, caller.reads_text
+        super().__init__(caller, field)
         self._tags: list[str] = []
         self._unused: dict[Sentence, Example] = {}  # what `prepare` ran, for the next `run`
         rows = (caller.probe() or {}).get(field, ())
-        super().__init__(self._with_tags(tag for row in rows for tag, _ in row))
+        TokenTagger.__init__(self, self._with_tags(tag for row in rows for tag, _ in row))
         self.lists_all_labels = {len(row) for row in rows} == {len(self.tagset.names)}
 
     def prepare(self, sentences: Sequence[Sentence]) -> list[Sentence]:
@@ -250,9 +246,6 @@ class _LitTagger(TokenTagger):
     def add_labels(self, labels: Iterable[str]) -> None:
         prefix = "I-" if spans.lettered_tags(self._tags) else ""
         self._add_tags(prefix + label for label in labels if label not in self.labels)
-
-    def reach(self, sentence: Sentence, region: Region) -> Sequence[int]:
-        return self._caller.reach(sentence)
 
     def run(self, sentences: Sequence[Edited]) -> list[TokenScores]:
         known, self._unused = self._unused, {}
@@ -280,18 +273,14 @@ class _LitTagger(TokenTagger):
         return TokenScores(scores, np.array([(token.start, token.end) for token in tokens]))
 
 
-class _LitSpans(SpanModel):
+class _LitSpans(_Adapted, SpanModel):
     """A tagger without scores, whose output is `SpanLabels` or `SequenceTags`."""
 
     def __init__(self, caller: _Caller, field: str) -> None:
-        super().__init__()
-        self._caller, self._field = caller, field
-        self.mask, self.reads_text = caller.mask_token or PLAIN_MASK, caller.reads_text
+        SpanModel.__init__(self)
+        super().__init__(caller, field)
         self._has_spans = isinstance(caller.model.output_spec()[field], types.SpanLabels)
         self._tags: set[str] = set()
-
-    def reach(self, sentence: Sentence, region: Region) -> Sequence[int]:
-        return self._caller.reach(sentence)
 
     def find_spans(self, sentences: Sequence[Sentence]) -> Iterable[list[Span]]:
         outputs = self._caller.predict(sentences)

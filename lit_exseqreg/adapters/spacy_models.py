@@ -87,17 +87,13 @@ class SpacyModel(SpanModel):
             return None
         # A component's files lie in a folder of its name.
         parts = ("config.cfg", "tokenizer", "vocab", "*.py", *self._nlp.pipe_names)
-        paths = (
-            path
-            for part in parts
-            for top in self._folder.rglob(part)
-            for path in (top, *top.rglob("*"))
-        )
-        files = sorted({path for path in paths if path.is_file()})
+        tops = (top for part in parts for top in self._folder.rglob(part))
+        files = sorted({path for top in tops for path in (top, *top.rglob("*")) if path.is_file()})
         return key_of(version("spacy"), list(map(hash_file, files))).hex()
 
     def find_spans(self, sentences: Sequence[Sentence]) -> list[list[Span]]:
-        texts = [sentence.text for sentence in sentences]
+        if not (texts := [sentence.text for sentence in sentences]):
+            return []
         scores: list[Scores] = [{} for _ in texts]
         found = list(map(self._spans, self._process(texts, scores), scores))
         if checked := texts[: self._unchecked]:

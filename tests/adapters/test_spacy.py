@@ -89,6 +89,10 @@ def entities_of(nlp, texts):
 TEXTS = [one.text for one in load_corpus("samples:english")[:30]]
 
 
+def test_no_texts_have_no_spans(nlp):
+    assert spans_of(nlp, []) == []
+
+
 def test_a_score_is_the_closest_decision_of_a_move_by_move_replay(copy):
     recognizer = copy.get_pipe("ner")
     system = recognizer.moves
