@@ -101,29 +101,7 @@ def explain(
         >>> place.text, place.label, place.start, place.end
         ("İzmir'e", 'LOC', 15, 22)
     """
-    found = iter_explanations(
-        model,
-        texts,
-        method=method,
-        features=features,
-        regions=regions,
-        label=label,
-        span=span,
-        positions=positions,
-        task=task,
-        context=context,
-        max_features=max_features,
-        contrast=contrast,
-        stand_in=stand_in,
-        as_published=as_published,
-        seed=seed,
-        samples=samples,
-        steps=steps,
-        baseline=baseline,
-        output=output,
-        budget=budget,
-    )
-    return Explanations(found)
+    return Explanations(iter_explanations(**locals()))
 
 
 def iter_explanations(
@@ -306,5 +284,7 @@ def sentences_for(model: Model, corpus: Corpus) -> Sequence[Sentence]:
 
 
 def several_corpora(corpora: Any) -> Sequence[Corpus]:
-    is_one = isinstance(corpora, str | Path) or (corpora and isinstance(corpora[0], Sentence))
+    """A list of corpora, from one corpus or a list of them."""
+    is_list = isinstance(corpora, list | tuple)
+    is_one = not is_list or any(isinstance(item, Sentence | Document) for item in corpora[:1])
     return [corpora] if is_one else corpora
