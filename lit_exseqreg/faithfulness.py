@@ -155,7 +155,7 @@ def _draw_targets(finder: TargetFinder, corpus: Sequence[Sentence], count: int) 
     order = np.random.default_rng(finder.selection.seed).permutation(len(corpus))
     targets: list[Target] = []
     for batch in batches((corpus[at] for at in order), lambda s: len(s.words), SMALL_BATCH_WORDS):
-        found = finder.find(finder.model.prepare(batch))
+        found = finder.find(finder.prepare(batch))
         targets += [one.target for one in found if one.target.features]
         if len(targets) >= count:
             break

@@ -14,7 +14,7 @@ from lit_exseqreg.core.sentence import overlapping
 from lit_exseqreg.display import html
 from lit_exseqreg.explaining.explanation import COLUMNS, FORMAT_VERSION, Explanation
 from lit_exseqreg.scoring.model import Model
-from lit_exseqreg.storage import Checkpoint, Output, write_file
+from lit_exseqreg.storage import Output, write_file
 from lit_exseqreg.storage.spreadsheets import BYTE_ORDER_MARK, csv_text
 
 Batches = Iterable[tuple[int, Iterable[Explanation]]]
@@ -112,9 +112,22 @@ def save_resumably(
         key: Everything that the explanations depend on.
         model: Lets a page say which entities the model finds where it explains a label.
     """
-    body = _write_rest(
-        batches_after, _format_of(output.path, source, model), output.checkpoint(key)
-    )
+    format, checkpoint = _format_of(output.path, source, model), output.checkpoint(key)
+    body, opening = checkpoint.path("body"), format.opening.encode()
+    done, size = checkpoint.load_json("mark.json", (0, 0))
+    if not body.exists() or body.stat().st_size < size:
+        done = size = 0
+        checkpoint.save_json("mark.json", (0, 0))
+    with body.open("ab") as stream:
+        stream.truncate(size)
+        stream.write(b"" if size else opening)
+        for sentences, explanations in batches_after(done):
+            stream.writelines(format.entry(one).encode() for one in explanations)
+            stream.flush()
+            os.fsync(stream.fileno())
+            checkpoint.save_json("mark.json", (sentences, body.stat().st_size))
+        stream.flush()
+        stream.write(format.closing(body.stat().st_size == len(opening)).encode())
     output.write({output.path.name: body})
 
 
@@ -134,24 +147,3 @@ def _holds_explanations(path: Path) -> bool:
     with path.open("rb") as stream:
         head = stream.read(_SIGNATURE_BYTES).decode(errors="replace")
     return not head or bool(re.match(_SIGNATURES[path.suffix.lower()], head))
-
-
-def _write_rest(
-    batches_after: Callable[[int], Batches], format: _Format, checkpoint: Checkpoint
-) -> Path:
-    body = checkpoint.path("body")
-    done, size = checkpoint.load_json("mark.json", (0, 0))
-    if not body.exists() or body.stat().st_size < size:
-        done = size = 0
-        checkpoint.save_json("mark.json", (0, 0))
-    with body.open("ab") as stream:
-        stream.truncate(size)
-        stream.write(b"" if size else format.opening.encode())
-        for sentences, explanations in batches_after(done):
-            stream.writelines(format.entry(one).encode() for one in explanations)
-            stream.flush()
-            os.fsync(stream.fileno())
-            checkpoint.save_json("mark.json", (sentences, body.stat().st_size))
-        stream.flush()
-        stream.write(format.closing(body.stat().st_size == len(format.opening.encode())).encode())
-    return body

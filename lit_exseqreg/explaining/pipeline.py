@@ -41,7 +41,7 @@ def explain_batches(
     finder, selection = target_finder(runner, request), request.selection
 
     def explain(numbered: Sequence[tuple[int, Sentence]]) -> list[list[Explanation]]:
-        prepared = finder.model.prepare([sentence for _, sentence in numbered])
+        prepared = finder.prepare([sentence for _, sentence in numbered])
         results: list[list[Explanation]] = [[] for _ in numbered]
         for one in explain_prepared(finder, request, prepared, numbered[0][0]):
             results[one.index - numbered[0][0]].append(one)
@@ -67,10 +67,8 @@ def explain_batches(
 
 def target_finder(model: Model, request: Request) -> TargetFinder:
     """Refuses a request that the model cannot answer."""
-    finder = TargetFinder(model, request.selection, request.method.default_features)
-    if refusal := finder.refusal(request.method):
-        raise InputError(refusal)
-    return finder
+    method = request.method
+    return TargetFinder(model, request.selection, method.default_features).checked_for(method)
 
 
 def explain_prepared(
@@ -88,25 +86,22 @@ def explain_prepared(
     ]
     measured = iter(measure_effects(model, unmeasured))
 
-    as_published = request.selection.as_published
+    noise = model.noise if model.noise and model.noise.share else None
     for one, result in zip(found, results, strict=True):
-        sentence, region, question = one.target.sentence, one.target.region, one.target.question
+        sentence, region, features, question = one.target
         probability, effects = result.measured or next(measured)
         weights = result.weights
-        if model.noise and model.noise.share:
+        if noise:
             weights, effects = _beyond_noise(Runner.of(model), one.target, weights, effects)
-        text = model.text_of(sentence, region)
-        if as_published and sentence.written is not None and model.regions_are_in_input:
-            text = " ".join(sentence.words[at] for at in region.positions)
         yield Explanation(
             index=first + one.index_in_batch,
             sentence=sentence,
             region=region,
-            text=text,
+            text=finder.text_of(sentence, region),
             label=model.labels_of(sentence, region)[question.label],
             probability=probability,
             method=request.method.name,
-            features=one.target.features,
+            features=features,
             weights=weights,
             effects=effects,
             feature_count=one.feature_count,
@@ -116,7 +111,7 @@ def explain_prepared(
             findings=result.findings,
             question=question.wording if question.contrast else None,
             region_is_input=model.regions_are_in_input,
-            noise=model.noise if model.noise and model.noise.share else None,
+            noise=noise,
             obstacle=_obstacle(model, one.target, probability),
         )
 
@@ -135,7 +130,7 @@ def _beyond_noise(
 
 def _obstacle(model: Model, target: Target, probability: float) -> str | None:
     """Returns the reason why a target's probability says nothing about its features, if any."""
-    sentence, region, question = target.sentence, target.region, target.question
+    sentence, region, _, question = target
     if question.contrast and model.scores_only_answers:
         [[row]] = model.answer([Query.after(sentence, region)])
         if not question.is_defined(row):

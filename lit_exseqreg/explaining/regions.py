@@ -3,10 +3,8 @@
 import unicodedata
 from collections.abc import Sequence
 
-import numpy as np
 import regex
 
-from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Region, Sentence
 from lit_exseqreg.core.spans import OUTSIDE
 from lit_exseqreg.explaining.request import GOLD, Selection
@@ -23,24 +21,19 @@ _ALIKE = {c: f"[{group}]" for group in ("'’‘ʼ", "iIıİ") for c in group}
 def find_regions(
     model: Model, sentences: Sequence[Sentence], selection: Selection
 ) -> list[Located]:
-    """Each prepared sentence with its labelled regions. One that lacks a chosen span has none.
+    """Each prepared sentence with its regions. Those chosen by span or positions have no label.
 
     A sentence is returned with a word cut in two if a chosen span ends inside it and the model
     reads text.
     """
     if selection.span is not None:
-        found = [_occurrences(one, selection.span, model.reads_text) for one in sentences]
-    elif selection.positions is not None:
+        return [_occurrences(one, selection.span, model.reads_text) for one in sentences]
+    if selection.positions is not None:
         region = Region(tuple(sorted(set(map(int, selection.positions)))))
-        found = [(s, [region] * (region.positions[-1] < len(s.words))) for s in sentences]
-    elif selection.regions == GOLD:
-        gold = [model.gold_regions(sentence) for sentence in sentences]
-        if all(regions is None for regions in gold):
-            raise InputError("this text has no gold labels: explain the predicted regions")
-        return [(one, regions or ()) for one, regions in zip(sentences, gold, strict=True)]
-    else:
-        return list(zip(sentences, model.predict(sentences), strict=True))
-    return found if selection.label else _with_own_labels(model, found, selection.as_published)
+        return [(one, [region] * (region.positions[-1] < len(one.words))) for one in sentences]
+    if selection.regions == GOLD:
+        return [(one, model.gold_regions(one) or ()) for one in sentences]
+    return list(zip(sentences, model.predict(sentences), strict=True))
 
 
 def _occurrences(sentence: Sentence, span: str, may_cut: bool) -> Located:
@@ -72,29 +65,26 @@ def _spellings(letter: str, is_loose: bool) -> str:
     return f"(?:{'|'.join(forms)})"
 
 
-def _with_own_labels(model: Model, found: Sequence[Located], as_published: bool) -> list[Located]:
-    """Gives a chosen span the label that the model predicts for exactly it, or else `O`.
+def with_labels(model: Model, found: Sequence[Located], *, by_prediction: bool) -> list[Located]:
+    """Gives each chosen region its most probable label.
 
-    Where a prediction does not say, as for words with gaps, it gets its most probable label.
+    Args:
+        by_prediction: Gives it the label that an entity tagger predicts for exactly those words,
+            or else `O`. A prediction says nothing about words with gaps between them.
     """
     chosen = [(sentence, regions) for sentence, regions in found if regions]
-    is_tagger = isinstance(model, BlackBox) and not model.is_classifier
+    is_tagger = isinstance(model, BlackBox) and not model.is_classifier and OUTSIDE in model.labels
     labels: dict[tuple[int, tuple[int, ...]], str | None] = {}
-    if chosen and is_tagger and OUTSIDE in model.labels and not as_published:
+    if is_tagger and by_prediction:
         predictions = model.predict([sentence for sentence, _ in chosen])
         for (sentence, regions), predicted in zip(chosen, predictions, strict=True):
             labels |= {(id(sentence), r.positions): OUTSIDE for r in regions if not r.has_gaps}
             labels |= {(id(sentence), positions): label for positions, label in predicted}
 
-    queries = [
-        Query.after(sentence, region)
-        for sentence, regions in chosen
-        for region in regions
-        if (id(sentence), region.positions) not in labels
-    ]
-    for query, rows in zip(queries, model.answer(queries) if queries else (), strict=True):
-        names = model.labels_of(query.sentence, query.region)
-        labels[id(query.sentence), query.region.positions] = names[np.argmax(rows[0])]
+    asked = (Query.after(sentence, region) for sentence, regions in chosen for region in regions)
+    queries = [one for one in asked if (id(one.sentence), one.region.positions) not in labels]
+    for (sentence, region, *_), [row] in zip(queries, model.answer(queries), strict=True):
+        labels[id(sentence), region.positions] = model.labels_of(sentence, region)[row.argmax()]
     return [
         (sentence, [Region(at, labels[id(sentence), at]) for at, _ in regions])
         for sentence, regions in found

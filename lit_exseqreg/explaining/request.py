@@ -1,7 +1,7 @@
 """What to explain, and with which method."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from numbers import Integral
 from typing import Any, TypedDict
 
@@ -15,6 +15,9 @@ PREDICTED, GOLD = "predicted", "gold"
 ENTITIES, DISAMBIGUATION = "entities", "disambiguation"
 ALL_LABELS = "all"
 BOTH = "both"
+
+# What one method of a comparison may set for itself. The regions and features are shared.
+_OWN_OPTIONS = ("stand_in", "contrast", "as_published", "seed")
 
 
 class Options(TypedDict, total=False):
@@ -88,6 +91,17 @@ class Selection:
         is_chosen = self.span is not None or self.positions is not None
         return "chosen" if is_chosen else self.regions or PREDICTED
 
+    def with_own(self, other: "Selection") -> "Selection":
+        """A comparison's shared selection, with the options that one of its methods has set."""
+        own = {
+            name: value
+            for name, value in vars(other).items()
+            if value not in (getattr(Selection, name), getattr(self, name))
+        }
+        for name in own.keys() - _OWN_OPTIONS:
+            raise InputError(f"all the methods share the option {name}: set it for the whole run")
+        return replace(self, **own)
+
 
 def _are_positions(given: object) -> bool:
     numbers = list(given) if isinstance(given, Collection) else []
@@ -117,7 +131,8 @@ class Request:
         chosen = METHODS[method or "exseqreg"]
         given = given_options(options)
         for name in given.keys() - {*SELECTION_OPTIONS, *chosen.option_names()}:
-            raise InputError(f"{chosen.name} has no option {name}: it is for {_users_of(name)}")
+            users = ", ".join(one.name for one in METHODS.values() if name in one.option_names())
+            raise InputError(f"{chosen.name} has no option {name}: it is for {users}")
         own = {name: given[name] for name in chosen.option_names() if name in given}
         shared = {name: given[name] for name in SELECTION_OPTIONS if name in given}
         object.__setattr__(self, "selection", Selection(**shared))
@@ -136,7 +151,3 @@ def given_options(options: Options) -> dict[str, Any]:
     for name in options.keys() - Options.__annotations__.keys():
         raise InputError(f"there is no option {name!r}; see help(lit_exseqreg.explain)")
     return {name: value for name, value in options.items() if value is not None}
-
-
-def _users_of(option: str) -> str:
-    return ", ".join(name for name, method in METHODS.items() if option in method.option_names())

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from itertools import compress
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -12,22 +12,17 @@ import numpy as np
 from lit_exseqreg.core.errors import InputError, check_choice
 from lit_exseqreg.core.sentence import Region, Sentence
 from lit_exseqreg.core.spans import OUTSIDE
-from lit_exseqreg.explaining.long_texts import screen
-from lit_exseqreg.explaining.regions import Located, find_regions
-from lit_exseqreg.explaining.request import (
-    ALL_LABELS,
-    BOTH,
-    DISAMBIGUATION,
-    ENTITIES,
-    GOLD,
-    Selection,
-)
+from lit_exseqreg.explaining.long_texts import Screening
+from lit_exseqreg.explaining.regions import Located, find_regions, with_labels
+from lit_exseqreg.explaining.request import ALL_LABELS, BOTH, DISAMBIGUATION, GOLD, Selection
 from lit_exseqreg.features import FeatureKind, Tags, Words, feature_kinds
 from lit_exseqreg.matching import TypeMatch, match_types, same_type
+from lit_exseqreg.matching.types import are_known_to_differ
 from lit_exseqreg.methods import Method, Target
 from lit_exseqreg.scoring.gradients import gives_gradients
 from lit_exseqreg.scoring.model import Disambiguator, Feature, Model
 from lit_exseqreg.scoring.question import ENTITY, TYPE, Question
+from lit_exseqreg.scoring.searches import run_together
 
 _logger = logging.getLogger(__name__)
 
@@ -71,8 +66,11 @@ class TargetFinder:
             if not isinstance(model, Disambiguator):
                 raise InputError("this model selects no analyses, so it has no disambiguation task")
             model = model.disambiguation()
-        self.model = model.as_published() if selection.as_published else model
-        self.selection = selection
+        # Only token taggers have another probability in the paper.
+        if selection.as_published and hasattr(model, "as_published"):
+            model = model.as_published()
+        self.model, self.selection = model, selection
+        self._lacks_gold = selection.regions == GOLD
         self._gold_types: set[str] = set()
         self._types = TypeMatch({})
         self.kinds = _kinds(model, selection, default_features)
@@ -94,23 +92,50 @@ class TargetFinder:
             return "a gradient method removes nothing: give it no stand-in"
         return None
 
+    def checked_for(self, method: Method) -> "TargetFinder":
+        """This finder, unless there is a `refusal` to raise."""
+        if refusal := self.refusal(method):
+            raise InputError(refusal)
+        return self
+
+    def prepare(self, sentences: Sequence[Sentence]) -> list[Sentence]:
+        """As `Model.prepare`. If gold regions are asked for, a text without labels is emptied."""
+        if self.selection.regions == GOLD:
+            gold = self.model.gold_regions
+            sentences = [Sentence(()) if gold(one) is None else one for one in sentences]
+        return self.model.prepare(sentences)
+
     def find(self, sentences: Sequence[Sentence]) -> Iterator[FoundTarget]:
         """The targets of prepared sentences, in order."""
-        located = list(find_regions(self.model, sentences, self.selection))
-        if self.selection.regions == GOLD and self.selection.task == ENTITIES and self.model.labels:
-            located = self._with_model_types(located)
-        if not self.model.lists_all_labels:
-            self._add_asked_labels(located)
-        found = []
-        for index, (sentence, regions) in enumerate(located):
+        found: list[FoundTarget] = []
+        searches, most = {}, self.selection.max_features
+        for index, (sentence, regions) in enumerate(self._regions(sentences)):
+            is_long = len(sentence.words) > _LONG_TEXT and not self.selection.as_published
             for region in regions:
                 features = self.features(sentence, region)
-                is_long = len(sentence.words) > _LONG_TEXT and not self.selection.as_published
                 sample = features if is_long else self._sample(features, region)
                 for question in self.questions(sentence, region):
                     target = Target(sentence, region, sample, question)
+                    if is_long and len(features) > most:
+                        searches[len(found)] = Screening(target, _NEIGHBOURS, most).run()
                     found.append(FoundTarget(index, len(features), target))
-        return self._screened(found)
+        screened = run_together(self.model, list(searches.values()))
+        for at, (target, is_complete) in zip(searches, screened, strict=True):
+            found[at] = found[at]._replace(target=target, is_screened=is_complete)
+        return iter(found)
+
+    def _regions(self, sentences: Sequence[Sentence]) -> list[Located]:
+        """The selection's regions, with labels by the model's names."""
+        model, selection = self.model, self.selection
+        located = find_regions(model, sentences, selection)
+        if selection.origin == "chosen" and not selection.label:
+            located = with_labels(model, located, by_prediction=not selection.as_published)
+        if selection.regions == GOLD:
+            self._lacks_gold &= all(model.gold_regions(one) is None for one in sentences)
+            located = self._with_model_types(located) if model.labels else located
+        if not model.lists_all_labels:
+            self._add_asked_labels(located)
+        return located
 
     def _add_asked_labels(self, located: Sequence[Located]) -> None:
         """A model that does not list its labels may be asked about one that it has not given."""
@@ -124,24 +149,10 @@ class TargetFinder:
         own = () if label else (region.label for _, regions in located for region in regions)
         self.model.add_labels(filter(None, (*typed, *own)))
 
-    def _screened(self, found: Sequence[FoundTarget]) -> Iterator[FoundTarget]:
-        """Of a long text's many features, keeps those near the region and those that matter."""
-        most = self.selection.max_features
-        are_many = [
-            len(one.target.sentence.words) > _LONG_TEXT and len(one.target.features) > most
-            for one in found
-        ]
-        targets = [one.target for one in compress(found, are_many)]
-        results = iter(screen(self.model, targets, _NEIGHBOURS, most))
-        for one, is_many in zip(found, are_many, strict=True):
-            if is_many:
-                features, is_complete = next(results)
-                target = one.target._replace(features=features)
-                one = one._replace(target=target, is_screened=is_complete)
-            yield one
-
     def check_types(self) -> None:
-        """Logs how the gold types so far were matched, and refuses if the model has none."""
+        """Logs how the gold types so far were matched, and refuses if either side has none."""
+        if self._lacks_gold:
+            raise InputError("this text has no gold labels: explain the predicted regions")
         if self.selection.label is None and self.model.lists_all_labels:
             self._types.check()
         # The model's other types do not matter to gold regions.
@@ -154,8 +165,10 @@ class TargetFinder:
         self._gold_types |= {str(region.label) for _, regions in located for region in regions}
         types = match_types(model.labels, self._gold_types)
         answered: Sequence[Sequence[Region]] = [()] * len(sentences)
-        if (types.model_only or len(types.names) > len(types.shared)) and not model.is_classifier:
-            # The answers show which of several types to explain, and which unknown ones match.
+        # The answers show which of several types to explain, and which unknown ones match.
+        pairs = product(types.model_only, self._gold_types)
+        may_match = not all(are_known_to_differ(ours, theirs) for ours, theirs in pairs)
+        if (may_match or len(types.names) > len(types.shared)) and not model.is_classifier:
             answered = model.predict(sentences)
             evidence = zip(sentences, answered, strict=True)
             types = match_types(model.labels, self._gold_types, evidence, self._types.renamed)
@@ -177,6 +190,11 @@ class TargetFinder:
             return [_question(names, label, contrast) for label in range(len(names))]
         advice = "" if self.selection.label else ": map the corpus's entity types with --types"
         raise InputError(f"the model has no label {wanted!r}, only {', '.join(names)}{advice}")
+
+    def text_of(self, sentence: Sentence, region: Region) -> str:
+        """The region as it was written. The paper has spaces between all its words."""
+        is_spaced = self.selection.as_published and sentence.written is not None
+        return self.model.text_of(Sentence(sentence.words) if is_spaced else sentence, region)
 
     def features(self, sentence: Sentence, region: Region) -> tuple[Feature, ...]:
         """All the region's features, before any sampling."""

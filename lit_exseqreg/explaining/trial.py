@@ -2,13 +2,12 @@
 
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.explaining.request import SELECTION_OPTIONS, Request, Selection
+from lit_exseqreg.explaining.request import Request, Selection
 from lit_exseqreg.explaining.targets import TargetFinder
 from lit_exseqreg.methods import Target
 from lit_exseqreg.scoring.model import Model
@@ -20,9 +19,6 @@ OwnMethod = Callable[[Model, Target], Any]
 
 MethodConfig = Request | OwnMethod
 RANDOM = "random"
-
-# What one method of a comparison may set for itself. The regions and features are shared.
-_OWN_OPTIONS = ("stand_in", "contrast", "as_published", "seed")
 
 
 class Trial(NamedTuple):
@@ -55,18 +51,7 @@ def finder_for(model: Model, selection: Selection, config: MethodConfig) -> Targ
     """The shared selection with a method's own options. Refuses a method that cannot run."""
     if not isinstance(config, Request):
         return TargetFinder(model, selection)
-    own = {
-        name: value
-        for name in SELECTION_OPTIONS
-        if (value := getattr(config.selection, name))
-        not in (getattr(Selection, name), getattr(selection, name))
-    }
-    for name in own.keys() - _OWN_OPTIONS:
-        raise InputError(f"all the methods share the option {name}: set it for the whole run")
-    finder = TargetFinder(model, replace(selection, **own))
-    if refusal := finder.refusal(config.method):
-        raise InputError(refusal)
-    return finder
+    return TargetFinder(model, selection.with_own(config.selection)).checked_for(config.method)
 
 
 def random_method(seed: int) -> OwnMethod:

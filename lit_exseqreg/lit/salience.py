@@ -164,8 +164,7 @@ class _Unlisted(RegionSalience):
 def _lacks_span(model: Model, sentence: Sentence, request: Request) -> bool:
     if request.selection.span is None:
         return False
-    # With a label given, the model is not asked for one.
-    [(_, regions)] = find_regions(model, [sentence], request.changed(label="any").selection)
+    [(_, regions)] = find_regions(model, [sentence], request.selection)
     return not regions
 
 

@@ -8,6 +8,7 @@ from lit_exseqreg import (
     Region,
     Sentence,
     SpanFunction,
+    compare,
     explain,
     iter_explanations,
 )
@@ -132,6 +133,23 @@ def test_sentences_are_numbered_across_batches_and_read_lazily():
 def test_mistakes_are_named(options, message):
     with pytest.raises(InputError, match=message):
         explain(rule_tagger(), TEXT, **options)
+
+
+def test_texts_without_gold_labels_are_passed_over_however_many_come_together():
+    seen = set()
+    model = SpanFunction(lambda text: seen.add(text) or [(0, 3, "PER")])
+    model.is_repeatable = True
+    unlabelled = [Sentence((f"w{n}",) * 600) for n in range(4)]
+    corpus = [*unlabelled, Sentence(("Ada", "left"), entities=(Region((0,), "PER"),)), *unlabelled]
+    assert [(one.index, one.text) for one in explain(model, corpus, regions="gold")] == [(4, "Ada")]
+    assert compare(model, corpus, ["occlusion"], regions="gold").examples.tolist() == [1]
+    assert max(map(len, seen)) < 10
+
+
+def test_a_record_is_not_tagged_to_match_types_that_are_known_to_differ(monkeypatch):
+    model, sentence = rule_tagger(), Sentence(("in", "Bern"), entities=(Region((1,), "LOC"),))
+    monkeypatch.setattr(model, "predict", None)
+    assert [one.label for one in explain(model, sentence, regions="gold")] == ["LOC"]
 
 
 def test_a_gold_type_that_the_model_lacks_is_named():

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from lit_exseqreg.core import limits
 from lit_exseqreg.core.batching import batches
@@ -14,8 +13,8 @@ from lit_exseqreg.methods.exseqreg_plus.interactions import find_interactions
 from lit_exseqreg.methods.exseqreg_plus.query_log import QueryLog, Search
 from lit_exseqreg.methods.exseqreg_plus.screening import screen
 from lit_exseqreg.methods.exseqreg_plus.weights import Weigher
-from lit_exseqreg.scoring.model import Model, Query
-from lit_exseqreg.text.edits import Edited
+from lit_exseqreg.scoring.model import Model
+from lit_exseqreg.scoring.searches import run_together
 
 EXTRA_QUERIES = 60
 """The most queries by default, beyond one for each feature. Most searches stop far sooner."""
@@ -56,7 +55,7 @@ class ExseqregPlus(Method):
         return [
             result
             for batch in in_batches
-            for result in _run_together(model, [self._explain(model, one) for one in batch])
+            for result in run_together(model, [self._explain(model, one) for one in batch])
         ]
 
     def _explain(self, model: Model, target: Target) -> Search[Attribution]:
@@ -109,29 +108,3 @@ def _find(decision: Decision, log: QueryLog) -> Search[Findings]:
         queries=log.count,
         statements=tuple(filter(None, statements)),
     )
-
-
-def _run_together(model: Model, searches: Sequence[Search[Attribution]]) -> list[Attribution]:
-    """Advances all the searches a step at a time, so that each step is one batch for the model."""
-    results: dict[int, Attribution] = {}
-    answers: dict[int, Any] = dict.fromkeys(range(len(searches)))
-    to_predict: dict[int, Edited] = {}
-    while answers:
-        queries: dict[int, Query] = {}
-        for index, answer in answers.items():
-            try:
-                request = searches[index].send(answer)
-            except StopIteration as end:
-                results[index] = end.value
-                continue
-            if isinstance(request, Query):
-                queries[index] = request
-            else:
-                to_predict[index] = request
-        # Predictions wait until no search has a query, which makes for fewer and fuller calls.
-        if queries:
-            answers = dict(zip(queries, model.answer([*queries.values()]), strict=True))
-        else:
-            found = model.predict_edited([*to_predict.values()]) if to_predict else []
-            answers, to_predict = dict(zip(to_predict, found, strict=True)), {}
-    return [results[index] for index in range(len(searches))]

@@ -1,19 +1,15 @@
 """The queries that one target's search has made, their answers, and the budget that is left."""
 
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import Any, TypeVar
 
 import numpy as np
 
 from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.methods.base import Target
 from lit_exseqreg.scoring.model import Query
+from lit_exseqreg.scoring.searches import Search
 from lit_exseqreg.text.edits import Edit, Edited
-
-Result = TypeVar("Result")
-Search = Generator[Query | Edited, Any, Result]
-"""Yields a `Query` for its label probabilities, or an `Edited` for the entities found in it."""
 
 Removal = frozenset[int]
 """The indices of features that are removed together."""
