@@ -24,8 +24,7 @@ TAGGER = lx.load_model("turkish")
 
 import tensorflow as tf  # noqa: E402
 
-from lit_exseqreg.tagger import encoding, forest, lstm  # noqa: E402
-from lit_exseqreg.tagger import network as nn  # noqa: E402
+from lit_exseqreg.tagger import encoding, forest, graphs  # noqa: E402
 
 NETWORK, VOCABULARY = TAGGER.network, TAGGER.vocabulary
 
@@ -46,17 +45,7 @@ class ByText(lit_model.Model):
         return [{"scores": row} for row in BlackBox.probabilities(TAGGER, [query])[0]]
 
 
-@tf.function(
-    input_signature=[
-        lstm.MATRIX,
-        nn.FORESTS,
-        lstm.INDICES,
-        lstm.MATRIX,
-        nn.ANALYSES,
-        lstm.INDEX_MATRIX,
-        lstm.INDICES,
-    ]
-)
+@graphs.compiled
 def gradients(words, layout, wanted, tags, analyses, paths, label):
     """One pass over copies of a sentence, differentiated at both kinds of embedding."""
     entity = tf.gather(NETWORK.context((words, None), layout, training=True).entity, wanted)
@@ -69,7 +58,7 @@ def gradients(words, layout, wanted, tags, analyses, paths, label):
     return [tf.convert_to_tensor(gradient) for gradient in found]
 
 
-word_vectors = tf.function(NETWORK.word_vectors, input_signature=[nn.WORDS])
+word_vectors = graphs.compiled(NETWORK.word_vectors)
 
 
 class ByEmbeddings(lit_model.Model):
@@ -97,7 +86,9 @@ class ByEmbeddings(lit_model.Model):
         rows, lengths = VOCABULARY.encode_tags([analysis.tags for analysis in selected])
         own = word_vectors(words).numpy()[text.words], NETWORK.tag_table.numpy()[rows]
         vectors = [np.tile(part, (copies, 1)) for part in own]
-        vectors[self._kind] = np.vstack([ex.get("vectors", own[self._kind]) for ex in inputs])
+        vectors[self._kind] = np.vstack(
+            [ex.get("vectors", own[self._kind]) for ex in inputs], dtype=np.float32
+        )
 
         tokens = np.arange(len(vectors[0]), dtype=np.int32)
         wanted = tokens.reshape(copies, -1)[:, one.region.positions].ravel()
@@ -109,7 +100,7 @@ class ByEmbeddings(lit_model.Model):
             places % len(selected),
             places,
         )
-        target = TAGGER.tagset.paths(len(selected)), [TAGGER.labels.index(one.label)]
+        target = TAGGER.tagset.paths(len(selected)), np.array([TAGGER.labels.index(one.label)])
         found = gradients(vectors[0], layout, wanted, vectors[1], analyses, *target)[
             self._kind
         ].numpy()

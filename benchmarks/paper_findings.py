@@ -69,7 +69,7 @@ def measure(
     tagged, request = tag_corpus(tagger, sentences), lx.Request(regions="gold", as_published=True)
     evidence = gather(tagged, rows_with_regions(tagged, request), [request])
     all_ranks = rank_features(evidence, request).ranks
-    yield "Tags", "-", len(evidence.features)
+    yield "Tags", "-", evidence.entries["feature"].nunique()
     yield "Regions", "-", len(evidence.regions)
     yield "Regions per sentence", "-", len(evidence.regions) / len(sentences)
     yield "F1", "-", lx.evaluate(tagger, sentences).entities.f1
@@ -92,9 +92,7 @@ def measure(
             yield f"FiNER precision, {label}", ranking, precision
         yield "FiNER precision, by chance", ranking, agreement.loc["total", "chance_precision"]
         yield "FiNER recall, total", ranking, agreement.loc["total", "recall"]
-        entries = evidence.totals().join(evidence.features, on="id")
-        entries = entries[evidence.per_region("label", entries) == "LOC"]
-        values = entries.loc[entries["feature"] == "Case=Ine"]
+        values = evidence.totals().query("label == 'LOC' and feature == 'Case=Ine'")
         is_positive = values["weight" if ranking == "published" else "effect"] > 0
         yield "LOC regions where Case=Ine is positive", ranking, is_positive.mean()
 

@@ -10,9 +10,8 @@ from lit_exseqreg.core.errors import InputError, missing_extra
 from lit_exseqreg.core.plugins import import_callable
 from lit_exseqreg.core.sentence import Analysis
 from lit_exseqreg.morphology.analyzer import Analyzer, checked_analyses
+from lit_exseqreg.morphology.extras import OmorfiAnalyzer, StarlangAnalyzer
 from lit_exseqreg.morphology.lexicon import LexiconAnalyzer
-from lit_exseqreg.morphology.omorfi import OmorfiAnalyzer
-from lit_exseqreg.morphology.starlang import StarlangAnalyzer
 
 _BUILDERS: dict[str, Callable[[], Analyzer]] = {
     "starlang": StarlangAnalyzer,
@@ -32,7 +31,10 @@ def load_analyzer(name: str, *, fallback: Analyzer | None = None) -> Analyzer:
     `LexiconAnalyzer`, its confident readings also join those of Starlang and Omorfi, whose tags
     differ here and there from any corpus's.
     """
-    analyzer = _load_extra(name) if name in EXTRAS else _import_function(name)
+    if ":" not in name and name not in EXTRAS:
+        choices = f"{', '.join(EXTRAS)} or package.module:function"
+        raise InputError(f"unknown analyzer {name!r}; choose {choices}")
+    analyzer = _load_extra(name) if name in EXTRAS else import_callable(name, "analyzer")
 
     @functools.lru_cache(_CACHED_WORDS)
     def combined(word: str) -> tuple[Analysis, ...]:
@@ -66,11 +68,3 @@ def _load_extra(name: str) -> Analyzer:
             return list(analyzer(word))
 
     return guarded
-
-
-def _import_function(name: str) -> Analyzer:
-    if ":" not in name:
-        raise InputError(
-            f"unknown analyzer {name!r}; choose {', '.join(EXTRAS)} or package.module:function"
-        )
-    return import_callable(name, "analyzer")

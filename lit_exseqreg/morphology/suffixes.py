@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cache
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -55,7 +56,7 @@ class SuffixModel:
         keyed = sorted(((_key(example.word), example) for example in examples), key=itemgetter(0))
         self._keys = [key for key, _ in keyed]
         self._examples = [example for _, example in keyed]
-        self._suffixes: dict[str, Suffix] = {}
+        self._suffix = cache(self._estimate)
         self.size = len(keyed)
 
     def predict(self, word: str) -> Suffix:
@@ -67,11 +68,6 @@ class SuffixModel:
         left = shared_prefix_length(key, keys[before - 1]) if before else 0
         right = shared_prefix_length(key, keys[after]) if after < len(keys) else 0
         return self._suffix(key if after > before and "0" in key else key[: max(left, right)])
-
-    def _suffix(self, key: str) -> Suffix:
-        if key not in self._suffixes:
-            self._suffixes[key] = self._estimate(key)
-        return self._suffixes[key]
 
     def _estimate(self, key: str) -> Suffix:
         start = bisect_left(self._keys, key)

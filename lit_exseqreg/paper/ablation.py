@@ -2,11 +2,11 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,7 @@ from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.diagnosis.tagged import tag_corpus
 from lit_exseqreg.explaining.request import GOLD, Request
 from lit_exseqreg.model_loading import load_model
-from lit_exseqreg.morphology import Analyzer, analyse, guess_language
+from lit_exseqreg.morphology import Analyzer, analyse
 from lit_exseqreg.paper.evidence import gather, rows_with_regions
 from lit_exseqreg.paper.ranking import TOP, rank_features
 from lit_exseqreg.scoring.model import TAGS, Model
@@ -25,11 +25,8 @@ from lit_exseqreg.storage import Checkpoint, Output, fingerprint
 from lit_exseqreg.storage.spreadsheets import frame_csv
 from lit_exseqreg.tagger import import_tensorflow
 from lit_exseqreg.tagger.examples import Examples, gather_examples
-from lit_exseqreg.tagger.settings import PRESETS, Settings
+from lit_exseqreg.tagger.settings import Settings
 from lit_exseqreg.text.edits import without_tags
-
-if TYPE_CHECKING:
-    from lit_exseqreg.tagger.model import Tagger
 
 _logger = logging.getLogger(__name__)
 
@@ -84,20 +81,12 @@ def ablate(
         raise InputError("related, unrelated and seeds must each be at least 1")
     entity_corpora = [as_sentences(one) for one in several_corpora(ner)]
     analysed = [as_sentences(one) for one in several_corpora(morph)]
-    training, test = list(chain(*entity_corpora)), as_sentences(test)
-    for name, sentences in (("training", training), ("test", test)):
+    test = as_sentences(test)
+    for name, sentences in (("training", chain(*entity_corpora)), ("test", test)):
         if not any(entity.label == label for s in sentences for entity in s.entities or ()):
             raise InputError(f"the {name} data has no entity of type {label!r}")
-    language = guess_language(word for sentence in training for word in sentence.words)
-    examples = gather_examples(
-        entity_corpora,
-        analysed,
-        None if dev is None else as_sentences(dev),
-        holdout=checked.holdout,
-        language=language,
-        analyzer=analyzer,
-        reanalyse=PRESETS[checked.preset].reanalyse,
-    )
+    dev = None if dev is None else as_sentences(dev)
+    examples = gather_examples(entity_corpora, analysed, dev, checked, analyzer)
     if examples.analyzer is None:
         raise InputError("the corpora have no morphological tags to remove: add one with --morph")
     test = analyse(test, examples.analyzer)
@@ -106,7 +95,7 @@ def ablate(
     parts = (examples.training, examples.dev, test)
     with Output.folder(out, overwrite=overwrite) as output:
         # Each tagger's score stands alone, so more tags or seeds, or another ranker, reuse them.
-        key = (checked, label, language, [*map(len, parts)])
+        key = (checked, label, examples.language, [*map(len, parts)])
         checkpoint = output.checkpoint(key, chain(*parts), keep=True)
         if checkpoint.is_foreign and not overwrite:
             raise InputError(
@@ -114,12 +103,20 @@ def ablate(
                 "or --overwrite"
             )
         output.claim(_FILES, lambda path: checkpoint.is_resumed and output.wrote(path))
-        experiment = _Experiment(checkpoint, examples, test, label, checked, language)
-        ranker = ranker or experiment.first_tagger()
+        train = partial(_train, checkpoint, examples, checked)
         request = Request(features=TAGS, regions=GOLD, as_published=as_published, seed=checked.seed)
+        ranker = ranker or train("", checked.seed)
         tags = _choose_tags(ranker, examples.training, request, label, related, unrelated)
+
+        def scores_without(tag: str, seed: int) -> dict[str, float]:
+            name = f"{fingerprint((tag, seed))}.json"
+            if not checkpoint.find(name):
+                found = evaluate(train(tag, seed), [without_tag(one, tag) for one in test])
+                checkpoint.save_json(name, {m: getattr(found.per_label[label], m) for m in METRICS})
+            return checkpoint.load_json(name)
+
         scores = pd.DataFrame(
-            {"tag": tag, "role": role, "rank": rank, "seed": seed} | experiment.scores(tag, seed)
+            {"tag": tag, "role": role, "rank": rank, "seed": seed} | scores_without(tag, seed)
             for seed in range(checked.seed, checked.seed + seeds)
             for tag, role, rank in [("", NONE, np.nan), *tags]
         )
@@ -174,51 +171,24 @@ def _choose_tags(
     return [(row.feature, role, row.rank) for role, rows in chosen for row in rows.itertuples()]
 
 
-@dataclass
-class _Experiment:
-    """Keeps each finished training's scores, the first tagger, and the training under way."""
+def _train(
+    checkpoint: Checkpoint, examples: Examples, settings: Settings, tag: str, seed: int
+) -> Model:
+    """Trains without `tag`. The first tagger, which has every tag, is kept, as it ranks them."""
+    import_tensorflow()
+    from lit_exseqreg.tagger import storage, training
 
-    checkpoint: Checkpoint
-    examples: Examples
-    test: Sequence[Sentence]
-    label: str
-    settings: Settings
-    language: str | None
-
-    def first_tagger(self) -> "Tagger":
-        """Returns the tagger with every tag and the first seed."""
-        import_tensorflow()
-        from lit_exseqreg.tagger import storage
-
-        if path := self.checkpoint.find(storage.FILE_NAME):
-            return storage.load_tagger(path)
-        tagger = self._train("", self.settings.seed)
-        self.checkpoint.save(storage.FILE_NAME, storage.tagger_bytes(tagger))
-        return tagger
-
-    def scores(self, tag: str, seed: int) -> dict[str, float]:
-        name = f"{fingerprint((tag, seed))}.json"
-        if not self.checkpoint.find(name):
-            is_first = (tag, seed) == ("", self.settings.seed)
-            tagger = self.first_tagger() if is_first else self._train(tag, seed)
-            test = [without_tag(sentence, tag) for sentence in self.test]
-            found = asdict(evaluate(tagger, test).per_label[self.label])
-            self.checkpoint.save_json(name, {metric: found[metric] for metric in METRICS})
-        return self.checkpoint.load_json(name)
-
-    def _train(self, tag: str, seed: int) -> "Tagger":
-        import_tensorflow()
-        from lit_exseqreg.tagger import training
-
-        _logger.info("Training with seed %d, without %s", seed, tag or "removing a tag")
-        examples = self.examples._replace(
-            training=[without_tag(sentence, tag) for sentence in self.examples.training],
-            dev=[without_tag(sentence, tag) for sentence in self.examples.dev],
-        )
-        epochs = Checkpoint(self.checkpoint.path("training"), (tag, seed), ())
-        settings = replace(self.settings, seed=seed)
-        tagger = training.fit_tagger(
-            examples, settings, self.language, checkpoint=epochs, progress=True
-        )
-        epochs.discard()
-        return tagger
+    is_first = (tag, seed) == ("", settings.seed)
+    if is_first and (path := checkpoint.find(storage.FILE_NAME)):
+        return storage.load_tagger(path, examples.analyzer)
+    _logger.info("Training with seed %d, without %s", seed, tag or "removing a tag")
+    examples = examples._replace(
+        training=[without_tag(sentence, tag) for sentence in examples.training],
+        dev=[without_tag(sentence, tag) for sentence in examples.dev],
+    )
+    epochs = Checkpoint(checkpoint.path("training"), (tag, seed), ())
+    tagger = training.fit_tagger(examples, replace(settings, seed=seed), epochs)
+    if is_first:
+        checkpoint.save(storage.FILE_NAME, storage.tagger_bytes(tagger))
+    epochs.discard()
+    return tagger

@@ -8,12 +8,14 @@ import pandas as pd
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.diagnosis.tagged import TaggedCorpus
 from lit_exseqreg.explaining.pipeline import target_finder
-from lit_exseqreg.explaining.request import GOLD, PREDICTED, Request
+from lit_exseqreg.explaining.request import BOTH, GOLD, PREDICTED, Request
 from lit_exseqreg.paper import expectations, page, ranking
-from lit_exseqreg.paper.decisive_features import decisive_features, effects_of_all_kinds
-from lit_exseqreg.paper.evidence import Evidence, gather, rows_with_regions
-from lit_exseqreg.paper.examples import find_examples
+from lit_exseqreg.paper.evidence import FEATURE, Evidence, find_examples, gather, rows_with_regions
 from lit_exseqreg.scoring.model import TAGS
+
+_MAJORITY = 0.5
+# As published, the `shortcuts` table is measured on this many sentences at most.
+_SHORTCUT_SENTENCES = 1_000
 
 
 class Analysis(NamedTuple):
@@ -50,7 +52,7 @@ def analyse(
         "regions": regions,
         "as_published": as_published,
         "by_effect": ranking.ranks_by_effect(request),
-        "features": len(evidence.features),
+        "features": len(evidence.entries.drop_duplicates(FEATURE)),
         "sentences_with_regions": len(with_regions),
         "ranked_sentences": len(rows),
     }
@@ -84,14 +86,46 @@ def _published_shortcuts(
     tagged: TaggedCorpus, request: Request, ranked: Evidence, shown: pd.DataFrame
 ) -> dict[str, pd.DataFrame]:
     """The table of decisive features, and the examples of those and of the `shown` ranks."""
-    measured = effects_of_all_kinds(tagged, request, ranked)
-    shortcuts = decisive_features(measured)
+    measured = _effects_of_all_kinds(tagged, request, ranked)
+    shortcuts = _decisive_features(measured)
     shown = pd.concat([shown, shortcuts.head(page.MOST_SHORTCUTS)])
     examples = [find_examples(ranked, tagged, shown, is_distinct=False)]
     if measured is not ranked:
-        unranked = shown[~shown["kind"].isin(ranked.features["kind"])]
+        unranked = shown[~shown["kind"].isin(ranked.entries["kind"])]
         examples.append(find_examples(measured, tagged, unranked, is_distinct=False))
     return {"shortcuts": shortcuts, "examples": pd.concat(examples, ignore_index=True)}
+
+
+def _effects_of_all_kinds(tagged: TaggedCorpus, request: Request, ranked: Evidence) -> Evidence:
+    """The effects of words and of tags. If only one kind was ranked, both come from a sample."""
+    selection, kinds = request.selection, tagged.model.feature_kinds
+    if len(kinds) == 1 or (selection.features or request.method.default_features) == BOTH:
+        return ranked
+    rows = np.random.default_rng(selection.seed).permutation(ranked.regions["sentence"].unique())
+    occlusion = Request("occlusion", **vars(selection)).changed(contrast=None)
+    requests = [
+        occlusion.changed(features=kind, context=None if kind == TAGS else selection.context)
+        for kind in kinds
+    ]
+    return gather(tagged, sorted(rows[:_SHORTCUT_SENTENCES].tolist()), requests)
+
+
+def _decisive_features(evidence: Evidence) -> pd.DataFrame:
+    """A feature decides a region if the label has over half the probability only with it."""
+    entries = evidence.entries.join(evidence.regions, on="region")
+    without = entries["probability"] - entries["effect"]
+    entries["decided"] = (entries["probability"] > _MAJORITY) & (without < _MAJORITY)
+    entries["place"] = np.where(entries["inside"], "inside", "context")
+    keys = ["label", *FEATURE, "place"]
+    by_region = entries.groupby([*keys, "region"]).agg({"decided": "any", "effect": "sum"})
+    table = by_region.groupby(keys).agg(
+        decided=("decided", "sum"),
+        regions=("decided", "size"),
+        rate=("decided", "mean"),
+        mean_effect=("effect", "mean"),
+    )
+    table = table[table["decided"] > 0].reset_index()
+    return table.sort_values(["decided", "mean_effect"], ascending=False, ignore_index=True)
 
 
 def _statistics(evidence: Evidence, sentences: float, has_gold: bool) -> pd.DataFrame:

@@ -64,7 +64,8 @@ class Importance(NamedTuple):
             bounds[:, part] = np.quantile(means, BOUNDS, axis=1)
         return bounds
 
-    def histogram(self, feature: int) -> np.ndarray:
+    def histogram(self, feature: int) -> dict[str, np.ndarray]:
         """Regions per bin. The outer bins also take what lies beyond them."""
         values = self.absent + self.offsets[:, [feature]].toarray().ravel()
-        return np.histogram(np.clip(values, BIN_EDGES[0], BIN_EDGES[-1]), BIN_EDGES)[0]
+        regions, _ = np.histogram(np.clip(values, BIN_EDGES[0], BIN_EDGES[-1]), BIN_EDGES)
+        return {"from": BIN_EDGES[:-1], "to": BIN_EDGES[1:], "regions": regions}

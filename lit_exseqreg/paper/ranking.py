@@ -1,6 +1,6 @@
 """Features ranked for each label, and the tables that follow from the ranks."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -8,13 +8,12 @@ from scipy import sparse
 from scipy.special import rel_entr
 
 from lit_exseqreg.explaining.request import Request
-from lit_exseqreg.paper.evidence import Evidence
-from lit_exseqreg.paper.importance import BIN_EDGES, Importance
+from lit_exseqreg.paper.evidence import FEATURE, Evidence
+from lit_exseqreg.paper.importance import Importance
 
 TOP = 10
 LIFTED, SUNK = "lifted", "sunk"
 _HEAT_MAP_ROWS = 20
-_FEATURE = ["feature", "kind"]
 _RANKS = {
     "importance": "rank",
     "mean_effect": "effect_rank",
@@ -40,49 +39,38 @@ def rank_features(evidence: Evidence, request: Request) -> Ranking:
     that does not measure effects one by one, their mean weight. With `as_published`, all the
     corpus's features are ranked for every label, by their mean standardised weight.
     """
-    totals = evidence.totals()
-    shape = len(evidence.regions), len(evidence.features)
+    totals, selection = evidence.totals(), request.selection
+    by_feature = totals.groupby(FEATURE)
+    features = by_feature.size().reset_index(name="everywhere")
+    cells, shape = (totals["region"], by_feature.ngroup()), (len(evidence.regions), len(features))
     weights, effects, present = (
-        sparse.csr_array((values, (totals["region"], totals["id"])), shape)
-        for values in (totals["weight"], totals["effect"], np.ones(len(totals)))
+        sparse.csr_array((values, cells), shape)
+        for values in (totals["weight"], totals["effect"], np.ones(len(totals), int))
     )
-    everywhere = present.sum(axis=0)
-    as_published = request.selection.as_published
-    by_name = evidence.features.sort_values(_FEATURE)
+    ranked = effects if ranks_by_effect(request) else weights
+    importance_of = Importance.standardised if selection.as_published else Importance.measured
     tables, histograms = [], []
     for label in evidence.regions["label"].value_counts().index:
         rows = np.flatnonzero(evidence.regions["label"] == label)
-        if as_published:
-            importance = Importance.standardised(weights[rows])
-        else:
-            importance = Importance.measured(
-                (effects if ranks_by_effect(request) else weights)[rows]
-            )
-        counts, (low, high) = (
-            present[rows].sum(axis=0),
-            importance.intervals(request.selection.seed),
+        importance, counts = importance_of(ranked[rows]), present[rows].sum(axis=0)
+        information = mutual_information(counts, len(rows), features["everywhere"], shape[0])
+        table = features.assign(
+            label=label,
+            importance=importance.means(),
+            regions=counts,
+            share=counts / len(rows),
+            mean_effect=effects[rows].sum(axis=0) / len(rows),
+            mutual_information=information,
         )
-        measures = {
-            "importance": importance.means(),
-            "low": low,
-            "high": high,
-            "regions": counts.astype(int),
-            "share": counts / len(rows),
-            "mean_effect": effects[rows].sum(axis=0) / len(rows),
-            "mutual_information": mutual_information(counts, len(rows), everywhere, shape[0]),
-        }
-        if as_published:
-            measures["unshifted"] = Importance.standardised(effects[rows]).means()
-        table = by_name.join(pd.DataFrame(measures)).assign(label=label)
-        if not as_published:
-            table = table[table["regions"] > 0]
-        table = _with_ranks(table, is_ridge=request.method.name == "exseqreg")
-        tables.append(table)
-        for feature in table.nsmallest(_HEAT_MAP_ROWS, "information_rank").itertuples():
-            names = {"label": label, "feature": feature.feature, "kind": feature.kind}
-            bins = {"from": BIN_EDGES[:-1], "to": BIN_EDGES[1:]}
-            counted = {"regions": importance.histogram(feature.Index)}
-            histograms.append(pd.DataFrame(names | bins | counted))
+        table["low"], table["high"] = importance.intervals(selection.seed)
+        if selection.as_published:
+            table["unshifted"] = importance_of(effects[rows]).means()
+        else:
+            table = table[counts > 0]
+        tables.append(_with_ranks(table, is_ridge=request.method.name == "exseqreg"))
+        for row in tables[-1].nsmallest(_HEAT_MAP_ROWS, "information_rank").itertuples():
+            names = {"label": label, "feature": row.feature, "kind": row.kind}
+            histograms.append(pd.DataFrame(names | importance.histogram(row.Index)))
     return Ranking(pd.concat(tables, ignore_index=True), pd.concat(histograms, ignore_index=True))
 
 
@@ -93,16 +81,11 @@ def ranks_by_effect(request: Request) -> bool:
 
 def _with_ranks(table: pd.DataFrame, is_ridge: bool) -> pd.DataFrame:
     """Adds the rank of each measure to one label's rows, which come in the order of their names."""
-    table = table.assign(
-        **{
-            rank: table[measure].rank(ascending=False, method="first").astype(int)
-            for measure, rank in _RANKS.items()
-            if measure in table
-        }
-    )
+    ranks = table.filter(_RANKS).rank(ascending=False, method="first").astype(int)
+    table = table.join(ranks.rename(columns=_RANKS))
     if "unshifted" in table:
         table["shift"] = _shift_flags(table["rank"], table["unshifted"]) if is_ridge else ""
-    return table[[name for name in _COLUMNS if name in table]].sort_values("rank")
+    return table.filter(_COLUMNS).sort_values("rank")
 
 
 def mutual_information(
@@ -128,7 +111,7 @@ def across_labels(ranks: pd.DataFrame) -> pd.DataFrame:
     """Each feature's median rank and spread, and how often it is in the top or bottom ten."""
     last = ranks.groupby("label")["rank"].transform("max")
     ends = ranks.assign(top=ranks["rank"] <= TOP, bottom=ranks["rank"] > last - TOP)
-    groups = ends.groupby(_FEATURE)
+    groups = ends.groupby(FEATURE)
     table = groups.agg(
         median=("rank", "median"),
         regions=("regions", "sum"),
@@ -142,23 +125,20 @@ def across_labels(ranks: pd.DataFrame) -> pd.DataFrame:
 
 def information_agreement(ranks: pd.DataFrame) -> pd.DataFrame:
     """How much of the top ten by mutual information each ranking's top ten has."""
-    rows = []
-    for label, table in ranks.groupby("label", sort=False):
-        informative = table["information_rank"] <= TOP
-        size = informative.sum()
-        occurring = table["regions"] > 0
+
+    def agreement(label: str, table: pd.DataFrame) -> dict[str, Any]:
+        informative = table[table["information_rank"] <= TOP]
         by_size = table["importance"].abs().rank(ascending=False, method="first")
-        shared = table[informative & (table["rank"] <= TOP)]
-        rows.append(
-            {
-                "label": label,
-                "agreement": len(shared) / size,
-                "by_absolute_importance": (informative & (by_size <= TOP)).sum() / size,
-                "by_effect": (informative & (table["effect_rank"] <= TOP)).sum() / size,
-                "chance": size / len(table),
-                "chance_among_occurring": (informative & occurring).sum()
-                / max(occurring.sum(), size),
-                "shared": tuple(shared["feature"]),
-            }
-        )
-    return pd.DataFrame(rows)
+        shared = informative.loc[informative["rank"] <= TOP, "feature"]
+        occurring = max((table["regions"] > 0).sum(), len(informative))
+        return {
+            "label": label,
+            "agreement": len(shared) / len(informative),
+            "by_absolute_importance": (by_size[informative.index] <= TOP).mean(),
+            "by_effect": (informative["effect_rank"] <= TOP).mean(),
+            "chance": len(informative) / len(table),
+            "chance_among_occurring": (informative["regions"] > 0).sum() / occurring,
+            "shared": tuple(shared),
+        }
+
+    return pd.DataFrame(agreement(*group) for group in ranks.groupby("label", sort=False))

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
-from lit_exseqreg.api import Corpus, several_corpora
+from lit_exseqreg.api import Corpus, as_sentences, several_corpora
 from lit_exseqreg.core.errors import InputError, check_choice
 from lit_exseqreg.core.inputs import MODEL, forget_inputs
 from lit_exseqreg.core.sentence import Sentence
-from lit_exseqreg.corpora import load_corpus, load_labelled
+from lit_exseqreg.corpora import load_labelled
 from lit_exseqreg.explaining.request import Request, Selection
 from lit_exseqreg.explaining.trial import MethodConfig, run_trial
 from lit_exseqreg.scoring.model import TAGS, WORDS, Model
@@ -136,8 +136,7 @@ def run_shortcuts(
             ours = method_configs.configurations(rule, seed)
             chosen = {name: ours[name] for name in ours if name in outdated} | chosen
             found = earlier.methods if is_same_model and earlier.explained == explained else {}
-        chosen = dict(method_configs.fitting_methods(explained_model, rule, chosen, named=wanted))
-        runs = method_configs.run_methods(explained_model, rule, cases, chosen, checkpoint)
+        runs = method_configs.run_methods(explained_model, rule, cases, chosen, wanted, checkpoint)
         runs = {name: runs[name] for name in found | chosen if name in runs}
 
         run = {
@@ -172,9 +171,8 @@ def run_shortcuts(
 
 
 def _read(corpus: Corpus, task: str) -> Sequence[Sentence]:
-    if not isinstance(corpus, str | Path):
-        return [one for one in corpus if isinstance(one, Sentence)]  # A plain text has no label.
-    return load_corpus(corpus) if task == TAGGING else load_labelled(corpus, max_words=MAX_WORDS)
+    is_labelled_file = task != TAGGING and isinstance(corpus, str | Path)
+    return load_labelled(corpus, max_words=MAX_WORDS) if is_labelled_file else as_sentences(corpus)
 
 
 def _repeated(sentences: list[Sentence], texts: int) -> list[Sentence]:

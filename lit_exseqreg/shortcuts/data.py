@@ -9,9 +9,9 @@ import numpy as np
 
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Sentence
-from lit_exseqreg.corpora import align
-from lit_exseqreg.morphology import LexiconAnalyzer, analyse, harmonise
+from lit_exseqreg.morphology import LexiconAnalyzer, analyse
 from lit_exseqreg.shortcuts.injection import SYMBOLS
+from lit_exseqreg.tagger.examples import with_analyses
 
 _HELD_OUT = 0.2
 _FEWEST_TEXTS = 10
@@ -40,10 +40,7 @@ def prepare_data(
     test = [sentence for sentence in _distinct(test) if sentence.words not in seen]
     _check(training, test)
 
-    others: list[Sentence] = []
-    if morph:
-        analysed = harmonise([training, *morph], language=None)[len(training) :]
-        training, others = align(training, [replace(s, entities=None) for s in analysed])
+    training, others = with_analyses(training, morph, language=None)
     sources = [s for s in chain(training, others) if s.gold_analyses or s.candidates]
     if not sources:
         return training, [replace(s, candidates=None) for s in test], None
@@ -63,7 +60,7 @@ def commonest_labels(training: Sequence[Sentence]) -> tuple[str, str]:
 def _distinct(sentences: Sequence[Sentence]) -> list[Sentence]:
     """Only the words are kept. In written text, the spacing would betray where a symbol went."""
     usable = {s.words: s for s in sentences if s.words and s.entities is not None}
-    return [replace(sentence, written=None, document_start=0) for sentence in usable.values()]
+    return [replace(s, written=None, document_start=0, sentence_starts=()) for s in usable.values()]
 
 
 def _check(training: Sequence[Sentence], test: Sequence[Sentence]) -> None:

@@ -63,18 +63,6 @@ def choose_methods(wanted: Iterable[str], rule: Shortcut, seed: int) -> dict[str
     return chosen
 
 
-def fitting_methods(
-    model: Model, rule: Shortcut, chosen: Mapping[str, MethodConfig], named: Container[str]
-) -> Iterable[tuple[str, MethodConfig]]:
-    """Leaves out a set's methods that the model cannot run, and refuses those that were named."""
-    finder = TargetFinder(model, Selection(features=rule.features))
-    for name, config in chosen.items():
-        if not (refusal := isinstance(config, Request) and finder.refusal(config.method)):
-            yield name, config
-        elif name in named:
-            raise InputError(refusal)
-
-
 def finished_runs(checkpoint: Checkpoint) -> dict[str, MethodRun]:
     return {name: MethodRun(*stored) for name, stored in checkpoint.load_json(_KEPT, {}).items()}
 
@@ -84,12 +72,22 @@ def run_methods(
     rule: Shortcut,
     cases: Sequence[BenchmarkCase],
     chosen: Mapping[str, MethodConfig],
+    named: Container[str],
     checkpoint: Checkpoint,
 ) -> dict[str, MethodRun]:
-    """Runs the methods that the checkpoint lacks, and returns all that it then has."""
+    """Runs the methods that the checkpoint lacks, and returns all that it then has.
+
+    One that the model cannot run is left out, or refused if the user `named` it.
+    """
+    finder, fitting = TargetFinder(model, Selection(features=rule.features)), {}
+    for name, config in chosen.items():
+        if not (refusal := isinstance(config, Request) and finder.refusal(config.method)):
+            fitting[name] = config
+        elif name in named:
+            raise InputError(refusal)
     runs = finished_runs(checkpoint)
-    for number, (name, config) in enumerate(chosen.items() if cases else (), 1):
-        _logger.info("Method %d of %d: %s", number, len(chosen), name)
+    for number, (name, config) in enumerate(fitting.items() if cases else (), 1):
+        _logger.info("Method %d of %d: %s", number, len(fitting), name)
         # A user's function is always run, as its code may change under the same name.
         if name not in runs or runs[name].request != repr(config):
             runs[name] = run_method(model, rule, cases, config, on_span=name in _ON_THE_SPAN)

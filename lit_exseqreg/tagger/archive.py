@@ -13,15 +13,8 @@ import numpy as np
 from lit_exseqreg.core.errors import InputError
 
 _MANIFEST = "manifest"
-_UNREADABLE = (
-    zipfile.BadZipFile,
-    zlib.error,
-    EOFError,
-    KeyError,
-    TypeError,
-    ValueError,
-    AttributeError,
-)
+_DAMAGED = (zipfile.BadZipFile, zlib.error, EOFError)
+_FOREIGN = (KeyError, TypeError, ValueError, AttributeError)
 
 
 def archive_bytes(
@@ -43,7 +36,7 @@ def read_archive(path: Path, kind: str, version: int) -> tuple[Any, dict[str, np
         if manifest["format"] != kind:
             raise ValueError
         found = int(manifest["version"])
-    except _UNREADABLE as error:
+    except _DAMAGED + _FOREIGN as error:
         raise InputError(f"{path} is not a {kind}, or is damaged") from error
     if found > version:
         raise InputError(

@@ -6,18 +6,14 @@ from dataclasses import replace
 from itertools import chain
 from typing import Any, NamedTuple
 
+from lit_exseqreg import morphology
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Region, Sentence, outermost
 from lit_exseqreg.corpora import align
-from lit_exseqreg.morphology import (
-    Analyzer,
-    LexiconAnalyzer,
-    analyse,
-    analyse_held_out,
-    harmonise,
-    load_analyzer,
-)
+from lit_exseqreg.morphology import Analyzer, LexiconAnalyzer
 from lit_exseqreg.tagger.holdout import hold_out
+from lit_exseqreg.tagger.settings import PRESETS, Settings
+from lit_exseqreg.text.casing import guess_language
 
 Corpus = Sequence[Sentence]
 
@@ -25,66 +21,79 @@ _USUAL_LETTER = 2e-4
 
 
 class Examples(NamedTuple):
+    """What a tagger learns from. `names` are spare names, and the last three are as in `Tagger`."""
+
     training: list[Sentence]
     dev: list[Sentence]
     names: list[Sentence]
-    lexicon: LexiconAnalyzer | None
-    analyzer: Analyzer | None
+    language: str | None
+    lexicon: LexiconAnalyzer | None = None
+    analyzer: Analyzer | None = None
+    analyzer_name: str | None = None
 
 
 def gather_examples(
     ner: Sequence[Corpus],
     morph: Sequence[Corpus],
     dev: Corpus | None,
-    *,
+    settings: Settings,
+    analyzer: Analyzer | str | None = None,
     names: Sequence[Corpus] = (),
-    holdout: float,
-    language: str | None,
-    analyzer: Analyzer | str | None,
-    reanalyse: bool = True,
+    language: str | None = None,
 ) -> Examples:
     """Aligns the corpora, proposes candidates and sets the dev data aside.
 
-    A corpus given twice is learned from twice in each epoch. With `reanalyse`, so is one that has
-    its own candidates: once with those, and once with the analyzer's, which typed text will get.
+    A corpus given twice is learned from twice in each epoch. By default, so is one that has its
+    own candidates: once with those, and once with the analyzer's, which typed text will get.
     """
     ner, morph = list(map(_sentences, ner)), list(map(_sentences, morph))
-    entity_sentences, held_out = hold_out(ner, holdout if dev is None else 0, language)
+    language = language or guess_language(word for one in chain(*ner) for word in one.words)
+    entity_sentences, held_out = hold_out(ner, settings.holdout if dev is None else 0, language)
     dev = held_out if dev is None else dev
     if not any(sentence.entities for sentence in entity_sentences):
         raise InputError("the entity corpora leave no entity to learn from")
 
-    harmonised = harmonise([entity_sentences, *morph], language=language)
-    analysed = harmonised[len(entity_sentences) :]
-    # A morphology corpus gives no entity labels, even if it has them: it may be the dev set.
-    aligned, unaligned = align(entity_sentences, [replace(s, entities=None) for s in analysed])
-    sentences = [*aligned, *unaligned]
+    sentences = list(chain(*with_analyses(entity_sentences, morph, language)))
     spare = _spare_names(chain(*names), entity_sentences)
     sources = list(dict.fromkeys(s for s in sentences if s.gold_analyses or s.candidates))
     if not sources and analyzer is None:
-        return Examples(sentences, list(dev), spare, None, None)
+        return Examples(sentences, list(dev), spare, language)
 
     def backed_by(lexicon: Any) -> Analyzer:
         if isinstance(analyzer, str):
-            return load_analyzer(analyzer, fallback=lexicon)
+            return morphology.load_analyzer(analyzer, fallback=lexicon)
         return analyzer or lexicon
 
     lexicon = LexiconAnalyzer.learn(sources, language=language) if sources else None
     untouched = [replace(sentence, candidates=None) for sentence in chain(sentences, dev, spare)]
     if sources:
-        typed = analyse_held_out(untouched, learn_from=sources, language=language, wrap=backed_by)
+        typed = morphology.analyse_held_out(
+            untouched, learn_from=sources, language=language, wrap=backed_by
+        )
     else:
-        typed = analyse(untouched, backed_by(None))
+        typed = morphology.analyse(untouched, backed_by(None))
     dev_pairs = zip(dev, typed[len(sentences) :], strict=False)
-    pairs = zip(sentences, typed, strict=False)
+    pairs, reanalyse = zip(sentences, typed, strict=False), PRESETS[settings.preset].reanalyse
     reanalysed = [proposed for given, proposed in pairs if reanalyse or not given.candidates]
+    name = f"{getattr(analyzer, '__name__', type(analyzer).__name__)}()"
     return Examples(
         training=[*(s for s in sentences if s.candidates), *reanalysed],
         dev=[given if given.candidates else proposed for given, proposed in dev_pairs],
         names=typed[len(sentences) + len(dev) :],
+        language=language,
         lexicon=lexicon,
         analyzer=backed_by(lexicon),
+        analyzer_name=name if callable(analyzer) else analyzer,
     )
+
+
+def with_analyses(
+    sentences: Corpus, morph: Sequence[Corpus], language: str | None
+) -> tuple[list[Sentence], list[Sentence]]:
+    """The sentences with the analyses that `morph` has of their text, and the rest of `morph`."""
+    analysed = morphology.harmonise([sentences, *morph], language=language)[len(sentences) :]
+    # A morphology corpus gives no entity labels, even if it has them: it may be the dev set.
+    return align(sentences, [replace(one, entities=None) for one in analysed])
 
 
 def taggable(sentence: Sentence) -> Sentence:

@@ -27,7 +27,6 @@ from lit_exseqreg.tagger import network as nn
 from lit_exseqreg.tagger.encoding import Analyses, encode_candidates, encode_text
 from lit_exseqreg.tagger.forest import Forests, chains, tries
 from lit_exseqreg.tagger.graphs import compiled
-from lit_exseqreg.tagger.lstm import MATRIX
 from lit_exseqreg.tagger.passes import Graphs
 from lit_exseqreg.text.edits import BLANK, UNKNOWN_SYMBOL
 
@@ -35,31 +34,19 @@ from lit_exseqreg.text.edits import BLANK, UNKNOWN_SYMBOL
 _BATCH_TOKENS = 6_000
 _BASELINE_SYMBOLS = {MASK: [BLANK], UNKNOWN: [UNKNOWN_SYMBOL]}
 
-ScoreGradient = Callable[[np.ndarray], np.ndarray]
-"""From scores to the gradient at them, of the same shape."""
-
 
 class Case(NamedTuple):
     """A query, and what the network made of each token of its unchanged sentence.
 
     Attributes:
-        at_scores: Takes the whole sentence's scores at each step: [steps, tokens, tags].
+        at_scores: Gives the gradient at the sentence's scores [steps, tokens, tags].
     """
 
     query: GradientQuery
     entity: np.ndarray  # [tokens, size]
     scores: np.ndarray  # [tokens, tags]
     selected: Sequence[Analysis]
-    at_scores: ScoreGradient
-
-
-class _Inputs(NamedTuple):
-    """The input vectors of some cases, end to end."""
-
-    owners: list[list[int]]  # for each case and vector, its feature or NO_FEATURE
-    vectors: np.ndarray
-    baseline: np.ndarray
-    summed_gradient: Callable[[Line], np.ndarray]
+    at_scores: Callable[[np.ndarray], np.ndarray]
 
 
 class PathGradients:
@@ -69,27 +56,18 @@ class PathGradients:
         self._vocabulary = graphs.vocabulary
         self._network = network
         # The compiled graphs call this between their forward and backward passes.
-        self._at_scores: ScoreGradient = np.zeros_like
-        self._word_vectors = compiled(network.word_vectors, nn.WORDS)
+        self._at_scores: Callable[[np.ndarray], np.ndarray] = np.zeros_like
+        self._word_vectors = compiled(network.word_vectors)
         self._analysis_vectors = graphs.analysis_vectors
-        self._at_tags = compiled(self._tag_gradient, MATRIX, nn.ANALYSES, MATRIX)
-        self._at_words = compiled(self._word_gradient, MATRIX, MATRIX, nn.VECTOR, nn.FORESTS)
+        self._at_tags, self._at_words = compiled(self._tag_gradient), compiled(self._word_gradient)
 
     def answer(self, cases: Iterable[Case]) -> Iterator[Gradients]:
-        for (by_tags, _, scales), alike in groupby(cases, _settings):
-            most = _BATCH_TOKENS // len(scales)
-            for batch in batches(alike, lambda case: len(case.selected), most):
-                of_cases, vectors, baseline, summed = (
-                    self._tag_inputs(batch) if by_tags else self._word_inputs(batch)
-                )
-                owners = np.concatenate(of_cases)
-                found = along_path(
-                    np.array(scales), owners, vectors, baseline, summed, _BATCH_TOKENS
-                )
-                ends = np.cumsum([len(own) - own.count(NO_FEATURE) for own in of_cases])[:-1]
-                yield from map(Gradients, *(np.split(part, ends) for part in found))
+        for (by_tags, baseline, scales), alike in groupby(cases, _settings):
+            answer = self._by_tags if by_tags else self._by_words
+            for batch in batches(alike, lambda c: len(c.selected), _BATCH_TOKENS // len(scales)):
+                yield from answer(batch, _BASELINE_SYMBOLS.get(baseline))
 
-    def _tag_inputs(self, cases: Sequence[Case]) -> _Inputs:
+    def _by_tags(self, cases: Sequence[Case], stand_in: list[str] | None) -> Iterator[Gradients]:
         """There is one input vector for each tag of each selected analysis of a region."""
         regions = [list(case.query.region.positions) for case in cases]
         selected = [c.selected[at] for c in cases for at in c.query.region.positions]
@@ -98,38 +76,32 @@ class PathGradients:
         roots = tries(*self._vocabulary.encode_roots(analysis.root for analysis in selected))
 
         def summed_gradient(line: Line) -> np.ndarray:
+            self._at_scores = partial(_at_token_scores, cases, regions)
             path = line.points
             steps, vectors, width = path.shape
-            tokens = np.arange(steps * len(selected), dtype=np.int32)
+            tokens = np.arange(steps * len(selected))
             sequences = tries(np.arange(steps * vectors), np.tile(lengths, steps))
             analyses = Analyses(roots, sequences, tokens % len(selected), tokens)
             gradient = self._at_tags(path.reshape(-1, width), analyses, np.tile(entity, (steps, 1)))
             return gradient.numpy().reshape(path.shape).sum(axis=0)
 
-        self._at_scores = partial(_at_token_scores, cases, regions)
-        table, baseline = self._network.tag_table.numpy(), np.zeros(1)
-        if symbol := _BASELINE_SYMBOLS.get(cases[0].query.baseline):
-            baseline = table[self._vocabulary.encode_tags([symbol])[0][0]]
-        return _Inputs(list(map(_tag_owners, cases)), table[rows], baseline, summed_gradient)
+        table = self._network.tag_table.numpy()
+        baseline = table[self._vocabulary.encode_tags([stand_in])[0]] if stand_in else np.zeros(1)
+        return _along_path(cases, _tag_owners, table[rows], baseline, summed_gradient)
 
-    def _word_inputs(self, cases: Sequence[Case]) -> _Inputs:
+    def _by_words(self, cases: Sequence[Case], stand_in: list[str] | None) -> Iterator[Gradients]:
         lengths = [len(case.selected) for case in cases]
-        owners = []
-        for case, length in zip(cases, lengths, strict=True):
-            feature_at = {one.positions[0]: index for index, one in enumerate(case.query.features)}
-            owners.append([feature_at.get(at, NO_FEATURE) for at in range(length)])
 
         def summed_gradient(line: Line) -> np.ndarray:
-            layout = chains(np.tile(lengths, len(line.remaining)))
-            return self._at_words(line.inputs, line.distances, line.remaining, layout).numpy()
+            self._at_scores = partial(_at_token_scores, cases, [list(range(n)) for n in lengths])
+            return self._at_words(*line, chains(np.tile(lengths, len(line.remaining)))).numpy()
 
-        self._at_scores = partial(_at_token_scores, cases, [list(range(n)) for n in lengths])
         words = [word for case in cases for word in case.query.sentence.words]
         vectors = self._input_vectors(words, [one for case in cases for one in case.selected])
         baseline = np.zeros(1)
-        if symbol := _BASELINE_SYMBOLS.get(cases[0].query.baseline):
-            [baseline] = self._input_vectors(symbol, [Analysis(symbol[0], ())])
-        return _Inputs(owners, vectors, baseline, summed_gradient)
+        if stand_in:
+            baseline = self._input_vectors(stand_in, [Analysis(stand_in[0], ())])
+        return _along_path(cases, _word_owners, vectors, baseline, summed_gradient)
 
     def _input_vectors(self, words: Sequence[str], selected: Sequence[Analysis]) -> np.ndarray:
         """For each word, its word vector and then its selected analysis's."""
@@ -168,6 +140,27 @@ class PathGradients:
 def _settings(case: Case) -> tuple[bool, str, tuple[float, ...]]:
     """What the cases of one run must share."""
     return case.query.features[0].is_tag, case.query.baseline, tuple(case.query.scales)
+
+
+def _along_path(
+    cases: Sequence[Case],
+    owners_of: Callable[[Case], list[int]],
+    vectors: np.ndarray,
+    baseline: np.ndarray,
+    summed_gradient: Callable[[Line], np.ndarray],
+) -> Iterator[Gradients]:
+    """Runs `along_path` on the cases' vectors, which lie end to end, and splits its result."""
+    owners, scales = list(map(owners_of, cases)), cases[0].query.scales
+    found = along_path(
+        scales, np.concatenate(owners), vectors, baseline, summed_gradient, _BATCH_TOKENS
+    )
+    ends = np.cumsum([len(own) - own.count(NO_FEATURE) for own in owners])[:-1]
+    return map(Gradients, *(np.split(part, ends) for part in found))
+
+
+def _word_owners(case: Case) -> list[int]:
+    feature_at = {one.positions[0]: index for index, one in enumerate(case.query.features)}
+    return [feature_at.get(at, NO_FEATURE) for at in range(len(case.selected))]
 
 
 def _tag_owners(case: Case) -> list[int]:

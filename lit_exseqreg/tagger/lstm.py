@@ -11,10 +11,8 @@ import tensorflow as tf
 
 from lit_exseqreg.tagger.forest import Forest
 
-INDICES = tf.TensorSpec([None], tf.int32)
-INDEX_MATRIX = tf.TensorSpec([None, None], tf.int32)
-MATRIX = tf.TensorSpec([None, None], tf.float32)
-FOREST = Forest(INDICES, INDICES, INDICES, INDICES)
+_MATRIX = tf.TensorSpec([None, None], tf.float32)
+_FOREST = Forest(*[tf.TensorSpec([None], tf.int32)] * 4)
 _LISTS = [tf.TensorSpec([], tf.variant)] * 6
 
 
@@ -36,7 +34,7 @@ def lstm(table: tf.Tensor, recurrent: tf.Tensor, forest: Forest, training: bool)
         def gradient(d_outputs: tf.Tensor) -> Any:
             d_gates = _walk_back(tf.convert_to_tensor(d_outputs), weights, forest, activations[1:])
             # Outside the loop's function, so that a graph which needs only one can drop the other.
-            states_before = tf.ensure_shape(_reopened(activations[0]).concat(), MATRIX.shape)
+            states_before = tf.ensure_shape(_reopened(activations[0]).concat(), _MATRIX.shape)
             return (
                 tf.math.unsorted_segment_sum(d_gates, forest.symbols, tf.shape(table)[0]),
                 tf.matmul(states_before, d_gates, transpose_a=True),
@@ -118,22 +116,19 @@ def _walk(
     return tf.gather(states.concat(), forest.outputs), [items.flow for items in activations]
 
 
-@_on_one_thread(MATRIX, MATRIX, FOREST)
+@_on_one_thread(_MATRIX, _MATRIX, _FOREST)
 def _walk_only(table: tf.Tensor, recurrent: tf.Tensor, forest: Forest) -> tf.Tensor:
     return _walk(table, recurrent, forest, remember=False)[0]
 
 
-@_on_one_thread(MATRIX, MATRIX, FOREST)
+@_on_one_thread(_MATRIX, _MATRIX, _FOREST)
 def _walk_and_remember(table: tf.Tensor, recurrent: tf.Tensor, forest: Forest) -> Any:
     return _walk(table, recurrent, forest, remember=True)
 
 
-@_on_one_thread(MATRIX, MATRIX, FOREST, _LISTS)
+@_on_one_thread(_MATRIX, _MATRIX, _FOREST, _LISTS)
 def _walk_back(
-    d_outputs: tf.Tensor,
-    recurrent: tf.Tensor,
-    forest: Forest,
-    flows: list[tf.Tensor],
+    d_outputs: tf.Tensor, recurrent: tf.Tensor, forest: Forest, flows: list[tf.Tensor]
 ) -> tf.Tensor:
     """The gradient at every node's gates.
 
@@ -150,7 +145,7 @@ def _walk_back(
         depth = depths - 1 - done
         start, end = forest.offsets[depth], forest.offsets[depth + 1]
         c_before, squashed, i, f, g, o = (
-            tf.ensure_shape(items.read(depth), MATRIX.shape) for items in activations
+            tf.ensure_shape(items.read(depth), _MATRIX.shape) for items in activations
         )
         dh = d_states[start:end] + tf.math.unsorted_segment_sum(dh, children[0], end - start)
         dc = tf.math.unsorted_segment_sum(dc, children[0], end - start)

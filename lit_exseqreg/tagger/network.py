@@ -12,9 +12,9 @@ import tensorflow as tf
 
 from lit_exseqreg.scoring.tagset import Tagset
 from lit_exseqreg.tagger.crf import Crf
-from lit_exseqreg.tagger.encoding import Analyses, Choices, Pieces, Text, Words
+from lit_exseqreg.tagger.encoding import Analyses, Choices, Words
 from lit_exseqreg.tagger.forest import Forests
-from lit_exseqreg.tagger.lstm import FOREST, INDEX_MATRIX, INDICES, MATRIX, lstm
+from lit_exseqreg.tagger.lstm import lstm
 from lit_exseqreg.tagger.vocabulary import CAPITALISATIONS, Vocabulary
 
 CONTEXT_LAYERS = 3
@@ -31,15 +31,6 @@ class Decisions(NamedTuple):
     matches: Any  # [options], the disambiguation logits
     chosen: Any  # [choices], the best option of each
     scores: Any  # [choices, IOBES tags]
-
-
-FORESTS = Forests(FOREST, FOREST)
-VECTOR = tf.TensorSpec([None], tf.float32)
-WORDS = Words(INDEX_MATRIX, INDICES, FORESTS, Pieces(INDICES, INDICES, VECTOR))
-TEXT = Text(INDICES, FORESTS)
-ANALYSES = Analyses(FORESTS, FORESTS, INDICES, INDICES)
-CHOICES = Choices(INDICES, INDICES, INDICES, INDICES)
-CONTEXT = Context(MATRIX, MATRIX)
 
 
 Part = tuple[Any, Any]

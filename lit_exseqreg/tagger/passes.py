@@ -25,7 +25,6 @@ from lit_exseqreg.tagger.encoding import (
 )
 from lit_exseqreg.tagger.forest import Forests, shared_chains
 from lit_exseqreg.tagger.graphs import compiled
-from lit_exseqreg.tagger.lstm import MATRIX
 from lit_exseqreg.tagger.vocabulary import Vocabulary
 
 _LONGEST_SENTENCE = 5_000
@@ -38,9 +37,9 @@ class Graphs:
 
     def __init__(self, vocabulary: Vocabulary, network: nn.Network) -> None:
         self.vocabulary = vocabulary
-        self.context = compiled(partial(_context, network), nn.WORDS, nn.TEXT, nn.FORESTS)
-        self.analysis_vectors = compiled(network.analysis_vectors, nn.ANALYSES)
-        self.decide = compiled(network.decide, nn.CONTEXT, MATRIX, nn.CHOICES)
+        self.context = compiled(partial(_context, network))
+        self.analysis_vectors = compiled(network.analysis_vectors)
+        self.decide = compiled(network.decide)
 
 
 class Pass:

@@ -14,6 +14,7 @@ import tensorflow as tf
 
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.tagger import network as nn
+from lit_exseqreg.tagger.vectors import principal_axes
 from lit_exseqreg.tagger.vocabulary import Vocabulary
 
 PieceVectors = Mapping[str, np.ndarray]
@@ -35,34 +36,30 @@ def hash_pieces(encoder: PieceVectors) -> str:
     return digest.hexdigest()
 
 
-def standardised_tables(
-    vocabulary: Vocabulary, encoders: Sequence[PieceVectors]
-) -> list[np.ndarray]:
-    """Returns each encoder's embeddings of the vocabulary's pieces, centred and of equal length.
+class PieceProjection:
+    """One linear map for each encoder, which starts as its leading principal components.
 
     Raises:
         InputError: If an encoder has nothing to tell the corpus's words apart by.
     """
-    tables = []
-    for number, (pieces, vectors) in enumerate(zip(vocabulary.pieces, encoders, strict=True), 1):
-        if len(pieces) < 2:
-            raise InputError(
-                f"encoder {number} has no word pieces in the corpus's alphabet: "
-                "choose one that covers its language"
-            )
-        table = np.stack([vectors[piece] for piece in pieces]).astype(np.float32)
-        table -= table.mean(axis=0)
-        table *= _INPUT_SCALE / np.maximum(table.std(axis=1, keepdims=True), 1e-9)
-        tables.append(table)
-    return tables
 
-
-class PieceProjection:
-    """One linear map for each encoder, which starts as its leading principal components."""
-
-    def __init__(self, tables: Sequence[np.ndarray], size: int) -> None:
-        self._tables = tables
-        self.kernels = [keras.Variable(_principal_axes(table, size)) for table in tables]
+    def __init__(self, vocabulary: Vocabulary, encoders: Sequence[PieceVectors], size: int) -> None:
+        self._tables, self.kernels = [], []
+        for number, (pieces, vectors) in enumerate(zip(vocabulary.pieces, encoders, strict=True)):
+            if len(pieces) < 2:
+                raise InputError(
+                    f"encoder {number + 1} has no word pieces in the corpus's alphabet: "
+                    "choose one that covers its language"
+                )
+            table = np.stack([vectors[piece] for piece in pieces]).astype(np.float32)
+            table -= table.mean(axis=0)
+            table *= _INPUT_SCALE / np.maximum(table.std(axis=1, keepdims=True), 1e-9)
+            sample = table[:: max(1, len(table) // _SAMPLE)]
+            axes = principal_axes(sample, size)
+            # No component starts out varying more than an input does.
+            kernel = axes * _INPUT_SCALE / np.maximum((sample @ axes).std(axis=0), _INPUT_SCALE)
+            self._tables.append(table)
+            self.kernels.append(keras.Variable(kernel))
         self.averages = [keras.Variable(kernel.numpy()) for kernel in self.kernels]
 
     def inputs(self, rows: np.ndarray, rng: np.random.Generator) -> list[np.ndarray]:
@@ -86,12 +83,3 @@ class PieceProjection:
         step = np.float16(_RESOLUTION * table.std())
         network.piece_step.assign(np.full(1, step, np.float32))
         network.piece_table.assign(np.rint(table / step).clip(-127, 127).astype(np.int8))
-
-
-def _principal_axes(table: np.ndarray, size: int) -> np.ndarray:
-    """[width, size], scaled so that each component varies as much as an input does."""
-    sample = table[:: max(1, len(table) // _SAMPLE)]
-    _, axes = np.linalg.eigh(sample.T @ sample)
-    axes = axes[:, ::-1][:, :size]
-    axes = axes * _INPUT_SCALE / np.maximum((sample @ axes).std(axis=0), _INPUT_SCALE)
-    return np.pad(axes, [(0, 0), (0, size - axes.shape[1])]).astype(np.float32)

@@ -8,7 +8,6 @@ import numpy as np
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.morphology import EXTRAS, Analyzer, LexiconAnalyzer, load_analyzer
-from lit_exseqreg.storage import write_file
 from lit_exseqreg.tagger.archive import archive_bytes, read_archive
 from lit_exseqreg.tagger.model import Tagger
 from lit_exseqreg.tagger.network import Network
@@ -21,10 +20,6 @@ _KIND, _VERSION = "lit-exseqreg tagger", 2
 def as_stored(weight: np.ndarray) -> np.ndarray:
     """Returns floats at half precision, and the piece table's integers as they are."""
     return weight.astype(np.float16) if weight.dtype.kind == "f" else weight
-
-
-def save_tagger(tagger: Tagger, folder: Path) -> None:
-    write_file(folder / FILE_NAME, tagger_bytes(tagger))
 
 
 def tagger_bytes(tagger: Tagger) -> bytes:
@@ -76,7 +71,6 @@ def load_tagger(path: Path, analyzer: Analyzer | str | None = None) -> Tagger:
     if isinstance(analyzer, str):
         analyzer = load_analyzer(analyzer, fallback=lexicon)
     tagger = Tagger(vocabulary, network, lexicon, analyzer, trained_with)
-    tagger.predict(
-        [Sentence(("a",))]
-    )  # Compiles the graphs, so that the first answer is quick too.
+    # Compiles the graphs, so that the first answer is quick too.
+    tagger.predict([Sentence(("a",))])
     return tagger

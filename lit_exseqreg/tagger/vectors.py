@@ -1,13 +1,13 @@
 """Pretrained word vectors, in the text format of word2vec, GloVe and fastText."""
 
-import unicodedata
-from collections.abc import Callable, Collection
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
 
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.inputs import record_input
+from lit_exseqreg.tagger.vocabulary import word_key
 
 # Such files list the commonest words first. Beyond these, only the corpus's words are kept.
 _COMMON_WORDS = 100_000
@@ -15,22 +15,31 @@ _SPREAD = 0.4
 
 
 def read_vectors(
-    path: Path, key_of: Callable[[str], str], corpus_keys: Collection[str], size: int
+    path: Path, language: str | None, corpus_words: Iterable[str], size: int
 ) -> dict[str, np.ndarray]:
-    """A vector of `size` numbers for each word key; the first word with a key gives it."""
+    """A vector of `size` numbers for each word key, at the scale of the network's other inputs."""
     record_input(path, "word vectors")
     try:
-        vectors = _read(path, key_of, corpus_keys)
+        vectors = _read(path, language, {word_key(word, language) for word in corpus_words})
     except UnicodeError:
         raise InputError(f"{path} is not UTF-8 text; binary vector files are not read") from None
     if len(vectors) < 2:
         raise InputError(f"{path} holds fewer than two word vectors")
-    return dict(zip(vectors, _resized(np.stack(list(vectors.values())), size), strict=True))
+    matrix = np.stack(list(vectors.values()))
+    matrix -= matrix.mean(axis=0)
+    reduced = matrix @ principal_axes(matrix, size)
+    reduced *= _SPREAD / (reduced[:, : matrix.shape[1]].std() or 1)
+    return dict(zip(vectors, reduced, strict=True))
 
 
-def _read(
-    path: Path, key_of: Callable[[str], str], corpus_keys: Collection[str]
-) -> dict[str, np.ndarray]:
+def principal_axes(centred: np.ndarray, size: int) -> np.ndarray:
+    """[width, size]: the leading principal components, padded with zeros if there are too few."""
+    axes = np.linalg.eigh(centred.T @ centred)[1][:, ::-1][:, :size]
+    return np.pad(axes, [(0, 0), (0, size - axes.shape[1])])
+
+
+def _read(path: Path, language: str | None, corpus_keys: set[str]) -> dict[str, np.ndarray]:
+    """Of several words with one key, the first gives the vector."""
     vectors: dict[str, np.ndarray] = {}
     width = None
     with path.open(encoding="utf-8-sig") as file:
@@ -42,7 +51,7 @@ def _read(
                 continue
             word, *numbers = fields
             width = width or len(numbers)
-            key = key_of(unicodedata.normalize("NFC", word))
+            key = word_key(word, language)
             if key in vectors or (len(vectors) >= _COMMON_WORDS and key not in corpus_keys):
                 continue
             try:
@@ -55,12 +64,3 @@ def _read(
                     "separated by spaces"
                 ) from None
     return vectors
-
-
-def _resized(matrix: np.ndarray, size: int) -> np.ndarray:
-    """The leading principal components, padded with zeros, at the scale of the other inputs."""
-    centred = matrix - matrix.mean(axis=0)
-    _, axes = np.linalg.eigh(centred.T @ centred)
-    reduced = centred @ axes[:, ::-1][:, :size]
-    reduced *= _SPREAD / (reduced.std() or 1)
-    return np.pad(reduced, [(0, 0), (0, size - reduced.shape[1])])

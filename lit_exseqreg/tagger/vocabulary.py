@@ -10,7 +10,7 @@ from itertools import chain, count, repeat
 import numpy as np
 
 from lit_exseqreg.core.sentence import Sentence
-from lit_exseqreg.morphology import fold_case
+from lit_exseqreg.text.casing import fold_case
 from lit_exseqreg.text.edits import BLANK as BLANK_SYMBOL
 from lit_exseqreg.text.pieces import WORD_START, split_into_pieces
 
@@ -43,11 +43,10 @@ class Vocabulary:
     def learn(
         cls,
         sentences: Sequence[Sentence],
-        *,
         language: str | None,
         stems: Sequence[int],
-        pretrained: Collection[str] = (),
-        pieces: Sequence[Iterable[str]] = (),
+        pretrained: Collection[str],
+        pieces: Sequence[Iterable[str]],
     ) -> "Vocabulary":
         """`pretrained` are word keys that get a row however rare they are.
 
@@ -55,22 +54,16 @@ class Vocabulary:
         """
         texts = dict.fromkeys(sentence.words for sentence in sentences)
         words = list(chain.from_iterable(texts))
-        analyses = (
-            candidate
-            for sentence in sentences
-            for candidates in sentence.candidates or ()
-            for candidate in candidates
-        )
+        candidates = {of_word for one in sentences for of_word in one.candidates or ()}
+        types = {str(label) for one in sentences for _, label in one.entities or ()}
         keys = _frequent(key for word in words for key in set(_keys(word, language, stems)))
         characters = _frequent(chain.from_iterable(map(_spelling, words)))
         alphabet = {*characters, WORD_START}
         return cls(
             words=sorted({*keys, *pretrained}),
             characters=characters,
-            tags=sorted({tag for analysis in analyses for tag in analysis.tags}),
-            entity_types=sorted(
-                {str(entity.label) for sentence in sentences for entity in sentence.entities or ()}
-            ),
+            tags=sorted({tag for analysis in chain(*candidates) for tag in analysis.tags}),
+            entity_types=sorted(types),
             language=language,
             stems=stems,
             pieces=[sorted(filter(alphabet.issuperset, of_encoder)) for of_encoder in pieces],

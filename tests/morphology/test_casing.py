@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lit_exseqreg.morphology import fold_case, guess_language
-from lit_exseqreg.morphology.shapes import Shape, shape_of
+from lit_exseqreg.morphology.entries import Shape, shape_of
+from lit_exseqreg.text.casing import fold_case, guess_language
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@ import pytest
 from lit_nlp.components import gradient_maps
 
 from lit_exseqreg import Analysis, Sentence, explain
+from lit_exseqreg.core.batching import in_slices
 from lit_exseqreg.scoring.gradients import GradientQuery
 from lit_exseqreg.scoring.question import Question
 
@@ -78,3 +79,16 @@ def test_tags_of_candidates_that_were_not_selected_get_zero(turkish):
     ambiguous = Sentence(SENTENCE.words, ((NAME, VERB), (VERB,)))
     [one] = explain(turkish, ambiguous, method="grad-l2", **REGION)
     assert {feature.name for feature, weight, _ in one.rows() if weight} == set(NAME.tags)
+
+
+@pytest.mark.parametrize("features", ["tags", "words"])
+def test_another_request_between_two_batches_changes_nothing(turkish, features):
+    def weights(label, **options):
+        options |= {"features": features, "positions": [0], "label": label}
+        return explain(turkish, SENTENCE, **options)[0].weights
+
+    expected = weights("PER", method="integrated-gradients")
+    with in_slices(40, pause=lambda: weights("LOC", method="grad-l2")):
+        interrupted = weights("PER", method="integrated-gradients")
+    assert np.abs(expected).max() > 1e-3
+    assert interrupted == pytest.approx(expected, abs=1e-5)

@@ -14,9 +14,10 @@ from lit_exseqreg import (
     load_model,
     train,
 )
-from lit_exseqreg.tagger import checkpoint
+from lit_exseqreg.tagger import training
 from lit_exseqreg.tagger.augment import Augmenter
 from lit_exseqreg.tagger.examples import gather_examples
+from lit_exseqreg.tagger.settings import Settings
 from lit_exseqreg.tagger.trainer import Trainer
 from lit_exseqreg.tagger.vectors import read_vectors
 
@@ -74,7 +75,7 @@ def test_an_interrupted_run_resumes_to_the_same_weights(trained, tmp_path, stop_
 
 
 def test_changed_vectors_are_not_resumed_and_a_second_run_is_locked_out(tmp_path, monkeypatch):
-    vectors, out, save = tmp_path / "vectors.txt", tmp_path / "out", checkpoint.Progress.save
+    vectors, out, save = tmp_path / "vectors.txt", tmp_path / "out", training.Progress.save
 
     def save_and_stop(*arguments):
         save(*arguments)
@@ -82,7 +83,7 @@ def test_changed_vectors_are_not_resumed_and_a_second_run_is_locked_out(tmp_path
             train(corpus(0, 20), out=out, overwrite=True, **SMALL)
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(checkpoint.Progress, "save", save_and_stop)
+    monkeypatch.setattr(training.Progress, "save", save_and_stop)
     vectors.write_text("o 1 0\nx 0 1\n")
     with pytest.raises(KeyboardInterrupt):
         train(corpus(0, 20), out=out, vectors=vectors, **SMALL)
@@ -139,9 +140,7 @@ def test_a_tagger_trained_with_a_users_analyzer_asks_for_it_again(tmp_path):
 
 def test_held_out_sentences_are_not_learned_from_even_when_repeated():
     sentences = corpus(0, 40)
-    examples = gather_examples(
-        [sentences] * 2, [], None, holdout=0.25, language=None, analyzer=None
-    )
+    examples = gather_examples([sentences] * 2, [], None, Settings(holdout=0.25))
     assert examples.dev == sentences[30:]
     assert {one.words for one in examples.training} == {one.words for one in sentences[:30]}
 
@@ -150,9 +149,7 @@ def test_separate_corpora_are_aligned_and_give_only_their_own_labels():
     sentences = corpus(0, 30)
     entities = [Sentence(one.words, entities=one.entities) for one in sentences[:20]]
     treebank = [replace(one, candidates=None) for one in sentences[10:]]
-    examples = gather_examples(
-        [entities], [treebank], None, holdout=0, language=None, analyzer=None
-    )
+    examples = gather_examples([entities], [treebank], None, Settings(holdout=0))
     kinds = [(bool(one.entities), bool(one.gold_analyses)) for one in examples.training]
     assert kinds == [(True, False)] * 10 + [(True, True)] * 10 + [(False, True)] * 10
 
@@ -160,9 +157,7 @@ def test_separate_corpora_are_aligned_and_give_only_their_own_labels():
 def test_spare_names_are_analysed_and_only_those_that_could_occur_are_kept():
     names = [("Abba", "PER"), ("Abba'da", "LOC"), ("Şeda", "PER"), ("Cafe", "ORG")]
     others = [Sentence(("x", name), entities=(Region((1,), label),)) for name, label in names]
-    examples = gather_examples(
-        [corpus(0, 30)], [], None, names=[others], holdout=0, language=None, analyzer=None
-    )
+    examples = gather_examples([corpus(0, 30)], [], None, Settings(holdout=0), names=[others])
     [name] = examples.names
     assert (name.words, name.entities) == (("Abba",), (Region((0,), "PER"),))
     assert name.candidates and name not in examples.training
@@ -195,11 +190,11 @@ def test_swapped_names_keep_spans_and_analyses_aligned(samples):
 def test_vectors_keep_their_geometry_and_a_bad_line_is_named(tmp_path):
     path = tmp_path / "vectors.txt"
     path.write_bytes("\ufeff3 3\r\nKedi 1 0 0 \r\n\r\nköpek 0.9 0.1 0\r\ntaş 0 0 1".encode())
-    cat, dog, stone = read_vectors(path, str.lower, (), size=2).values()
+    cat, dog, stone = read_vectors(path, None, (), size=2).values()
     assert np.linalg.norm(cat - dog) < np.linalg.norm(cat - stone) / 5
     path.write_text("a 1 2\nb 1\n")
     with pytest.raises(InputError, match="line 2: expected a word and 2 numbers"):
-        read_vectors(path, str.lower, (), size=2)
+        read_vectors(path, None, (), size=2)
 
 
 def test_the_paper_preset_learns_from_each_sentence_once_and_unchanged(monkeypatch):

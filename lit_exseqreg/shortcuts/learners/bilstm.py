@@ -27,11 +27,10 @@ from lit_exseqreg.scoring.gradients import (
 )
 from lit_exseqreg.scoring.model import Model
 from lit_exseqreg.shortcuts.learners import Learner
-from lit_exseqreg.storage import write_file
 from lit_exseqreg.tagger import network as nn
 from lit_exseqreg.tagger.archive import archive_bytes, read_archive
 from lit_exseqreg.tagger.forest import Forests, chains
-from lit_exseqreg.tagger.lstm import INDICES, MATRIX
+from lit_exseqreg.tagger.graphs import compiled
 from lit_exseqreg.text.edits import Edited
 
 _ROWS = {MASK: 0, UNKNOWN: 1}
@@ -43,7 +42,6 @@ _DROPOUT = 0.4
 _FORGETTING = 5.0
 _GRADIENT_WORDS = 8_000
 _FILE_NAME, _KIND, _VERSION = "bilstm.npz", "lit-exseqreg Bi-LSTM", 1
-_TEXTS = (MATRIX, INDICES, nn.FORESTS, INDICES)
 
 
 class BiLstmClassifier(Classifier):
@@ -57,9 +55,7 @@ class BiLstmClassifier(Classifier):
         self._lstm = nn.BiLstm("lstm", [_SIZE], _SIZE, rng)
         self._output = nn.Affine("output", [2 * _SIZE], np.zeros(len(labels)), rng)
         self.weights = [self.table, *self._lstm.weights, *self._output.weights]
-        self._infer = tf.function(self.logits, input_signature=_TEXTS, autograph=False)
-        signature = [*_TEXTS, MATRIX]
-        self._gradient = tf.function(self._gradient_at, input_signature=signature, autograph=False)
+        self._infer, self._gradient = compiled(self.logits), compiled(self._gradient_at)
 
     def encode(self, words: Iterable[str]) -> np.ndarray:
         return np.array([self._rows.get(word.lower(), _ROWS[UNKNOWN]) for word in words], np.int32)
@@ -78,7 +74,7 @@ class BiLstmClassifier(Classifier):
             text[list(edited.masked)] = _ROWS[MASK]
         distinct, rows = np.unique(np.concatenate(texts), return_inverse=True)
         vectors = tf.gather(self.table, distinct)
-        return list(self._infer(vectors, rows.astype(np.int32), *_layout(texts)).numpy())
+        return list(self._infer(vectors, rows, *_layout(texts)).numpy())
 
     def gradients(self, queries: Sequence[GradientQuery]) -> list[Gradients]:
         table = self.table.numpy()
@@ -88,7 +84,7 @@ class BiLstmClassifier(Classifier):
         def gradient_at(line: Line) -> np.ndarray:
             points = line.points
             vectors = points.reshape(-1, _SIZE)
-            texts = vectors, np.arange(len(vectors), dtype=np.int32), *_layout(points)
+            texts = vectors, np.arange(len(vectors)), *_layout(points)
             slopes = self.score_gradient(query, self._infer(*texts).numpy())
             gradient = self._gradient(*texts, slopes.astype(np.float32))
             return gradient.numpy().reshape(points.shape).sum(axis=0)
@@ -127,7 +123,7 @@ class BiLstmLearner(Learner):
             rows = np.concatenate([texts[row] for row in batch])
             rows[rng.random(len(rows)) < forgetting[rows]] = _ROWS[UNKNOWN]
             rate = np.float32(_LEARNING_RATE * (1 - step / len(batches)))
-            learn(rows, *_layout([texts[row] for row in batch]), np.int32(targets[batch]), rate)
+            learn(rows, *_layout([texts[row] for row in batch]), targets[batch], rate)
         return model
 
     def save(self, model: Model, folder: Path) -> None:
@@ -135,7 +131,7 @@ class BiLstmLearner(Learner):
         manifest = {"format": _KIND, "version": _VERSION}
         manifest |= {"words": model.words, "labels": model.labels}
         arrays = {str(index): weight.numpy() for index, weight in enumerate(model.weights)}
-        write_file(folder / _FILE_NAME, archive_bytes(manifest, arrays, compress=False))
+        (folder / _FILE_NAME).write_bytes(archive_bytes(manifest, arrays, compress=False))
 
     def load(self, folder: Path) -> Model:
         manifest, arrays = read_archive(folder / _FILE_NAME, _KIND, _VERSION)
@@ -147,7 +143,7 @@ class BiLstmLearner(Learner):
 
 def _layout(texts: Any) -> tuple[Forests, np.ndarray]:
     lengths = np.array([len(text) for text in texts])
-    return chains(lengths), np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
+    return chains(lengths), np.repeat(np.arange(len(lengths)), lengths)
 
 
 def _training_step(model: BiLstmClassifier, seed: int) -> Any:
@@ -163,5 +159,4 @@ def _training_step(model: BiLstmClassifier, seed: int) -> Any:
         optimizer.learning_rate.assign(rate)
         optimizer.apply(list(map(tf.convert_to_tensor, gradients)), model.weights)
 
-    signature = [*_TEXTS[1:], INDICES, tf.TensorSpec([], tf.float32)]
-    return tf.function(learn, input_signature=signature, autograph=False)
+    return compiled(learn)

@@ -12,7 +12,7 @@ from lit_exseqreg.shortcuts.learners import Learner
 from lit_exseqreg.tagger.examples import Examples
 from lit_exseqreg.tagger.model import Tagger
 from lit_exseqreg.tagger.settings import Settings
-from lit_exseqreg.tagger.storage import load_tagger, save_tagger
+from lit_exseqreg.tagger.storage import FILE_NAME, load_tagger, tagger_bytes
 from lit_exseqreg.tagger.training import fit_tagger
 
 _SETTINGS = Settings(epochs=1, size=50, learning_rate=0.008, dropout=0.1, memory=60)
@@ -29,12 +29,12 @@ class TaggerLearner(Learner):
 
     def train(self, sentences: Sequence[Sentence], seed: int) -> Model:
         lexicon = self._lexicon
-        examples = Examples(list(sentences), [], [], lexicon, lexicon)
         language = lexicon.language if lexicon else None
-        return fit_tagger(examples, replace(_SETTINGS, seed=seed), language, progress=True)
+        examples = Examples(list(sentences), [], [], language, lexicon)
+        return fit_tagger(examples, replace(_SETTINGS, seed=seed))
 
     def save(self, model: Model, folder: Path) -> None:
-        save_tagger(cast(Tagger, model), folder)
+        (folder / FILE_NAME).write_bytes(tagger_bytes(cast(Tagger, model)))
 
     def load(self, folder: Path) -> Model:
         return load_tagger(folder)

@@ -1,10 +1,10 @@
-"""Starlang's Turkish analyzer (GPL), in the notation of Oflazer's transducer."""
+"""The optional analyzers, both GPL: Omorfi for Finnish, and Starlang for Turkish."""
 
 import re
 import warnings
 
 from lit_exseqreg.core.sentence import Analysis
-from lit_exseqreg.morphology.shapes import marked_stem
+from lit_exseqreg.morphology.entries import marked_stem
 from lit_exseqreg.text.casing import fold_case
 
 _DERIVATION = "^DB"
@@ -29,6 +29,8 @@ _UNSAFE = re.compile(r"\w\.|.*['+].*", re.DOTALL)
 
 
 class StarlangAnalyzer:
+    """Gives analyses in the notation of Oflazer's transducer."""
+
     def __init__(self) -> None:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", message=".*pkg_resources")
@@ -65,3 +67,28 @@ def _in_corpus_notation(parse: str) -> Analysis:
 def _tag_name(tag: str) -> str:
     name, derivation, _ = tag.partition(_DERIVATION)
     return _TAG_NAMES.get(name, name.capitalize()) + derivation
+
+
+class OmorfiAnalyzer:
+    """Gives Universal Dependencies tags."""
+
+    def __init__(self) -> None:
+        from pyomorfi import load_omorfi
+
+        self._omorfi = load_omorfi(load_segmenter=False, load_generator=False)
+
+    def __call__(self, word: str) -> list[Analysis]:
+        # Omorfi is case-sensitive, but a capital may only open a sentence or fill a headline.
+        spellings = {word, word.lower(), word.capitalize() if word.isupper() else word}
+        try:
+            found = [parse for spelling in spellings for parse in self._omorfi.analyse(spelling)]
+        except SystemExit:  # How Omorfi reports a tag of its own that it cannot convert.
+            return []
+        analyses = []
+        for parse in found:
+            if not parse.is_oov():
+                root = fold_case("".join(parse.get_lemmas()), "fi")
+                features = parse.printable_ud_feats().split("|")
+                tags = (parse.get_upos(), *(feature for feature in features if "=" in feature))
+                analyses.append(Analysis(root, tags))
+        return analyses
