@@ -2,34 +2,32 @@
 
 import sys
 
-from lit_exseqreg.cli import shared, train
-from lit_exseqreg.cli.parsing import Flags, Parser, positive_number
+from lit_exseqreg.cli import train
+from lit_exseqreg.cli.command import Command
+from lit_exseqreg.cli.parsing import Flag, Switch, positive
 
-_COUNTS = {
-    "related": "How many top-ranked tags to remove, each by itself. By default 2.",
-    "unrelated": "How many tags to draw from outside the top and bottom ten. By default 8.",
-    "seeds": "How many times to train each tagger. By default 2.",
+FLAGS = {
+    "label": Flag("The entity type, such as LOC."),
+    "test": Flag("The corpus on which the taggers are scored.", "CORPUS"),
+    "model": Flag("The tagger that ranks the tags. By default a new one."),
+    "out": Flag("The folder for the results and checkpoints.", "FOLDER"),
+    "as_published": Switch("Choose the tags by the paper's ranking, and not by effect."),
+    "overwrite": Switch("Replace another experiment's results."),
+    "related": Flag("How many top-ranked tags to remove, one by one. By default 2.", "N", positive),
+    "unrelated": Flag(
+        "How many tags to draw from outside the top and bottom ten. By default 8.", "N", positive
+    ),
+    "seeds": Flag("How many times to train each tagger. By default 2.", "N", positive),
+    **train.TRAINING,
 }
 
 
-def define(parser: Parser) -> None:
-    parser.value("label", "The entity type, such as LOC.")
-    parser.value("test", "The corpus on which the taggers are scored.", metavar="CORPUS")
-    parser.value("model", "The tagger that ranks the tags. By default a new one.")
-    parser.value("out", "The folder for the results and checkpoints.", metavar="FOLDER")
-    parser.switch("as_published", "Choose the tags by the paper's ranking, and not by effect.")
-    parser.switch("overwrite", "Replace another experiment's results.")
-    for name, text in _COUNTS.items():
-        parser.value(name, text, type=positive_number, metavar="N")
-    train.define_training(parser)
-    shared.define_reading(parser, labelled=False)
-
-
-def run(flags: Flags) -> None:
-    label, out = flags.required("label"), flags.required("out")
-    test = list(shared.read_corpus(flags, flags.required("test")))
-    arguments = train.training_arguments(flags) | flags.given([*_COUNTS, "model", "as_published"])
-    shared.refuse_unused(flags)
+def run(command: Command) -> None:
+    label, out = command.required("label"), command.required("out")
+    test = list(command.read_corpus(command.required("test")))
+    arguments = command.given("related", "unrelated", "seeds", "model", "as_published")
+    arguments |= train.training_arguments(command)
+    command.refuse_unused()
 
     from lit_exseqreg.report import ablate
 

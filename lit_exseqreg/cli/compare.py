@@ -1,45 +1,38 @@
 """Compares methods on your own model, by comprehensiveness and sufficiency."""
 
 import json
-from typing import TYPE_CHECKING
 
 from lit_exseqreg import faithfulness
-from lit_exseqreg.cli import options, shared
-from lit_exseqreg.cli.parsing import Flags, Parser, comma_list, positive_number
+from lit_exseqreg.cli import options
+from lit_exseqreg.cli.command import Command
+from lit_exseqreg.cli.parsing import Flag, Several, comma_list, positive
+from lit_exseqreg.faithfulness import EXAMPLES
 
-if TYPE_CHECKING:
-    from pandas import DataFrame
-
-_OPTIONS = ["features", "regions", "context", "samples", "steps", "budget", "seed"]
-
-
-def define(parser: Parser) -> None:
-    parser.value("model", shared.MODEL_HELP)
-    parser.values("data", shared.DATA_HELP, "CORPUS")
-    text = "Names or module:function. By default those of the LIT page."
-    parser.value("methods", text, type=comma_list, metavar="A,B")
-    text = f"How many regions to explain. By default {faithfulness.EXAMPLES}."
-    parser.value("examples", text, type=positive_number, metavar="N")
-    shared.define_limit(parser)
-    parser.switch("json", "Print JSON, and not a table.")
-    options.define(parser, _OPTIONS, features="By default tags, if the model reads any.")
-    shared.define_loading(parser)
-    shared.define_reading(parser)
+_OPTIONS = ["regions", "context", "samples", "steps", "budget", "seed"]
+FLAGS = {
+    "model": Flag(options.MODEL_HELP),
+    "data": Several(options.DATA_HELP, "CORPUS"),
+    "methods": Flag("Names or module:function. By default the LIT page's.", "A,B", comma_list),
+    "examples": Flag(f"How many regions to explain. By default {EXAMPLES}.", "N", positive),
+    "limit": options.LIMIT,
+    "json": options.JSON,
+    "features": Flag("By default tags, if the model reads any.", "KIND"),
+    **{name: options.EXPLAINING[name] for name in _OPTIONS},
+    "rules": options.RULES,
+    **options.LOADING,
+    **options.READING_ANY,
+}
 
 
-def run(flags: Flags) -> None:
-    chosen, as_json = flags.given([*_OPTIONS, "methods", "examples"]), flags.json
-    shared.refuse_types_without_gold(flags)
-    model, corpus = shared.model_and_corpus(flags)
-    shared.refuse_unused(flags)
+def run(command: Command) -> None:
+    chosen, as_json = command.given("methods", "examples", "features", *_OPTIONS), command.json
+    command.refuse_types_without_gold()
+    model, documents = command.model_and_documents(command.required("data"))
+    corpus = list(documents)
+    command.refuse_unused()
     table = faithfulness.compare(model, corpus, **chosen)
     if as_json:
-        print(json.dumps(table.to_dict("index"), indent=1))
-    else:
-        _print_table(table)
-
-
-def _print_table(table: "DataFrame") -> None:
+        return print(json.dumps(table.to_dict("index"), indent=1))
     print(f"Means over {table.examples.max():,} regions, with 95% intervals.")
     print("Higher comprehensiveness and lower sufficiency are better.")
     shown = table[["queries", "seconds"]].round({"queries": 1, "seconds": 3})

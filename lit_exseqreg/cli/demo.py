@@ -1,89 +1,76 @@
 """Opens LIT, where the methods explain each entity side by side."""
 
 from pathlib import Path
-from typing import TypeVar
+from typing import Any
 
-from lit_exseqreg.cli import running, shared
-from lit_exseqreg.cli.parsing import Flags, Parser
+from lit_exseqreg.cli import options
+from lit_exseqreg.cli.command import Command
+from lit_exseqreg.cli.parsing import Flag, Several
 from lit_exseqreg.core.documents import Corpus
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.matching import gold_types, match_types
 from lit_exseqreg.model_loading import SHIPPED_MODELS
 from lit_exseqreg.rules import CorrectedModel
-from lit_exseqreg.scoring.model import Model
 from lit_exseqreg.scoring.runner import Runner
 from lit_exseqreg.tagger import tune_for_single_sentences
 
-Named = TypeVar("Named")
-
 _SAMPLES = {"tr": "samples:turkish", "fi": "samples:finnish"}
+FLAGS = {
+    "model": Several(f"{options.MODEL_HELP} By default both shipped taggers.", "MODEL"),
+    "data": Several(f"{options.DATA_HELP} By default sample sentences.", "CORPUS"),
+    **options.RUN,
+    "port": Flag("The port on 127.0.0.1, by default 5432. 0 takes any free one.", "N", int),
+    "train": Flag("The models' training data, to show the sentences behind a mistake.", "CORPUS"),
+    **options.RUNNING,
+    **options.READING_ANY,
+}
 
 
-def define(parser: Parser) -> None:
-    parser.values("model", f"{shared.MODEL_HELP} By default both shipped taggers.", "MODEL")
-    parser.values("data", f"{shared.DATA_HELP} By default sample sentences.", "CORPUS")
-    shared.define_run(parser, "A folder of `shortcuts`, in place of --model and --data.")
-    text = "The port on 127.0.0.1, by default 5432. 0 takes any free one."
-    parser.value("port", text, type=int, metavar="N")
-    text = "The models' training data. A mistake then shows the sentences behind it."
-    parser.value("train", text, metavar="CORPUS")
-    running.define_match(parser)
-    running.define_cache(parser)
-    shared.define_loading(parser)
-    shared.define_reading(parser)
-
-
-def run(flags: Flags) -> None:
-    port = flags.given(["port"])
-    if not 0 <= port.get("port", 0) < 2**16:
+def run(command: Command) -> None:
+    chosen = command.given("port")
+    if not 0 <= chosen.get("port", 0) < 2**16:
         raise InputError("--port must be from 0 to 65535")
     # A user's own module may hold a large TensorFlow model, which needs all its threads.
-    if not any(source.startswith("py:") for source in flags.peek().get("model", ())):
+    if not any(source.startswith("py:") for source in command.values.get("model", ())):
         tune_for_single_sentences()
-    if "run" in flags:
-        folder, learner = flags.run, flags.learner
-        shared.refuse_unused(flags, "with --run, which brings its own models and data")
+    if "run" in command:
+        folder, learner = command.run, command.learner
+        command.refuse_unused("with --run, which brings its own models and data")
         from lit_exseqreg.lit import serve_run
 
-        return serve_run(folder, learner=learner, **port)
-    models, corpora = _models_and_corpora(flags)
-    for source, model in list(models.items()):
+        return serve_run(folder, learner=learner, **chosen)
+    models, corpora = _models_and_corpora(command)
+    for name, model in list(models.items()):
         if isinstance(model, CorrectedModel):
-            models[f"without rules: {Path(source).name}"] = model.uncorrected
-    train = flags.train and Corpus(shared.read_for(next(iter(models.values())), flags, flags.train))
-    match = running.match_option(flags)
+            models[f"without rules: {Path(name).name}"] = model.uncorrected
+    if command.train:
+        chosen["train"] = Corpus(command.read_for(next(iter(models.values())), [command.train]))
+    match = command.given("match")
     if all(model.lists_all_labels for model in models.values()):
         # Refuses a pair of types that applies to no model or to no corpus.
         labels = (label for model in models.values() for label in model.labels)
-        match_types(labels, set().union(*map(gold_types, corpora.values())), match=match)
-    if cache := flags.cache:
-        models = {
-            source: Runner(model, running.cached_answers(cache, model, source))  # type: ignore[misc]
-            for source, model in models.items()
-        }
-    shared.refuse_unused(flags, "without --run")
+        match_types(labels, set().union(*map(gold_types, corpora.values())), **match)
+    if command.cache:
+        models = {name: Runner(m, command.cached_answers(m, name)) for name, m in models.items()}
+    command.refuse_unused("without --run")
     from lit_exseqreg.lit import serve
 
-    serve(_by_short_name(models), _by_short_name(corpora), match=match, train=train, **port)
+    serve(_by_short_name(models), _by_short_name(corpora), **chosen, **match)
 
 
-def _models_and_corpora(flags: Flags) -> tuple[dict[str, Model], dict[str, Corpus]]:
-    if flags.model:
-        models = dict(zip(flags.model, shared.load_models(flags, flags.model), strict=True))
-        first = models[flags.model[0]]
-        corpora = {name: Corpus(shared.read_for(first, flags, name)) for name in flags.data or ()}
-    else:
-        corpora = {name: shared.read_corpus(flags, name) for name in flags.data or ()}
-        names = list(SHIPPED_MODELS)
-        shipped = shared.load_models(flags, [f"shipped:{name}" for name in names])
-        models = dict(zip(names, shipped, strict=True))
+def _models_and_corpora(command: Command) -> tuple[dict[str, Any], dict[str, Corpus]]:
+    # The shipped taggers are loaded last, so that a bad file is refused before TensorFlow starts.
+    loaded = command.load_models(command.model or ())
+    first = next(iter(loaded), None)
+    corpora = {name: Corpus(command.read_for(first, [name])) for name in command.data or ()}
+    loaded = loaded or command.load_models([f"shipped:{name}" for name in SHIPPED_MODELS])
     if not corpora:
-        samples = (_SAMPLES.get(one.language or "", "samples:english") for one in models.values())
-        corpora = {name: shared.read_corpus(flags, name) for name in samples}
-    return models, corpora
+        samples = (_SAMPLES.get(one.language or "", "samples:english") for one in loaded)
+        corpora = {name: command.read_corpus(name) for name in samples}
+    return dict(zip(command.model or SHIPPED_MODELS, loaded, strict=True)), corpora
 
 
-def _by_short_name(by_source: dict[str, Named]) -> dict[str, Named]:
+def _by_short_name(by_source: dict[str, Any]) -> dict[str, Any]:
     """Uses file names, where they differ. LIT splits lists of names at commas."""
     whole = [source.replace(",", " ") for source in by_source]
     short = [Path(source).name or source for source in whole]

@@ -1,67 +1,57 @@
 """Explains each region of a text or corpus, on the terminal or as JSON Lines, CSV or HTML."""
 
-import contextlib
 import sys
 from collections.abc import Iterator
 from itertools import chain, islice
-from typing import Any
 
-from lit_exseqreg.cli import options, running, shared
-from lit_exseqreg.cli.parsing import Flags, Parser
+from lit_exseqreg.cli import options
+from lit_exseqreg.cli.command import Command
+from lit_exseqreg.cli.parsing import Flag, Switch
 from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.core.inputs import source_name
+from lit_exseqreg.core.inputs import recorded_inputs, source_name
 from lit_exseqreg.core.progress import progress_bar
 from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.explaining import files
 from lit_exseqreg.explaining.pipeline import explain_batches, target_finder
 from lit_exseqreg.explaining.request import Request
 from lit_exseqreg.scoring.model import Model
-from lit_exseqreg.storage import Output
+from lit_exseqreg.storage import hash_file
 from lit_exseqreg.text.tokenizer import typed_sentence
 
 # The runner chooses among this many texts when it checks the model, before any is skipped.
 _CHECKED_TEXTS = 320
+FLAGS = {
+    "model": Flag(options.MODEL_HELP),
+    "text": Flag("A sentence to explain."),
+    "data": Flag(f"In place of --text. {options.DATA_HELP}"),
+    "limit": options.LIMIT,
+    "out": Flag("A .jsonl, .csv or .html file to write.", "FILE"),
+    "overwrite": Switch("Replace --out even if it does not hold earlier explanations."),
+    **options.EXPLAINING,
+    "cache": options.CACHE,
+    "rules": options.RULES,
+    **options.LOADING,
+    **options.READING_ANY,
+}
 
 
-def define(parser: Parser) -> None:
-    parser.value("model", shared.MODEL_HELP)
-    parser.value("text", "A sentence to explain.")
-    parser.value("data", f"In place of --text. {shared.DATA_HELP}")
-    shared.define_limit(parser)
-    parser.value("out", "A .jsonl, .csv or .html file to write.", metavar="FILE")
-    parser.switch("overwrite", "Replace --out even if it does not hold earlier explanations.")
-    options.define(parser, options.ALL)
-    running.define_cache(parser)
-    shared.define_loading(parser)
-    shared.define_reading(parser)
-
-
-def run(flags: Flags) -> None:
-    request = Request(**flags.given(options.ALL))
-    if flags.out:
-        files.check_writable(flags.out)
-    elif "overwrite" in flags:
+def run(command: Command) -> None:
+    request, output = Request(**command.given(*options.EXPLAINING)), None
+    if command.out:
+        files.check_writable(command.out)
+    elif "overwrite" in command:
         raise InputError("--overwrite has no effect without --out")
-    model, sentences = _model_and_sentences(flags)
-    with contextlib.ExitStack() as stack:
-        output = None
-        if flags.out:
-            output = stack.enter_context(
-                files.open_output(flags.out, overwrite=bool(flags.overwrite))
-            )
-        runner = stack.enter_context(running.running(flags, model, flags.model, output))
-        shared.refuse_unused(flags, "with --text")
-        _explain(flags, runner, sentences, request, output)
-
-
-def _explain(
-    flags: Flags, model: Any, sentences: Iterator[Sentence], request: Request, output: Output | None
-) -> None:
+    loaded, sentences = _model_and_sentences(command)
+    if command.out:
+        file = files.open_output(command.out, overwrite=bool(command.overwrite))
+        output = command.opened.enter_context(file)
+    model = command.runner(loaded, command.model, output)
+    command.refuse_unused("with --text")
     first = list(islice(sentences, _CHECKED_TEXTS))
     model.check_repeatability(first)
     sentences = chain(first, sentences)
     # On a terminal, the results themselves show the progress.
-    shows_bar = "data" in flags and ("out" in flags or not sys.stdout.isatty())
+    shows_bar = "data" in command and ("out" in command or not sys.stdout.isatty())
 
     def batches_after(skip: int) -> files.Batches:
         if skip:
@@ -78,10 +68,10 @@ def _explain(
             print(f"Nothing to explain: no {request.selection.origin} region.", file=sys.stderr)
 
     if output:
-        key = shared.resume_key(flags)
+        key = _resume_key(command)
         if model.ledger.has_forgotten:
             output.checkpoint(key).discard()
-        source = f"{source_name(flags.model)} on {source_name(flags.data or 'a typed text')}"
+        source = f"{source_name(command.model)} on {source_name(command.data or 'a typed text')}"
         asked = target_finder(model, request).model
         files.save_resumably(batches_after, output, key, source=source, model=asked)
     elif sys.stdout.isatty():
@@ -93,14 +83,21 @@ def _explain(
             sys.stdout.writelines(map(files.json_line, explanations))
 
 
-def _model_and_sentences(flags: Flags) -> tuple[Model, Iterator[Sentence]]:
-    if ("text" in flags) == ("data" in flags):
-        raise InputError("give either --text or --data")
-    if "text" in flags:
-        sentence = typed_sentence(flags.text)
+def _model_and_sentences(command: Command) -> tuple[Model, Iterator[Sentence]]:
+    command.require_either("text", "data")
+    if "text" in command:
+        sentence = typed_sentence(command.text)
         if not sentence.words:
             raise InputError("--text is empty")
-        return shared.load_model(flags, flags.required("model")), iter([sentence])
-    shared.refuse_types_without_gold(flags)
-    model, documents = shared.model_and_documents(flags, flags.data)
+        return command.load_model(), iter([sentence])
+    command.refuse_types_without_gold()
+    model, documents = command.model_and_documents([command.data])
     return model, (text for document in documents for text in document.texts)
+
+
+def _resume_key(command: Command) -> object:
+    """Changes with the flags, and with the content of the corpus, the model and any user's code."""
+    settings = [
+        one for one in command.values.items() if one[0] not in ("out", "overwrite", "cache")
+    ]
+    return sorted(settings), [hash_file(path) for path in recorded_inputs()]

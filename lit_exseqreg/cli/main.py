@@ -11,11 +11,13 @@ import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from types import ModuleType
 from typing import Any, TextIO
 
 from absl.flags import Error as FlagError
 
-from lit_exseqreg.cli.parsing import Flags, Parser, flag_name
+from lit_exseqreg.cli.command import Command
+from lit_exseqreg.cli.parsing import Parser, flag_name
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.inputs import forget_inputs, record_input
 
@@ -99,20 +101,21 @@ def _describe(error: BaseException) -> str:
     return str(error)
 
 
-def build_parsers(names: Sequence[str]) -> tuple[Parser, dict[str, Parser]]:
-    """Returns the program's parser, and that of each named command."""
+def command_module(name: str) -> ModuleType:
+    return importlib.import_module(f"lit_exseqreg.cli.{name}")
+
+
+def _parser(names: Sequence[str]) -> Parser:
     program = Parser(
         prog="lit-exseqreg", description="Explains why a tagger gave a span its label."
     )
     group = program.add_subparsers(title="commands (each takes --help)", metavar="COMMAND")
-    parsers = {}
     for name in names:
-        command = importlib.import_module(f"lit_exseqreg.cli.{name}")
-        parsers[name] = group.add_parser(
-            name, help=command.__doc__, description=command.__doc__, usage="%(prog)s [FLAGS]"
-        )
-        command.define(parsers[name])
-    return program, parsers
+        text = command_module(name).__doc__
+        parser = group.add_parser(name, help=text, description=text, usage="%(prog)s [FLAGS]")
+        for flag in command_module(name).FLAGS.items():
+            parser.define(*flag)
+    return program
 
 
 def _dispatch(arguments: list[str]) -> int:
@@ -121,13 +124,13 @@ def _dispatch(arguments: list[str]) -> int:
     name = arguments[0]
     if name not in (*COMMANDS, "-h", "--help"):
         raise InputError(f"there is no command {name!r}; choose from {', '.join(COMMANDS)}")
-    program, parsers = build_parsers([name] if name in COMMANDS else COMMANDS)
+    parser = _parser([name] if name in COMMANDS else COMMANDS)
     try:
-        values, left_over = program.parse_known_args(arguments)
+        values, left_over = parser.parse_known_args(arguments)
     except SystemExit:  # The help has been printed.
         return 0
     if left_over:
-        raise InputError(_unexpected(left_over[0], name, parsers[name]))
+        raise InputError(_unexpected(left_over[0], name))
     forget_inputs()
     for argument, following in zip(arguments, [*arguments[1:], ""], strict=True):
         flag, _, value = argument.partition("=")
@@ -135,21 +138,17 @@ def _dispatch(arguments: list[str]) -> int:
             record_input(value or following, "list of flags")
     if isinstance(sys.stdout, _Stream):
         sys.stdout.ends_command = name == "explain" and not values.out
-    with _logging_to_standard_error():
-        return sys.modules[f"lit_exseqreg.cli.{name}"].run(Flags(vars(values))) or 0
+    with _logging_to_standard_error(), contextlib.ExitStack() as opened:
+        return command_module(name).run(Command(vars(values), opened)) or 0
 
 
-def _unexpected(argument: str, command: str, parser: Parser) -> str:
+def _unexpected(argument: str, name: str) -> str:
     if not argument.startswith("-"):
-        return (
-            f"unexpected {argument!r}: each value follows its own flag, and a text with spaces "
-            "needs quotes"
-        )
-    flag = argument.partition("=")[0]
-    near = difflib.get_close_matches(flag, list(map(flag_name, parser.flags)), n=1, cutoff=0.75)
-    return f"{command} has no flag {flag}; " + (
-        f"did you mean {near[0]}?" if near else "see --help"
-    )
+        advice = "each value follows its own flag, and a text with spaces needs quotes"
+        return f"unexpected {argument!r}: {advice}"
+    flag, known = argument.partition("=")[0], list(map(flag_name, command_module(name).FLAGS))
+    near = difflib.get_close_matches(flag, known, n=1, cutoff=0.75)
+    return f"{name} has no flag {flag}; " + (f"did you mean {near[0]}?" if near else "see --help")
 
 
 @contextlib.contextmanager

@@ -1,8 +1,8 @@
 """Parsing flags so that each one that is given either acts or is refused."""
 
 import argparse
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, NoReturn
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import Any, NamedTuple, NoReturn
 
 from absl import flags as absl_flags
 from absl.flags import argparse_flags
@@ -10,70 +10,81 @@ from absl.flags import argparse_flags
 from lit_exseqreg.core.errors import InputError
 
 
+class Flag(NamedTuple):
+    """A flag with one value, in argparse's terms. It has no default: that is the library's."""
+
+    help: str
+    metavar: str | None = None
+    type: Callable[[str], Any] | None = None
+    choices: Collection[str] | None = None
+
+
+class Several(Flag):
+    """A flag with several values, as in `--data a b` or `--data a --data b`."""
+
+
+class Switch(Flag):
+    """A flag without a value. As in absl, `--noNAME` leaves it off."""
+
+
 class Parser(argparse_flags.ArgumentParser):
-    """Raises `InputError` for a mistake. Flags have no defaults: those are the library's."""
+    """Raises `InputError` for a mistake."""
 
     def __init__(self, **settings: Any) -> None:
         # An empty set of absl flags, since TensorFlow's are not ours. It still reads --flagfile.
         super().__init__(
             inherited_absl_flags=absl_flags.FlagValues(), allow_abbrev=False, **settings
         )
-        self.flags: dict[str, argparse.Action] = {}
 
     def error(self, message: str) -> NoReturn:
         raise InputError(message)
 
-    def value(self, name: str, help: str, **details: Any) -> None:
-        """Defines a flag with one value. `details` are argparse's: `type`, `choices`, `metavar`."""
-        self._define(name, help, action=_Once, **details)
-
-    def values(self, name: str, help: str, metavar: str) -> None:
-        """Defines a flag with several values, as in `--data a b` or `--data a --data b`."""
-        self._define(name, help, action="extend", nargs="+", metavar=metavar)
-
-    def switch(self, name: str, help: str) -> None:
-        """Defines a flag without a value, and absl's `--noNAME` for leaving it off."""
-        self._define(name, help, action="store_true")
-        self.add_argument(
-            f"--no{flag_name(name)[2:]}",
-            dest=name,
-            action="store_const",
-            const=None,
-            help=argparse.SUPPRESS,
-        )
-
-    def _define(self, name: str, help: str, **details: Any) -> None:
-        help = help.replace("%", "%%")
-        self.flags[name] = self.add_argument(flag_name(name), help=help, default=None, **details)
+    def define(self, name: str, flag: Flag) -> None:
+        option, text = flag_name(name), flag.help.replace("%", "%%")
+        if isinstance(flag, Switch):
+            self.add_argument(option, help=text, action="store_const", const=True)
+            off = f"--no{option[2:]}"
+            self.add_argument(
+                off, dest=name, help=argparse.SUPPRESS, action="store_const", const=None
+            )
+        elif isinstance(flag, Several):
+            self.add_argument(option, help=text, metavar=flag.metavar, action="extend", nargs="+")
+        else:
+            self.add_argument(option, **flag._replace(help=text)._asdict(), action=_Once)
 
 
 class _Once(argparse.Action):
     def __call__(self, parser: Any, namespace: Any, value: Any, option: str | None = None) -> None:
         if getattr(namespace, self.dest) is not None:
             parser.error(f"{option} takes one value, and was given twice")
-        if value in ("", [], ()):
+        if value in ("", [], (), {}):
             parser.error(f"{option} is empty")
         setattr(namespace, self.dest, value)
 
 
 class Flags:
-    """A command's flags as attributes, `None` when not given. It notes which ones are read."""
+    """A command's flags as attributes, `None` when not given. It notes which ones are read.
+
+    Attributes:
+        values: Those that were given. Looking here, or asking with `in`, does not count as reading.
+        unread: The names of those that were given and have not been read.
+    """
 
     def __init__(self, values: Mapping[str, Any]) -> None:
-        self._values = values
-        self._read: set[str] = set()
+        self._defined = set(values)
+        self.values = {name: value for name, value in values.items() if value is not None}
+        self.unread = set(self.values)
 
     def __getattr__(self, name: str) -> Any:
-        if name not in self._values:
+        if name not in self._defined:
             raise AttributeError(f"the command has no flag {flag_name(name)}")
-        self._read.add(name)
-        return self._values[name]
+        self.unread.discard(name)
+        return self.values.get(name)
 
     def __contains__(self, name: str) -> bool:
-        """Whether the flag was given. This does not count as reading it."""
-        return self._values.get(name) is not None
+        return name in self.values
 
-    def given(self, names: Iterable[str]) -> dict[str, Any]:
+    def given(self, *names: str) -> dict[str, Any]:
         """Reads those of these flags that were given, as keyword arguments."""
         return {name: getattr(self, name) for name in names if name in self}
 
@@ -82,12 +93,9 @@ class Flags:
             raise InputError(f"{flag_name(name)} is required")
         return getattr(self, name)
 
-    def peek(self) -> dict[str, Any]:
-        """Returns every flag that was given, without counting any as read."""
-        return {name: value for name, value in self._values.items() if value is not None}
-
-    def unread(self) -> list[str]:
-        return [name for name in self.peek() if name not in self._read]
+    def require_either(self, one: str, other: str) -> None:
+        if (one in self) == (other in self):
+            raise InputError(f"give either {flag_name(one)} or {flag_name(other)}")
 
 
 def flag_name(name: str) -> str:
@@ -108,7 +116,22 @@ def number_list(text: str) -> tuple[int, ...]:
         raise argparse.ArgumentTypeError(f"{text!r} is not whole numbers such as 1,2,5") from None
 
 
-def positive_number(text: str) -> int:
+def positive(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of at least 1")
     return int(text)
+
+
+def type_pairs(text: str) -> dict[str, str]:
+    mapping: dict[str, str] = {}
+    for pair in comma_list(text):
+        old, _, new = (part.strip() for part in pair.partition("="))
+        if not old or not new:
+            raise argparse.ArgumentTypeError(f"it takes pairs like PERSON=PER, not {pair!r}")
+        if mapping.setdefault(old, new) != new:
+            raise argparse.ArgumentTypeError(f"it renames {old} twice")
+    return mapping
+
+
+def match_option(text: str) -> dict[str, str] | bool:
+    return False if text.strip() == "off" else type_pairs(text)

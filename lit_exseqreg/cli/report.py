@@ -2,61 +2,52 @@
 
 import sys
 from collections.abc import Sequence
-from itertools import chain
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from lit_exseqreg.api import Corpus
-from lit_exseqreg.cli import options, running, shared
-from lit_exseqreg.cli.parsing import Flags, Parser, positive_number
-from lit_exseqreg.core.errors import InputError
+from lit_exseqreg.cli import options
+from lit_exseqreg.cli.command import Command
+from lit_exseqreg.cli.parsing import Flag, Several, Switch
 from lit_exseqreg.core.inputs import source_name
 from lit_exseqreg.explaining.request import Request
-from lit_exseqreg.scoring.model import Model
 from lit_exseqreg.storage import Output
 
 if TYPE_CHECKING:
     from lit_exseqreg.findings import Finding
-    from lit_exseqreg.report import Report
 
 _NOT_FOR_A_CORPUS = ("label", "span", "positions", "task", "budget")
-_OPTIONS = [name for name in options.ALL if name not in _NOT_FOR_A_CORPUS]
+_OPTIONS = {name: one for name, one in options.EXPLAINING.items() if name not in _NOT_FOR_A_CORPUS}
+FLAGS = {
+    "model": Flag(options.MODEL_HELP),
+    "predictions": options.PREDICTIONS,
+    "data": Several(options.DATA_HELP, "CORPUS"),
+    "train": Several("What the model was trained on.", "CORPUS"),
+    "by": Several("Metadata fields of the records to slice the scores by.", "FIELD"),
+    "budget": Flag("Multiplies the experiments' work, to examine more errors.", "TIMES", float),
+    **options.RUN,
+    "expected": Flag("A table of each label's expected features.", "FILE"),
+    "out": Flag("The folder for index.html and the other files.", "FOLDER"),
+    "overwrite": Switch("Replace a report that is already there."),
+    "limit": options.LIMIT,
+    **_OPTIONS,
+    "regions": _OPTIONS["regions"]._replace(help="The entities to rank by; gold if there are any."),
+    "method_budget": options.EXPLAINING["budget"],
+    **options.RUNNING,
+    **options.READING_ANY,
+}
 
 
-def define(parser: Parser) -> None:
-    parser.value("model", shared.MODEL_HELP)
-    text = "In place of --model, a corpus with another system's tags for the same words."
-    parser.value("predictions", text, metavar="CORPUS")
-    parser.values("data", shared.DATA_HELP, "CORPUS")
-    parser.values("train", "What the model was trained on.", "CORPUS")
-    parser.values("by", "Metadata fields of the records to slice the scores by.", "FIELD")
-    text = "Multiplies the work of the experiments, to examine more errors. By default 1."
-    parser.value("budget", text, type=float, metavar="TIMES")
-    shared.define_run(parser, "A folder of `shortcuts`, in place of --model and --data.")
-    parser.value("expected", "A table of each label's expected features.", metavar="FILE")
-    parser.value("out", "The folder for index.html and the other files.", metavar="FOLDER")
-    parser.switch("overwrite", "Replace a report that is already there.")
-    running.define_match(parser)
-    running.define_cache(parser)
-    shared.define_limit(parser)
-    options.define(parser, _OPTIONS, regions="Which entities to rank by. By default gold, if any.")
-    text = "The most queries for a region, of exseqreg-plus and kernel-shap."
-    parser.value("method_budget", text, type=positive_number, metavar="N")
-    shared.define_loading(parser)
-    shared.define_reading(parser)
-
-
-def run(flags: Flags) -> None:
+def run(command: Command) -> None:
     from lit_exseqreg.report import building
 
-    if "model" in flags and "predictions" in flags:
-        raise InputError("give either --model or --predictions")
-    chosen = flags.given(["by"]) | {"match": running.match_option(flags)}
-    with Output.folder(flags.required("out"), overwrite=bool(flags.overwrite)) as output:
-        names = [name for name in building.FILES if "expected" in flags or name != "expected.csv"]
-        output.claim(names)
-        report_on = _report_predictions if "predictions" in flags else _report_model
-        report = report_on(flags, chosen, output, names)
+    output, chosen = command.open_folder(), command.given("by", "match")
+    names = [name for name in building.FILES if "expected" in command or name != "expected.csv"]
+    output.claim(names)
+    build = _of_predictions(command) if "predictions" in command else _of_model(command, output)
+    output.claim(names)  # Again, now that the inputs are known.
+    report = build(**chosen)
+    output.replace_all(report.files())
     for line in report.entities.matching.notes:
         print(line)
     for number, finding in enumerate(report.main_findings, 1):
@@ -69,45 +60,47 @@ def run(flags: Flags) -> None:
     print(f"Open {output.path / building.PAGE}", file=sys.stderr)
 
 
-def _report_model(
-    flags: Flags, chosen: dict[str, Any], output: Output, names: list[str]
-) -> "Report":
+def _of_model(command: Command, output: Output) -> partial[Any]:
+    """Loads the model and the data, and returns the call that makes their report."""
     from lit_exseqreg.paper.expectations import load_expected
     from lit_exseqreg.report import build_report
 
-    Request(**flags.given(_OPTIONS), budget=flags.method_budget)
-    chosen |= flags.given([*_OPTIONS, "budget", "method_budget"])
-    if "expected" in flags:
-        chosen["expected"] = load_expected(flags.expected, **flags.given(["encoding"]))
-    model, corpus, title = _open_run(flags) if "run" in flags else _load(flags)
-    if "train" in flags:
-        chosen["train"] = [*chain(*(shared.read_for(model, flags, one) for one in flags.train))]
-    source = flags.run if "run" in flags else flags.model
-    with running.running(flags, model, source, output) as runner:
-        situation = "with --run, which brings its own model and data"
-        shared.refuse_unused(flags, situation if "run" in flags else "without --run")
-        output.claim(names)  # Again, now that the inputs are known.
-        report = build_report(runner, corpus, title=title, preview=_preview, **chosen)
-        output.replace_all(report.files())
-    return report
+    chosen = command.given(*_OPTIONS, "budget", "method_budget")
+    Request(**command.given(*_OPTIONS), budget=command.method_budget)  # Refuses a bad option now.
+    if command.expected:
+        chosen["expected"] = load_expected(command.expected, **command.given("encoding"))
+    if name := command.run:
+        from lit_exseqreg.shortcuts import open_run
+
+        run = open_run(name, command.learner)
+        model, title = run.mixed, f"the mixed model of {Path(name).resolve().name}"
+        corpus: list[Any] = [*(one.sentence for one in run.synthetic), *run.ordinary]
+        corpus, situation = corpus[: command.limit], "with --run, which brings its model and data"
+    else:
+        model, documents = command.model_and_documents(command.required("data"))
+        name, corpus, situation = command.model, list(documents), "without --run"
+        title = _title(name, command.data)
+    if command.train:
+        chosen["train"] = list(command.read_for(model, command.train))
+    runner = command.runner(model, name, output)
+    command.refuse_unused(situation)
+    return partial(build_report, runner, corpus, title=title, preview=_preview, **chosen)
 
 
-def _report_predictions(
-    flags: Flags, chosen: dict[str, Any], output: Output, names: list[str]
-) -> "Report":
+def _of_predictions(command: Command) -> partial[Any]:
+    """As `_of_model`, for another system's tags."""
     from lit_exseqreg.report import report_predictions
 
-    def read(sources: Sequence[str]) -> list[Any]:
-        return [*chain(*(shared.read_documents(flags, one) for one in sources))]
+    gold = list(command.read_for(None, command.required("data")))
+    predicted = list(command.read_documents(command.predictions))
+    train = command.train and list(command.read_for(None, command.train))
+    command.refuse_unused("with --predictions")
+    title = _title(command.predictions, command.data)
+    return partial(report_predictions, predicted, gold, train=train, title=title)
 
-    gold, predicted = read(flags.required("data")), read([flags.predictions])
-    if "train" in flags:
-        chosen["train"] = read(flags.train)
-    shared.refuse_unused(flags, "with --predictions")
-    output.claim(names)  # Again, now that the inputs are known.
-    report = report_predictions(predicted, gold, title=_title(flags, flags.predictions), **chosen)
-    output.replace_all(report.files())
-    return report
+
+def _title(system: str, corpora: Sequence[str]) -> str:
+    return f"{source_name(system)} on {', '.join(map(source_name, corpora))}"
 
 
 def _preview(findings: Sequence["Finding"]) -> None:
@@ -119,20 +112,3 @@ def _preview(findings: Sequence["Finding"]) -> None:
 def _headline(finding: "Finding") -> str:
     price = " [{:.1f} points, {:.1f} to {:.1f}]".format(*finding.price) if finding.price else ""
     return finding.title + price
-
-
-def _title(flags: Flags, system: str) -> str:
-    return f"{source_name(system)} on {', '.join(map(source_name, flags.data))}"
-
-
-def _load(flags: Flags) -> tuple[Model, Corpus, str]:
-    return *shared.model_and_corpus(flags), _title(flags, flags.model)
-
-
-def _open_run(flags: Flags) -> tuple[Model, Corpus, str]:
-    from lit_exseqreg.shortcuts import open_run
-
-    folder, learner, limit = flags.run, flags.learner, flags.limit
-    opened = open_run(folder, learner)
-    corpus = [one.sentence for one in opened.synthetic] + opened.ordinary
-    return opened.mixed, corpus[:limit], f"the mixed model of {Path(folder).resolve().name}"

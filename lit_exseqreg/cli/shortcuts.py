@@ -3,75 +3,60 @@
 import sys
 from pathlib import Path
 
-from lit_exseqreg.cli import shared
-from lit_exseqreg.cli.parsing import Flags, Parser, comma_list, positive_number
+from lit_exseqreg.cli import options
+from lit_exseqreg.cli.command import Command
+from lit_exseqreg.cli.parsing import Flag, Several, Switch, comma_list, positive
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.scoring.model import TAGS, WORDS
 from lit_exseqreg.shortcuts import Results, benchmark, injection
 
-_PASSED_ON = (
-    "task",
-    "shortcut",
-    "features",
-    "learner",
-    "examples",
-    "limit",
-    "texts",
-    "seed",
-    "quick",
-    "labels_only",
-)
-
-
-def define(parser: Parser) -> None:
-    number = {"type": positive_number, "metavar": "N"}
-    parser.value("task", "What is trained. By default tagging.", choices=injection.TASKS)
-    parser.values("data", "Training corpora: files or catalogue entries.", "CORPUS")
-    parser.value("test", "The test corpus. By default a fifth of --data.", metavar="CORPUS")
-    parser.values("morph", "Corpora with analyses, if --data has none.", "CORPUS")
-    parser.value("shortcut", "The rule to plant. By default pair.", choices=injection.KINDS)
-    parser.value("features", "By default tags, if there are any.", choices=[TAGS, WORDS])
-    parser.value("learner", "tagger, bilstm, hf:NAME or module:Class. By default ours.")
-    parser.value(
-        "methods",
+# Each goes to `run_shortcuts` as it is.
+_PASSED_ON = {
+    "task": Flag("What is trained. By default tagging.", choices=injection.TASKS),
+    "shortcut": Flag("The rule to plant. By default pair.", choices=injection.KINDS),
+    "features": Flag("By default tags, if there are any.", choices=[TAGS, WORDS]),
+    "learner": Flag("tagger, bilstm, hf:NAME or module:Class. By default ours."),
+    "methods": Flag(
         "panel, standard (the default), all, names such as lime-1000-erase, or module:function.",
-        type=comma_list,
-        metavar="A,B",
-    )
-    parser.value("examples", f"How many to explain. By default {benchmark.EXAMPLES}.", **number)
-    parser.value("limit", f"The most training texts. By default {benchmark.LIMIT:,}.", **number)
-    parser.value("texts", "Texts that the mixed model sees, with repeats.", **number)
-    parser.value("seed", "Fixes the planting, training and samples.", type=int, metavar="N")
-    parser.switch("quick", "Less training, and only the panel's methods.")
-    parser.switch("labels_only", "Hide the model's scores from the methods, as a service might.")
-    parser.value("out", "The folder for results.json and index.html.", metavar="FOLDER")
-    parser.value("models", "A folder of trained models that runs share.", metavar="FOLDER")
-    parser.switch("overwrite", "Replace the results that are there, and do not add to them.")
-    shared.define_reading(parser)
+        "A,B",
+        comma_list,
+    ),
+    "examples": Flag(f"How many to explain. By default {benchmark.EXAMPLES}.", "N", positive),
+    "limit": Flag(f"The most training texts. By default {benchmark.LIMIT:,}.", "N", positive),
+    "texts": Flag("Texts that the mixed model sees, with repeats.", "N", positive),
+    "seed": Flag("Fixes the planting, training and samples.", "N", int),
+    "quick": Switch("Less training, and only the panel's methods."),
+    "labels_only": Switch("Hide the model's scores from the methods, as a service might."),
+    "models": Flag("A folder of trained models that runs share.", "FOLDER"),
+    "overwrite": Switch("Replace the results that are there, and do not add to them."),
+}
+FLAGS = {
+    "data": Several("Training corpora: files or catalogue entries.", "CORPUS"),
+    "test": Flag("The test corpus. By default a fifth of --data.", "CORPUS"),
+    "morph": Several("Corpora with analyses, if --data has none.", "CORPUS"),
+    "out": Flag("The folder for results.json and index.html.", "FOLDER"),
+    **_PASSED_ON,
+    **options.READING_ANY,
+}
 
 
-def run(flags: Flags) -> None:
-    is_tagging = flags.task in (None, injection.TAGGING)
-    if is_tagging and "max_words" in flags:
+def run(command: Command) -> None:
+    is_tagging = command.task in (None, injection.TAGGING)
+    if not is_tagging:
+        command.reader.max_words = command.reader.max_words or benchmark.MAX_WORDS
+    elif "max_words" in command:
         raise InputError("--max-words has no effect without --task classification")
 
     def read(source: str) -> list[Sentence]:
-        if is_tagging:
-            return list(shared.read_corpus(flags, source))
-        return shared.read_labelled(flags, source, benchmark.MAX_WORDS)
+        return list(command.read_corpus(source)) if is_tagging else command.read_labelled(source)
 
-    out = flags.required("out")
-    data = [read(source) for source in flags.required("data")]
-    test = flags.test and read(flags.test)
-    morph = [list(shared.read_corpus(flags, source)) for source in flags.morph or ()]
-    passed_on = flags.given([*_PASSED_ON, "methods", "models", "overwrite"])
-    shared.refuse_unused(flags)
-    results = benchmark.run_shortcuts(data, out, test=test, morph=morph, **passed_on)
-    _print_table(results)
-    print(
-        f"Open {Path(out) / 'index.html'}, or run: lit-exseqreg demo --run {out}", file=sys.stderr
-    )
+    out, passed_on = command.required("out"), command.given(*_PASSED_ON)
+    data, test = list(map(read, command.required("data"))), command.test and read(command.test)
+    morph = [list(command.read_corpus(source)) for source in command.morph or ()]
+    command.refuse_unused()
+    _print_table(benchmark.run_shortcuts(data, out, test=test, morph=morph, **passed_on))
+    print(f"Open {Path(out, 'index.html')}, or run: lit-exseqreg demo --run {out}", file=sys.stderr)
 
 
 def _print_table(results: Results) -> None:

@@ -34,7 +34,7 @@ def command(tmp_path, monkeypatch):
         return predict(sentences)
 
     monkeypatch.setattr(model, "predict", stopping)
-    monkeypatch.setattr("lit_exseqreg.cli.shared.load_model", lambda *_: model)
+    monkeypatch.setattr("lit_exseqreg.cli.command.Command.load_model", lambda _: model)
     monkeypatch.setattr(pipeline, "SMALL_BATCH_WORDS", 1)
 
     def run(out, *flags, data=(corpus, "--format", "text"), stop_at=None):
@@ -91,7 +91,7 @@ def test_a_users_model_that_now_answers_differently_starts_afresh(tmp_path, monk
             return [{"B-PER": sureness, "O": 1 - sureness}] * len(words)
 
         model = FunctionTagger(predict, ["O", "B-PER"])
-        monkeypatch.setattr("lit_exseqreg.cli.shared.load_model", lambda *_: model)
+        monkeypatch.setattr("lit_exseqreg.cli.command.Command.load_model", lambda _: model)
         main(["explain", "--model", "py:a:b", "--data", str(corpus), "--out", str(out)])
         return "Resuming" in capsys.readouterr().err
 

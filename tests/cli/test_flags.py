@@ -12,8 +12,8 @@ from pathlib import Path
 import pytest
 
 from lit_exseqreg import FunctionClassifier, Request
-from lit_exseqreg.cli.main import COMMANDS, build_parsers, main
-from lit_exseqreg.cli.parsing import flag_name
+from lit_exseqreg.cli.main import COMMANDS, command_module, main
+from lit_exseqreg.cli.parsing import Flag, Switch, flag_name
 from lit_exseqreg.storage import Output
 from tests.toys import rule_tagger
 
@@ -85,8 +85,6 @@ TESTED_ELSEWHERE = {("compare", "json"), ("evaluate", "json"), ("diff", "json")}
 # These act only on a file with faulty annotation, which the readers' tests have.
 TESTED_ELSEWHERE |= {("evaluate", "strict"), *((name, "list_set_aside") for name in COMMANDS)}
 
-PARSERS = build_parsers(COMMANDS)[1]
-
 
 class Stopped(Exception):
     pass
@@ -149,14 +147,14 @@ def observe(tmp_path, monkeypatch, capsys, user_cache):
     return observe
 
 
-def value_for(name, action):
-    if action.nargs == 0:
+def value_for(name, flag):
+    if isinstance(flag, Switch):
         return []
     if name in VALUES:
         return [VALUES[name]]
-    if action.choices:
-        return [list(action.choices)[-1]]
-    return ["b.conll" if action.type is None else "0.5" if action.type is float else "3"]
+    if flag.choices:
+        return [list(flag.choices)[-1]]
+    return ["b.conll" if flag.type is None else "0.5" if flag.type is float else "3"]
 
 
 def test_every_command_has_a_mode():
@@ -169,14 +167,14 @@ def test_every_flag_acts_or_is_refused(observe, mode):
     status, error, plain = observe(line)
     assert status == 0, error
     ignored = []
-    for name, action in PARSERS[command].flags.items():
-        added = [flag_name(name), *value_for(name, action)]
+    for name, flag in command_module(command).FLAGS.items():
+        added = [flag_name(name), *value_for(name, flag)]
         status, error, done = observe(line + added)
         if status == 1:
             assert error.count("\n") == 1
         elif done == plain and (command, name) not in TESTED_ELSEWHERE:
             ignored.append(name)
-        if action.nargs is None:
+        if type(flag) is Flag:
             status, error, _ = observe([command, *added, *added])
             assert status == 1 and "twice" in error
     assert not ignored
