@@ -18,8 +18,8 @@ from lit_exseqreg.diagnosis.tagged import TaggedCorpus
 from lit_exseqreg.diagnosis.training import TrainingData
 from lit_exseqreg.diagnosis.windows import Windows
 from lit_exseqreg.lit.datapoints import CorpusDataset, Datapoint
-from lit_exseqreg.lit.failures import reason
-from lit_exseqreg.lit.model import our_model, read_datapoint, taking_turns, unwrap, whole_model
+from lit_exseqreg.lit.model import our_model, read_datapoint, text_or_empty, unwrap, whole_model
+from lit_exseqreg.lit.wording import reason
 from lit_exseqreg.matching import Matching, MatchOption, TypeMatch, gold_types, match_types
 from lit_exseqreg.matching.tagging import Run, match_runs
 from lit_exseqreg.scoring.noise import Noise
@@ -50,7 +50,7 @@ class DatasetAnswers:
         self.runner.ledger.texts += len(self._examples)
         source: Any = getattr(data, "_base", data)
         is_ours = isinstance(source, CorpusDataset) and len(source) == len(self._examples)
-        texts = map(self._text, self._examples)
+        texts = (text_or_empty(lit, one) for one in self._examples)
         self.documents: list[Document] = source.documents if is_ours else single_documents(texts)
         self._gold_types = gold_types(texts_of(self.documents))
         self._labels = {*self.runner.labels} if self.runner.lists_all_labels else set()
@@ -61,8 +61,7 @@ class DatasetAnswers:
         """Each datapoint's answer, or `None` if the model fails on it."""
         ids = [one.get("_id") for one in datapoints]
         new = [at for at, one in enumerate(ids) if one not in self._answers]
-        with taking_turns(self._lit):
-            found = dict(zip(new, self._ask([datapoints[at] for at in new]), strict=True))
+        found = dict(zip(new, self._ask([datapoints[at] for at in new]), strict=True))
         for at, answer in found.items():
             if answer and ids[at] in self._ids:
                 self._answers[ids[at]] = answer
@@ -135,15 +134,8 @@ class DatasetAnswers:
         """The training data, if there is any. `note` changes with the matching of types."""
         return TrainingData(self.train, self.types()) if self.train else None
 
-    def _text(self, datapoint: Datapoint) -> Sentence:
-        """Empty if it is past a limit. Compare gives the reason when it is chosen."""
-        try:
-            return read_datapoint(self._lit, datapoint)[1]
-        except InputError:
-            return Sentence(())
-
     def _ask(self, datapoints: Sequence[Datapoint]) -> list[Answer | None]:
-        texts, ledger = list(map(self._text, datapoints)), self.runner.ledger
+        texts, ledger = [text_or_empty(self._lit, one) for one in datapoints], self.runner.ledger
         if our_model(self._lit):
             answers = self.runner.tag_texts(texts)
         else:
@@ -159,10 +151,5 @@ class DatasetAnswers:
         return answers
 
 
-_answers_of = lru_cache(maxsize=64)(DatasetAnswers)
-
-
-def answers_of(lit: lit_model.Model, data: dataset.Dataset | None) -> DatasetAnswers:
-    """The one collection for this model and dataset, whichever thread asks first."""
-    with taking_turns(lit):
-        return _answers_of(lit, data)
+answers_of = lru_cache(maxsize=64)(DatasetAnswers)
+"""The one collection for a model and a dataset. Call it during a turn with the model."""

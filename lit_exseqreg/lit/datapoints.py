@@ -15,10 +15,8 @@ from typing import Any, NamedTuple
 from lit_nlp.api import components, dataset, dtypes, types
 
 from lit_exseqreg.core.documents import texts_of
-from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Region, Sentence
 from lit_exseqreg.corpora import as_documents
-from lit_exseqreg.text.tokenizer import typed_sentence
 
 TEXT, GOLD, NOTE = "text", "gold", "note"
 _ANNOTATION = "annotation"
@@ -99,19 +97,6 @@ def datapoint_of(sentence: Sentence, note: str, row: int | None = None) -> dict[
         GOLD: highlights(sentence, sentence.entities or ()),
         _ANNOTATION: json.dumps(stored, ensure_ascii=False, separators=(",", ":")),
     }
-
-
-def sentence_of(datapoint: Datapoint) -> Sentence:
-    """The stored sentence or, if the text is new or edited, the typed one."""
-    return stored_sentence(datapoint) or typed_sentence(datapoint.get(TEXT) or "")
-
-
-def sentence_or_empty(datapoint: Datapoint) -> Sentence:
-    """As `sentence_of`, but a text past a limit is empty, so that it does not fail a batch."""
-    try:
-        return sentence_of(datapoint)
-    except InputError:
-        return Sentence(())
 
 
 def stored_sentence(datapoint: Datapoint) -> Sentence | None:

@@ -1,12 +1,9 @@
-"""New datapoints from a selected one: counterfactuals, and planted shortcuts."""
+"""New datapoints from a selected one, on which the model answers differently."""
 
-import zlib
 from abc import abstractmethod
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
-import numpy as np
 from lit_nlp.api import components, dataset
 from lit_nlp.api import model as lit_model
 
@@ -18,12 +15,17 @@ from lit_exseqreg.explaining.request import Request
 from lit_exseqreg.features.kind import UNKNOWN
 from lit_exseqreg.features.words import Words
 from lit_exseqreg.lit.datapoints import Datapoint
-from lit_exseqreg.lit.model import borrow, edited_datapoint, is_explainable, text_field
-from lit_exseqreg.lit.outcomes import can_be_typed, describe_outcome
+from lit_exseqreg.lit.model import (
+    edited_datapoint,
+    is_explainable,
+    read_passage,
+    taking_turns,
+    text_field,
+)
+from lit_exseqreg.lit.wording import describe_outcome
 from lit_exseqreg.methods.exseqreg_plus import ExseqregPlus
 from lit_exseqreg.methods.exseqreg_plus.findings import Findings
 from lit_exseqreg.scoring.model import Model
-from lit_exseqreg.shortcuts.injection import Shortcut
 from lit_exseqreg.text.edits import UNKNOWN_SYMBOL, MaskWord
 
 
@@ -47,8 +49,8 @@ class SentenceGenerator(components.Generator):
 
     def generate_or_refuse(self, example: Datapoint, model: lit_model.Model) -> list[Any]:
         """One or more datapoints, or an `InputError` that says why there are none."""
-        with borrow(model, example) as (explained, sentence):
-            made = self._vary(explained, sentence)
+        with taking_turns(model):
+            made = self._vary(*read_passage(model, example))
         return [edited_datapoint(model, example, one, note) for one, note in made.items()]
 
     @abstractmethod
@@ -78,9 +80,7 @@ def _changes(model: Model, explanation: Explanation) -> list[tuple[Sentence, str
     found, sentence, region = explanation.findings, explanation.sentence, explanation.region
     if not isinstance(found, Findings):
         return []
-    typed = [
-        one for one in (found.rewrite, found.counterfactual) if one and can_be_typed(one.edits)
-    ]
+    typed = [one for one in (found.rewrite, found.counterfactual) if one and one.can_be_typed]
     if typed or not found.counterfactual:
         return [(one.sentence, one.statement) for one in typed]
     edits = found.counterfactual.edits
@@ -93,20 +93,3 @@ def _changes(model: Model, explanation: Explanation) -> list[tuple[Sentence, str
     outcome = describe_outcome(model, sentence, region, edits)
     sign = f"The sign {UNKNOWN_SYMBOL} marks a removed word."
     return [(edited.sentence, f"{found.counterfactual.change}, {outcome}. {sign}")]
-
-
-class PlantShortcut(SentenceGenerator):
-    """Plants the run's shortcut in the sentence, once for each of its two labels."""
-
-    def __init__(self, shortcut: Shortcut) -> None:
-        self._shortcut = shortcut
-
-    def _vary(self, model: Model, sentence: Sentence) -> dict[Sentence, str]:
-        sentence = self._shortcut.without_symbols(model.prepare([sentence])[0])
-        if sentence.words and not sentence.entities:
-            sentence = replace(sentence, entities=model.predict([sentence])[0])
-        if not sentence.entities:
-            raise InputError("this sentence has no gold or predicted entity to plant it in")
-        rng = np.random.default_rng(zlib.crc32(sentence.text.encode()))
-        planted = (self._shortcut.plant(sentence, rng, label) for label in self._shortcut.labels)
-        return {one.sentence: self._shortcut.describe(one) for one in planted}

@@ -13,6 +13,8 @@ from lit_exseqreg.lit.datapoints import GOLD, Datapoint
 from lit_exseqreg.lit.model import PREDICTED, is_explainable, taking_turns
 from lit_exseqreg.scoring.model import selects_analyses, tag
 
+Rows = dict[str, dict[str, Any]]
+
 _DESCRIPTIONS = {
     "precision": "The share of predicted entities whose span and type are right.",
     "recall": "The share of gold entities that are found exactly.",
@@ -28,13 +30,15 @@ class TaggingMetrics(components.Interpreter):
     Types are matched as in `evaluate`. A row without numbers is a remark on that.
     """
 
+    _descriptions = _DESCRIPTIONS
+
     def is_compatible(self, model: lit_model.Model, dataset: dataset.Dataset) -> bool:
         return is_explainable(model) and GOLD in dataset.spec()
 
     def meta_spec(self) -> types.Spec:
         return {
             name: types.MetricResult(best_value=types.MetricBestValue.HIGHEST, description=text)
-            for name, text in _DESCRIPTIONS.items()
+            for name, text in self._descriptions.items()
         }
 
     def run(
@@ -48,19 +52,25 @@ class TaggingMetrics(components.Interpreter):
         # LIT runs every metric on every model, compatible or not.
         if not self.is_compatible(model, dataset):
             return []
+        with taking_turns(model):
+            rows = self._score(inputs, model, dataset)
+        return [{"pred_key": key, "label_key": GOLD, "metrics": row} for key, row in rows.items()]
+
+    def _score(
+        self, inputs: Sequence[Datapoint], model: lit_model.Model, dataset: dataset.Dataset
+    ) -> Rows:
         known = answers_of(model, dataset)
         answers = list(filter(None, known.tag(inputs)))
         rows = dict(_rows(Evaluation.of(known.matching(answers), suggests=False)))
         analysed = [replace(one, entities=None) for one, _ in answers if one.gold_analyses]
         if analysed and selects_analyses(known.runner):
-            with taking_turns(model):
-                accuracy = score(analysed, tag(known.runner, analysed)).disambiguation_accuracy
+            accuracy = score(analysed, tag(known.runner, analysed)).disambiguation_accuracy
             rows["analyses"] = {"disambiguation_accuracy": accuracy}
         if known.note and any(sentence.entities for sentence, _ in answers):
             rows[known.note] = {}
         if failed := len(inputs) - len(answers):
             rows[f"Not counted, as the model failed on them: {failed:,} of the texts."] = {}
-        return [{"pred_key": key, "label_key": GOLD, "metrics": row} for key, row in rows.items()]
+        return rows
 
 
 def _rows(evaluation: Evaluation) -> Iterator[tuple[str, dict[str, Any]]]:

@@ -17,21 +17,14 @@ from lit_exseqreg.core.batching import batches
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Region, Sentence, regions_within
 from lit_exseqreg.diagnosis.windows import Windows
-from lit_exseqreg.lit.datapoints import (
-    TEXT,
-    Datapoint,
-    datapoint_of,
-    highlights,
-    sentence_of,
-    sentence_or_empty,
-    stored_sentence,
-)
+from lit_exseqreg.lit.datapoints import TEXT, Datapoint, datapoint_of, highlights, stored_sentence
 from lit_exseqreg.lit.turns import FAST_SLICE_WORDS, SLOW_SLICE_WORDS, TakingTurns, Turns
 from lit_exseqreg.matching.tagging import Place
 from lit_exseqreg.model_loading import as_model
 from lit_exseqreg.scoring.model import Model, Tagging, selects_analyses, tag
 from lit_exseqreg.scoring.runner import Runner
 from lit_exseqreg.storage import AnswerStore
+from lit_exseqreg.text.tokenizer import typed_sentence
 
 PREDICTED, ANALYSES = "predicted", "analyses"
 
@@ -50,7 +43,8 @@ class LitModel(lit_model.Model):
         # The store lets the methods share their answers: many remove the same features.
         self.runner = model if isinstance(model, Runner) else Runner(as_model(model), AnswerStore())
         self.model = self.runner.model
-        self._turns = Turns(FAST_SLICE_WORDS if self.model.is_fast else SLOW_SLICE_WORDS)
+        slice_words = FAST_SLICE_WORDS if self.model.is_fast else SLOW_SLICE_WORDS
+        self.turns = Turns(slice_words, self._keeping_labels)
 
     @classmethod
     def init_spec(cls) -> None:
@@ -70,16 +64,12 @@ class LitModel(lit_model.Model):
         return spec
 
     def predict(self, inputs: Iterable[Datapoint], **unused: Any) -> list[dict[str, Any]]:
-        sentences, outputs = map(sentence_or_empty, inputs), []
-        with self.take_turn():
+        sentences, outputs = (text_or_empty(self, one) for one in inputs), []
+        with self.turns.take():
             for batch in batches(sentences, lambda one: len(one.words), FAST_SLICE_WORDS):
                 prepared = self.model.prepare(batch)
                 outputs += list(map(self._output, prepared, tag(self.model, prepared)))
         return outputs
-
-    def take_turn(self) -> AbstractContextManager[None]:
-        """Holds the model, and lets other requests have it between batches."""
-        return self._turns.take(self._keeping_labels)
 
     @contextmanager
     def _keeping_labels(self) -> Iterator[None]:
@@ -123,42 +113,31 @@ def whole_model(model: lit_model.Model) -> Any:
 
 
 def taking_turns(model: lit_model.Model) -> AbstractContextManager[None]:
-    """Holds a model that is on our page. In someone's own app, LIT's lock guards theirs."""
+    """Each request starts with this. In someone's own app, LIT's lock guards their model."""
     inner = unwrap(model)
-    if isinstance(inner, LitModel):
-        return inner.take_turn()
-    return inner.turns.take() if isinstance(inner, TakingTurns) else nullcontext()
+    return inner.turns.take() if isinstance(inner, LitModel | TakingTurns) else nullcontext()
 
 
-@contextmanager
-def borrow(
+def read_passage(
     model: lit_model.Model, datapoint: Datapoint, classes: str | None = None, at: int = 0
-) -> Iterator[tuple[Model, Sentence]]:
-    """Waits for a turn with a LIT model, to explain one datapoint.
-
-    Args:
-        classes: Which output of a LIT classifier to explain; by default the first.
-        at: Of a long record, only the passage around this character is explained.
-
-    Yields:
-        The model as the methods take it, and the datapoint's sentence, not yet prepared.
+) -> tuple[Model, Sentence]:
+    """As `read_datapoint`, but of a long record only the passage around the character `at`.
 
     Raises:
         InputError: If the text is empty, or too long to be explained while someone waits.
     """
-    with taking_turns(model):
-        explained, sentence = read_datapoint(model, datapoint, classes)
-        most = _MOST_WORDS[explained.is_fast]
-        if len(sentence.words) > most and sentence.sentence_starts and not explained.is_classifier:
-            sentence = _passage(explained, sentence, at)
-        if not sentence.words:
-            raise InputError("the text is empty")
-        if len(sentence.words) > most:
-            raise InputError(
-                f"this text has {len(sentence.words):,} words, and the page explains up to {most} "
-                "with this model: shorten it, or use `lit-exseqreg explain`"
-            )
-        yield explained, sentence
+    runner, sentence = read_datapoint(model, datapoint, classes)
+    most = _MOST_WORDS[runner.is_fast]
+    if len(sentence.words) > most and sentence.sentence_starts and not runner.is_classifier:
+        sentence = _passage(runner, sentence, at)
+    if not sentence.words:
+        raise InputError("the text is empty")
+    if len(sentence.words) > most:
+        raise InputError(
+            f"this text has {len(sentence.words):,} words, and the page explains up to {most} "
+            "with this model: shorten it, or use `lit-exseqreg explain`"
+        )
+    return runner, sentence
 
 
 @lru_cache(maxsize=8)
@@ -198,11 +177,15 @@ def _to_call(model: lit_model.Model) -> lit_model.Model:
 def read_datapoint(
     model: lit_model.Model, datapoint: Datapoint, classes: str | None = None
 ) -> tuple[Any, Sentence]:
-    """A runner of any LIT model for one datapoint, and its sentence with the gold labels."""
-    if our_model(model):
-        return whole_model(model), sentence_of(datapoint)
-    adapted, sentence = lit_models.adapt(_to_call(model), datapoint, classes)
+    """A runner of any LIT model for one datapoint, and its sentence with the gold labels.
+
+    Args:
+        classes: Which output of a LIT classifier to explain; by default the first.
+    """
     stored = stored_sentence(datapoint)
+    if our_model(model):
+        return whole_model(model), stored or typed_sentence(datapoint.get(TEXT) or "")
+    adapted, sentence = lit_models.adapt(_to_call(model), datapoint, classes)
     if stored and stored.entities is not None and stored.text == sentence.text:
         spans = [(*stored.character_span(at), str(label)) for at, label in stored.entities]
         sentence = sentence.with_spans(spans)
@@ -214,3 +197,11 @@ def read_datapoint(
         if (label := str(datapoint.get(field.parent))) in adapted.labels:
             sentence = replace(sentence, entities=(Region.span(0, len(sentence.words), label),))
     return Runner(adapted), sentence
+
+
+def text_or_empty(model: lit_model.Model, datapoint: Datapoint) -> Sentence:
+    """A text past a limit must not fail a batch. Compare gives the reason when it is chosen."""
+    try:
+        return read_datapoint(model, datapoint)[1]
+    except InputError:
+        return Sentence(())

@@ -1,20 +1,23 @@
 """The LIT page for explaining taggers: its layout and its components."""
 
+import atexit
+import shutil
+import tempfile
 from collections.abc import Iterable, Mapping
+from functools import cache
 from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 from typing import Any
 from wsgiref.simple_server import WSGIRequestHandler
 
+import lit_nlp
 from lit_nlp.api import dataset, layout
 from lit_nlp.api import model as lit_model
 
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.corpora import as_sentences
-from lit_exseqreg.lit.action_call import Defaults
 from lit_exseqreg.lit.answers import USER_CHOICES
-from lit_exseqreg.lit.assets import client_root
 from lit_exseqreg.lit.compare import Compare
 from lit_exseqreg.lit.datapoints import CorpusDataset, DropStaleAnnotation
 from lit_exseqreg.lit.generators import Counterfactuals, SentenceGenerator
@@ -60,7 +63,7 @@ def page_options(
     Example:
         LitWidget(**page_options({"turkish": "turkish"}, {"news": "samples:turkish"})).render()
     """
-    options = assemble_page(models, datasets, generators={}, defaults=Defaults())
+    options = assemble_page(models, datasets, generators={}, settings={})
     training = None if train is None else as_sentences(train)
     if training is not None and not gold_types(training):
         raise InputError("the training data has no gold entities")
@@ -73,9 +76,9 @@ def assemble_page(
     datasets: Datasets,
     *,
     generators: Mapping[str, SentenceGenerator],
-    defaults: Defaults,
+    settings: Mapping[str, str],
 ) -> dict[str, Any]:
-    """As `page_options`, with further generators and a question to start at."""
+    """As `page_options`, with further generators, and `settings` as for `interpreters`."""
     WSGIRequestHandler.log_request = _log_unless_lit  # type: ignore[method-assign]
     lit_datasets = {
         name: data if isinstance(data, dataset.Dataset) else CorpusDataset(data)
@@ -83,14 +86,12 @@ def assemble_page(
     }
     lit_models = {name: _as_lit_model(one, lit_datasets) for name, one in models.items()}
     generators = {**generators, "Counterfactuals": Counterfactuals()}
-    starts = {"Features": defaults.features, "Contrast": defaults.contrast}
-    settings = {name: value for name, value in starts.items() if value}
     return {
         "models": lit_models,
         "datasets": lit_datasets,
         "interpreters": {
             **interpreters(lit_models, with_defaults=False, settings=settings),
-            "compare": Compare(lit_models, lit_datasets, generators, defaults),
+            "compare": Compare(lit_models, lit_datasets, generators, settings),
         },
         "metrics": {"entities": TaggingMetrics()},
         "annotators": [DropStaleAnnotation()],
@@ -98,13 +99,27 @@ def assemble_page(
         # client/fallback.js opens the second if the first cannot start.
         "layouts": {"exseqreg": _LAYOUT, "LIT": layout.STANDARD_LAYOUT},
         "default_layout": "exseqreg",
-        "client_root": client_root(),
+        "client_root": _client_root(),
         "page_title": "lit-exseqreg",
         # Together these keep the page from reading or writing any path on the server.
         "demo_mode": True,
         "model_loaders": {},
         "dataset_loaders": {},
     }
+
+
+@cache
+def _client_root() -> str:
+    """A temporary folder for LIT's `client_root`, which must hold every file of the page."""
+    private = tempfile.mkdtemp(prefix="lit-exseqreg-")
+    atexit.register(shutil.rmtree, private, ignore_errors=True)
+    root = Path(private) / "client"
+    stock = Path(lit_nlp.__file__).parent / "client" / "build" / "default"
+    # The source map and the pictures of LIT's tour are nine tenths of its client.
+    unused = shutil.ignore_patterns("*.map", "*.gif", "index.html")
+    shutil.copytree(stock, root, ignore=unused)
+    shutil.copytree(Path(__file__).with_name("client"), root / "static", dirs_exist_ok=True)
+    return str(root)
 
 
 def _log_unless_lit(self: Any, code: Any = "-", size: Any = "-") -> None:

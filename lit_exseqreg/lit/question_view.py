@@ -6,16 +6,16 @@ from dataclasses import asdict, replace
 
 import numpy as np
 
-from lit_exseqreg.core.sentence import Analysis, Sentence, overlapping
+from lit_exseqreg.core.sentence import Analysis, Region, overlapping
 from lit_exseqreg.core.spans import OUTSIDE
 from lit_exseqreg.diagnosis.glossary import describe_tag
 from lit_exseqreg.explaining.pipeline import target_finder
 from lit_exseqreg.explaining.request import DISAMBIGUATION
 from lit_exseqreg.features import Casing, FeatureKind, Swap, feature_kinds
 from lit_exseqreg.lit.entities import Entities, Json
-from lit_exseqreg.lit.outcomes import format_probability, label_title, probability_of
-from lit_exseqreg.lit.questions import ANYTHING, ResolvedQuestion, contrasts
-from lit_exseqreg.lit.turns import can_abandon
+from lit_exseqreg.lit.questions import ANYTHING, PageQuestion, ResolvedQuestion, contrasts
+from lit_exseqreg.lit.turns import client_has_left
+from lit_exseqreg.lit.wording import format_probability, label_title, probability_of
 from lit_exseqreg.methods import METHODS
 from lit_exseqreg.methods.exseqreg import Exseqreg, Occlusion
 from lit_exseqreg.methods.exseqreg_plus import ExseqregPlus
@@ -36,7 +36,7 @@ _CAUSE_PRIORITY, _GRADIENT_PRIORITY, _LAST_PRIORITY = 2, 3, 4
 
 
 def sentence_view(
-    model: Model, entities: Entities, analyses: Sequence[Analysis] | None, task: str
+    model: Model, entities: Entities, analyses: Sequence[Analysis] | None, question: PageQuestion
 ) -> Json:
     """The words with the text between them and the highlights, before any words are chosen."""
     sentence, words = entities.sentence, []
@@ -45,15 +45,15 @@ def sentence_view(
         written = {"text": sentence.text[start:end], "gap": sentence.text[end : nexts[at]]}
         analysis = str(analyses[at]) if analyses else None
         words.append({**written, "start": start, "end": end, "analysis": analysis})
-    marks = entities.marks(with_labels=task != DISAMBIGUATION)
-    absent = "ambiguous word" if task == DISAMBIGUATION else "entity"
+    absent = "ambiguous word" if question.task == DISAMBIGUATION else "entity"
     return {
         "text": sentence.text,
         "words": words,
-        "marks": marks,
+        "marks": entities.marks(with_labels=question.task != DISAMBIGUATION),
+        "question": asdict(question),
         "disambiguates": selects_analyses(model),
         # Only networks that run on this machine are known to cost nothing but time.
-        "mayPrepare": can_abandon() and (model.is_fast or gives_gradients(model)),
+        "mayPrepare": bool(client_has_left.get()) and (model.is_fast or gives_gradients(model)),
         "headline": f"The model finds no {absent} in this sentence.",
         "kinds": [],
         "tables": [],
@@ -61,23 +61,19 @@ def sentence_view(
     }
 
 
-def question_view(model: Model, resolved: ResolvedQuestion, entities: Entities) -> Json:
+def question_view(model: Model, resolved: ResolvedQuestion) -> Json:
     """The question, the choices that the controls offer, and the model's answer in words."""
-    question, (positions, _) = resolved.question, resolved.region
-    label, headline = str(question.label), _headline(resolved, entities)
-    if resolved.region.label == OUTSIDE and (
-        obstacle := model.obstacle(entities.sentence, resolved.region)
-    ):
+    question, (positions, said), probabilities, error, entities = resolved
+    label, headline = str(question.label), _headline(resolved)
+    if said == OUTSIDE and (obstacle := model.obstacle(entities.sentence, resolved.region)):
         headline += f" {obstacle[0].upper()}{obstacle[1:]}."
-    is_given = label == resolved.region.label or (
-        question.contrast == ENTITY and OUTSIDE not in (label, resolved.region.label)
-    )
+    is_given = label == said or (question.contrast == ENTITY and OUTSIDE not in (label, said))
     if not is_given:
         words = "" if entities.is_whole else f"“{entities.sentence.text_at(positions)}” as "
         headline += f" What follows is about {words}{question.favoured}, which is not its answer."
-    has_cause = resolved.error and question.task != DISAMBIGUATION
+    has_cause = error and question.task != DISAMBIGUATION
     if model.noise and model.noise.share:
-        times = _times_repeated(model, resolved, entities)
+        times = _times_repeated(model, entities, resolved.region)
         headline += f" Its answers vary: it gave this one in {times} of {REPEATS} more tries."
         # An experiment would find a cause even for a mistake that was chance.
         has_cause = has_cause and times > REPEATS / 2
@@ -91,11 +87,11 @@ def question_view(model: Model, resolved: ResolvedQuestion, entities: Entities) 
         "region": {"first": positions[0], "last": positions[-1], "whole": entities.is_whole},
         "labels": [
             {"value": name, "title": f"{label_title(name)} ({format_probability(probability)})"}
-            for name, probability in resolved.probabilities.items()
+            for name, probability in probabilities.items()
         ],
         "contrasts": [
             {"value": name, "title": titles.get(name) or label_title(name)}
-            for name in contrasts(label, list(resolved.probabilities))
+            for name in contrasts(label, list(probabilities))
         ],
         "favoured": question.favoured,
         "isGiven": is_given,
@@ -107,10 +103,8 @@ def question_view(model: Model, resolved: ResolvedQuestion, entities: Entities) 
 
 def tables_view(
     model: Model,
-    sentence: Sentence,
     resolved: ResolvedQuestion,
     analyses: Sequence[Analysis] | None,
-    *,
     switched: Mapping[str, bool],
     only_kind: str | None,
 ) -> Json:
@@ -120,7 +114,7 @@ def tables_view(
         switched: The kinds that the user has switched on or off.
         only_kind: The one that starts on. By default all but casing and swap do.
     """
-    question = resolved.question
+    question, sentence = resolved.question, resolved.entities.sentence
     found = feature_kinds(question.model_to_ask(model))
     kinds, tables = [], []
     # A cap on queries means that they may be paid for, so the costly methods wait to be asked.
@@ -135,19 +129,11 @@ def tables_view(
         _, count, target, is_screened = next(finder.find([sentence]))
         sampled = f"A sample of {len(target.features)} of the {count} is measured."
         sampled += " Removing the others in blocks changed nothing." * is_screened
-        tables.append(
-            {
-                "kind": name,
-                "title": title,
-                "features": _columns(target.features, resolved, analyses),
-                "methods": [
-                    one.name
-                    for one in METHODS.values()
-                    if target.features and not finder.refusal(one)
-                ],
-                "note": sampled if count > len(target.features) else "",
-            }
-        )
+        usable = [m.name for m in METHODS.values() if target.features and not finder.refusal(m)]
+        note = sampled if count > len(target.features) else ""
+        columns = _columns(target.features, resolved, analyses)
+        table = {"kind": name, "title": title, "features": columns, "methods": usable, "note": note}
+        tables.append(table)
     methods = [
         {
             "name": name,
@@ -198,11 +184,11 @@ def _columns(
     return columns
 
 
-def _times_repeated(model: Model, resolved: ResolvedQuestion, entities: Entities) -> int:
+def _times_repeated(model: Model, entities: Entities, region: Region) -> int:
     """How often the model, asked again, finds the same over the chosen words."""
-    runner, first = Runner.of(model), {*overlapping(entities.predicted, resolved.region)}
+    runner, first = Runner.of(model), {*overlapping(entities.predicted, region)}
     again = (runner.afresh(repeat + 1).predict([entities.sentence]) for repeat in range(REPEATS))
-    return sum({*overlapping(found, resolved.region)} == first for [found] in again)
+    return sum({*overlapping(found, region)} == first for [found] in again)
 
 
 def _share(resolved: ResolvedQuestion) -> str:
@@ -223,17 +209,18 @@ def _share(resolved: ResolvedQuestion) -> str:
     return f"Counting {counted}, {question.favoured} has {format_probability(share)}."
 
 
-def _headline(resolved: ResolvedQuestion, entities: Entities) -> str:
-    sentence, (positions, said), error = entities.sentence, resolved.region, resolved.error
+def _headline(resolved: ResolvedQuestion) -> str:
+    _, (positions, said), probabilities, error, entities = resolved
+    sentence = entities.sentence
 
     def with_probability(label: str | None, own: Sequence[str] = ()) -> str:
-        known = [p for name, p in resolved.probabilities.items() if name in (own or [str(label)])]
+        known = [p for name, p in probabilities.items() if name in (own or [str(label)])]
         return f"{label} ({format_probability(sum(known))})" if known else f"{label}"
 
     words = "" if entities.is_whole else f"“{sentence.text_at(positions)}”"
     if entities.is_whole:
         text = f"The model says {with_probability(said)}"
-    elif len(resolved.probabilities) == 1:
+    elif len(probabilities) == 1:
         text = f"{words} can only be {said}"
     elif said != OUTSIDE:
         text = f"The model says that {words} is {with_probability(said)}"
@@ -242,7 +229,7 @@ def _headline(resolved: ResolvedQuestion, entities: Entities) -> str:
         text = f"In place of {words} the model finds {found}"
     else:
         text = f"The model says that {words} is not an entity"
-        text += f" ({format_probability(resolved.probabilities[OUTSIDE])})"
+        text += f" ({format_probability(probabilities[OUTSIDE])})"
     gold = (error and error.gold) or next(
         (one for one in entities.matching.gold[0] or () if one.positions == positions), None
     )

@@ -10,13 +10,11 @@ import numpy as np
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Region, Sentence
 from lit_exseqreg.core.spans import OUTSIDE
-from lit_exseqreg.explaining.pipeline import target_finder
 from lit_exseqreg.explaining.request import DISAMBIGUATION, ENTITIES, Request, Selection
 from lit_exseqreg.explaining.targets import TargetFinder
 from lit_exseqreg.lit.entities import Entities
 from lit_exseqreg.matching.errors import TYPE as WRONG_TYPE
 from lit_exseqreg.matching.errors import Error
-from lit_exseqreg.methods import Target
 from lit_exseqreg.methods.exseqreg_plus.wording import quoted_outside
 from lit_exseqreg.scoring.model import Model, Query
 from lit_exseqreg.scoring.question import ENTITY, TYPE
@@ -68,10 +66,6 @@ class PageQuestion:
             as_published=self.published,
         )
 
-    def target(self, model: Model, sentence: Sentence, kind: str) -> Target:
-        """A filled-in question with its features of one kind, for a prepared sentence."""
-        return next(target_finder(model, self.request(sentence, kind)).find([sentence])).target
-
 
 class ResolvedQuestion(NamedTuple):
     """A question with its defaults filled in.
@@ -86,10 +80,11 @@ class ResolvedQuestion(NamedTuple):
     region: Region
     probabilities: dict[str, float]
     error: Error | None
+    entities: Entities
 
 
 def resolve(
-    question: PageQuestion, model: Model, entities: Entities, usual_contrast: str = ANYTHING
+    question: PageQuestion, model: Model, entities: Entities, usual_contrast: str | None = None
 ) -> ResolvedQuestion | None:
     """Fills in a question's defaults. `None` if it names no words and the model finds none.
 
@@ -133,7 +128,7 @@ def resolve(
     if contrast not in contrasts(label, labels):
         contrast = ANYTHING
     filled = replace(question, span=entities.span(region), label=label, contrast=contrast)
-    return ResolvedQuestion(filled, Region(region.positions, said), probabilities, error)
+    return ResolvedQuestion(filled, Region(region.positions, said), probabilities, error, entities)
 
 
 def contrasts(label: str, labels: Sequence[str]) -> list[str]:

@@ -18,8 +18,14 @@ from lit_exseqreg.explaining.request import DISAMBIGUATION, GOLD, PREDICTED, Req
 from lit_exseqreg.lit import controls
 from lit_exseqreg.lit.answers import answers_of
 from lit_exseqreg.lit.datapoints import Datapoint
-from lit_exseqreg.lit.failures import reason
-from lit_exseqreg.lit.model import borrow, is_explainable, our_model, read_datapoint
+from lit_exseqreg.lit.model import (
+    is_explainable,
+    our_model,
+    read_datapoint,
+    read_passage,
+    taking_turns,
+)
+from lit_exseqreg.lit.wording import reason
 from lit_exseqreg.methods import METHODS
 from lit_exseqreg.scoring.gradients import Differentiable
 from lit_exseqreg.scoring.model import Model
@@ -111,7 +117,8 @@ class RegionSalience(components.Interpreter):
         chosen, results = self._settings | dict(config or {}), []
         for datapoint in inputs:
             try:
-                rows = list(self._rows(datapoint, model, dataset, chosen))
+                with taking_turns(model):
+                    rows = list(self._rows(datapoint, model, dataset, chosen))
             # LIT would answer an exception with a spinner that blocks the panel.
             except Exception as error:
                 rows = [(reason(error), _TITLE_ONLY)]
@@ -130,20 +137,20 @@ class RegionSalience(components.Interpreter):
         target = config.get(controls.TARGET) or {}
         has_classes = isinstance(lit.output_spec().get(target.get("field")), types.MulticlassPreds)
         classes = target["field"] if has_classes else None
-        with borrow(lit, datapoint, classes, config.get("at") or 0) as (model, sentence):
-            if model.is_classifier and has_classes and target.get("index") is not None:
-                label = request.selection.label or model.labels[target["index"]]
-                request = request.changed(label=label)
-            if sentence.entities and request.selection.regions == GOLD:
-                gold = map(answers_of(lit, data).types().model_region, sentence.entities)
-                sentence = replace(sentence, entities=tuple(gold))
-            if sentence.text != read_datapoint(lit, datapoint)[1].text:
-                yield f"Of this long text, only a passage: {sentence.text:.100}…", _TITLE_ONLY
-            if _lacks_span(model, sentence, request):
-                # LIT keeps the controls' values from one sentence to the next.
-                span, request = request.selection.span, request.changed(span=None)
-                yield f"The Span “{span}” is not in this sentence, and is ignored.", _TITLE_ONLY
-            explanations = list(explain_sentences(model, [sentence], request))
+        model, sentence = read_passage(lit, datapoint, classes, config.get("at") or 0)
+        if model.is_classifier and has_classes and target.get("index") is not None:
+            label = request.selection.label or model.labels[target["index"]]
+            request = request.changed(label=label)
+        if sentence.entities and request.selection.regions == GOLD:
+            gold = map(answers_of(lit, data).types().model_region, sentence.entities)
+            sentence = replace(sentence, entities=tuple(gold))
+        if sentence.text != read_datapoint(lit, datapoint)[1].text:
+            yield f"Of this long text, only a passage: {sentence.text:.100}…", _TITLE_ONLY
+        if _lacks_span(model, sentence, request):
+            # LIT keeps the controls' values from one sentence to the next.
+            span, request = request.selection.span, request.changed(span=None)
+            yield f"The Span “{span}” is not in this sentence, and is ignored.", _TITLE_ONLY
+        explanations = list(explain_sentences(model, [sentence], request))
         if not explanations:
             selection = request.selection
             kind = f"{selection.regions or PREDICTED} entity"

@@ -15,12 +15,8 @@ from lit_exseqreg.core.batching import batches, in_slices
 FAST_SLICE_WORDS, SLOW_SLICE_WORDS = 8_000, 250
 _SLICE_EXAMPLES = 16
 
-client_has_left: ContextVar[Callable[[], bool]] = ContextVar("client")
+client_has_left: ContextVar[Callable[[], bool] | None] = ContextVar("client", default=None)
 """Set by a server that can tell whether the present request's client is still there."""
-
-
-def can_abandon() -> bool:
-    return client_has_left.get(None) is not None
 
 
 class Abandoned(BaseException):
@@ -28,44 +24,43 @@ class Abandoned(BaseException):
 
 
 class Turns:
-    """A lock that is handed on in order of arrival, also between the slices of a long task."""
+    """A lock that is handed on in order of arrival, also between the slices of a long task.
 
-    def __init__(self, slice_words: int) -> None:
-        self._slice_words = slice_words
+    Args:
+        around_pause: Entered before others get the model, and left once it is held again.
+    """
+
+    def __init__(
+        self, slice_words: int, around_pause: Callable[[], AbstractContextManager] = nullcontext
+    ) -> None:
+        self._slice_words, self._around_pause = slice_words, around_pause
         self._threads: deque[int] = deque()
         self._changed = threading.Condition()
 
     @contextmanager
-    def take(
-        self, around_pause: Callable[[], AbstractContextManager[Any]] = nullcontext
-    ) -> Iterator[None]:
-        """Holds the model, except between batches. A thread that holds it may take it again.
-
-        Args:
-            around_pause: Entered before others get the model, and left once it is held again.
-        """
-
-        def let_others_go() -> None:
-            with around_pause():
-                self._leave()
-                self._wait()
-
+    def take(self) -> Iterator[None]:
+        """Holds the model, except between batches. A thread that holds it may take it again."""
         if threading.get_ident() in self._threads.copy():
             yield
             return
         try:
             self._wait()
-            with in_slices(self._slice_words, let_others_go):
+            with in_slices(self._slice_words, self._let_others_go):
                 yield
         finally:
             self._leave()
+
+    def _let_others_go(self) -> None:
+        with self._around_pause():
+            self._leave()
+            self._wait()
 
     def _wait(self) -> None:
         own = threading.get_ident()
         with self._changed:
             self._threads.append(own)
             self._changed.wait_for(lambda: self._threads[0] == own)
-        if can_abandon() and client_has_left.get()():
+        if (has_left := client_has_left.get()) and has_left():
             raise Abandoned
 
     def _leave(self) -> None:

@@ -112,6 +112,15 @@ def test_a_text_that_fails_is_named_and_the_others_are_listed_and_scored():
     assert scores["predicted"]["recall"] == 1 and any("1 of the texts" in row for row in scores)
 
 
+def test_the_reports_examples_keep_their_rows_after_a_text_that_fails():
+    gold = (Region((3,), "LOC"),)
+    names = ("Rome", "Atlantis", "Bern", "Oslo")
+    corpus = [Sentence(("we", "live", "in", name), entities=gold) for name in names]
+    with serving(page_options({"places": SpanFunction(places)}, {"homes": corpus})) as site:
+        report = site.call("report", [], title="homes")
+    assert report["places"] == [[row, 0] for row in range(4)]
+
+
 def test_a_long_record_is_listed_whole_and_explained_on_a_passage(tmp_path):
     text = "It rained all day. " * 50 + "We met in Bern. " + "It rained all day. " * 50
     start, path = text.index("Bern"), tmp_path / "records.jsonl"

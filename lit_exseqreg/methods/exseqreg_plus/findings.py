@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from lit_exseqreg.core.sentence import Region, Sentence
-from lit_exseqreg.text.edits import Edit, Edited
+from lit_exseqreg.text.edits import Edit, Edited, MaskWord
 
 TOGETHER, STAND_IN = "together", "stand-in"
 
@@ -95,6 +95,11 @@ class Counterfactual(NamedTuple):
     @property
     def statement(self) -> str:
         return f"{self.change}, {self.outcome}."
+
+    @property
+    def can_be_typed(self) -> bool:
+        """False if a word is masked, which each model does in its own way."""
+        return not any(isinstance(edit, MaskWord) for edit in self.edits)
 
     def to_dict(self) -> dict[str, Any]:
         entities = [

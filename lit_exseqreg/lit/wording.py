@@ -1,16 +1,20 @@
-"""What the model says of an edited sentence, in words, and that sentence as a datapoint."""
+"""The page's wording of a model's answers, of probabilities and of failures."""
 
+import logging
 from collections.abc import Sequence
 
 import numpy as np
 
+from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Region, Sentence
 from lit_exseqreg.core.spans import OUTSIDE
 from lit_exseqreg.methods.exseqreg_plus.findings import entities_over
 from lit_exseqreg.methods.exseqreg_plus.wording import describe_answer
 from lit_exseqreg.scoring.model import Model, Query
 from lit_exseqreg.scoring.question import Question
-from lit_exseqreg.text.edits import Edit, MaskWord, ReplaceWords
+from lit_exseqreg.text.edits import Edit
+
+_logger = logging.getLogger(__name__)
 
 
 def describe_outcome(
@@ -27,21 +31,8 @@ def describe_outcome(
     return describe_answer(labels[row.argmax()], None)
 
 
-def can_be_typed(edits: Sequence[Edit]) -> bool:
-    """False if a word is masked, which each model does in its own way."""
-    return not any(isinstance(edit, MaskWord) for edit in edits)
-
-
-def with_deletions(edits: Sequence[Edit]) -> list[Edit]:
-    """The edits with each masked word deleted instead."""
-    return [
-        ReplaceWords(edit.position, edit.position + 1) if isinstance(edit, MaskWord) else edit
-        for edit in edits
-    ]
-
-
-def label_title(label: str) -> str:
-    return "not an entity" if label == OUTSIDE else label
+def label_title(label: str | None) -> str:
+    return "not an entity" if label == OUTSIDE else str(label)
 
 
 def probability_of(question: Question, row: np.ndarray) -> float | None:
@@ -68,3 +59,12 @@ def format_probability(probability: float) -> str:
     if 0 < probability < 0.005:
         return "<0.01"
     return ">0.99" if 0.995 <= probability < 1 else f"{probability:.2f}"
+
+
+def reason(error: Exception) -> str:
+    """The error as a sentence. One that is not the user's mistake is also logged in full."""
+    if isinstance(error, InputError):
+        message = str(error)
+        return f"{message[:1].upper()}{message[1:]}."
+    _logger.error("a request failed", exc_info=error)
+    return f"Failed with {type(error).__name__}: {error!s:.200}. The server's log has the details."
