@@ -46,7 +46,7 @@ class Screening:
         is_whole = len(positions) > most
         self._near = range(0) if is_whole else range(positions[0] - near, positions[-1] + near + 1)
         # And a sure classifier hardly moves for any block, so every change is followed.
-        self._least_change = np.finfo(float).tiny if is_whole else NEGLIGIBLE
+        self._least_change = float(np.finfo(float).tiny) if is_whole else NEGLIGIBLE
         self._kept: list[Feature] = []
 
     def run(self) -> Search[tuple[Target, bool]]:

@@ -99,9 +99,10 @@ class TargetFinder:
         return self
 
     def prepare(self, sentences: Sequence[Sentence]) -> list[Sentence]:
-        """As `Model.prepare`. If gold regions are asked for, a text without labels is emptied."""
+        """As `Model.prepare`. For gold regions, an unlabelled text is emptied, to cost nothing."""
         if self.selection.regions == GOLD:
             gold = self.model.gold_regions
+            self._lacks_gold &= all(gold(one) is None for one in sentences)
             sentences = [Sentence(()) if gold(one) is None else one for one in sentences]
         return self.model.prepare(sentences)
 
@@ -130,9 +131,8 @@ class TargetFinder:
         located = find_regions(model, sentences, selection)
         if selection.origin == "chosen" and not selection.label:
             located = with_labels(model, located, by_prediction=not selection.as_published)
-        if selection.regions == GOLD:
-            self._lacks_gold &= all(model.gold_regions(one) is None for one in sentences)
-            located = self._with_model_types(located) if model.labels else located
+        if selection.regions == GOLD and model.labels:
+            located = self._with_model_types(located)
         if not model.lists_all_labels:
             self._add_asked_labels(located)
         return located

@@ -1,4 +1,4 @@
-"""What Hugging Face taggers and classifiers share: their labels, inputs and gradients."""
+"""The base of Hugging Face taggers and classifiers: their labels, inputs and gradients."""
 
 import hashlib
 from collections.abc import Callable, Iterable, Sequence
