@@ -12,8 +12,8 @@ from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.explaining.explanation import Explanation
 from lit_exseqreg.explaining.pipeline import explain_sentences
 from lit_exseqreg.explaining.request import Request
+from lit_exseqreg.features import Words
 from lit_exseqreg.features.kind import UNKNOWN
-from lit_exseqreg.features.words import Words
 from lit_exseqreg.lit.datapoints import Datapoint
 from lit_exseqreg.lit.model import (
     edited_datapoint,
@@ -24,7 +24,6 @@ from lit_exseqreg.lit.model import (
 )
 from lit_exseqreg.lit.wording import describe_outcome
 from lit_exseqreg.methods.exseqreg_plus import ExseqregPlus
-from lit_exseqreg.methods.exseqreg_plus.findings import Findings
 from lit_exseqreg.scoring.model import Model
 from lit_exseqreg.text.edits import UNKNOWN_SYMBOL, MaskWord
 
@@ -78,7 +77,7 @@ class Counterfactuals(SentenceGenerator):
 def _changes(model: Model, explanation: Explanation) -> list[tuple[Sentence, str]]:
     """The edits that read as text or, failing those, the removal with a sign for each mask."""
     found, sentence, region = explanation.findings, explanation.sentence, explanation.region
-    if not isinstance(found, Findings):
+    if found is None:
         return []
     typed = [one for one in (found.rewrite, found.counterfactual) if one and one.can_be_typed]
     if typed or not found.counterfactual:

@@ -24,7 +24,6 @@ from lit_exseqreg.lit.questions import PageQuestion, corresponding_span, is_vers
 from lit_exseqreg.matching import Matching, TypeMatch
 from lit_exseqreg.methods import Target
 from lit_exseqreg.methods.base import single_removals
-from lit_exseqreg.methods.exseqreg_plus.findings import Findings
 from lit_exseqreg.scoring.model import Model, Query, tag
 from lit_exseqreg.scoring.runner import Answer
 from lit_exseqreg.text.edits import MaskWord, ReplaceWords
@@ -59,7 +58,7 @@ class Pane:
             span = corresponding_span(self._like["text"], self._like["span"], sentence) or span
         if model.reads_text:
             sentence = sentence.split_at(span or ())
-        self._model, self._question = model, PageQuestion(**question | {"span": span, "at": at})
+        self._model, self._question = model, replace(PageQuestion(**question), span=span, at=at)
         # Preparing a sentence adds its labels to a model that does not list them.
         read = _read if model.lists_all_labels else _read.__wrapped__
         self._entities, self._analyses = read(model, sentence, self._known, self._known.note)
@@ -168,7 +167,7 @@ class Pane:
 
     def _statements(self, explanation: Explanation) -> Iterator[Json]:
         """What is enough and what changes the answer. Each is said even if none was found."""
-        if not isinstance(found := explanation.findings, Findings):
+        if (found := explanation.findings) is None:
             return
         if found.sufficient is not None and explanation.label != OUTSIDE:
             is_smaller = len(found.sufficient) < len(explanation.features)

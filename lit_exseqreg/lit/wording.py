@@ -8,8 +8,8 @@ import numpy as np
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Region, Sentence
 from lit_exseqreg.core.spans import OUTSIDE
-from lit_exseqreg.methods.exseqreg_plus.findings import entities_over
 from lit_exseqreg.methods.exseqreg_plus.wording import describe_answer
+from lit_exseqreg.methods.findings import entities_over
 from lit_exseqreg.scoring.model import Model, Query
 from lit_exseqreg.scoring.question import Question
 from lit_exseqreg.text.edits import Edit

@@ -4,11 +4,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import lru_cache
-from typing import Any, ClassVar, NamedTuple, Protocol
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from lit_exseqreg.core.sentence import Region, Sentence
+from lit_exseqreg.methods.findings import Findings
 from lit_exseqreg.scoring.gradients import LOGIT
 from lit_exseqreg.scoring.model import Feature, Model, Query
 from lit_exseqreg.scoring.question import Question
@@ -37,17 +38,6 @@ class Effects(NamedTuple):
 
     probability: float
     effects: np.ndarray  # [features]; NaN where a budget left one unmeasured
-
-
-class Findings(Protocol):
-    """What a method has found beyond a weight for each feature."""
-
-    @property
-    def statements(self) -> Sequence[str]:
-        """The findings as sentences."""
-
-    def to_dict(self) -> dict[str, Any]:
-        """The keys that they add to an explanation's JSON."""
 
 
 class Attribution(NamedTuple):

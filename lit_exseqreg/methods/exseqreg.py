@@ -51,7 +51,6 @@ def ridge_weights(effects: np.ndarray, *, with_offset: bool) -> np.ndarray:
     return 0.4 * effects + offset
 
 
-@dataclass(frozen=True)
 class Occlusion(Method):
     name = "occlusion"
     title = "Occlusion"

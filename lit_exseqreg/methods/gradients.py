@@ -55,7 +55,6 @@ def _sum_by_feature(found: Gradients, terms: np.ndarray, features: int) -> np.nd
     return np.bincount(found.owners, terms.sum(axis=1), minlength=features).astype(float)
 
 
-@dataclass(frozen=True)
 class GradientL2(GradientMethod):
     name = "grad-l2"
     title = "Grad L2 Norm"
@@ -66,7 +65,6 @@ class GradientL2(GradientMethod):
         return np.sqrt(_sum_by_feature(found, found.gradients**2, features))
 
 
-@dataclass(frozen=True)
 class GradientL1(GradientMethod):
     name = "grad-l1"
     title = "Grad L1 Norm"
@@ -78,7 +76,6 @@ class GradientL1(GradientMethod):
         return _sum_by_feature(found, np.abs(found.gradients), features)
 
 
-@dataclass(frozen=True)
 class GradientMean(GradientMethod):
     name = "grad-mean"
     title = "Grad Mean"
@@ -89,7 +86,6 @@ class GradientMean(GradientMethod):
         return _sum_by_feature(found, found.gradients, features) / found.gradients.shape[1]
 
 
-@dataclass(frozen=True)
 class GradientTimesInput(GradientMethod):
     name = "grad-x-input"
     title = "Grad x Input"

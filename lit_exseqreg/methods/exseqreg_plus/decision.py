@@ -14,11 +14,10 @@ import numpy as np
 from lit_exseqreg.core.sentence import outermost, overlapping
 from lit_exseqreg.core.spans import OUTSIDE
 from lit_exseqreg.features import Casing, Swap
-from lit_exseqreg.methods.exseqreg_plus.findings import Counterfactual, Entity, entities_over
 from lit_exseqreg.methods.exseqreg_plus.query_log import QueryLog, Removal, Search
-from lit_exseqreg.methods.exseqreg_plus.screening import nearest_first
-from lit_exseqreg.methods.exseqreg_plus.smallest_sets import by_weight, prefixes, shrink
+from lit_exseqreg.methods.exseqreg_plus.searches import by_weight, nearest_first, prefixes, shrink
 from lit_exseqreg.methods.exseqreg_plus.wording import Wording
+from lit_exseqreg.methods.findings import Counterfactual, Entity, entities_over
 from lit_exseqreg.scoring.model import WORDS, Model, Query
 from lit_exseqreg.scoring.question import ENTITY, Question
 from lit_exseqreg.scoring.runner import Runner
@@ -32,11 +31,11 @@ REPEATS = 6
 _SURE = 0.99
 # How many removals are checked by tagging, and how many more in search of the gold answer.
 _MOST_CHECKED, _MOST_CHECKED_FOR_GOLD = 3, 6
-# If the tagger's answer is not the likeliest label, the log-odds that suggest a change.
+# An unsure tagger may change its answer once it loses this many log-odds, whatever label leads.
 _LEAST_CHANGE = 0.5
 # In how many of the repeats an edit must make the difference. By chance, under 2% of edits do.
 _LEAST_REPEATED = 4
-# Kinds of change, from the most telling to the least.
+# What an edit does to the answer, in the order in which edits are preferred.
 _TO_GOLD, _TO_OTHER, _BOUNDARY_ONLY, _NO_CHANGE = range(4)
 
 
@@ -123,7 +122,10 @@ class Decision:
         return best
 
     def rewrite(self, removal: Counterfactual | None) -> Search[Counterfactual | None]:
-        """Returns an edit that changes the answer and leaves ordinary text, with no masks."""
+        """Returns an edit that changes the answer and leaves ordinary text, with no masks.
+
+        One that only moves a boundary is dropped if `removal`, the counterfactual, does more.
+        """
         best = None
         with self._log.spending(1):
             for positions, edits, change in self._rewrites(removal):
@@ -236,6 +238,7 @@ class Decision:
         return self.is_given and is_wrong
 
     def _kind_of(self, found: Counterfactual | None) -> int:
+        """Ranks an edit by what it does to the answer. A lower rank is preferred."""
         if found is None or found.is_gold:
             return _TO_GOLD if found else _NO_CHANGE
         keeps_label = any(entity.label in self._favoured for entity in found.entities or ())

@@ -8,11 +8,10 @@ from lit_exseqreg.core.batching import batches
 from lit_exseqreg.core.errors import check_at_least
 from lit_exseqreg.methods.base import Attribution, Effects, Method, Target
 from lit_exseqreg.methods.exseqreg_plus.decision import DELETED, Decision
-from lit_exseqreg.methods.exseqreg_plus.findings import STAND_IN, Findings
-from lit_exseqreg.methods.exseqreg_plus.interactions import find_interactions
 from lit_exseqreg.methods.exseqreg_plus.query_log import QueryLog, Search
-from lit_exseqreg.methods.exseqreg_plus.screening import screen
-from lit_exseqreg.methods.exseqreg_plus.weights import Weigher
+from lit_exseqreg.methods.exseqreg_plus.searches import screen
+from lit_exseqreg.methods.exseqreg_plus.weights import Weigher, find_interactions
+from lit_exseqreg.methods.findings import STAND_IN, Findings
 from lit_exseqreg.scoring.model import Model
 from lit_exseqreg.scoring.searches import run_together
 
@@ -73,6 +72,7 @@ class ExseqregPlus(Method):
 
 
 def _find(decision: Decision, log: QueryLog) -> Search[Findings]:
+    """Spends the rest of the budget on what is enough for the answer, and what changes it."""
     wording, statements = decision.wording, []
     with log.spending(1):
         yield from decision.start()
@@ -94,10 +94,9 @@ def _find(decision: Decision, log: QueryLog) -> Search[Findings]:
     # Among many pairs, some would seem to interact by chance.
     interactions = () if decision.is_noisy else find_interactions(log)
     # It is obvious that a name needs each of its own words, so such pairs are not stated.
-    news = [
-        p for p in interactions if p.kind == STAND_IN or not {p.first, p.second} <= decision.name
-    ]
-    statements += map(wording.interaction, news[:_MOST_STATED_INTERACTIONS])
+    own = decision.name
+    stated = [p for p in interactions if p.kind == STAND_IN or not {p.first, p.second} <= own]
+    statements += map(wording.interaction, stated[:_MOST_STATED_INTERACTIONS])
     return Findings(
         question=log.target.question.wording,
         log_odds=log.log_odds(),

@@ -42,7 +42,7 @@ class QueryLog:
 
     @property
     def removals(self) -> list[Removal]:
-        """Those that have been measured, in the order in which they were asked."""
+        """The removals that have been measured, in the order in which they were asked."""
         return list(self._places)
 
     def __contains__(self, removed: Iterable[int]) -> bool:

@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterable, Sequence
 import numpy as np
 
 from lit_exseqreg.core.spans import OUTSIDE
-from lit_exseqreg.features.casing import Casing
+from lit_exseqreg.features import Casing
 from lit_exseqreg.methods.base import Target
-from lit_exseqreg.methods.exseqreg_plus.findings import TOGETHER, Entity, Interaction
+from lit_exseqreg.methods.findings import TOGETHER, Entity, Interaction
 from lit_exseqreg.scoring.model import TAGS, WORDS
 from lit_exseqreg.scoring.question import TYPE
 
@@ -38,7 +38,7 @@ class Wording:
         self._leaves_words = is_in_input and 0 < words < len(target.sentence.words)
 
     def sufficient(self, kept: Collection[int], probability: float) -> str | None:
-        """`None` for a missed entity: that removing words does not reveal one is no news."""
+        """Says that the kept features are enough. Nothing is said if the answer is "no entity"."""
         if self._is_outside:
             return None
         others = len(self._target.features) - len(kept)
@@ -50,7 +50,7 @@ class Wording:
             change = f"With {'all' if others > 2 else 'the'} {counted} removed"
         if self._leaves_words:
             change += ", but the rest of the text left in place"
-        return f"{change}, it is still {self._label} ({_number(probability)})."
+        return f"{change}, it is still {self._label} ({probability:.2f})."
 
     def outcome(
         self,
@@ -67,11 +67,11 @@ class Wording:
         if question.contrast or self._is_outside:
             return answer
         old, new = before[question.label], after[question.label]
-        return f"{self._label} {'falls' if new < old else 'rises'} to {_number(new)} and {answer}"
+        return f"{self._label} {'falls' if new < old else 'rises'} to {new:.2f} and {answer}"
 
     def interaction(self, pair: Interaction) -> str:
         relation = "act together" if pair.kind == TOGETHER else "stand in for each other"
-        _, first, second, both = map(_number, pair.probabilities)
+        _, first, second, both = (f"{one:.2f}" for one in pair.probabilities)
         names = self.features([pair.first, pair.second])
         return (
             f"{names[0].upper()}{names[1:]} {relation}: {self._subject} is {first} without the "
@@ -123,7 +123,3 @@ def quoted_outside(label: str) -> str:
 def _listed(items: Iterable[str]) -> str:
     *others, last = [*items] or [""]
     return f"{', '.join(others)} and {last}" if others else last
-
-
-def _number(probability: float) -> str:
-    return f"{probability:.2f}"
