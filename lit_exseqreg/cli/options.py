@@ -37,7 +37,9 @@ RUN = {
 LOADING = {
     "analyzer": ANALYZER,
     "labels": Flag(
-        "A Hugging Face model's labels in order, for LABEL_0 and on.", "A,B", comma_list
+        "For a Hugging Face model, its outputs' names in order, in place of LABEL_0 and so on.",
+        "A,B",
+        comma_list,
     ),
     "device": Flag("Where a Hugging Face model runs, such as cuda or mps."),
 }
@@ -51,7 +53,7 @@ READING = {
         "OLD=NEW,...",
         type_pairs,
     ),
-    "tag_names": Flag("The names of numbered tags or labels, in order.", "O,B-PER", comma_list),
+    "tag_names": Flag("The names of numbered tags or labels, in order.", "O,B-PER,...", comma_list),
     "text_column": Flag("The column of words or texts, if unclear.", "NAME"),
     "label_column": Flag("The column of tags or labels, if unclear.", "NAME"),
     "list_set_aside": Switch("List each annotation that is not read, not just their number."),
@@ -68,10 +70,14 @@ EXPLAINING = {
         "model reads any, and both for exseqreg-plus.",
         "KIND",
     ),
-    "regions": Flag("Which entities, by default the predicted.", choices=["predicted", "gold"]),
+    "regions": Flag(
+        "Which entities to explain. By default the predicted ones.", choices=["predicted", "gold"]
+    ),
     "label": Flag("The label to explain, or all. By default the region's own."),
     "span": Flag("Words to explain as a region, wherever they occur.", "WORDS"),
-    "positions": Flag("Word positions to explain as a region, from 0.", "1,2,5", number_list),
+    "positions": Flag(
+        "Word positions to explain as a region, counted from 0.", "1,2,5", number_list
+    ),
     "task": Flag(
         "Which of our tagger's decisions to explain. By default entities.",
         choices=["entities", "disambiguation"],
@@ -79,7 +85,9 @@ EXPLAINING = {
     "context": Flag("Only words this near the region are features; 0 keeps to its own.", "N", int),
     "max_features": Flag("The most features that are measured. By default 500.", "N", int),
     "contrast": Flag("What the label is set against: a rival label, type or entity."),
-    "stand_in": Flag("Replaces a removed feature. By default the model's own.", choices=STAND_INS),
+    "stand_in": Flag(
+        "What takes a removed feature's place. By default the model's own.", choices=STAND_INS
+    ),
     "samples": Flag("How many random removals lime makes. By default 256.", "N", int),
     "steps": Flag("How many points integrated-gradients uses. By default 32.", "N", int),
     "baseline": Flag("Where integrated-gradients starts.", choices=["zero", "unknown", "mask"]),

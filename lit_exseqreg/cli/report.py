@@ -24,7 +24,11 @@ FLAGS = {
     "data": Several(options.DATA_HELP, "CORPUS"),
     "train": Several("What the model was trained on.", "CORPUS"),
     "by": Several("Metadata fields of the records to slice the scores by.", "FIELD"),
-    "budget": Flag("Multiplies the experiments' work, to examine more errors.", "TIMES", float),
+    "budget": Flag(
+        "Multiplies the work of the experiments, to examine more errors. By default 1.",
+        "TIMES",
+        float,
+    ),
     **options.RUN,
     "expected": Flag("A table of each label's expected features.", "FILE"),
     "out": Flag("The folder for index.html and the other files.", "FOLDER"),
