@@ -11,7 +11,7 @@ from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.morphology import LexiconAnalyzer, analyse
 from lit_exseqreg.shortcuts.injection import SYMBOLS
-from lit_exseqreg.tagger.examples import with_analyses
+from lit_exseqreg.tagger.examples import taggable, with_analyses
 
 _HELD_OUT = 0.2
 _FEWEST_TEXTS = 10
@@ -58,8 +58,8 @@ def commonest_labels(training: Sequence[Sentence]) -> tuple[str, str]:
 
 
 def _distinct(sentences: Sequence[Sentence]) -> list[Sentence]:
-    """Only the words are kept. In written text, the spacing would betray where a symbol went."""
-    usable = {s.words: s for s in sentences if s.words and s.entities is not None}
+    """Only the words and outermost entities are kept. Spacing would betray where a symbol went."""
+    usable = {s.words: taggable(s) for s in sentences if s.words and s.entities is not None}
     return [replace(s, written=None, document_start=0, sentence_starts=()) for s in usable.values()]
 
 

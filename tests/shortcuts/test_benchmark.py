@@ -6,10 +6,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from lit_exseqreg import InputError, map_types
+from lit_exseqreg import InputError, Region, Sentence, map_types
 from lit_exseqreg.cli.main import main
 from lit_exseqreg.explaining.request import Request
 from lit_exseqreg.shortcuts import Results, Shortcut, method_configs, open_run, run_shortcuts
+from lit_exseqreg.shortcuts.data import prepare_data
 from lit_exseqreg.shortcuts.method_configs import choose_methods
 from lit_exseqreg.shortcuts.verification import ModelScores, problems
 from tests.shortcuts.learners import Counts, constant, oracle, reviews
@@ -202,3 +203,12 @@ def test_the_command_takes_a_users_file_learner_and_method(tmp_path, capsys):
     assert methods["exseqreg-plus"]["precision_at_k"] > methods["random"]["precision_at_k"]
     with pytest.raises(InputError, match="name it with --learner"):
         open_run(out)
+
+
+def test_of_nested_entities_only_the_outermost_gets_the_rule():
+    def nested(row):
+        outer = Region((0, 1), ["ORG", "PER"][row % 2])
+        return Sentence((f"w{row}", "Bank", "said"), entities=(Region((0,), "LOC"), outer))
+
+    training, test, _ = prepare_data(list(map(nested, range(60))), None, [], None)
+    assert {at for one in training + test for at, _ in one.entities} == {(0, 1)}

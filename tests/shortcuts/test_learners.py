@@ -69,12 +69,15 @@ def test_a_transformer_is_fine_tuned_with_the_symbols_as_words(tmp_path, needs_h
     assert "onea" not in model.tokenizer.tokenize("someoneasked")
 
 
-def test_a_transformer_learns_to_tag(tmp_path, needs_hugging_face):
+def test_a_transformer_learns_to_tag_from_the_annotated_words_only(tmp_path, needs_hugging_face):
     def sentence(row):
         name = [("Anna", "Kowalczykowa"), ("Oslo",)][row % 2]
         before = ("then", "we", "saw")[: row % 3 + 1]
         region = Region.span(len(before), len(before) + len(name), ["PER", "LOC"][row % 2])
-        return Sentence((*before, *name, "."), entities=(region,))
+        words = (*before, *name, ".")
+        if row >= 6 and row % 5 > 1:
+            return Sentence(words, entities=(), unannotated=frozenset(region.positions))
+        return Sentence(words, entities=(region,))
 
     learner = choose_learner("hf:google/bert_uncased_L-2_H-128_A-2", "tagging")
     texts = list(map(sentence, range(960)))

@@ -125,6 +125,7 @@ def _example(model: Adapter, sentence: Sentence, labels: list[str]) -> tuple[lis
         for positions, name in entities
         for at in positions
     }
+    tags |= {sentence.offsets[at][0]: _NO_LOSS for at in sentence.unannotated}
     targets = [_NO_LOSS] * len(ids)
     for piece in pieces.starts[:-1]:
         if piece < model.budget:
