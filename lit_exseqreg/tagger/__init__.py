@@ -6,6 +6,7 @@ import os
 import sys
 
 from lit_exseqreg.core.errors import missing_extra
+from lit_exseqreg.core.garbage import collector_paused
 
 # These are read once, when TensorFlow and Keras start.
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
@@ -38,22 +39,17 @@ def import_tensorflow(lean: bool = False) -> None:
         raise missing_extra("our own taggers need", "tensorflow")
     hidden = [name for name in _KERAS_EXTRAS if lean and name not in sys.modules]
     sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
-    # The import makes many objects and no garbage, and the collector would walk them over and over.
-    was_collecting = gc.isenabled()
-    gc.disable()
     saved = os.dup(2)
-    try:
-        with open(os.devnull, "w") as nowhere:
+    with collector_paused(), open(os.devnull, "w") as nowhere:
+        try:
             os.dup2(nowhere.fileno(), 2)
             importlib.import_module("tensorflow")
-    finally:
-        os.dup2(saved, 2)
-        os.close(saved)
-        for name in hidden:
-            del sys.modules[name]
+        finally:
+            os.dup2(saved, 2)
+            os.close(saved)
+            for name in hidden:
+                del sys.modules[name]
         if lean:
             gc.freeze()
-        elif was_collecting:
-            gc.collect()  # Or the collector walks them three times, while the first texts are run.
-        if was_collecting:
-            gc.enable()
+        else:
+            gc.collect()  # Or the collector walks the new objects while the first texts are run.

@@ -9,6 +9,7 @@ from typing import TypeVar
 import numpy as np
 
 from lit_exseqreg.core.batching import batches
+from lit_exseqreg.core.garbage import collector_paused
 from lit_exseqreg.core.sentence import Analysis, Region, Sentence
 from lit_exseqreg.morphology import Analyzer, LexiconAnalyzer, analyse
 from lit_exseqreg.scoring.black_box import Reading
@@ -94,6 +95,7 @@ class Tagger(TokenTagger):
             for parts in _by_sentence(sentences, partial(Model.predict_scored, self))
         ]
 
+    @collector_paused()
     def tag(self, sentences: Sequence[Sentence]) -> list[Tagging]:
         """Entities and selected analyses, for prepared sentences."""
         return list(map(_joined, _by_sentence(sentences, self._tag_batch)))
@@ -127,6 +129,7 @@ class Tagger(TokenTagger):
         started = [Pass(self._graphs, [edited.sentence for edited in sentences])]
         return chain.from_iterable(self.read(_outputs(one), readings) for one in started)
 
+    @collector_paused()
     def probabilities(self, queries: Sequence[Query]) -> list[np.ndarray]:
         answers: dict[int, np.ndarray] = {}
         quick: dict[int, Query] = {}
