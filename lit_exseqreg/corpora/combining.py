@@ -1,11 +1,8 @@
 """Combining corpora: joining entities with morphology, and renaming entity types."""
 
-import bisect
 import dataclasses
-import itertools
 from collections import defaultdict, deque
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping
 
 from lit_exseqreg.core.documents import Corpus, Document
 from lit_exseqreg.core.sentence import Analysis, Region, Sentence
@@ -15,12 +12,8 @@ from lit_exseqreg.corpora.treebank import ContractedSentence
 
 _ALL_OTHERS = "*"
 
-
-class _Token(NamedTuple):
-    """A stretch of text without spaces, and the positions of the words that analyse it."""
-
-    text: str
-    positions: range
+_Owners = list[range]
+"""For each character of a sentence without its spaces, the words that analyse it."""
 
 
 def align(
@@ -36,21 +29,21 @@ def align(
         All the entity sentences, and the morphology sentences that matched none.
     """
     sources = list(morphology_sentences)
-    by_text: dict[str, deque[tuple[int, list[_Token]]]] = defaultdict(deque)
+    by_text: dict[str, deque[tuple[int, _Owners]]] = defaultdict(deque)
     for index, source in enumerate(sources):
         if source.gold_analyses or source.candidates:
-            for text, tokens in _spellings(source).items():
-                by_text[text].append((index, tokens))
+            for text, owners in _spellings(source).items():
+                by_text[text].append((index, owners))
 
     aligned = []
     used = set()
     for sentence in entity_sentences:
         if matches := by_text.get(_unspaced("".join(sentence.words))):
             # Repeats pair off in order, as their analyses may differ; the last serves any more.
-            index, tokens = matches.popleft() if len(matches) > 1 else matches[0]
+            index, owners = matches.popleft() if len(matches) > 1 else matches[0]
             used.add(index)
             if not (sentence.gold_analyses or sentence.candidates):
-                sentence = _with_analyses(sentence, sources[index], tokens)
+                sentence = _with_analyses(sentence, sources[index], owners)
         aligned.append(sentence)
     return aligned, [source for index, source in enumerate(sources) if index not in used]
 
@@ -59,31 +52,25 @@ def _unspaced(text: str) -> str:
     return "".join(text.split())
 
 
-def _spellings(sentence: Sentence) -> dict[str, list[_Token]]:
+def _spellings(sentence: Sentence) -> dict[str, _Owners]:
     """The sentence as it was written and as its words spell it, if those differ."""
-    words = [_Token(_unspaced(word), range(at, at + 1)) for at, word in enumerate(sentence.words)]
+    words = [(_unspaced(word), range(at, at + 1)) for at, word in enumerate(sentence.words)]
     written = list(words)
     if isinstance(sentence, ContractedSentence):
         for form, start, end in reversed(sentence.contractions):
-            written[start:end] = [_Token(_unspaced(form), range(start, end))]
-    return {"".join(token.text for token in tokens): tokens for tokens in (written, words)}
+            written[start:end] = [(_unspaced(form), range(start, end))]
+    return {
+        "".join(text for text, _ in tokens): [owner for text, owner in tokens for _ in text]
+        for tokens in (written, words)
+    }
 
 
-def _covered(words: Sequence[str], tokens: list[_Token]) -> Iterator[list[int]]:
-    """For each word, the positions behind the tokens that it overlaps."""
-    ends = list(itertools.accumulate(len(token.text) for token in tokens))
-    start = 0
-    for word in words:
-        end = start + len(_unspaced(word))
-        overlapped = tokens[bisect.bisect_right(ends, start) : bisect.bisect_left(ends, end) + 1]
-        yield [position for token in overlapped for position in token.positions]
-        start = end
-
-
-def _with_analyses(sentence: Sentence, source: Sentence, tokens: list[_Token]) -> Sentence:
+def _with_analyses(sentence: Sentence, source: Sentence, owners: _Owners) -> Sentence:
     source_gold = source.gold_analyses or (None,) * len(source.words)
-    gold, candidates = [], []
-    for word, (first, *rest) in zip(sentence.words, _covered(sentence.words, tokens), strict=True):
+    gold, candidates, end = [], [], 0
+    for word in sentence.words:
+        start, end = end, end + len(_unspaced(word))
+        first, *rest = range(owners[start].start, owners[end - 1].stop)
         tail = tuple(tag for at in rest if (known := source_gold[at]) for tag in known.tags)
         whole = source.words[first]
         head = source_gold[first]
@@ -125,5 +112,6 @@ def _mapped(sentence: Sentence, mapping: Mapping[str, str]) -> Sentence:
         Region(positions, mapping.get(label or _ALL_OTHERS, mapping.get(_ALL_OTHERS, label)))
         for positions, label in sentence.entities
     )
-    entities = tuple(entity for entity in renamed if entity.label != OUTSIDE)
+    # Two entities on the same words become one if they get the same type.
+    entities = tuple(entity for entity in dict.fromkeys(renamed) if entity.label != OUTSIDE)
     return dataclasses.replace(sentence, entities=entities)

@@ -45,3 +45,8 @@ def test_types_are_renamed_kept_or_dropped():
     assert tagged.entities == (Region((0,), "LOC"), Region((1,), "ORG"))
     assert untagged.entities is None
     assert map_types(sentences, {"ORG": "ORG", "*": "O"})[0].entities == (Region((1,), "ORG"),)
+
+
+def test_two_types_of_one_span_that_get_one_name_are_one_entity():
+    both = Sentence(("Oslo",), entities=(Region((0,), "GPE"), Region((0,), "LOC")))
+    assert map_types([both], {"GPE": "LOC"})[0].entities == (Region((0,), "LOC"),)
