@@ -105,17 +105,14 @@ class Sentence:
         """Users may pass lists, but a sentence must be hashable."""
         if isinstance(self.words, str):
             raise InputError("a Sentence takes a list of words; a text can be passed as it is")
-        if not all(isinstance(entity, Region) for entity in self.entities or ()):
-            raise InputError("entities must be Regions, such as lx.Region.span(2, 4, 'PER')")
-        converted: dict[str, Any] = {"words": tuple(self.words)}
+        convert = partial(object.__setattr__, self)
+        convert("words", tuple(self.words))
         if self.entities is not None:
-            converted["entities"] = tuple(Region(tuple(at), label) for at, label in self.entities)
+            convert("entities", tuple(map(_hashable, self.entities)))
         if self.gold_analyses is not None:
-            converted["gold_analyses"] = tuple(self.gold_analyses)
+            convert("gold_analyses", tuple(self.gold_analyses))
         if self.candidates is not None:
-            converted["candidates"] = tuple(map(tuple, self.candidates))
-        for name, value in converted.items():
-            object.__setattr__(self, name, value)
+            convert("candidates", tuple(map(tuple, self.candidates)))
 
     @property
     def text(self) -> str:
@@ -151,8 +148,9 @@ class Sentence:
         This is how a region comes to be part of a word, such as `Google` in `ex-Google`. Gold
         entities keep their characters, and each part of a word keeps the word's analyses.
         """
-        cuts, text = sorted(set(boundaries)), self.text
-        words, sources = [], []
+        if not (cuts := sorted(set(boundaries).difference(*self.offsets))):
+            return self
+        text, words, sources = self.text, [], []
         for position, (start, end) in enumerate(self.offsets):
             inner = cuts[bisect_right(cuts, start) : bisect_left(cuts, end)]
             parts = [text[low:high].strip() for low, high in pairwise([start, *inner, end])]
@@ -244,6 +242,13 @@ class Sentence:
             None if entities is None else tuple(Region(tuple(at), name) for at, name in entities),
             written=written,
         )
+
+
+def _hashable(entity: Region) -> Region:
+    if not isinstance(entity, Region):
+        raise InputError("entities must be Regions, such as lx.Region.span(2, 4, 'PER')")
+    positions, label = entity
+    return entity if isinstance(positions, tuple) else Region(tuple(positions), label)
 
 
 def _first(region: Region) -> int:

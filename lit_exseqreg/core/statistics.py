@@ -8,11 +8,6 @@ RESAMPLES = 1_000
 BOUNDS = (0.025, 0.975)
 
 
-def resampling_counts(sizes: np.ndarray, seed: int = 0) -> np.ndarray:
-    """[resamples, kinds]: how many units of each kind are drawn, given how many each kind has."""
-    return np.random.default_rng(seed).multinomial(sizes.sum(), sizes / sizes.sum(), RESAMPLES)
-
-
 def group_totals(counts: np.ndarray, groups: Iterable[Hashable]) -> np.ndarray:
     """[groups, columns]: the sums of the rows of `counts` that belong to each group."""
     numbers: dict[Hashable, int] = {}
@@ -33,7 +28,8 @@ def resampled_totals(counts: np.ndarray, groups: Iterable[Hashable] | None = Non
     counts = counts if groups is None else group_totals(counts, groups)
     # Groups with equal counts are one kind, so the cost hardly grows with the corpus.
     kinds, sizes = np.unique(counts.astype(float), axis=0, return_counts=True)
-    return np.vstack([sizes, resampling_counts(sizes)]) @ kinds
+    drawn = np.random.default_rng(0).multinomial(sizes.sum(), sizes / sizes.sum(), RESAMPLES)
+    return np.vstack([sizes, drawn]) @ kinds
 
 
 def interval(values: np.ndarray) -> tuple[float, float]:
