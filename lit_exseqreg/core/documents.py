@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import groupby
-from typing import Any, SupportsIndex
+from typing import Any, NamedTuple, SupportsIndex
 
 from lit_exseqreg.core.sentence import Sentence
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, slots=True)
 class Document:
     """One record of a corpus file, or the sentences between two of a file's document markers.
 
@@ -34,15 +34,13 @@ class Corpus(list[Sentence]):
     """A list of sentences that remembers the documents they came from. So does a slice of it."""
 
     def __init__(self, documents: Iterable[Document] = ()) -> None:
-        # By the sentence's identity, so that it stays true however the list is changed.
-        self._origins: dict[int, _Origin] = {}
-        for document in documents:
-            for text in document.texts:
-                for sentence, (start, stop) in zip(
-                    text.sentences(), text.sentence_bounds, strict=True
-                ):
-                    self._origins[id(sentence)] = _Origin(sentence, document, text, start, stop)
-                    self.append(sentence)
+        self._origins = [
+            _Origin(text.part(start, stop), document, text, start, stop)
+            for document in documents
+            for text in document.texts
+            for start, stop in text.sentence_bounds
+        ]
+        super().__init__(origin.sentence for origin in self._origins)
 
     def __getitem__(self, index: SupportsIndex | slice) -> Any:
         if not isinstance(index, slice):
@@ -58,21 +56,18 @@ class Corpus(list[Sentence]):
 
         A sentence that was added to the list later is a document of its own.
         """
+        # By the sentence's identity, so that it stays true however the list is changed.
+        known = {id(origin.sentence): origin for origin in self._origins}
         origins = [
-            self._origins.get(id(one)) or _Origin(one, Document(str(at), (one,)), one, 0, 0)
+            known.get(id(one)) or _Origin(one, Document(str(at), (one,)), one, 0, 0)
             for at, one in enumerate(self)
         ]
-        documents = []
-        for document, own in groupby(origins, lambda origin: origin.document):
-            texts = tuple(_joined(own))
-            documents.append(
-                document if texts == document.texts else replace(document, texts=texts)
-            )
-        return documents
+        grouped = groupby(origins, lambda origin: origin.document)
+        joined = ((document, tuple(_joined(own))) for document, own in grouped)
+        return [one if texts == one.texts else replace(one, texts=texts) for one, texts in joined]
 
 
-@dataclass(frozen=True, slots=True)
-class _Origin:
+class _Origin(NamedTuple):
     """Where a sentence came from: the words of `text` from `start` up to `stop`."""
 
     sentence: Sentence

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Collection
 from numbers import Integral
+from typing import Any
 
 
 class InputError(ValueError):
@@ -13,6 +14,14 @@ def missing_extra(what_needs: str, extra: str) -> InputError:
     """The error for an optional package that is not installed, such as after "Parquet needs"."""
     advice = f"in the clone, run {sys.executable} scripts/install.py {extra}"
     return InputError(f"{what_needs} the {extra} extra: {advice}")
+
+
+def import_extra(module: str, what_needs: str, extra: str) -> Any:
+    """Imports a module of an optional package, and returns the package."""
+    try:
+        return __import__(module)
+    except ImportError:
+        raise missing_extra(what_needs, extra) from None
 
 
 def check_choice(what: str, value: object, choices: Collection[str]) -> None:

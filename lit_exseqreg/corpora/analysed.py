@@ -9,8 +9,8 @@ from lit_exseqreg.core import limits
 from lit_exseqreg.core.documents import Document
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Analysis, Sentence
-from lit_exseqreg.corpora.format import Format, without_inner_spaces
-from lit_exseqreg.corpora.lines import Block, composed, expected, sentence_blocks, split_fields
+from lit_exseqreg.corpora.format import Block, Format, without_inner_spaces
+from lit_exseqreg.corpora.lines import composed, expected, split_fields
 from lit_exseqreg.corpora.offsets import annotation_of
 
 UNKNOWN = Analysis("", ("*UNKNOWN*",))
@@ -61,7 +61,7 @@ class TrMor(Format):
     has_tags = False
 
     def read(self) -> Iterator[Document]:
-        return self.documents(sentence_blocks(self.source.lines(), self._row), self._sentence)
+        return self.documents(self.blocks(self.source.lines(), self._row), self._sentence)
 
     def _row(self, text: str) -> tuple[object, ...] | None:
         if not (fields := _word_fields(text)):

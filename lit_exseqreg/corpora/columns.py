@@ -1,5 +1,6 @@
 """Column files such as CoNLL's: a word and its entity tag on each line."""
 
+import functools
 import itertools
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,6 +12,7 @@ from lit_exseqreg.core.spans import OUTSIDE, is_outside, is_spare
 from lit_exseqreg.corpora.format import (
     COLUMN_SUFFIXES,
     LONGEST_BLOCK,
+    Block,
     Format,
     spaces_after,
     text_comments,
@@ -26,21 +28,13 @@ from lit_exseqreg.corpora.layout import (
     is_blank,
     is_marker,
 )
-from lit_exseqreg.corpora.lines import (
-    Block,
-    Line,
-    LineError,
-    checked_word,
-    expected,
-    sentence_blocks,
-    shown,
-    split_fields,
-)
+from lit_exseqreg.corpora.lines import Line, LineError, checked_word, expected, shown, split_fields
 from lit_exseqreg.corpora.offsets import annotated_words
 from lit_exseqreg.corpora.tables import SEPARATORS, join_row
 from lit_exseqreg.corpora.tags import has_types, is_tag
 
 _OTHER_COLUMNS = "span{s} of further tag columns; --label-column reads another column"
+_REMEMBERED_ROWS = 1 << 16  # Most rows repeat an earlier one, and need not be parsed again.
 
 
 class Columns(Format):
@@ -73,18 +67,20 @@ class Columns(Format):
         self._least_width = layout.width if layout.separator == " " else needed
         self._has_texts, self._document = False, ""
         lines: Iterable[Line] = itertools.islice(source.lines(), layout.header_line, None)
-        if layout.groups or layout.counter is not None:
-            lines = self._with_sentence_breaks(lines)
-        return self.documents(sentence_blocks(lines, self._row, self._is_comment), self._sentence)
+        starts = self._starts_sentence if layout.groups or layout.counter is not None else None
+        if starts and self._breaks_by_numbers_alone():
+            lines = (line for line in lines if not is_blank(line[1]))
+        self._numbers: dict[int, str] = {}  # The latest in each column of `layout.groups`.
+        parse = functools.lru_cache(_REMEMBERED_ROWS)(self._row)
+        return self.documents(self.blocks(lines, parse, self._is_comment, starts), self._sentence)
 
     def _untagged_layout(self) -> Layout:
         """The layout of a file without entity tags, which must have a single column."""
-        options = self.source.options
         for number, text in self.source.head:
             cells = split_fields(text)
             if text.startswith("#") or not cells or is_marker(cells):
                 continue
-            if named := [name for name in (options.text_column, options.label_column) if name]:
+            if named := self.source.options.columns:
                 wanted = f"words and tags under {' and '.join(map(repr, named))}"
                 raise LineError(number, expected(f"{wanted} (a header's name or a number)", text))
             if len(cells) > 1 or (self.source.path.suffix == ".csv" and re.search(".[,;].", text)):
@@ -159,42 +155,29 @@ class Columns(Format):
         is_bare = layout.tag is not None and (text.startswith("##") or text == "#")
         return is_bare or text.lstrip("#").startswith(" ")
 
-    def _with_sentence_breaks(self, lines: Iterable[Line]) -> Iterator[Line]:
-        """Puts a blank line before each newly numbered sentence.
+    def _breaks_by_numbers_alone(self) -> bool:
+        """Whether sentences start at new numbers, so that a blank row ends none.
 
-        In a file that separates sentences by the numbers alone, other blank rows are dropped.
+        Where the numbers are those of documents, most sentences start after a blank row instead.
         """
-        head = [line for line in self.source.head if line[0] > self._layout.header_line]
-        marked = zip([self._is_row(text) for _, text in head], self._starts(head), strict=True)
-        by_number = by_blank = 0
-        for (was_row, _), (is_row, is_start) in itertools.pairwise(marked):
-            by_number += was_row and is_start
-            by_blank += is_row and not (was_row or is_start)
-        # Where the numbers are those of documents, most sentences start after a blank row instead.
-        by_numbers_alone = by_number >= max(by_blank, 1)
-        lines, ahead = itertools.tee(lines)
-        for (number, text), is_start in zip(lines, self._starts(ahead), strict=True):
-            if is_start:
-                yield number, ""
-            if not is_blank(text) or not by_numbers_alone:
-                yield number, text
+        self._numbers, by_number, by_blank, was_row = {}, 0, 0, None
+        for number, text in (one for one in self.source.head if one[0] > self._layout.header_line):
+            self.source.place = number
+            is_row = not is_blank(text) and not (text.startswith("#") and self._is_comment(text))
+            is_start = is_row and self._starts_sentence(self._cells(text))
+            by_number += is_start and was_row is True
+            by_blank += is_row and not is_start and was_row is False
+            was_row = is_row
+        return by_number >= max(by_blank, 1)
 
-    def _is_row(self, text: str) -> bool:
-        return not is_blank(text) and not (text.startswith("#") and self._is_comment(text))
-
-    def _starts(self, lines: Iterable[Line]) -> Iterator[bool]:
-        """For each line, whether a sentence's number changes there, or the word numbers restart."""
+    def _starts_sentence(self, cells: Sequence[str]) -> bool:
+        """Whether a sentence's number changes in this row, or the word numbers restart."""
         layout, at = self._layout, self._layout.counter
-        current: dict[int, str] = {}
-        for number, text in lines:
-            try:
-                cells = self._cells(text) if self._is_row(text) else []
-            except InputError as error:
-                raise LineError(number, error) from None
-            names = {i: cells[i] for i in layout.groups if i < len(cells) and cells[i]}
-            restarts = at is not None and cells[at : at + 1] == [layout.rows[0][at]]
-            yield restarts or not names.items() <= current.items()
-            current |= names
+        is_new = at is not None and at < len(cells) and cells[at] == layout.rows[0][at]
+        for at in layout.groups:
+            if at < len(cells) and cells[at] not in ("", self._numbers.get(at)):
+                is_new, self._numbers[at] = True, cells[at]
+        return is_new
 
     def _row(self, text: str) -> tuple[str, ...] | None:
         layout, cells = self._layout, self._cells(text)

@@ -1,4 +1,4 @@
-"""Detecting a file's format from its first bytes and lines."""
+"""The formats that are read, and how a file's first bytes and lines tell them apart."""
 
 import contextlib
 import itertools
@@ -7,18 +7,35 @@ import zlib
 from collections.abc import Sequence
 
 from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.corpora import standoff, treebank
+from lit_exseqreg.corpora import analysed, inline, record_files, standoff, treebank
 from lit_exseqreg.corpora.analysed import is_analysis
-from lit_exseqreg.corpora.columns import no_tags_message
-from lit_exseqreg.corpora.format import COLUMN_SUFFIXES
-from lit_exseqreg.corpora.inline import ENAMEX_START, find_notation
+from lit_exseqreg.corpora.columns import Columns, no_tags_message
+from lit_exseqreg.corpora.format import COLUMN_SUFFIXES, Format, PlainText
 from lit_exseqreg.corpora.layout import WORD_NUMBER, Layout, find_layout
 from lit_exseqreg.corpora.lines import Line, LineError, mostly, split_fields, unread_format
 from lit_exseqreg.corpora.record_fields import LABEL_KEYS, TEXT_KEYS, WORD_KEYS
-from lit_exseqreg.corpora.record_files import record_table
 from lit_exseqreg.corpora.source import Source
 from lit_exseqreg.corpora.tables import column_key
 from lit_exseqreg.corpora.tags import is_tag
+from lit_exseqreg.corpora.webanno import WebAnno
+
+READERS: dict[str, type[Format]] = {
+    "conll": Columns,
+    "conllu": treebank.Treebank,
+    "gungor": analysed.Gungor,
+    "trmor": analysed.TrMor,
+    "inline": inline.Inline,
+    "enamex": inline.Enamex,
+    "webanno": WebAnno,
+    "json": record_files.Json,
+    "jsonl": record_files.Json,
+    "table": record_files.RecordTable,
+    "parquet": record_files.Parquet,
+    "brat": standoff.Brat,
+    "pubtator": standoff.PubTator,
+    "docbin": standoff.DocBin,
+    "text": PlainText,
+}
 
 _UNREAD_BYTES = {
     rb"PK\x03\x04|\xd0\xcf\x11\xe0": "Excel, Word or a ZIP archive; save it as CSV or unpack it",
@@ -49,6 +66,7 @@ _LAST_TAG = re.compile(r"(^|[ ,;])(O|[BI]-[A-Z]\w\w+)$")
 _TEXT_AND_TAGS = re.compile(r"[^\t\n ]+ [^\t\n]+\t(O|[BI]-\S+) (O|[BI]-\S+)(\s|$)")
 # Several words, a list, or a long run of a script that has no spaces.
 _TEXT_CELL = re.compile(r"\S\s+\S|^\[.+\]$|\w{12}")
+_SPANS_CELL = re.compile(r"\[\s*[\[{(]")
 _CELL_BREAK = re.compile("[ ,;]+")
 _TABLE_SUFFIXES = (".tsv", ".csv")
 _COLUMN_SUFFIXES = (*COLUMN_SUFFIXES, ".conllu", *_TABLE_SUFFIXES)
@@ -96,7 +114,7 @@ def detect_format(source: Source) -> str:
     start, suffix = "\n".join(text for _, text in lines[:20]).lstrip(), source.path.suffix.lower()
     if start.startswith("#FORMAT=WebAnno TSV 3"):
         return "webanno"
-    if any(ENAMEX_START.search(text) for _, text in lines) and not _is_record_table(source):
+    if any(inline.ENAMEX_START.search(text) for _, text in lines) and not _is_record_table(source):
         return "enamex"
     for pattern, description in _UNREAD_TEXTS.items():
         if re.match(pattern, start) and not is_tag(lines[0][1].split()[-1]):
@@ -129,8 +147,8 @@ def detect_format(source: Source) -> str:
 
 def _word_format(source: Source, lines: Sequence[Line], rows: Sequence[list[str]]) -> str | None:
     """The format, if it is one of those that annotate each word."""
-    inline = find_notation(source.head)
-    if inline and (inline.separator == "/" or any(len(row) > 1 for row in rows)):
+    notation = inline.find_notation(source.head)
+    if notation and (notation.separator == "/" or any(len(row) > 1 for row in rows)):
         return "inline"
     layout = find_layout(source.head, source.options)
     is_ten_wide = not layout or layout.width == len(treebank.COLUMNS)
@@ -140,7 +158,7 @@ def _word_format(source: Source, lines: Sequence[Line], rows: Sequence[list[str]
         return "gungor" if mostly(is_tag(row[-1]) for row in rows) else "trmor"
     if (layout and not _is_prose(layout, rows)) or lines[0][1].startswith("-DOCSTART-"):
         return "conll"
-    return "conll" if source.options.text_column or source.options.label_column else None
+    return "conll" if source.options.columns else None
 
 
 def _is_record_table(source: Source) -> bool:
@@ -148,7 +166,7 @@ def _is_record_table(source: Source) -> bool:
     options, rows = source.options, []
     head = [(number, "" if text.startswith("# ") else text) for number, text in source.head]
     with contextlib.suppress(InputError):  # The last of the first lines may end within a cell.
-        for _, row in itertools.islice(record_table(head, options).rows, 20):
+        for _, row in itertools.islice(record_files.record_table(head, options).rows, 20):
             rows.append({column_key(name): cell.strip() for name, cell in row.items()})
     names = [column_key(options.text_column)] if options.text_column else [*WORD_KEYS, *TEXT_KEYS]
     key = next((name for name in names if rows and name in rows[0]), None)
@@ -156,6 +174,7 @@ def _is_record_table(source: Source) -> bool:
         return False
     is_table = source.path.suffix.lower() in _TABLE_SUFFIXES or rows[0].keys() & {*LABEL_KEYS}
     has_texts = mostly(bool(_TEXT_CELL.search(row[key])) for row in rows)
+    has_texts |= any(_SPANS_CELL.match(row.get(name, "")) for row in rows for name in LABEL_KEYS)
     has_tags = mostly(any(map(is_tag, row.values())) for row in rows)
     return bool(is_table or options.text_column) and has_texts and not has_tags
 

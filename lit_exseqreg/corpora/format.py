@@ -7,10 +7,11 @@ from itertools import chain, groupby, islice, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from lit_exseqreg.core import limits
 from lit_exseqreg.core.documents import Document
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Sentence
-from lit_exseqreg.corpora.lines import DOCUMENT_MARK, Block, on_one_line
+from lit_exseqreg.corpora.lines import Line, LineError, on_one_line
 from lit_exseqreg.corpora.offsets import count_cut_entities
 from lit_exseqreg.corpora.source import Source
 from lit_exseqreg.corpora.tags import FileTags
@@ -29,7 +30,28 @@ LONGEST_BLOCK = 5_000
 _LINE = re.compile(r"[^\r\n]*(?:\r\r\n|\r\n|\r|\n)|[^\r\n]+")
 _LAST_DIGITS = re.compile(r"[0-9]{1,15}$")
 _MARK_SEARCH_CHARACTERS = 2_000_000
+_DOCUMENT_MARK = re.compile(
+    r"#\s*(newdoc|(\w+:)?doc(ument)?_id)\b|###MEDLINE:|<DOC>|([^\t,;]*[\t,;])?-DOCSTART-"
+)
+_MARK_WORDS = ("DOC", "newdoc", "doc_id", "document_id", "MEDLINE")  # Far quicker to search for.
+_SENTENCE_ID = re.compile(r"#\s*sent_id\b")
+_SETTING = re.compile(r"[#\t]\s*(?:\w+:+)?(\w[\w. -]{0,40}?)\s*= ?([^\t]*)")
 _NOT_METADATA = re.compile(r"text|sent_id|document_id|newpar|global\.")
+
+
+class Block(NamedTuple):
+    """The parsed rows of one text, and what stood before them.
+
+    Attributes:
+        lines: The line number of each row.
+        settings: Its comments of the form `# name = value`.
+        opens_document: Whether it follows a mark such as `-DOCSTART-`.
+    """
+
+    rows: list[Any]
+    lines: list[int]
+    settings: dict[str, str]
+    opens_document: bool
 
 
 class Copy(NamedTuple):
@@ -105,6 +127,47 @@ class Format(ABC):
         if name and (digits := _LAST_DIGITS.search(str(name)[-19:])):
             self.last_number = max(self.last_number, int(digits[0]))
 
+    def blocks(
+        self,
+        lines: Iterable[Line],
+        parse: Callable[[str], Any],
+        is_comment: Callable[[str], bool] = lambda text: False,
+        starts_text: Callable[[Any], bool] | None = None,
+    ) -> Iterator[Block]:
+        """Groups lines into texts.
+
+        Args:
+            parse: Reads a row, or gives `None` for a line between texts.
+            is_comment: Whether a line that starts with `#` is a comment.
+            starts_text: Whether a parsed row starts a text, even with no such line before it.
+        """
+        rows, numbers, settings, opens_document = Block([], [], {}, opens_document=False)
+        for number, text in lines:
+            self.source.place = number
+            is_remark = text[:1] == "#" and is_comment(text)
+            if (row := None if is_remark else parse(text)) is None:
+                is_mark = bool(text and _DOCUMENT_MARK.match(text))
+                is_break = is_mark or not is_remark or bool(_SENTENCE_ID.match(text))
+            else:
+                is_break = starts_text is not None and starts_text(row)
+            if is_break and rows:
+                yield Block(rows, numbers, settings, opens_document)
+                rows, numbers, settings, opens_document = [], [], {}, False
+            if row is not None:
+                rows.append(row)
+                numbers.append(number)
+                if len(rows) > limits.SENTENCE_WORDS:
+                    cause = f"the rows from here on are past the limit of {limits.SENTENCE_WORDS:,}"
+                    raise LineError(numbers[0], f"{cause}; put a blank line between sentences")
+                continue
+            opens_document |= is_mark
+            for name, value in _SETTING.findall(text) if is_remark and not rows else ():
+                if is_mark and name.endswith("id"):
+                    name, value = "document_id", value.strip()
+                settings[name.lower()] = value
+        if rows:
+            yield Block(rows, numbers, settings, opens_document)
+
     def documents(
         self, blocks: Iterable[Block], read: Callable[[Block], Sentence]
     ) -> Iterator[Document]:
@@ -121,18 +184,20 @@ class Format(ABC):
         """Each text, after the number and the id of its document."""
         number, name, last_line = 0, "", self.header_lines
         for block in blocks:
-            with self.source.at(block.lines[0]):
-                whole, settings = read(block), block.settings
+            self.source.place = block.lines[0]
+            whole, settings = read(block), block.settings
             self.last_number += 1
             own, sentence_id = settings.get("document_id", ""), settings.get("sent_id", "")
             self.note_id(sentence_id)
             opens = own != name if own else block.opens_document or not number
             is_alone = not (own or self._document_mark)
             extent, last_line = range(last_line + 1, block.lines[-1] + 1), block.lines[-1]
-            is_unbroken = len(whole.words) > LONGEST_BLOCK and not whole.written
-            for _ in range(count_cut_entities(whole) * is_unbroken):
-                self.source.note("cut {n} span{s} in two, as no sentence's end is marked")
-            for text in whole.sentences() if is_unbroken else [whole] * bool(whole.words):
+            texts = [whole] if whole.words else []
+            if len(whole.words) > LONGEST_BLOCK and not whole.written:
+                texts = whole.sentences()
+                for _ in range(count_cut_entities(whole)):
+                    self.source.note("cut {n} span{s} in two, as no sentence's end is marked")
+            for text in texts:
                 if opens or is_alone:
                     number, name, opens = number + 1, sentence_id if is_alone else own, False
                 yield (number, name), text, extent, settings
@@ -140,8 +205,8 @@ class Format(ABC):
     def _first_document_mark(self) -> str:
         with self.source.open_text() as stream:
             start = stream.read(_MARK_SEARCH_CHARACTERS).lstrip("\ufeff")
-        has_any = any(word in start for word in ("DOC", "doc", "MEDLINE"))  # Far quicker to test.
-        marks = list(islice(filter(DOCUMENT_MARK.match, start.splitlines()), 2)) if has_any else []
+        lines = start.splitlines() if any(word in start for word in _MARK_WORDS) else []
+        marks = list(islice(filter(_DOCUMENT_MARK.match, lines), 2))
         # Label Studio starts every export with one -DOCSTART-, whatever it holds.
         return "" if not marks or (len(marks) == 1 and start.startswith("-DOCSTART-")) else marks[0]
 
@@ -153,9 +218,8 @@ class PlainText(Format):
 
     def read(self) -> Iterator[Document]:
         for number, line in self.source.lines():
-            with self.source.at(number):
-                text = typed_sentence(line)
-            yield Document(str(number), (text,), record=([number],))
+            self.source.place = number
+            yield Document(str(number), (typed_sentence(line),), record=([number],))
 
 
 def without_inner_spaces(sentence: Sentence) -> Sentence:

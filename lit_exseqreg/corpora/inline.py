@@ -9,15 +9,13 @@ from typing import NamedTuple
 from lit_exseqreg.core.documents import Document
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Sentence
-from lit_exseqreg.corpora.format import COLUMN_SUFFIXES, LONGEST_BLOCK, Format, without_inner_spaces
+from lit_exseqreg.corpora.format import LONGEST_BLOCK, Block, Format, without_inner_spaces
 from lit_exseqreg.corpora.lines import (
-    Block,
     Line,
     checked_word,
     composed,
     expected,
     on_one_line,
-    sentence_blocks,
     split_fields,
 )
 from lit_exseqreg.corpora.offsets import Span, annotated_text, annotated_words, spans_of
@@ -58,7 +56,7 @@ def _spaced(lines: Iterator[Line]) -> Iterator[Line]:
 class Inline(Format):
     """WikiNER, spaCy's IOB and the output of Stanford NER."""
 
-    suffixes = (".txt", *COLUMN_SUFFIXES[1:])
+    suffixes = (".txt", ".iob", ".iob2", ".bio")
 
     def read(self) -> Iterator[Document]:
         self._notation = find_notation(self.source.head) or Notation()
@@ -66,7 +64,7 @@ class Inline(Format):
         # Either each word has a line and blank lines end the sentences, or each sentence has one.
         self.has_gaps = all(len(split_fields(text)) < 2 for _, text in self.source.head)
         lines = self.source.lines() if self.has_gaps else _spaced(self.source.lines())
-        blocks = sentence_blocks(lines, self._items, lambda text: text.startswith("# "))
+        blocks = self.blocks(lines, self._items, lambda text: text.startswith("# "))
         return self.documents(blocks, self._sentence)
 
     def _items(self, text: str) -> list[tuple[str, str]] | None:
@@ -98,8 +96,7 @@ class Enamex(Format):
     has_gaps = False
 
     def read(self) -> Iterator[Document]:
-        blocks = sentence_blocks(self._paragraphs(), self._row)
-        return self.documents(blocks, self._text)
+        return self.documents(self.blocks(self._paragraphs(), self._row), self._text)
 
     def _paragraphs(self) -> Iterator[Line]:
         """Ends a block after each line, unless an entity goes on in the next."""

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 from lit_exseqreg.core.documents import Document
 from lit_exseqreg.core.errors import InputError
@@ -36,34 +35,32 @@ class LabelledTexts(Format):
 
     def read(self) -> Iterator[Document]:
         source, container = self.source, self._container()
-        rows = [self._row(record) for record in container.records()] if container else self._rows()
-        if not rows:
+        if not (rows := list(map(self._row, container.records()) if container else self._rows())):
             return
         text = _column(rows, "text", source.options.use("text_column"))
         label = _column(rows, "label", source.options.use("label_column"))
         max_words = source.options.use("max_words")
         labels = [row.get(label, "").strip() for _, row in rows]
-        self.tags.names = container.class_names(label) if container else ()
+        self.tags.names = container.class_names.get(label, ()) if container else ()
         is_named = bool(self.tags.names or source.options.tag_names)
         if is_numbered := is_named and all(map(is_number, filter(None, labels))):
             source.options.use("tag_names")
         spellings: dict[str, str] = {}
         for number, ((place, row), given) in enumerate(zip(rows, labels, strict=True), 1):
-            with source.at(place):
-                written = row.pop(text, "")
-                if not (words := tokenize(written)):
-                    continue
-                if not given:
-                    raise InputError(f"the text has no value for {label!r}")
-                if name := self.tags.name(int(given)) if is_numbered else composed(given):
-                    name = spellings.setdefault(name.casefold(), name)
-                if len(spellings) > _MOST_CLASSES:
-                    raise InputError(f"{label!r} has over {_MOST_CLASSES} different labels")
-                if max_words and len(words) > max_words:
-                    words = words[:max_words]
-                    written = written[: locate_words(written, words)[-1][1]]
-                regions = (Region.span(0, len(words), name),) if name else None
-                sentence = Sentence(words, entities=regions, written=written)
+            source.place, written = place, row.pop(text, "")
+            if not (words := tokenize(written)):
+                continue
+            if not given:
+                raise InputError(f"the text has no value for {label!r}")
+            if name := self.tags.name(int(given)) if is_numbered else composed(given):
+                name = spellings.setdefault(name.casefold(), name)
+            if len(spellings) > _MOST_CLASSES:
+                raise InputError(f"{label!r} has over {_MOST_CLASSES} different labels")
+            if max_words and len(words) > max_words:
+                words = words[:max_words]
+                written = written[: locate_words(written, words)[-1][1]]
+            regions = (Region.span(0, len(words), name),) if name else None
+            sentence = Sentence(words, entities=regions, written=written)
             metadata = {key: value for key, value in row.items() if key not in ("", "id", label)}
             yield Document(row.get("id") or str(number), (sentence,), metadata)
 
@@ -76,32 +73,28 @@ class LabelledTexts(Format):
         return Json(source) if is_json(source) else None
 
     def _row(self, record: Record) -> _Row:
-        place, fields = record.place, record.raw
-        with self.source.at(place):
-            if not isinstance(fields, dict):
-                raise expected("an object with a text and a label", fields)
-            values = {key: _only_item(value) for key, value in fields.items()}
-            scalars = {key: value for key, value in values.items() if isinstance(value, str | int)}
-            return place, {key: checked_string(str(value), key) for key, value in scalars.items()}
+        """A record's strings and whole numbers, as text."""
+        self.source.place, row = record.place, {}
+        if not isinstance(record.raw, dict):
+            raise expected("an object with a text and a label", record.raw)
+        for key, value in record.raw.items():
+            if isinstance(value, list) and len(value) == 1:  # Doccano gives a label as a list.
+                value = value[0]
+            if isinstance(value, str | int):
+                row[key] = checked_string(str(value), key)
+        return record.place, row
 
-    def _rows(self) -> list[_Row]:
+    def _rows(self) -> Iterator[_Row]:
         lines = list(self.source.lines())
         filled = [(number, text) for number, text in lines if text.strip()]
         for pattern in _WITHOUT_HEADER:
             if all(pattern.fullmatch(text) for _, text in filled[:_HEAD_ROWS]):
-                return [_matched(number, text, pattern) for number, text in filled]
-        return list(read_table(lines, {*_USUAL_NAMES["text"], *_USUAL_NAMES["label"]}).rows)
-
-
-def _only_item(value: Any) -> Any:
-    """Doccano gives a text's one label as a list."""
-    return value[0] if isinstance(value, list) and len(value) == 1 else value
-
-
-def _matched(number: int, text: str, pattern: re.Pattern[str]) -> _Row:
-    if (match := pattern.fullmatch(text)) is None:
-        raise LineError(number, expected("a label and a text as above", text))
-    return number, match.groupdict()
+                for number, text in filled:
+                    if not (match := pattern.fullmatch(text)):
+                        raise LineError(number, expected("a label and a text as above", text))
+                    yield number, match.groupdict()
+                return
+        yield from read_table(lines, {*_USUAL_NAMES["text"], *_USUAL_NAMES["label"]}).rows
 
 
 def _column(rows: Sequence[_Row], role: str, given: str | None) -> str:

@@ -104,11 +104,8 @@ def find_layout(head: Sequence[Line], options: ReadOptions) -> Layout | None:
             if separator == "\t" or layout.header:
                 return _with_other_columns(layout)
             found.append(layout)
-    return _with_other_columns(max(found, key=_count_tags)) if found else None
-
-
-def _count_tags(layout: Layout) -> int:
-    return sum(map(is_tag, layout.column(layout.tag or 0)))
+    best = max(found, key=lambda one: sum(map(is_tag, one.column(one.tag or 0))), default=None)
+    return best and _with_other_columns(best)
 
 
 def _is_comment_or_marker(text: str) -> bool:
@@ -171,7 +168,7 @@ def _layout(rows: _Rows, separator: str, options: ReadOptions) -> Layout | None:
 
 def _header_line(rows: _Rows, width: int, options: ReadOptions) -> int:
     """The header's line number, or 0 if there is none. A title may come before it."""
-    given = {column_key(name) for name in (options.text_column, options.label_column) if name}
+    given = set(map(column_key, options.columns))
     for number, row in itertools.islice(rows.items(), 5):
         if any(map(is_tag, row[1:])) or (is_tag(row[0]) and len(row) == 2):
             break

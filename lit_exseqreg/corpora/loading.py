@@ -9,18 +9,9 @@ from pathlib import Path
 from lit_exseqreg.core.documents import Corpus, Document, single_documents
 from lit_exseqreg.core.errors import InputError, check_choice
 from lit_exseqreg.core.sentence import Sentence
-from lit_exseqreg.corpora import (
-    analysed,
-    columns,
-    converting,
-    inline,
-    record_files,
-    standoff,
-    treebank,
-    webanno,
-)
-from lit_exseqreg.corpora.detection import binary_format, detect_format
-from lit_exseqreg.corpora.format import Copy, Format, PlainText
+from lit_exseqreg.corpora import converting, record_files, standoff
+from lit_exseqreg.corpora.detection import READERS, binary_format, detect_format
+from lit_exseqreg.corpora.format import Copy, Format
 from lit_exseqreg.corpora.labelled import LabelledTexts
 from lit_exseqreg.corpora.lines import LineError, composed
 from lit_exseqreg.corpora.offsets import count_cut_entities
@@ -28,25 +19,7 @@ from lit_exseqreg.corpora.source import LOGGER, ReadOptions, SetAside, Source
 from lit_exseqreg.corpora.tables import column_key, read_table
 from lit_exseqreg.text.tokenizer import typed_sentence
 
-_FORMATS: dict[str, type[Format]] = {
-    "conll": columns.Columns,
-    "conllu": treebank.Treebank,
-    "gungor": analysed.Gungor,
-    "trmor": analysed.TrMor,
-    "inline": inline.Inline,
-    "enamex": inline.Enamex,
-    "webanno": webanno.WebAnno,
-    "json": record_files.Json,
-    "jsonl": record_files.Json,
-    "table": record_files.RecordTable,
-    "parquet": record_files.Parquet,
-    "brat": standoff.Brat,
-    "pubtator": standoff.PubTator,
-    "docbin": standoff.DocBin,
-    "text": PlainText,
-}
-
-FORMATS = tuple(_FORMATS)
+FORMATS = tuple(READERS)
 
 
 @dataclass
@@ -151,7 +124,7 @@ class CorpusReader(ReadOptions):
             name = (source.is_own and self.format) or detect_format(source)
         if name == self.format:
             self.use("format")
-        return _FORMATS[name](source)
+        return READERS[name](source)
 
     def _checked(self, reader: Format) -> Iterator[Document]:
         """Passes a reader's documents on, naming the file in errors, and then logs its notes."""

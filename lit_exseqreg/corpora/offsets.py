@@ -17,8 +17,8 @@ from lit_exseqreg.text.tokenizer import SPACED_LETTER, tokenize
 
 _MISALIGNED = "misaligned span{s}, whose offsets do not fit the text"
 _INSIDE_A_WORD = regex.compile(rf"(?<={SPACED_LETTER}){SPACED_LETTER}")
-# An end between a letter and a small letter is what slipped offsets look like.
-_BEFORE_A_SMALL_LETTER = regex.compile(r"(?<=[\p{Lu}\p{Ll}])\p{Ll}")
+# An end between a letter and a small letter, or its accent, is what slipped offsets look like.
+_BEFORE_A_SMALL_LETTER = regex.compile(r"(?<=[\p{Lu}\p{Ll}])[\p{Ll}\p{Mn}]")
 
 # How many units an annotation tool may have counted for a character.
 _WIDTHS: tuple[Callable[[str], int], ...] = (

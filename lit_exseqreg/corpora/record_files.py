@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from lit_exseqreg.core.errors import InputError, missing_extra
+from lit_exseqreg.core.errors import InputError, import_extra
 from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.corpora.format import Copy
 from lit_exseqreg.corpora.lines import Line, LineError, shown
@@ -25,6 +25,7 @@ RECORD_SUFFIXES = (".jsonl", ".json", ".parquet")
 # A whole export is often one line.
 _JSON_LINE_CHARACTERS = 1_000_000_000
 _VALUE_START = re.compile(r"[^\s\ufeff]")
+_pyarrow = functools.partial(import_extra, "pyarrow.parquet", "Parquet needs", "parquet")
 _to_json = functools.partial(json.dumps, ensure_ascii=False, default=str)
 
 
@@ -48,11 +49,7 @@ class RecordFile(Records):
     """Records can be copied, field for field, to any of the `RECORD_SUFFIXES`."""
 
     suffixes: Sequence[str] = RECORD_SUFFIXES
-    features: dict[str, Any] = {}  # Hugging Face's description of each field.  # noqa: RUF012
     schema: Any = None
-
-    def class_names(self, key: str) -> Sequence[str]:
-        return _class_names(self.features.get(key))
 
     def write(self, copy: Copy) -> dict[Path, bytes]:
         own = copy.selected((one.extent[0], one.raw) for one in self.records())
@@ -120,9 +117,9 @@ class Json(RecordFile):
             with contextlib.suppress(ValueError):
                 if [decode(text, end := bracket.end())[0]] == (self._listed or [])[:1]:
                     break
-        following = re.compile(r"[\s\ufeff,]*+(?=[^\]])")
-        while gap := following.match(text, end):
-            yield gap.end(), (end := decode(text, gap.end())[1])
+        following = re.compile(r"[^\s\ufeff,]")
+        while (start := following.search(text, end)) and start[0] != "]":
+            yield start.start(), (end := decode(text, start.start())[1])
 
 
 def _json_values(number: int, text: str) -> Iterator[tuple[int, Any]]:
@@ -154,8 +151,8 @@ def _record_list(value: Any, depth: int = 2) -> list[Any] | None:
 
 
 def record_table(lines: Sequence[Line], options: ReadOptions) -> Table:
-    given = [column_key(name) for name in (options.text_column, options.label_column) if name]
-    return read_table(lines, [*TEXT_KEYS, *WORD_KEYS, *LABEL_KEYS, *given])
+    usual = [*TEXT_KEYS, *WORD_KEYS, *LABEL_KEYS, *map(column_key, options.columns)]
+    return read_table(lines, usual)
 
 
 class RecordTable(RecordFile):
@@ -187,14 +184,6 @@ def _class_names(feature: Any) -> Sequence[str]:
     return next(filter(None, found), ())
 
 
-def _pyarrow() -> Any:
-    try:
-        import pyarrow.parquet
-    except ImportError:
-        raise missing_extra("Parquet needs", "parquet") from None
-    return pyarrow
-
-
 class Parquet(RecordFile):
     """Parquet, in whose metadata Hugging Face keeps the names of numbered tags."""
 
@@ -205,8 +194,8 @@ class Parquet(RecordFile):
                 file = pyarrow.parquet.ParquetFile(stream)
                 self.schema = file.schema_arrow
                 with contextlib.suppress(LookupError, TypeError, ValueError):
-                    described = json.loads(self.schema.metadata[b"huggingface"])
-                    self.features = dict(described["info"]["features"])
+                    described = json.loads(self.schema.metadata[b"huggingface"])["info"]["features"]
+                    self.class_names = {key: _class_names(described[key]) for key in described}
                 rows = (row for batch in file.iter_batches(HEAD_LINES) for row in batch.to_pylist())
                 yield from (Record(f"row {at}", [at], row) for at, row in enumerate(rows, 1))
         except (pyarrow.ArrowException, OSError) as error:
@@ -224,5 +213,6 @@ class Dataset(RecordFile):
     def records(self) -> Iterator[Record]:
         dataset: Any = self.source.dataset
         if dataset.features:
-            self.features, self.schema = dataset.features.to_dict(), dataset.features.arrow_schema
+            self.schema, described = dataset.features.arrow_schema, dataset.features.to_dict()
+            self.class_names = {key: _class_names(described[key]) for key in described}
         return (Record(f"row {at}", [at], row) for at, row in enumerate(dataset.with_format(None)))

@@ -4,7 +4,7 @@ import itertools
 import re
 from abc import abstractmethod
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from lit_exseqreg.core.documents import Document
@@ -48,20 +48,18 @@ class Records(Format):
     """Turns records into documents. Subclasses know the files that records come in.
 
     Attributes:
+        class_names: What the file says that the numbers in each field mean.
         template: The first record with entities, which added records imitate.
         counts_characters: Whether offsets count characters in a record that has words too.
         includes_end: Whether a span's end is the offset of its last character or word.
     """
 
     has_gaps = False
+    class_names: Mapping[str, Sequence[str]] = {}
     template: Record | None = None
 
     @abstractmethod
     def records(self) -> Iterator[Record]: ...
-
-    def class_names(self, key: str) -> Sequence[str]:
-        """What the file says that the numbers in a field mean."""
-        return ()
 
     def read(self) -> Iterator[Document]:
         records = self._flat_records()
@@ -76,45 +74,47 @@ class Records(Format):
                 by_text.setdefault(self._shared_key(one) or one.extent[0], []).append(one)
             groups = by_text.values()
         for number, group in enumerate(groups, 1):
-            with self.source.at(group[0].place):
-                document = self._document(group, number)
-            yield from filter(None, [document])
+            self.source.place = group[0].place
+            if document := self._document(group, number):
+                yield document
 
     def _flat_records(self) -> Iterator[Record]:
-        for record in self.records():
-            with self.source.at(record.place):
-                fields = record_fields.flat_fields(record.raw)
-                if NAMES_KEY in fields:
-                    if not isinstance(names := fields.pop(NAMES_KEY), list):
-                        raise expected(f'a list of strings in "{NAMES_KEY}"', names)
-                    self.tags.names = [checked_string(name, NAMES_KEY) for name in names]
-                    if not record_fields.is_record(fields):
-                        continue
-            yield record._replace(fields=fields)
+        for place, extent, raw, _ in self.records():
+            self.source.place = place
+            fields = record_fields.flat_fields(raw)
+            if NAMES_KEY in fields:
+                if not isinstance(names := fields.pop(NAMES_KEY), list):
+                    raise expected(f'a list of strings in "{NAMES_KEY}"', names)
+                self.tags.names = [checked_string(name, NAMES_KEY) for name in names]
+                if not record_fields.is_record(fields):
+                    continue
+            yield Record(place, extent, raw, fields)
 
     def _study(self, sample: list[Record]) -> None:
         """Decides from the first records which fields to read, and what their offsets count."""
-        with self.source.at(sample[0].place):
-            self.keys = record_fields.find_keys([one.fields for one in sample], self.source.options)
-            if len(sample) == HEAD_LINES and not any(map(self._labels, sample)):
-                sample = [*sample, *self._later_examples()]
-                self.keys = record_fields.find_keys([r.fields for r in sample], self.source.options)
-        self.tags.names = self.class_names(self.keys.labels or "") or self.tags.names
+        self._choose_fields(sample)
+        if len(sample) == HEAD_LINES and not any(map(self._labels, sample)):
+            self._choose_fields(sample := [*sample, *self._later_examples()])
+        self.tags.names = self.class_names.get(self.keys.labels or "") or self.tags.names
         self.tags.expect([tag for one in sample for tag in as_tags(self._labels(one)) or ()])
         self._is_unread: dict[str, bool] = {}
         found: list[tuple[Span, str | None, list[str]]] = []
         for record in sample:
             if (labels := self._labels(record)) and not as_tags(labels):
-                with self.source.at(record.place):
-                    text, words, _ = self._content(record.fields)
-                    parts = ((at, one.quote) for one in mentions(labels) for at in one.ranges)
-                    found += [(Span(at[0], at[1], None, quote), text, words) for at, quote in parts]
+                self.source.place = record.place
+                text, words, _ = self._content(record.fields)
+                parts = ((at, one.quote) for one in mentions(labels) for at in one.ranges)
+                found += [(Span(at[0], at[1], None, quote), text, words) for at, quote in parts]
         self.counts_characters = mostly(
             span.end > len(words) or span.fits(text)
             for span, text, words in found
             if text and words
         ) or any(objects(one.fields.get(self.keys.words or "")) for one in sample)
         self.includes_end = self._ends_are_included(found, sample)
+
+    def _choose_fields(self, sample: Sequence[Record]) -> None:
+        self.source.place = sample[0].place
+        self.keys = record_fields.find_keys([one.fields for one in sample], self.source.options)
 
     def _later_examples(self) -> Iterator[Record]:
         """Later records that show what each field holds, for a file that starts unannotated."""
@@ -264,9 +264,7 @@ class Records(Format):
     def _spans(self, found: Iterable[Mention], text: str) -> list[Span]:
         spans, strings = [], []
         for ranges, given, quote, answer in found:
-            labels = [
-                self.tags.name(one) for one in (given if isinstance(given, list) else [given])
-            ]
+            labels = list(map(self.tags.name, given if isinstance(given, list) else [given]))
             parts = [Span(start, end + self.includes_end, None, quote) for start, end in ranges]
             if answer in _REFUSALS:
                 self.source.set_aside("rejected span{s}", (ranges, given), is_gold=False)

@@ -6,17 +6,16 @@ import io
 import itertools
 import logging
 import os
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, fields
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple, TextIO
 
-from lit_exseqreg.core.errors import InputError
+from lit_exseqreg.core.errors import InputError, check_at_least
 from lit_exseqreg.core.inputs import record_input
-from lit_exseqreg.corpora import catalogue, lines
-from lit_exseqreg.corpora.lines import Line, LineError, Place, place_name, shown
+from lit_exseqreg.corpora import catalogue
+from lit_exseqreg.corpora.lines import LINE_CHARACTERS, UNDECODED, Line, LineError, Place, shown
 
 HEAD_LINES = 500
 """How many lines or records are used to detect a file's format and layout."""
@@ -62,14 +61,18 @@ class ReadOptions:
         if names and not all(isinstance(name, str) and name.strip() for name in names):
             raise InputError(f"--tag-names takes names such as O,B-PER,I-PER, not {names}")
         self.tag_names = [name.strip() for name in names] if names else None
-        if self.max_words is not None and self.max_words < 1:
-            raise InputError(f"--max-words must be 1 or more, not {self.max_words}")
+        check_at_least("--max-words", self.max_words, 1)
         try:
             "".encode(self.encoding or "utf-8")
         except LookupError:
             raise InputError(f"unknown encoding {self.encoding!r}") from None
         if codecs.lookup(self.encoding or "utf-8").name == "utf-8":
             self._used.add("encoding")  # UTF-8 is the default, so naming it is never wrong.
+
+    @property
+    def columns(self) -> list[str]:
+        """The columns or fields that the user has named."""
+        return [name for name in (self.text_column, self.label_column) if name]
 
     def use(self, name: str) -> Any:
         """Returns an option's value, and marks the option as having had an effect."""
@@ -90,19 +93,18 @@ class Source:
     Attributes:
         is_own: Whether the user gave a path, as opposed to a catalogue name or a dataset.
         dataset: The object that was given in place of a path, if any.
-        place: Where reading has got to, for messages.
+        place: Where reading has got to. Errors and warnings name it, so readers keep it current.
         first_lost: The first gold annotation that was set aside, if any.
         width: How many units the file's offsets count for a character, if not always one.
     """
 
     def __init__(self, given: object, options: ReadOptions) -> None:
         self.options = options
-        self.place: Place = 1
+        self.place: Place = ""
         self.width: Callable[[str], int] | None = None
         self.annotations_set_aside: list[SetAside] = []
         self.first_lost: SetAside | None = None
-        self._counts: Counter[str] = Counter()
-        self._first_places: dict[str, str] = {}
+        self._notes: dict[str, list[Place]] = {}
         if isinstance(given, str | os.PathLike):
             path = Path(os.path.expanduser(given))
             self.dataset, self.is_own = None, os.path.exists(path)
@@ -140,13 +142,29 @@ class Source:
         """The whole file, with its line ends and any byte order mark."""
         with self.open_text() as stream:
             text = stream.read()
-        if lines.UNDECODED.search(text):
-            raise InputError(lines.UNDECODED_MESSAGE.format(self.encoding))
+        if UNDECODED.search(text):
+            raise self._undecoded()
         return text
 
-    def lines(self, limit: int = lines.LINE_CHARACTERS) -> Iterator[Line]:
+    def lines(self, limit: int = LINE_CHARACTERS) -> Iterator[Line]:
+        """The lines, without line ends or byte order marks."""
+        number, previous = 0, ""
         with self.open_text() as stream:
-            yield from lines.numbered_lines(stream, limit)
+            for line in iter(partial(stream.readline, limit + 2), ""):
+                # Python's csv module, carelessly used on Windows, ends each row with CR CR LF.
+                is_second_half, previous = line == "\r\n" and previous.endswith("\r"), line
+                if is_second_half:
+                    continue
+                number, text = number + 1, line.rstrip("\r\n")
+                if len(text) > limit:
+                    raise LineError(number, f"the line is past the limit of {limit:,} characters")
+                if UNDECODED.search(text):
+                    raise LineError(number, self._undecoded())
+                yield number, text.lstrip("\ufeff")
+
+    def _undecoded(self) -> InputError:
+        advice = "name the file's encoding with --encoding, such as utf-16, cp1252 or cp1254"
+        return InputError(f"this is not {self.encoding} text; {advice}")
 
     @cached_property
     def head(self) -> list[Line]:
@@ -164,25 +182,16 @@ class Source:
             ) from None
 
     @contextlib.contextmanager
-    def at(self, place: Place) -> Iterator[None]:
-        """Adds a line or record to any `InputError` or note from within the block."""
-        self.place = place
-        try:
-            yield
-        except InputError as error:
-            raise error if isinstance(error, LineError) else LineError(place, error) from None
-
-    @contextlib.contextmanager
     def named_in_errors(self) -> Iterator[None]:
-        """Turns any failure to read into an `InputError` that starts with the file's name."""
+        """Turns any failure to read into an `InputError` that starts with the file and place."""
         try:
             yield
         except InputError as error:
-            comma = "," if isinstance(error, LineError) else ":"
-            raise InputError(f"{self.name}{comma} {error}") from None
+            place = error.place if isinstance(error, LineError) else self.place
+            where = f"{self.name}, {_place_name(place)}" if place else self.name
+            raise InputError(f"{where}: {error}") from None
         except UnicodeError:
-            cause = lines.UNDECODED_MESSAGE.format(self.encoding)
-            raise InputError(f"{self.name}: {cause}") from None
+            raise InputError(f"{self.name}: {self._undecoded()}") from None
         except RecursionError:
             raise InputError(f"{self.name}: its values are nested too deeply") from None
         except OSError as error:
@@ -191,13 +200,12 @@ class Source:
 
     def note(self, message: str) -> None:
         """Counts one case for a warning at the end. `{n}` becomes the count, `{s}` a plural s."""
-        self._counts[message] += 1
-        self._first_places.setdefault(message, place_name(self.place))
+        self._notes.setdefault(message, []).append(self.place)
 
     def set_aside(self, kind: str, *annotations: object, is_gold: bool = True) -> None:
         """Notes annotations that are not read. `kind` is such as `discontinuous span{s}`."""
         for annotation in annotations:
-            reason, place = kind.replace("{s}", ""), place_name(self.place)
+            reason, place = kind.replace("{s}", ""), _place_name(self.place)
             self.note("set aside {n} " + kind)
             self.annotations_set_aside.append(SetAside(self.name, place, reason, shown(annotation)))
             if is_gold and not self.first_lost:
@@ -206,6 +214,11 @@ class Source:
     def log_notes(self) -> None:
         for one in self.annotations_set_aside if self.options.list_set_aside else ():
             LOGGER.warning("%s", one)
-        for message, count in self._counts.items():
+        for message, places in self._notes.items():
+            count = len(places)
             text = message.replace("{n}", f"{count:,}").replace("{s}", "s" * (count > 1))
-            LOGGER.warning("%s: %s (first at %s)", self.name, text, self._first_places[message])
+            LOGGER.warning("%s: %s (first at %s)", self.name, text, _place_name(places[0]))
+
+
+def _place_name(place: Place) -> str:
+    return f"line {place}" if isinstance(place, int) else place

@@ -1,5 +1,6 @@
 """Documents whose annotations stand apart from the text: brat, PubTator and spaCy's DocBin."""
 
+import functools
 import itertools
 import os
 import re
@@ -9,11 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from lit_exseqreg.core.documents import Document
-from lit_exseqreg.core.errors import InputError, missing_extra
+from lit_exseqreg.core.errors import InputError, import_extra
 from lit_exseqreg.core.inputs import record_input
 from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.corpora.format import Copy, Format, spaces_after
-from lit_exseqreg.corpora.lines import Line, composed, expected, on_one_line, sentence_blocks
+from lit_exseqreg.corpora.lines import LineError, composed, expected, on_one_line
 from lit_exseqreg.corpora.offsets import Span, annotated_text, set_aside_parts, spans_of
 from lit_exseqreg.corpora.record_fields import is_scalar
 from lit_exseqreg.corpora.source import INPUT_ROLE, Source
@@ -32,6 +33,7 @@ _BRAT_OTHER = re.compile(r"([REAMN#]\S*|\*)\s")
 _BRAT_TRIGGER = re.compile(r"E\S*\s+[^\s:]+:(T\S*)")
 _TRUSTED_SENTENCE = 1_000  # In words.
 _OFFSET = re.compile(r"[0-9]{1,12}")
+_spacy = functools.partial(import_extra, "spacy", "a DocBin needs", "spacy")
 
 
 def brat_annotations(path: Path) -> list[Path]:
@@ -59,17 +61,20 @@ class Brat(Format):
             record_input(path, INPUT_ROLE)  # Now, as a command may stop reading early.
         for number, path in enumerate(self._paths):
             name = path.relative_to(source.path if source.path.is_dir() else path.parent)
-            with source.at(str(name.with_suffix(".txt"))):
-                text = Source(path.with_suffix(".txt"), source.options).text()
-            with source.at(str(name)):
-                spans = list(self._spans(list(Source(path, source.options).lines()), text))
-                whole = annotated_text(text, spans, source)
+            source.place = str(name.with_suffix(".txt"))
+            text = self._content(path.with_suffix(".txt"))
+            source.place = str(name)
+            whole = annotated_text(text, list(self._spans(self._content(path), text)), source)
             yield Document(name.with_suffix("").as_posix(), (whole,), record=([number],))
 
-    def _spans(self, lines: Sequence[Line], text: str) -> Iterator[Span]:
-        triggers = {found[1] for _, line in lines if (found := _BRAT_TRIGGER.match(line))}
+    def _content(self, path: Path) -> str:
+        return Source(path, self.source.options).text()
+
+    def _spans(self, annotations: str, text: str) -> Iterator[Span]:
+        lines = [line.lstrip("\ufeff") for line in re.split(r"\r\r?\n|\r|\n", annotations)]
+        triggers = {found[1] for found in map(_BRAT_TRIGGER.match, lines) if found}
         runs_on = False
-        for number, line in lines:
+        for number, line in enumerate(lines, 1):
             if match := _BRAT_ENTITY.fullmatch(line.lstrip()):
                 self.note_id(match["id"])
                 offsets = list(map(int, _OFFSET.findall(match["ranges"])))
@@ -85,8 +90,8 @@ class Brat(Format):
                     set_aside_parts(self.source, match["ranges"], match["label"])
                     yield from map(Span, offsets[::2], offsets[1::2], itertools.repeat(None))
             elif line.strip() and not runs_on and not _BRAT_OTHER.match(line.lstrip()):
-                with self.source.at(f"{self.source.place}, line {number}"):
-                    raise expected("an annotation such as 'T1\\tPER 0 9\\tMira Voss'", line)
+                error = expected("an annotation such as 'T1\\tPER 0 9\\tMira Voss'", line)
+                raise LineError(f"{self.source.place}, line {number}", error)
 
     def write(self, copy: Copy) -> dict[Path, bytes]:
         """A pair of files is continued. A folder is copied, and gains a pair for each sentence."""
@@ -107,9 +112,8 @@ class Brat(Format):
         return files
 
     def _pair(self, own: Sequence[Path], added: Sequence[Sentence], out: Path) -> dict[Path, bytes]:
-        text, lines, options = "", "", self.source.options
-        for path in own:
-            text, lines = (Source(one, options).text() for one in (path.with_suffix(".txt"), path))
+        text = "".join(self._content(path.with_suffix(".txt")) for path in own)
+        lines = "".join(map(self._content, own))
         number = self.last_number if own else 0
         for sentence in added:
             text += "\n" * (2 - text.endswith("\n")) if text else ""
@@ -139,34 +143,30 @@ class PubTator(Format):
     suffixes = (".txt", ".pubtator")
 
     def read(self) -> Iterator[Document]:
-        for block in sentence_blocks(self._lines(), self._row):
+        lines = ((number, line.lstrip()) for number, line in self.source.lines() if line.strip())
+        for block in self.blocks(lines, self._row, starts_text=self._is_title):
+            self.source.place = block.lines[0]
             sections = [row for row in block.rows if isinstance(row, re.Match)]
             spans = [row for row in block.rows if isinstance(row, Span)]
-            with self.source.at(block.lines[0]):
-                if len({one["id"] for one in sections}) != 1:
-                    raise InputError("a document from here on lacks a title such as '1|t|Text'")
-                # Spaces at a line's end count towards the offsets only if the tool wrote them.
-                readings = ([one["text"].rstrip(ends) for one in sections] for ends in ("", None))
-                parts = max(readings, key=lambda own: sum(s.fits(" ".join(own)) for s in spans))
-                starts = list(itertools.accumulate(len(part) + 1 for part in parts))
-                text = " ".join(parts if parts[-1] else parts[:-1])
-                whole = annotated_text(text, spans, self.source, starts=starts)
+            if len({one["id"] for one in sections}) != 1:
+                raise InputError("a document from here on lacks a title such as '1|t|Text'")
+            # Spaces at a line's end count towards the offsets only if the tool wrote them.
+            readings = ([one["text"].rstrip(ends) for one in sections] for ends in ("", None))
+            parts = max(readings, key=lambda own: sum(s.fits(" ".join(own)) for s in spans))
+            starts = list(itertools.accumulate(len(part) + 1 for part in parts))
+            text = " ".join(parts if parts[-1] else parts[:-1])
+            whole = annotated_text(text, spans, self.source, starts=starts)
             self.note_id(sections[0]["id"])
             yield Document(sections[0]["id"], (whole,), record=(block.lines,))
 
-    def _lines(self) -> Iterator[Line]:
-        """The file's lines, with a blank one before each title and nowhere else."""
-        for number, line in self.source.lines():
-            if PUBTATOR_TITLE.match(line):
-                yield number, ""
-            if line.strip():
-                yield number, line.lstrip()
+    def _is_title(self, row: object) -> bool:
+        return isinstance(row, re.Match) and bool(PUBTATOR_TITLE.match(row[0]))
 
     def _row(self, line: str) -> object:
         """A section of the text, an entity, or the cells of a relation."""
-        cells, section = [cell.strip() for cell in line.split("\t")], _PUBTATOR_TEXT.fullmatch(line)
-        if section or not line:
+        if section := _PUBTATOR_TEXT.fullmatch(line):
             return section
+        cells = [cell.strip() for cell in line.split("\t")]
         if len(cells) > 4 and all(map(_OFFSET.fullmatch, cells[1:3])) and cells[4]:
             return Span(int(cells[1]), int(cells[2]), composed(cells[4]), cells[3])
         if len(cells) < 4 or not cells[1][:1].isalpha():
@@ -177,14 +177,6 @@ class PubTator(Format):
         yield from [f"{number}|t|{on_one_line(sentence.text)}", f"{number}|a|"]
         for start, end, label, quote in spans_of(sentence, self.source):
             yield f"{number}\t{start}\t{end}\t{on_one_line(quote or '')}\t{label}\t-"
-
-
-def _spacy() -> Any:
-    try:
-        import spacy
-    except ImportError:
-        raise missing_extra("a DocBin needs", "spacy") from None
-    return spacy
 
 
 def _from_spacy(span: Any) -> Span:
@@ -211,12 +203,11 @@ class DocBin(Format):
         if not self._group and not any(one.ents for one in self._own):
             self._group = "sc" if "sc" in groups else next(iter(groups), None)
         for number, document in enumerate(self._own, 1):
-            with self.source.at(f"document {number}"):
-                whole = self._text(document)
-            metadata = {
-                k: v for k, v in document.user_data.items() if is_scalar(k) and is_scalar(v)
-            }
-            yield Document(str(metadata.pop("id", number)), (whole,), metadata, ([number],))
+            self.source.place = f"document {number}"
+            extra = document.user_data.items()
+            metadata = {key: value for key, value in extra if is_scalar(key) and is_scalar(value)}
+            name = str(metadata.pop("id", number))
+            yield Document(name, (self._text(document),), metadata, ([number],))
 
     def _text(self, document: Any) -> Sentence:
         chosen = document.spans.get(self._group) if self._group else document.ents

@@ -139,8 +139,8 @@ class FileTags:
         layers, known = [[NO_ENTITY] * len(values)], self._cells
         for position, value in enumerate(values):
             if (tags := known.get(value) if type(value) in _HASHED else None) is None:
-                with self._source.at(lines[position] if lines else self._source.place):
-                    tags = self._cell(value, is_first=not (position or self._count))
+                self._source.place = lines[position] if lines else self._source.place
+                tags = self._cell(value, is_first=not (position or self._count))
             if tags is None:
                 found.append(Region((position,)))
             elif len(tags) == len(layers) == 1:

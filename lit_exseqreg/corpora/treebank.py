@@ -16,23 +16,9 @@ from lit_exseqreg.core.documents import Document
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Analysis, Region, Sentence
 from lit_exseqreg.core.spans import OUTSIDE, is_outside, is_spare
-from lit_exseqreg.corpora.analysed import (
-    UNKNOWN,
-    analyses_at,
-    candidate_set,
-    checked_analysis,
-    is_analysis,
-    parse_analysis,
-)
-from lit_exseqreg.corpora.format import Format, spaces_after, text_comments
-from lit_exseqreg.corpora.lines import (
-    Block,
-    Line,
-    checked_string,
-    checked_word,
-    expected,
-    sentence_blocks,
-)
+from lit_exseqreg.corpora import analysed
+from lit_exseqreg.corpora.format import Block, Format, spaces_after, text_comments
+from lit_exseqreg.corpora.lines import Line, checked_string, checked_word, expected
 from lit_exseqreg.corpora.offsets import annotation_of, numbered_regions, spells
 from lit_exseqreg.corpora.source import HEAD_LINES
 from lit_exseqreg.corpora.tags import holds_tags, is_tag
@@ -106,10 +92,10 @@ class Treebank(Format):
         self._tag_column = self._find_tag_column(head)
         self._tag_key = "NER"
         self._is_numbered = self._writes_outside = False
-        tags = [row.tag for block in sentence_blocks(head, self._row) for row in block.rows]
+        tags = [row.tag for block in self.blocks(head, self._row) for row in block.rows]
         self._has_tags = any(tags)
         self.tags.expect([] if self._is_numbered else list(filter(None, tags)))
-        blocks = sentence_blocks(source.lines(), self._row, lambda _: True)
+        blocks = self.blocks(source.lines(), self._row, lambda _: True)
         return self.documents(blocks, self._sentence)
 
     def _find_tag_column(self, head: Sequence[Line]) -> str | None:
@@ -179,7 +165,7 @@ class Treebank(Format):
         tags = _numbered_tags(sentence) if self._is_numbered else self.tags.write(sentence)
         gaps = [*spaces_after(sentence)[:-1], True]
         for position, tag in enumerate(tags):
-            gold, candidates = analyses_at(sentence, position)
+            gold, candidates = analysed.analyses_at(sentence, position)
             cells = {"ID": str(position + 1), "FORM": sentence.words[position]}
             misc = [] if gaps[position] else ["SpaceAfter=No"]
             if self._tag_key == _IN_JSON:
@@ -190,7 +176,7 @@ class Treebank(Format):
                 cells[self._tag_column] = tag
             else:
                 misc = [f"{self._tag_key}={tag}", *misc] if self._tag_key else [tag]
-            if gold and gold.tags and gold != UNKNOWN:
+            if gold and gold.tags and gold != analysed.UNKNOWN:
                 cells |= {"LEMMA": gold.root, "UPOS": gold.tags[0]}
                 cells["FEATS"] = "|".join(gold.tags[1:])
             cells["MISC"] = "|".join(misc)
@@ -235,11 +221,12 @@ def _id(text: str) -> int | tuple[int, str, int]:
 @functools.lru_cache(maxsize=1 << 16)
 def _analysis(form: str, lemma: str, part_of_speech: str, features: str) -> Analysis | None:
     tags = [tag for tag in (part_of_speech, *features.split("|")) if tag != _EMPTY]
-    return checked_analysis(form if lemma == _EMPTY else lemma, tags) if tags else None
+    return analysed.checked_analysis(form if lemma == _EMPTY else lemma, tags) if tags else None
 
 
 def _candidates(word: _Row) -> tuple[Analysis, ...]:
-    return candidate_set([*word.candidates, *filter(None, [word.gold])] or [UNKNOWN])
+    known = (*word.candidates, word.gold) if word.gold else word.candidates
+    return analysed.candidate_set(known or [analysed.UNKNOWN])
 
 
 @functools.lru_cache(maxsize=1 << 14)
@@ -271,9 +258,9 @@ def _misc(text: str) -> _Row:
 
 def _misc_analysis(text: str) -> Analysis:
     """Reads `root+Tag+Tag` or `root|Tag|Tag`. The first tag starts after any `~`."""
-    if "|" in text[1:] and not is_analysis(text):
+    if "|" in text[1:] and not analysed.is_analysis(text):
         end = text.index("|", 1)
         root, tags = text[:end], tuple(text[end + 1 :].split("|"))
     else:
-        root, tags = parse_analysis(text)
-    return checked_analysis(root, (tags[0].rpartition("~")[2], *tags[1:]) if tags else ())
+        root, tags = analysed.parse_analysis(text)
+    return analysed.checked_analysis(root, (tags[0].rpartition("~")[2], *tags[1:]) if tags else ())

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from lit_exseqreg.core.documents import Document
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Sentence
-from lit_exseqreg.corpora.format import LONGEST_BLOCK, Format
-from lit_exseqreg.corpora.lines import Block, checked_word, expected, on_one_line, sentence_blocks
+from lit_exseqreg.corpora.format import LONGEST_BLOCK, Block, Format
+from lit_exseqreg.corpora.lines import checked_word, expected, on_one_line
 from lit_exseqreg.corpora.offsets import Span, annotated_text, set_aside_parts
 
 _LAYER = re.compile(r"#T_(SP|CH|RL)=(?:[\w.]*\.)?(\w+)(.*)")
@@ -32,7 +32,7 @@ class WebAnno(Format):
                 self.header_lines = number - 1
                 break
         self._tag, self._length, self._last_id = self._find_column(), 0, 0
-        blocks = sentence_blocks(self.source.lines(), self._row, lambda _: True)
+        blocks = self.blocks(self.source.lines(), self._row, lambda _: True)
         return self.documents(blocks, self._sentence)
 
     def _find_column(self) -> int:

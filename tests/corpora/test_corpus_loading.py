@@ -1,3 +1,4 @@
+import copy
 import os
 import subprocess
 import sys
@@ -139,6 +140,19 @@ def test_other_objects_are_refused_with_what_is_accepted(corpus):
 def test_texts_and_sentences_are_a_corpus():
     known = Sentence(("a",))
     assert as_sentences(iter([" b c", known])) == [Sentence(("b", "c"), written=" b c"), known]
+
+
+def test_a_copy_of_a_corpus_keeps_its_documents(read):
+    corpus = read('{"id": "a", "text": "Mira left. Oslo won.", "label": [[11, 15, "LOC"]]}')
+    [document] = copy.deepcopy(corpus).documents
+    assert (document.id, document.texts) == ("a", corpus.documents[0].texts)
+
+
+def test_a_brat_file_in_another_encoding_is_named(tmp_path):
+    (tmp_path / "a.txt").write_text("Oslo")
+    (tmp_path / "a.ann").write_bytes("T1\tİL 0 4\tOslo\n".encode("cp1254"))
+    with pytest.raises(InputError, match=r"a\.ann: this is not utf-8"):
+        load_corpus(tmp_path)
 
 
 def test_a_pipe_is_read():

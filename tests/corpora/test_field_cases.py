@@ -148,6 +148,16 @@ def test_a_spans_type_or_value_is_not_taken_for_a_tools_own_field(read, entity):
     ]
 
 
+def test_a_table_of_short_texts_is_known_by_its_spans(read):
+    corpus = read('text,label\n去杭州,"[[1, 3, ""LOC""]]"\n你好,[]\n', "short.csv")
+    assert entities(corpus) == [("杭州", "LOC")]
+
+
+def test_a_span_that_parts_a_letter_from_its_accent_is_reported(read, caplog):
+    read(lines({"text": "Mira met Jose\u0301", "label": [[0, 4, "PER"], [9, 13, "PER"]]}))
+    assert "check offsets" in caplog.text
+
+
 def test_included_ends_are_decided_for_the_file(read):
     content = lines(
         {"text": "Mira Voss left Oslo now", "label": [[0, 8, "PER"], [15, 18, "LOC"]]},
