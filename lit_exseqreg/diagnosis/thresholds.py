@@ -52,6 +52,12 @@ class Thresholds:
     dominant_lead: float = 0.7
     # One type's failing strings get a finding to themselves if they have this share of the errors.
     own_finding_share: float = 0.08
+    # A cue that decides less of the errors that have it must not hide a slice, so it comes later.
+    decided_share: float = 0.5
+    # A pair of types is a finding only if it costs the gold one this share of its entities.
+    least_confused_share: float = 0.1
+    # A cause that is scaled up from a sample needs this many errors in that sample.
+    fewest_sampled: int = 8
     # The model tags too much or too little if precision is this far from recall.
     least_imbalance: float = 0.1
     # Two corpora differ on a word if its shares of uses inside names are this far apart.

@@ -9,7 +9,7 @@ import pandas as pd
 from lit_exseqreg.core.statistics import interval, resampled_totals
 from lit_exseqreg.diagnosis.findings import Example, describe_answer, describe_regions
 from lit_exseqreg.diagnosis.thresholds import THRESHOLDS
-from lit_exseqreg.findings.entities import Entities
+from lit_exseqreg.findings.entities import Entities, f1_of_rows
 from lit_exseqreg.findings.finding import Estimate, Finding, listed, quoted
 from lit_exseqreg.matching import f1_of
 from lit_exseqreg.matching.errors import BOUNDARY, MISSED, SPURIOUS, Error
@@ -136,27 +136,50 @@ class Accounts:
         )
 
     def outcomes(self, numbers: Iterable[int], of_answers: bool = False) -> str:
-        """What went wrong, as in "40 missed and 3 taken for ORG".
-
-        Args:
-            of_answers: Whether to speak of the model's answers, and not of the gold entities.
-        """
-
-        def outcome(error: Error) -> str:
-            if error.kind == BOUNDARY:
-                return "with wrong boundaries"
-            if error.kind in (MISSED, SPURIOUS):
-                return "missed" if error.kind == MISSED else "where the corpus has no entity"
-            said, right = error.labels
-            return f"where the corpus has {right}" if of_answers else f"taken for {said}"
-
-        counts = Counter(outcome(self.errors[number]) for number in numbers if number >= 0)
+        """What went wrong in some errors, as in "40 missed and 3 taken for ORG"."""
+        counts = Counter(outcome_of(self.errors[n], of_answers) for n in numbers if n >= 0)
         return listed(f"{count:,} {what}" for what, count in counts.most_common(_MOST_NAMES))
+
+    def advice_on_answers(self, rows: pd.DataFrame) -> str:
+        """What to do about some of the model's answers, of which many are wrong."""
+        advice = "Check whether the corpus is right about these. If so, train on text that has them"
+        kinds = [self.errors[number].kind for number in rows["error"][~rows["right"]]]
+        # Dropping answers raises F1 only if their precision is under half of it.
+        is_better_dropped = 2 * rows["right"].mean() < f1_of_rows(self.table)
+        if is_better_dropped and 2 * kinds.count(SPURIOUS) > len(kinds):
+            return f"{advice}, or filter them out of the answers."
+        return f"{advice}."
 
     def _totals(self, *columns: pd.Series) -> np.ndarray:
         """[1 + resamples, columns]: the sums over the corpus, and over resamples of it."""
         sums = [np.bincount(self._units, one, self.matching.units[-1] + 1) for one in columns]
         return resampled_totals(np.column_stack(sums))
+
+
+def disputed_words(error: Error) -> list[int]:
+    """The positions that only one of the gold entity and the model's answers covers."""
+    return sorted(_said(error).symmetric_difference(error.gold.positions if error.gold else ()))
+
+
+def outcome_of(error: Error, of_answer: bool = False) -> str:
+    """What went wrong, in words that can follow "3" or "3 entities are".
+
+    Args:
+        of_answer: Whether to speak of the model's answer, and not of the gold entity.
+    """
+    if error.kind == BOUNDARY:
+        said, right = _said(error), {*error.region.positions}
+        if error.pieces:
+            return "split into pieces"
+        return "cut short" if said < right else "made too long" if said > right else "shifted"
+    if error.kind in (MISSED, SPURIOUS):
+        return "missed" if error.kind == MISSED else "where the corpus has no entity"
+    given, gold = error.labels
+    return f"where the corpus has {gold}" if of_answer else f"taken for {given}"
+
+
+def _said(error: Error) -> set[int]:
+    return {at for one in (error.predicted, *error.pieces) if one for at in one.positions}
 
 
 def commonest(texts: Iterable[str]) -> str:

@@ -11,7 +11,7 @@ from scipy import stats
 from lit_exseqreg.core.sentence import Region, Sentence, overlapping
 from lit_exseqreg.diagnosis.thresholds import THRESHOLDS
 from lit_exseqreg.findings.accounts import Accounts
-from lit_exseqreg.findings.entities import SHAPES, shape_of
+from lit_exseqreg.findings.entities import DIGIT, SHAPES, shape_of
 from lit_exseqreg.findings.finding import listed, quoted
 from lit_exseqreg.text.casing import LOWER, TITLE, UPPER, fold_case
 
@@ -22,6 +22,7 @@ _CLASSES = {
     SHAPES[TITLE]: "capitalised word",
     SHAPES[UPPER]: "word in capitals",
     SHAPES[LOWER]: "lower-case word",
+    DIGIT: "number",
 }
 
 
@@ -46,9 +47,7 @@ class _Edge(NamedTuple):
         """Such as `a leading “the”`. `texts` are the words as they were written in the errors."""
         place, usual = "leading" if self.is_start else "final", quoted(mode(texts))
         return (
-            f"a {place} {_CLASSES.get(self.words, 'word')} like {usual}"
-            if self.label
-            else f"a {place} {usual}"
+            f"a {place} {_CLASSES[self.words]} like {usual}" if self.label else f"a {place} {usual}"
         )
 
 
@@ -56,6 +55,11 @@ def find_conventions(accounts: Accounts) -> None:
     """One finding for the words that the model includes, and one for those that it leaves out."""
     disputes = {n: found for n in range(len(accounts.errors)) if (found := _disputes(accounts, n))}
     habits = _habits(accounts, disputes)
+    # A class is no habit of its own if single words, such as "the", make up nearly all of it.
+    left = Counter(
+        edges[-1] for ends in disputes.values() for edges, _ in ends if edges[0] not in habits
+    )
+    habits = {one for one in habits if not one.label or left[one] >= THRESHOLDS.fewest_errors}
     groups: dict[bool, dict[int, list[tuple[_Edge, str]]]] = defaultdict(dict)
     for number, ends in disputes.items():
         # Each end is put down to its very words if they are a habit, or else to their class.
@@ -68,8 +72,8 @@ def find_conventions(accounts: Accounts) -> None:
             texts[edge].append(text)
         edges = sorted(texts, key=lambda edge: -len(texts[edge]))
         counts = [
-            f"{edge.describe(texts[edge])} {len(texts[edge]):,} times"
-            + f", all in {edge.label}" * bool(edge.label)
+            f"{edge.describe(texts[edge])} ({len(texts[edge]):,}"
+            + (f", in {edge.label})" if edge.label else ")")
             for edge in edges
         ]
         which = listed((edge.describe(texts[edge]) for edge in edges[:2]), "or")
@@ -167,6 +171,6 @@ def _edges(
     """The edge of these very words and, for a single word, that of its class."""
     text = " ".join(sentence.words[at.start : at.stop])
     edges = [_Edge(is_added, is_start, fold_case(text, None))]
-    if len(at) == 1:
+    if len(at) == 1 and shape_of(text) in _CLASSES:
         edges.append(_Edge(is_added, is_start, shape_of(text), gold.label))
     return edges

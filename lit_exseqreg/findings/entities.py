@@ -17,7 +17,7 @@ from lit_exseqreg.text.transforms import casing_of
 TYPE, LENGTH, CASE, PLACE = "type", "length", "letter case", "place"
 DOCUMENT, TRAINING, TEXT = "document", "training", "text in training"
 SEEN, UNSEEN, REPEATED, NEW = "seen", "unseen", "yes", "no"
-OTHER = "other"
+OTHER, DIGIT = "other", "starting with a digit"
 SHAPES = {LOWER: "in lower case", UPPER: "in capitals", TITLE: "capitalised"}
 
 _BUILT_IN = (TYPE, LENGTH, CASE, PLACE, DOCUMENT, TRAINING, TEXT)
@@ -119,7 +119,7 @@ def shape_of(word: str) -> str:
     """A word's letter case, or else what it starts with, in words that can follow "names"."""
     if word[:1].isalpha():
         return SHAPES.get(casing_of(word) or "", OTHER)
-    return "starting with a digit" if word[:1].isdigit() else f"starting with “{word[:1]}”"
+    return DIGIT if word[:1].isdigit() else f"starting with “{word[:1]}”"
 
 
 def _case(sentence: Sentence, region: Region) -> str:

@@ -19,9 +19,9 @@ from lit_exseqreg.diagnosis.cue_verdicts import (
 from lit_exseqreg.diagnosis.cues import LearnedCue
 from lit_exseqreg.diagnosis.findings import Example, describe_regions
 from lit_exseqreg.diagnosis.thresholds import THRESHOLDS
-from lit_exseqreg.findings.accounts import Accounts, commonest
+from lit_exseqreg.findings.accounts import Accounts, commonest, disputed_words, outcome_of
 from lit_exseqreg.findings.finding import Estimate, Finding
-from lit_exseqreg.matching.errors import BOUNDARY, MISSED, SPURIOUS, Error
+from lit_exseqreg.matching.errors import BOUNDARY, SPURIOUS, Error
 
 _CLEAR_DIFFERENCE = 0.1
 _MORE_NAMES = (
@@ -83,44 +83,68 @@ _UNJUDGED = (
 )
 
 
-def find_shortcuts(accounts: Accounts, cues: Sequence[LearnedCue]) -> Iterator[Finding]:
-    """Prices the serious shortcuts, and yields those whose harm the gold labels do not show."""
-    matching, by_row = accounts.matching, defaultdict(list)
+def find_shortcuts(
+    accounts: Accounts, cues: Sequence[LearnedCue], least_decided: float = 0
+) -> None:
+    """Prices the serious shortcuts whose harm the gold labels show.
+
+    Args:
+        least_decided: Of the errors that have a cue, the share that it must decide.
+    """
+    for cue, wrong in _notable(accounts, cues):
+        # The cue is present in all these errors, but decides only `harm` of them.
+        share, own = min((cue.harm or 0) / max(len(wrong), 1), 1), accounts.open_errors(wrong)
+        if share >= least_decided and 2 * len(own) > len(wrong):
+            words, price = _about_cue(accounts, cue), accounts.price(own, share)
+            accounts.add("shortcut", own, **words, price=price, example=cue.examples[0])
+
+
+def unpriced_cues(accounts: Accounts, cues: Sequence[LearnedCue]) -> Iterator[Finding]:
+    """The serious shortcuts whose harm the gold labels do not show, and the cues not judged."""
+    for cue in (cue for cue, wrong in _notable(accounts, cues) if not wrong):
+        outcome = "are missed" if cue.label == OUTSIDE else f"become {cue.label}"
+        yield Finding(
+            "shortcut" if cue.is_harmful else "cue",
+            *_about_cue(accounts, cue).values(),
+            example=cue.examples[0],
+            share=Estimate(cue.effect, cue.low, cue.high),
+            measure=f"of the trials {outcome} when they get this cue",
+        )
+
+
+def _notable(
+    accounts: Accounts, cues: Sequence[LearnedCue]
+) -> Iterator[tuple[LearnedCue, set[int]]]:
+    """Each cue that is worth a finding, with the errors that show its harm, if enough do."""
+    matching, numbers = accounts.matching, defaultdict(list)
     for number, error in enumerate(accounts.errors):
-        by_row[error.row].append((number, error))
+        numbers[error.row].append(number)
     regions = sum(map(len, matching.judged_gold if matching.has_gold else matching.predictions))
     for cue in cues:
-        is_open = cue.verdict == NOT_JUDGED and cue.decided >= THRESHOLDS.fewest_harmed
-        if not (is_open or cue.is_serious(regions)):
-            continue
-        evidence, advice = _EVIDENCE.get(cue.evidence, _UNJUDGED)
-        names = commonest(site.mention.text for site in cue.sites)
-        title = describe_shortcut(cue, matching.is_classifier) + "."
-        detail = (
-            f"Put into {cue.trials} other texts, the cue did this in {cue.effect:.0%}. Here it "
-            f"decides about {cue.decided:,} answers, {evidence.format(harm=cue.harm, names=names)}."
-        )
-        can_augment = cue.is_harmful and not isinstance(cue.cue, Tags | NameWord)
-        advice = advice.format(label=cue.label) + " `lit-exseqreg augment` adds them." * can_augment
-        wrong = {
-            number
-            for site in cue.sites
-            for number, error in by_row[site.row]
-            if site.gold not in (None, cue.label) and error.region_to_explain.overlaps(site.region)
-        }
-        harm = cue.harm or 0
-        if matching.has_gold and (cue.evidence == GOLD_LABELS or 2 * len(wrong) >= harm > 0):
-            # The cue is present in all these errors, but decides only `harm` of them.
-            price = accounts.price(accounts.open_errors(wrong), min(harm / max(len(wrong), 1), 1))
-            words = {"title": title, "detail": detail, "advice": advice}
-            if 2 * len(accounts.open_errors(wrong)) > len(wrong):
-                accounts.add("shortcut", wrong, **words, price=price, example=cue.examples[0])
-        else:
-            outcome = "are missed" if cue.label == OUTSIDE else f"become {cue.label}"
-            effect = Estimate(cue.effect, cue.low, cue.high)
-            measure = f"of the trials {outcome} when they get this cue"
-            kind = "shortcut" if cue.is_harmful else "cue"
-            yield Finding(kind, title, detail, advice, cue.examples[0], effect, measure)
+        is_open = cue.verdict == NOT_JUDGED and not matching.has_gold
+        if cue.is_serious(regions) or (is_open and cue.decided >= THRESHOLDS.fewest_harmed):
+            wrong = {
+                number
+                for site in cue.sites
+                if site.gold not in (None, cue.label)
+                for number in numbers[site.row]
+                if accounts.errors[number].region_to_explain.overlaps(site.region)
+            }
+            is_shown = cue.evidence == GOLD_LABELS or 2 * len(wrong) >= (cue.harm or 0) > 0
+            yield cue, wrong if is_shown else set()
+
+
+def _about_cue(accounts: Accounts, cue: LearnedCue) -> dict[str, str]:
+    evidence, advice = _EVIDENCE.get(cue.evidence, _UNJUDGED)
+    names = commonest(site.mention.text for site in cue.sites)
+    can_augment = cue.is_harmful and not isinstance(cue.cue, Tags | NameWord)
+    return {
+        "title": describe_shortcut(cue, accounts.matching.is_classifier) + ".",
+        "detail": f"Put into {cue.trials} other texts, the cue did this in {cue.effect:.0%}. Here "
+        f"it decides about {cue.decided:,} answers, {evidence.format(harm=cue.harm, names=names)}.",
+        "advice": advice.format(label=cue.label)
+        + " `lit-exseqreg augment` adds them." * can_augment,
+    }
 
 
 def find_causes(accounts: Accounts, found: Mapping[Error, causes.Cause]) -> None:
@@ -128,38 +152,52 @@ def find_causes(accounts: Accounts, found: Mapping[Error, causes.Cause]) -> None
     sorts = defaultdict(list)
     for number in accounts.open_errors(range(len(accounts.errors))):
         sorts[_sort(accounts.errors[number], accounts.matching.is_classifier)].append(number)
-    for name, (what, experiment, advice) in _CAUSES.items():
+    for name in _CAUSES:
         options = []
         for sort, numbers in sorts.items():
             examined = [n for n in numbers if accounts.errors[n] in found]
             own = [n for n in examined if found[accounts.errors[n]].name == name]
             # A plainer name mends almost any boundary, which says nothing about what to do.
             is_trivial = name == causes.NAME and accounts.errors[numbers[0]].kind == BOUNDARY
-            if len(own) >= THRESHOLDS.fewest_errors and not is_trivial:
+            is_enough = len(examined) == len(numbers) or len(own) >= THRESHOLDS.fewest_sampled
+            if own and is_enough and not is_trivial:
                 options.append((len(own) * len(numbers) / len(examined), sort, own, len(examined)))
-        if not options:
-            continue
-        estimate, sort, own, count = max(options)
-        if (price := accounts.price(own, estimate / len(own))).low <= 0:
-            continue
-        errors = [accounts.errors[number] for number in own]
-        shown = max(errors, key=lambda one: (found[one].clarity, accounts.fitness(one.row)))
-        example, cause = accounts.example(shown), found[shown]
-        names = f" For example {commonest(map(accounts.text, errors))}."
-        accounts.add(
-            "cause",
-            own,
-            title=f"{'About ' * (estimate > len(own))}{estimate:,.0f} {sort} because of {what}.",
-            detail=f"Of {count:,} such errors that were examined and that no other finding has, "
-            f"there are {len(own):,} where {experiment}."
-            + names * (not accounts.matching.is_classifier)
-            + " The count and the price are scaled up from that sample." * (estimate > len(own)),
-            advice=advice,
-            price=price,
-            example=example._replace(
-                note=f"{example.note} {cause.description}", edited=cause.repair
-            ),
-        )
+        if options:
+            _add_cause(accounts, found, *max(options))
+
+
+def _add_cause(
+    accounts: Accounts,
+    found: Mapping[Error, causes.Cause],
+    estimate: float,
+    sort: str,
+    numbers: Sequence[int],
+    examined: int,
+) -> None:
+    """`numbers` have the cause, of the `examined` errors of one sort. They stand for `estimate`."""
+    errors, is_sample = [accounts.errors[number] for number in numbers], estimate > len(numbers)
+    if (price := accounts.price(numbers, estimate / len(numbers))).low <= 0:
+        return
+    shown = max(errors, key=lambda one: (found[one].clarity, accounts.fitness(one.row)))
+    example, cause = accounts.example(shown), found[shown]
+    what, experiment, advice = _CAUSES[cause.name]
+    names = f" For example {commonest(map(accounts.text, errors))}."
+    if shown.kind == BOUNDARY and any(map(disputed_words, errors)):
+        sentences = accounts.matching.sentences
+        words = (sentences[one.row].words[at] for one in errors for at in disputed_words(one))
+        names = f" The disputed words are most often {commonest(words)}."
+    accounts.add(
+        "cause",
+        numbers,
+        title=f"{'About ' * is_sample}{estimate:,.0f} {sort} because of {what}.",
+        detail=f"Of {examined:,} such errors that were examined and that no other finding has, "
+        f"there are {len(errors):,} where {experiment}."
+        + names * (not accounts.matching.is_classifier)
+        + " The count and the price are scaled up from that sample." * is_sample,
+        advice=advice,
+        price=price,
+        example=example._replace(note=f"{example.note} {cause.description}", edited=cause.repair),
+    )
 
 
 def probe_findings(accounts: Accounts, results: Sequence[probes.Probe]) -> Iterator[Finding]:
@@ -216,5 +254,4 @@ def _sort(error: Error, is_classifier: bool) -> str:
     label, noun = error.region.label, "texts" if is_classifier else "entities"
     if error.kind == SPURIOUS:
         return f"spans are wrongly tagged {label}"
-    outcomes = {MISSED: "are missed", BOUNDARY: "get wrong boundaries"}
-    return f"{label} {noun} {outcomes.get(error.kind, f'are taken for {error.labels[0]}')}"
+    return f"{label} {noun} are {outcome_of(error)}"

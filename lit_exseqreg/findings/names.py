@@ -26,11 +26,13 @@ def find_contradictions(accounts: Accounts, votes: Mapping[Error, Votes]) -> Non
     shown = accounts.typical(errors)
     example, own = accounts.example(shown), votes[shown]
     note = f" Elsewhere: {own.for_model:,} times as the model, {own.for_gold:,} as this gold label."
+    [(usual, count)] = Counter(map(accounts.text, errors)).most_common(1)
+    mostly = f", {count:,} of them on {quoted(usual)}" * (2 * count > len(errors))
     accounts.add(
         "gold labels",
         numbers,
-        title=f"The gold labels may be at fault in {len(errors):,} errors: elsewhere the corpus "
-        "mostly labels the same words as the model does.",
+        title=f"The gold labels may be at fault in {len(errors):,} errors{mostly}: elsewhere the "
+        "corpus mostly labels the same words as the model does.",
         detail=f"In {gaps:,} of them it leaves out a name that it marks elsewhere. " * bool(gaps)
         + f"Most often: {commonest(map(accounts.text, errors))}.",
         advice="Review these labels before you change the model. Where the context does not "
@@ -108,8 +110,7 @@ def _add_failing(accounts: Accounts, rows: pd.DataFrame, is_gold: bool) -> None:
     else:
         title = f"The model tags {names} as {labels} {len(rows):,} times, and the corpus "
         title += f"agrees in {right:,}." if right else "never agrees."
-        advice = "Check whether the corpus is right about these. If so, filter them out of the "
-        advice += "answers, or train on sentences that have them."
+        advice = accounts.advice_on_answers(rows)
     detail = f"Among them: {accounts.outcomes(rows['error'], of_answers=not is_gold)}."
     if rows["name"].nunique() > 1:
         detail += f" Most often: {commonest(rows.loc[~rows['right'], 'text'])}."

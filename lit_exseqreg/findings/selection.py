@@ -34,9 +34,12 @@ def select_findings(
     has_names = not matching.is_classifier and getattr(matching, "can_edit", True)
     if matching.errors and has_names:
         _explain_names(accounts, diagnosis, rules)
-    cues = [*experiments.find_shortcuts(accounts, diagnosis.shortcuts)]
     if matching.errors:
+        experiments.find_shortcuts(accounts, diagnosis.shortcuts, THRESHOLDS.decided_share)
+        if has_names:
+            slices.find_confusions(accounts)
         slices.find_slices(accounts)
+        experiments.find_shortcuts(accounts, diagnosis.shortcuts)
         slices.find_imbalance(accounts)
         experiments.find_causes(accounts, diagnosis.causes)
     priced = sorted(accounts.findings, key=lambda one: -(one.points or 0))
@@ -46,7 +49,7 @@ def select_findings(
         *(corrections.with_remedy(accounts, f, rules) for f in priced[: THRESHOLDS.most_findings]),
         *(training.find_overlap(accounts) if taught else ()),
         *(unlabelled.find_capitals(matching) if has_names and not matching.has_gold else ()),
-        *cues[: THRESHOLDS.most_unpriced],
+        *islice(experiments.unpriced_cues(accounts, diagnosis.shortcuts), THRESHOLDS.most_unpriced),
         *islice(experiments.probe_findings(accounts, diagnosis.probes), THRESHOLDS.most_unpriced),
     ]
     if has_names:

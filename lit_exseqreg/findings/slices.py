@@ -4,6 +4,7 @@ A group is priced at what it would gain if it did as well as the rest, and on th
 narrower finding has taken. A broad group therefore does not get the credit for a fact inside it.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -34,7 +35,7 @@ _GOLD, _PREDICTED = "gold", "predicted"
 # A weak group must keep this many times the odds of error among entities that are otherwise alike.
 _LEAST_ADJUSTED_ODDS = 1.5
 # By slice: what to do about gold entities that are not found, and about wrong answers.
-_ADVICE: dict[str, Sequence[str]] = {
+_ADVICE = {
     TYPE: (
         "Check that the model's training data has enough {0}, and means the same by it.",
         "Check that the corpus means by {0} what the model does. If so, train on more text in "
@@ -44,13 +45,10 @@ _ADVICE: dict[str, Sequence[str]] = {
         "See what sets this text apart, such as its source or layout, and train on more like it.",
         "Check that this text was fully annotated. If so, train on more like it.",
     ),
-    TRAINING: ("Label text with more different names, and expect the lower score on new text.",),
+    TRAINING: ("Label text with more different names, and expect the lower score on new text.", ""),
+    LENGTH: ("Check that the training data has {1}, with the same boundaries as here.", ""),
+    **dict.fromkeys((CASE, PLACE), ("If you need these found, train on more {1}.", "")),
 }
-_OTHER_ADVICE = (
-    "Add such {1} to the training data, labelled as this corpus labels them.",
-    "Check whether the corpus is right about these. If so, filter such answers out, or train on "
-    "text that has them.",
-)
 
 
 class _Group(NamedTuple):
@@ -89,6 +87,45 @@ def find_slices(accounts: Accounts) -> None:
             used = tuple(accounts.entities.slices[best.slice].unique())
         tried.update((best.slice, value) for value in used)
         _add_group(accounts, best, sides)
+
+
+def find_confusions(accounts: Accounts) -> None:
+    """A type whose entities the model finds, but gives one other type unusually often."""
+    table, pairs = accounts.table, defaultdict(list)
+    for number in accounts.open_errors(range(len(accounts.errors))):
+        if accounts.errors[number].kind == errors.TYPE:
+            pairs[accounts.errors[number].labels].append(number)
+    gold = table[table["gold"]].groupby(accounts.entities.slices[TYPE])["name"]
+    sizes, names = gold.size(), gold.nunique()
+    confused = {
+        pair: table.loc[table["gold"] & table["error"].isin(own), "name"].nunique()
+        for pair, own in pairs.items()
+    }
+    for (said, right), numbers in pairs.items():
+        count, total = confused[said, right], sizes.get(right, 0)
+        if not total or len(numbers) < THRESHOLDS.least_confused_share * total:
+            continue
+        # Each name could have been given any other type, and the other pairs show how often.
+        chances = names.sum() * max(len(names) - 1, 1) - names[right]
+        usual = (sum(confused.values()) - count + 1) / (chances + 1)
+        chance = stats.binom.sf(count - 1, names[right], usual)
+        if chance * len(pairs) < THRESHOLDS.finding_significance:
+            _add_confusion(accounts, numbers, f"{len(numbers):,} of the {total:,} {right} entities")
+
+
+def _add_confusion(accounts: Accounts, numbers: Sequence[int], which: str) -> None:
+    said, right = accounts.errors[numbers[0]].labels
+    title = f"The model takes {which} for {said}."
+    advice = (
+        f"Check whether the corpus and the model's training data mean the same by {right}. If they "
+        "do, train on more names like these."
+    )
+    if not accounts.matching.is_judged(said):
+        title = f"The model gives {which} a type that is not matched with the corpus's."
+        advice = f"If the model's {said} is the corpus's {right}, use `--match {said}={right}`."
+    texts = commonest(accounts.text(accounts.errors[number]) for number in numbers)
+    detail = f"It finds their boundaries, and calls them {said}. For example {texts}."
+    accounts.add("confusion", numbers, title=title, detail=detail, advice=advice)
 
 
 def find_imbalance(accounts: Accounts) -> None:
@@ -245,16 +282,15 @@ def _add_group(accounts: Accounts, group: _Group, sides: Sequence[str]) -> None:
     if taken := own["error"][~own["right"]].nunique() - len(numbers):
         details.append(f"Other findings have {taken:,} more of these errors.")
     details.append(_price_basis(accounts, [mask & table[sides[0]] for mask in masks]))
-    advice = _ADVICE.get(DOCUMENT if group.slice in accounts.entities.by else group.slice)
+    advice = _ADVICE.get(group.slice, _ADVICE[DOCUMENT])[sides[0] != _GOLD]
+    which = _described(accounts, group, accounts.noun)
     title = ", and ".join(titles)
     accounts.add(
         {TYPE: "type", TRAINING: "unseen names"}.get(group.slice, "slice"),
         numbers,
         title=f"{'Only ' * title[0].isdigit()}{title[0].upper()}{title[1:]}.",
         detail=" ".join(details),
-        advice=(advice or _OTHER_ADVICE)[sides[0] != _GOLD].format(
-            listed(group.values), accounts.noun
-        ),
+        advice=advice.format(listed(group.values), which) or accounts.advice_on_answers(own),
         price=price,
     )
 

@@ -10,7 +10,7 @@ from lit_exseqreg.diagnosis.doubts import count_votes
 from lit_exseqreg.diagnosis.findings import Example
 from lit_exseqreg.diagnosis.thresholds import THRESHOLDS
 from lit_exseqreg.diagnosis.training import TrainingData
-from lit_exseqreg.findings.accounts import Accounts, commonest
+from lit_exseqreg.findings.accounts import Accounts, commonest, disputed_words
 from lit_exseqreg.findings.entities import (
     CASE,
     NAME_SLICERS,
@@ -26,10 +26,10 @@ from lit_exseqreg.findings.finding import Estimate, Finding, listed, quoted
 def find_differences(accounts: Accounts, training: TrainingData) -> None:
     """Words that one corpus puts inside names and the other does not, where the model follows."""
     matching, disputes = accounts.matching, defaultdict(set)
-    for number, (row, _, gold, predicted, pieces) in enumerate(accounts.errors):
-        said = {at for one in (predicted, *pieces) if one for at in one.positions}
-        for at in said.symmetric_difference(gold.positions if gold else ()):
-            disputes[matching.sentences[row].words[at], at in said].add(number)
+    for number, error in enumerate(accounts.errors):
+        for at in disputed_words(error):
+            is_included = not (error.gold and at in error.gold.positions)
+            disputes[matching.sentences[error.row].words[at], is_included].add(number)
     corpus, differing = TrainingData(matching.sentences, matching.types), {}
     for (word, is_included), numbers in sorted(disputes.items(), key=lambda one: -len(one[1])):
         if len(numbers) < THRESHOLDS.fewest_name_errors:

@@ -89,6 +89,7 @@ def test_random_errors_are_no_convention_and_no_slice():
     kinds = [{one.kind for one in found} for found in runs]
     assert sum("convention" in own for own in kinds) <= 5
     assert sum(bool(own & {"slice", "type", "names", "gold labels"}) for own in kinds) <= 5
+    assert sum("confusion" in own for own in kinds) <= 5
 
 
 def test_a_convention_is_priced_as_seqeval_scores_its_repair():
@@ -300,3 +301,36 @@ def test_without_gold_capitals_are_pointed_out_and_not_judged():
     assert not findings(
         texts, said[:60] + [changed([s], label=TYPES[n % 3])[0] for n, s in enumerate(said[60:])]
     )
+
+
+def test_one_type_taken_for_another_is_priced_as_seqeval_scores_its_repair():
+    states = corpus(30, 1, "ORG", before="met", after="then")
+    gold, said = RIGHT + states, RIGHT + changed(states, label="LOC")
+    [finding] = findings(gold, said)
+    assert finding.kind == "confusion" and "30 of the " in finding.title
+    assert finding.title.endswith("ORG entities for LOC.")
+    assert finding.points == pytest.approx(100 - points(gold, said))
+
+
+def test_a_class_of_words_is_no_convention_if_one_word_makes_it():
+    the = corpus(40, 1, "ORG", before="the", after="then")
+    other = corpus(1, 2, "ORG", before="with", after="then")
+    right = corpus(150, before="Met", after="then")
+    finding = findings(right + the + other, right + changed(the + other, -1))[0]
+    assert finding.detail == "These answers are right but for a leading “the” (40)."
+
+
+def test_filtering_answers_is_advised_only_where_it_raises_f1():
+    names, others = [sentence("Party", "ORG")] * 30, missed(RIGHT[:110]) + RIGHT[110:]
+    for right in (0, 10):
+        gold = RIGHT + names[:right] + missed(names[right:])
+        [finding] = [f for f in findings(gold, others + names) if "tags “Party”" in f.title]
+        gains = points(gold, others + missed(names)) > points(gold, others + names)
+        assert ("filter" in finding.advice) == gains == (right == 0)
+
+
+def test_wrong_boundaries_are_told_apart():
+    lower = corpus(30, 1, "ORG", lambda name: f"{name} of {name}")
+    said = changed(lower[:10], 0, -1) + missed(lower[10:25]) + changed(lower[25:], 1, 1)
+    [finding] = [one for one in findings(RIGHT + lower, RIGHT + said) if one.kind == "slice"]
+    assert "15 missed, 10 cut short and 5 shifted" in finding.detail
