@@ -16,7 +16,7 @@ from crfs import iob2_tags, train_crf
 from sklearn.metrics import average_precision_score
 
 import lit_exseqreg as lx
-from lit_exseqreg.diagnosis.doubts import find_doubts
+from lit_exseqreg.diagnosis.doubts import find_doubts, with_margins
 from lit_exseqreg.diagnosis.margins import margins
 from lit_exseqreg.diagnosis.tagged import tag_corpus
 from lit_exseqreg.text.edits import Edited
@@ -68,7 +68,7 @@ def experiment(clean, seed):
     labels = [[tags.index(tag) for tag in iob2_tags(sentence)] for sentence in corpus]
     quality, _ = get_label_quality_scores(labels, [rows[sentence.words] for sentence in corpus])
     tagged = tag_corpus(model, corpus)
-    return is_wrong, find_doubts(tagged, margins(tagged)), -quality
+    return is_wrong, with_margins(find_doubts(tagged), margins(tagged, tagged.errors)), -quality
 
 
 def main(*sources):

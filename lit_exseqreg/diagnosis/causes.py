@@ -240,6 +240,8 @@ class _Inquiry:
             clarity = min(names.share, contexts.share)
             return Cause(COMBINATION, f"{opening}: {result}", names.repairs[0], clarity)
         is_settled, lead = self._has_tried_surer_swaps, names.share - contexts.share
+        if not is_settled and abs(lead) < self._tagged.thresholds.least_swap_lead:
+            return Cause(NO_CAUSE, f"No cause found: {result}")
         if self._is_name and self.results[CASING].tried:
             # The other names differ from this one in their case too, so it makes a poor example.
             lead /= 2

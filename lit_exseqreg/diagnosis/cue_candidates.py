@@ -1,9 +1,11 @@
 """Which cues are worth an experiment: those that go with a label, or with its doubtful cases."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, combinations, zip_longest
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from scipy import sparse, special
@@ -31,17 +33,59 @@ _SAME_SUPPORT = 0.8
 _LEAST_SCORE = 3.0
 
 
-class Candidate(NamedTuple):
-    """A cue, a label that it may cause, and the sites that have both.
+# A kind of cue and its arguments. Tuples are counted several times as fast as the cues themselves.
+_Key = tuple[Any, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """A cue, a label that it may cause, and what the rest of the corpus says about the two.
 
     Attributes:
-        precision: Their share of all the sites that have the cue.
+        sites: Those that have both the cue and the label.
+        holders: All those that have the cue.
     """
 
     cue: Cue
     label: str
     sites: list[Site]
-    precision: float
+    holders: list[Site]
+    index: "SiteIndex"
+
+    @property
+    def precision(self) -> float:
+        return len(self.sites) / len(self.holders)
+
+    @property
+    def base_rate(self) -> float:
+        """The share of the other entities that have the label."""
+        own, totals = len(self.sites), self.index.totals
+        return (totals[self.label] - own) / max(totals.total() - totals[OUTSIDE] - own, 1)
+
+    @cached_property
+    def elsewhere(self) -> dict[Site, str | None]:
+        """The usual label of each site's name where the cue is absent, if the name occurs so."""
+        names, holders = list(map(self.cue.name_without, self.sites)), set(self.holders)
+        usual = {
+            name: commonest_label([s for s in self.index.by_name.get(name, ()) if s not in holders])
+            for name in set(names)
+        }
+        return {site: usual[name] for site, name in zip(self.sites, names, strict=True)}
+
+    def rival(self, site: Site) -> str | None:
+        """Another label that the corpus gives the site or its name."""
+        labels = (site.gold, self.elsewhere[site])
+        return next((label for label in labels if label not in (None, self.label)), None)
+
+    @cached_property
+    def contested(self) -> list[tuple[str, Site]]:
+        return [(rival, site) for site in self.sites if (rival := self.rival(site))]
+
+    @property
+    def rules_from_afar(self) -> bool:
+        """Whether words far away nearly always decide the label. A rival cue would fail there."""
+        is_regular = len(self.sites) >= _RULE_SITES and self.precision >= _RULE_PRECISION
+        return is_regular and isinstance(self.cue, ContextWords)
 
 
 class SiteIndex:
@@ -49,62 +93,29 @@ class SiteIndex:
 
     def __init__(self, sites: Sequence[Site]) -> None:
         self.sites = sites
-        self._by_name: dict[str, list[Site]] = defaultdict(list)
+        self.by_name: dict[str, list[Site]] = defaultdict(list)
         for site in sites:
-            self._by_name[site.name].append(site)
-        usual = {name: commonest_label(same) for name, same in self._by_name.items()}
+            self.by_name[site.name].append(site)
+        usual = {name: commonest_label(same) for name, same in self.by_name.items()}
         self._doubtful = {
             site
             for site in sites
             if site.gold not in (None, site.label) or usual[site.name] != site.label
         }
-        self._totals = Counter(site.label for site in sites)
+        self.totals = Counter(site.label for site in sites)
         self._doubtful_totals = Counter(site.label for site in self._doubtful)
-
-    def labels_elsewhere(self, sites: Sequence[Site], cue: Cue) -> dict[Site, str | None]:
-        """The usual label of each site's name where the cue is absent, if the name occurs so."""
-        usual = {
-            name: commonest_label(one for one in self._by_name.get(name, ()) if not cue.is_at(one))
-            for name in set(map(cue.name_without, sites))
-        }
-        return {site: usual[cue.name_without(site)] for site in sites}
-
-    def base_rate(self, candidate: Candidate) -> float:
-        """The share of the other entities that have the candidate's label."""
-        own, entities = len(candidate.sites), len(self.sites) - self._totals[OUTSIDE]
-        return (self._totals[candidate.label] - own) / max(entities - own, 1)
-
-    @staticmethod
-    def ruled_sites(candidates: Iterable[Candidate]) -> set[Site]:
-        """Sites whose label nearly always follows from words far away. A rival cue fails there."""
-        return {
-            site
-            for cue, _, sites, precision in candidates
-            if isinstance(cue, ContextWords)
-            and len(sites) >= _RULE_SITES
-            and precision >= _RULE_PRECISION
-            for site in sites
-        }
 
     def candidates(self, with_tags: bool) -> list[Candidate]:
         """The cues, most promising first: in turn by their tie to a label and to its errors."""
-        found = _occurrences((cue, site) for site in self.sites for cue in self._simple_cues(site))
+        found = _occurrences(self.sites, _simple_cues)
         words = {cue.words[0]: cue for cue in found if isinstance(cue, ContextWords)}
         linked = (one.cue for one in self._ranked({cue: found[cue] for cue in words.values()}))
         paired = [*dict.fromkeys(cue.columns[0] for cue in linked)][:_PAIRED_WORDS]
         commonest = sorted(words, key=lambda word: -len(found[words[word]]))[:_COMMON_WORDS]
         paired += [*commonest, *_collocated_words(self.sites, list(words))]
         counts = {word: len(found[words[word]]) for word in paired}
-        found |= _occurrences(
-            (cue, site) for site in self.sites for cue in _pairs(site, counts, with_tags)
-        )
+        found |= _occurrences(self.sites, lambda site: _pairs(site, counts, with_tags))
         return self._ranked(self._without_names(found))
-
-    def _simple_cues(self, site: Site) -> Iterator[Cue]:
-        yield from (ContextWords((word,)) for word in site.context)
-        yield from Casing.at(site)
-        if not site.is_whole_text:
-            yield from chain(Neighbours.at(site), NameWord.at(site), Ending.at(site))
 
     def _without_names(self, found: dict[Cue, list[Site]]) -> dict[Cue, list[Site]]:
         """Drops parts of names that are no ordinary words, and endings that a longer one covers."""
@@ -133,7 +144,7 @@ class SiteIndex:
             parts = [counts[part] for part in cue.parts() if part in counts]
             for label in (label for label, count in counts[cue].items() if count >= _FEWEST_NAMES):
                 own = [site for site in sites if site.label == label]
-                candidate = Candidate(cue, label, own, len(own) / len(sites))
+                candidate = Candidate(cue, label, own, sites, self)
                 scored.append((self._scores(candidate, parts), candidate))
         rankings = [
             [one for of, one in sorted(scored, key=lambda x: -x[0][by]) if of[by] > _LEAST_SCORE]
@@ -144,7 +155,7 @@ class SiteIndex:
 
     def _scores(self, candidate: Candidate, parts: Sequence[Counter[str]]) -> tuple[float, float]:
         """How surprising it is that so many of the cue's sites are doubtful, and have the label."""
-        cue, label, sites, precision = candidate
+        cue, label, sites = candidate.cue, candidate.label, candidate.sites
         # Mentions of one name, or in one sentence, are not independent evidence.
         hits = min(len({site.name for site in sites}), len({site.row for site in sites}))
         if hits < _FEWEST_NAMES:
@@ -152,32 +163,45 @@ class SiteIndex:
         if isinstance(cue, Casing):
             # There are few, and each is common enough to hide a rule among its ordinary uses.
             return np.inf, 0
-        trials = hits / precision
+        trials = hits / candidate.precision
         if parts and all(len(sites) < _SAME_SUPPORT * part[label] for part in parts):
             # A pair that is rarer than its halves has to tell more than they do.
             return 0, _surprise(hits, trials, max(part[label] / part.total() for part in parts))
         doubtful = min(len({site.name for site in sites if site in self._doubtful}), hits)
         by_doubt = _surprise(doubtful, trials, self._doubtful_totals[label] / len(self.sites))
-        return by_doubt, _surprise(hits, trials, self._totals[label] / len(self.sites))
+        return by_doubt, _surprise(hits, trials, self.totals[label] / len(self.sites))
 
 
-def _occurrences(pairs: Iterable[tuple[Cue, Site]]) -> dict[Cue, list[Site]]:
-    found: dict[Cue, list[Site]] = defaultdict(list)
-    for cue, site in pairs:
-        found[cue].append(site)
-    return {cue: sites for cue, sites in found.items() if len(sites) >= _FEWEST_NAMES}
+def _occurrences(
+    sites: Sequence[Site], cues_at: Callable[[Site], Iterable[_Key]]
+) -> dict[Cue, list[Site]]:
+    found: dict[_Key, list[Site]] = defaultdict(list)
+    for site in sites:
+        for key in cues_at(site):
+            found[key].append(site)
+    return {key[0](*key[1:]): own for key, own in found.items() if len(own) >= _FEWEST_NAMES}
 
 
-def _pairs(site: Site, counts: dict[str, int], with_tags: bool) -> Iterator[Cue]:
+def _simple_cues(site: Site) -> list[_Key]:
+    kinds = (Casing,) if site.is_whole_text else (Casing, Neighbours, NameWord, Ending)
+    words: list[_Key] = [(ContextWords, (word,)) for word in site.context]
+    return words + [(kind, *arguments) for kind in kinds for arguments in kind.found_at(site)]
+
+
+def _pairs(site: Site, counts: dict[str, int], with_tags: bool) -> list[_Key]:
     """Pairs of the words in `counts`, of which a long text gives only its rarest, and of tags."""
     present = [word for word in site.context if word in counts]
     rarest = sorted(present, key=counts.__getitem__)[:_PAIRED_IN_A_TEXT]
-    for pair in combinations([word for word in present if word in rarest], 2):
-        yield from (ContextWords(tuple(sorted(pair))), ContextWords(pair, ordered=True))
+    found = _both_ways(ContextWords, [word for word in present if word in rarest])
     if with_tags:
-        yield from (Tags((tag,)) for tag in site.tags)
-        for pair in combinations(site.tags, 2):
-            yield from (Tags(tuple(sorted(pair))), Tags(pair, ordered=True))
+        found += [(Tags, (tag,)) for tag in site.tags] + _both_ways(Tags, site.tags)
+    return found
+
+
+def _both_ways(kind: type[Cue], items: Sequence[str]) -> list[_Key]:
+    """Each pair of the items in any order, and in the order that they have."""
+    pairs = combinations(items, 2)
+    return [key for pair in pairs for key in ((kind, min(pair, pair[::-1])), (kind, pair, True))]
 
 
 def _collocated_words(sites: Sequence[Site], words: Sequence[str]) -> set[str]:

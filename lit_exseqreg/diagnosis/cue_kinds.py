@@ -30,7 +30,10 @@ class Host(NamedTuple):
 
 
 class Cue(ABC):
-    """Something about a site that may decide its label."""
+    """Something about a site that may decide its label.
+
+    A kind with few cues at any one site lists their arguments in `found_at(site)`.
+    """
 
     @property
     @abstractmethod
@@ -87,12 +90,12 @@ class Neighbours(Cue):
     words: tuple[str, ...]
     offsets: tuple[int, ...]
 
-    @classmethod
-    def at(cls, site: Site) -> Iterator["Neighbours"]:
+    @staticmethod
+    def found_at(site: Site) -> Iterator[tuple[tuple[str, ...], tuple[int, ...]]]:
         near = {offset: _neighbour(site, offset) for offset in (-2, -1, 1, 2)}
         for offsets in _NEIGHBOUR_PLACES:
             if all(words := tuple(near[offset] for offset in offsets)):
-                yield cls(words, offsets)
+                yield words, offsets
 
     @property
     def columns(self) -> tuple[str, str, str]:
@@ -176,17 +179,17 @@ class NameWord(Cue):
     word: str
     is_last: bool
 
-    @classmethod
-    def at(cls, site: Site) -> list["NameWord"]:
+    @staticmethod
+    def found_at(site: Site) -> list[tuple[str, bool]]:
         words = site.words
-        return [cls(words[0], False), cls(words[-1], True)] if len(words) > 1 else []
+        return [(words[0], False), (words[-1], True)] if len(words) > 1 else []
 
     @property
     def columns(self) -> tuple[str, str, str]:
         return self.word, "word", "last in the name" if self.is_last else "first in the name"
 
     def is_at(self, site: Site) -> bool:
-        return self in self.at(site)
+        return (self.word, self.is_last) in self.found_at(site)
 
     def plant(self, host: Host) -> list[Edit]:
         site, word = host.site, self.word or host.filler.title()
@@ -208,10 +211,10 @@ class Ending(Cue):
     letters: str
     is_control: bool = False
 
-    @classmethod
-    def at(cls, site: Site) -> list["Ending"]:
+    @staticmethod
+    def found_at(site: Site) -> list[tuple[str]]:
         word = site.folded[site.end - 1]
-        return [cls(word[-n:]) for n in ENDING_LENGTHS if len(word) >= n + _SHORTEST_STEM]
+        return [(word[-n:],) for n in ENDING_LENGTHS if len(word) >= n + _SHORTEST_STEM]
 
     @property
     def columns(self) -> tuple[str, str, str]:
@@ -241,18 +244,18 @@ class Casing(Cue):
 
     case: str
 
-    @classmethod
-    def at(cls, site: Site) -> list["Casing"]:
+    @staticmethod
+    def found_at(site: Site) -> list[tuple[str]]:
         text = "".join(site.words)
         cases = {LOWER: text.islower(), UPPER: text.isupper() and len(text) > 1}
-        return [cls(case) for case, holds in cases.items() if holds]
+        return [(case,) for case, holds in cases.items() if holds]
 
     @property
     def columns(self) -> tuple[str, str, str]:
         return f"{self.case} case", "casing", "in the name"
 
     def is_at(self, site: Site) -> bool:
-        return self in self.at(site)
+        return (self.case,) in self.found_at(site)
 
     def fits(self, site: Site) -> bool:
         """A number has no case to change."""

@@ -12,8 +12,8 @@ import numpy as np
 import scipy
 
 from lit_exseqreg.core.spans import OUTSIDE
-from lit_exseqreg.diagnosis.cue_candidates import Candidate, SiteIndex
-from lit_exseqreg.diagnosis.cue_kinds import Cue, NameWord, Neighbours
+from lit_exseqreg.diagnosis.cue_candidates import Candidate
+from lit_exseqreg.diagnosis.cue_kinds import NameWord, Neighbours
 from lit_exseqreg.diagnosis.sites import Site, labels_in
 from lit_exseqreg.diagnosis.tagged import Outcome, TaggedCorpus, Trial
 from lit_exseqreg.diagnosis.thresholds import THRESHOLDS
@@ -25,37 +25,6 @@ _REMOVALS = 24
 _FEWEST_CONTRADICTED, _LEAST_CONTRADICTED = 3, 0.25
 _ENOUGH_KNOWN_NAMES = 8
 _OVERRULING_EFFECT, _LEAST_BASE_RATE, _MOST_AGREEMENT = 0.7, 0.05, 0.4
-
-
-class Suspect(NamedTuple):
-    """A candidate, with what the rest of the corpus says about it.
-
-    Attributes:
-        elsewhere: The usual label of each site's name where the cue is absent, if it occurs so.
-        base_rate: The share of the other entities that have the label.
-    """
-
-    cue: Cue
-    label: str
-    sites: list[Site]
-    elsewhere: dict[Site, str | None]
-    base_rate: float
-
-    @classmethod
-    def of(cls, candidate: Candidate, index: SiteIndex) -> "Suspect":
-        cue, label, sites, _ = candidate
-        return cls(
-            cue, label, sites, index.labels_elsewhere(sites, cue), index.base_rate(candidate)
-        )
-
-    def rival(self, site: Site) -> str | None:
-        """Another label that the corpus gives the site or its name."""
-        labels = (site.gold, self.elsewhere[site])
-        return next((label for label in labels if label not in (None, self.label)), None)
-
-    @property
-    def contested(self) -> list[tuple[str, Site]]:
-        return [(rival, site) for site in self.sites if (rival := self.rival(site))]
 
 
 class Removal(NamedTuple):
@@ -81,7 +50,7 @@ class Judgement(NamedTuple):
     harmed: list[tuple[str, Removal]]
 
 
-def judge(case: Suspect, tagged: TaggedCorpus, effect: float) -> Judgement | None:
+def judge(case: Candidate, tagged: TaggedCorpus, effect: float) -> Judgement | None:
     """Takes the cue out of its sites, and weighs the answers that it turns out to have decided.
 
     Returns:
@@ -124,7 +93,7 @@ def judge(case: Suspect, tagged: TaggedCorpus, effect: float) -> Judgement | Non
     return Judgement(REAL_CUE, "", total, _mentions(wrong), errors)
 
 
-def _remove(case: Suspect, tagged: TaggedCorpus) -> list[Removal]:
+def _remove(case: Candidate, tagged: TaggedCorpus) -> list[Removal]:
     """Contested sites are sampled apart from the others, since they may be few."""
     groups = [
         [site for site in case.sites if bool(case.rival(site)) == is_contested]

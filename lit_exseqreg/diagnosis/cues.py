@@ -18,7 +18,7 @@ import numpy as np
 import scipy
 
 from lit_exseqreg.core.spans import OUTSIDE
-from lit_exseqreg.diagnosis.cue_candidates import SiteIndex
+from lit_exseqreg.diagnosis.cue_candidates import Candidate, SiteIndex
 from lit_exseqreg.diagnosis.cue_hosts import HostPool
 from lit_exseqreg.diagnosis.cue_kinds import Casing, Cue, Host
 from lit_exseqreg.diagnosis.cue_verdicts import (
@@ -26,7 +26,6 @@ from lit_exseqreg.diagnosis.cue_verdicts import (
     NOT_JUDGED,
     SUSPECT,
     Removal,
-    Suspect,
     judge,
 )
 from lit_exseqreg.diagnosis.findings import Example
@@ -115,11 +114,11 @@ def find_shortcuts(tagged: TaggedCorpus) -> list[LearnedCue]:
     leading = list(islice(candidates, THRESHOLDS.screened_cues))
     ledger, budget = tagged.runner.ledger, tagged.words_for(THRESHOLDS.cue_budget)
     start = ledger.words
-    pool = HostPool(index.sites, tagged.seed, avoided=index.ruled_sites(leading))
+    ruled = {site for one in leading if one.rules_from_afar for site in one.sites}
+    pool = HostPool(index.sites, tagged.seed, avoided=ruled)
     found: list[LearnedCue] = []
-    suspects = (Suspect.of(candidate, index) for candidate in leading)
     # That a word is no entity needs no explaining, unless the corpus says that it is one.
-    cases = (one for one in suspects if one.label != OUTSIDE or one.contested)
+    cases = (one for one in leading if one.label != OUTSIDE or one.contested)
     screened = _screened(cases, pool, tagged, start + THRESHOLDS.screening_share * budget)
     for case, hosts in screened[: THRESHOLDS.tested_cues]:
         found += filter(None, [_tested(case, pool, hosts, tagged, scale)])
@@ -129,14 +128,14 @@ def find_shortcuts(tagged: TaggedCorpus) -> list[LearnedCue]:
 
 
 def _screened(
-    candidates: Iterator[Suspect], pool: HostPool, tagged: TaggedCorpus, until: float
-) -> list[tuple[Suspect, list[Host]]]:
+    candidates: Iterator[Candidate], pool: HostPool, tagged: TaggedCorpus, until: float
+) -> list[tuple[Candidate, list[Host]]]:
     """The candidates that change some answer, with their hosts. The most harmful may come first.
 
     Args:
         until: It stops when the runner has been asked about this many words.
     """
-    promising: list[tuple[float, Suspect, list[Host]]] = []
+    promising: list[tuple[float, Candidate, list[Host]]] = []
     while tagged.runner.ledger.words < until and (
         cases := [*islice(candidates, _SCREENED_AT_ONCE)]
     ):
@@ -151,7 +150,7 @@ def _screened(
 
 
 def _tested(
-    case: Suspect, pool: HostPool, screening: Sequence[Host], tagged: TaggedCorpus, scale: float
+    case: Candidate, pool: HostPool, screening: Sequence[Host], tagged: TaggedCorpus, scale: float
 ) -> LearnedCue | None:
     """The cue, if planting it does more than its controls and it can be judged.
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-import scipy
+from scipy.special import expit
 
 from lit_exseqreg.core.sentence import Region, Sentence
 from lit_exseqreg.diagnosis.thresholds import THRESHOLDS
@@ -43,24 +43,30 @@ class Doubt(NamedTuple):
     """How likely an error is to be a wrong gold label.
 
     Attributes:
-        score: From 0 to 1. It grows with the margin, and with how often the corpus labels the
-            phrase, and its disputed words, as the model does.
+        evidence: The log-odds that follow from how often the corpus labels the phrase, and its
+            disputed words, as the model does.
         margin: The log of how many times likelier the model finds its answer than the gold one.
             `nan` if it was not measured.
     """
 
     error: Error
-    score: float
-    margin: float
     votes: Votes
+    evidence: float
+    margin: float = math.nan
+
+    @property
+    def score(self) -> float:
+        """From 0 to 1. It grows with the evidence and with the margin."""
+        margin = _ASSUMED_MARGIN if math.isnan(self.margin) else self.margin
+        return float(expit(self.evidence + _PER_MARGIN * margin / len(_extent(self.error))))
 
     @property
     def is_probable(self) -> bool:
         """A model can be sure and wrong, so the rest of the corpus must take its side too."""
-        return self.score > 0.5 and self.votes.side_with_model
+        return self.votes.side_with_model and self.score > 0.5
 
 
-def find_doubts(matching: Matching, margins: Mapping[Error, float]) -> list[Doubt]:
+def find_doubts(matching: Matching) -> list[Doubt]:
     """Scores every error of a corpus as a possible wrong gold label, the most doubtful first."""
     doubts, counts = [], _count_word_labels(matching)
     for error, (for_model, for_gold) in count_votes(matching, matching.sentences).items():
@@ -68,15 +74,15 @@ def find_doubts(matching: Matching, margins: Mapping[Error, float]) -> list[Doub
         balance = _balance(*votes)
         # A classifier labels whole texts, so its words have no votes of their own.
         by_word = balance if matching.is_classifier else _word_balance(matching, error, counts)
-        log_odds = (
-            _PER_MARGIN * margins.get(error, _ASSUMED_MARGIN) / len(_extent(error))
-            + _PER_PHRASE_BALANCE * balance
-            + _PER_WORD_BALANCE * by_word
-            + _INTERCEPT
-        )
-        score = float(scipy.special.expit(log_odds))
-        doubts.append(Doubt(error, score, margins.get(error, math.nan), votes))
-    return sorted(doubts, key=lambda doubt: -doubt.score)
+        evidence = _PER_PHRASE_BALANCE * balance + _PER_WORD_BALANCE * by_word + _INTERCEPT
+        doubts.append(Doubt(error, votes, evidence))
+    return with_margins(doubts, {})
+
+
+def with_margins(doubts: Iterable[Doubt], margins: Mapping[Error, float]) -> list[Doubt]:
+    """The doubts with the margins that were measured, the most doubtful first."""
+    measured = (one._replace(margin=margins.get(one.error, math.nan)) for one in doubts)
+    return sorted(measured, key=lambda doubt: -doubt.score)
 
 
 def count_votes(matching: Matching, sentences: Iterable[Sentence]) -> dict[Error, Votes]:

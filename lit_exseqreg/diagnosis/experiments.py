@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from lit_exseqreg.diagnosis.causes import Cause, find_causes
 from lit_exseqreg.diagnosis.cues import LearnedCue, find_shortcuts
-from lit_exseqreg.diagnosis.doubts import Doubt, find_doubts
+from lit_exseqreg.diagnosis.doubts import Doubt, find_doubts, with_margins
 from lit_exseqreg.diagnosis.margins import favouring_features, margins
 from lit_exseqreg.diagnosis.probes import Probe, run_probes
 from lit_exseqreg.diagnosis.tagged import TaggedCorpus
@@ -34,17 +34,23 @@ class Diagnosis(NamedTuple):
 
     @classmethod
     def before_experiments(cls, matching: Matching) -> "Diagnosis":
-        return cls(matching, find_doubts(matching, {}))
+        return cls(matching, find_doubts(matching))
 
 
-def diagnose(tagged: TaggedCorpus, *, with_shortcuts: bool = True) -> Diagnosis:
-    """Runs every experiment that the model and the corpus allow. Errors need gold labels."""
-    causes = find_causes(tagged)
+def diagnose(
+    tagged: TaggedCorpus, doubts: Sequence[Doubt] = (), *, with_shortcuts: bool = True
+) -> Diagnosis:
+    """Runs every experiment that the model and the corpus allow. Errors need gold labels.
+
+    Args:
+        doubts: What `find_doubts` gives, if that is at hand.
+    """
+    causes, doubts = find_causes(tagged), doubts or find_doubts(tagged)
     return Diagnosis(
         tagged=tagged,
         causes=causes,
         favouring=favouring_features(tagged, list(causes)),
-        doubts=find_doubts(tagged, margins(tagged)),
+        doubts=with_margins(doubts, margins(tagged, [one.error for one in doubts])),
         probes=run_probes(tagged),
         shortcuts=find_shortcuts(tagged) if with_shortcuts else [],
     )

@@ -20,15 +20,17 @@ _LEAST_EFFECT = 0.5
 _SHOWN = 3
 
 
-def margins(tagged: TaggedCorpus) -> dict[Error, float]:
+def margins(tagged: TaggedCorpus, errors: Sequence[Error]) -> dict[Error, float]:
     """The log of how many times likelier the model finds its prediction than the gold answer.
 
-    It takes one run of each sentence that has errors, and of its window in a longer record.
+    It takes one run of each error's sentence, or of its window in a longer record. If the budget
+    does not allow them all, the first errors are measured.
     """
-    rows = list(dict.fromkeys(error.row for error in tagged.errors))
-    words = max(sum(len(one.words) for one in tagged.sentences), tagged.words_for(1))
-    kept = set(tagged.affordable(rows, int, int, 2 * words))
-    errors = [error for error in tagged.errors if error.row in kept]
+    rows = list(dict.fromkeys(error.row for error in errors))
+    words = tagged.words_for(tagged.thresholds.margin_budget)
+    lengths = np.cumsum([len(tagged.sentences[row].words) for row in rows])
+    kept = set(tagged.affordable(rows[: np.searchsorted(lengths, words) + 1], int, int, 2 * words))
+    errors = [error for error in errors if error.row in kept]
     found = _margins(tagged, errors, [()] * len(errors), "margins")
     return {error: float(rows[0]) for error, rows in zip(errors, found, strict=True)}
 

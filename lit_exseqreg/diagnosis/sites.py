@@ -1,7 +1,6 @@
 """The places in a tagged corpus where a cue can act: entities, and words that look like them."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -133,7 +132,7 @@ def labels_in(outcome: Outcome | None) -> set[str]:
     return labels_over(outcome.mention.region, outcome.found) if outcome else set()
 
 
-def commonest_label(sites: Iterable[Site]) -> str | None:
+def commonest_label(sites: Sequence[Site]) -> str | None:
     """The label of more than half of the sites: the gold one, where it is known."""
-    counts = Counter(site.gold or site.label for site in sites)
-    return next((label for label, count in counts.items() if 2 * count > counts.total()), None)
+    labels = [site.gold or site.label for site in sites]
+    return next((label for label in set(labels) if 2 * labels.count(label) > len(labels)), None)

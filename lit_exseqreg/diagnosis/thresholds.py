@@ -17,6 +17,8 @@ class Thresholds:
     unit_words: tuple[int, int] = (25_000, 40_000)
     cause_budget: tuple[float, float] = (1, 3)
     favouring_budget: tuple[float, float] = (0.2, 1)
+    # The sentences with errors, once each. Only in a large corpus are some left out.
+    margin_budget: float = 1.5
     # Each of up to five probes gets this.
     probe_budget: float = 0.13
     cue_budget: float = 1.4
@@ -28,6 +30,8 @@ class Thresholds:
 
     # Other names, and other sentences, tried for each error. Odd, so that there is a majority.
     swaps: int = 5
+    # Three repairs in five against two in five say little, so more swaps are then tried.
+    least_swap_lead: float = 0.2
 
     # A finding needs this many errors, and must cost this many F1 points.
     fewest_errors: int = 3

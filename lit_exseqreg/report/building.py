@@ -127,10 +127,11 @@ def build_report(
     if expected is not None and model.labels:
         expectations.by_label(expected, map(tagged.types.corpus_label, model.labels))
     entities = Entities(tagged, fields, _training(taught, tagged))
+    so_far = Diagnosis.before_experiments(tagged)
     if preview:
-        preview(select_findings(entities, Diagnosis.before_experiments(tagged)))
+        preview(select_findings(entities, so_far))
     analysis = analyse(tagged, request, expected)
-    diagnosis = diagnose(tagged, with_shortcuts="shortcuts" not in analysis.tables)
+    diagnosis = diagnose(tagged, so_far.doubts, with_shortcuts="shortcuts" not in analysis.tables)
     return _assemble(title, entities, diagnosis, analysis)
 
 

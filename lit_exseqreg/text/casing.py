@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 
 LOWER, UPPER, TITLE = "lower", "upper", "title"
 
@@ -33,6 +34,7 @@ def recase(word: str, casing: str, language: str | None) -> str:
     return (upper_case if casing == UPPER else lower_case)(word, language)
 
 
+@lru_cache(maxsize=100_000)
 def fold_case(word: str, language: str | None) -> str:
     """The form by which a word is looked up: in lower case, with straight apostrophes."""
     if not word.isascii():

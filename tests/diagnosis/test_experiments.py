@@ -5,7 +5,7 @@ import pytest
 
 import lit_exseqreg as lx
 from lit_exseqreg.diagnosis.causes import find_cause, find_causes
-from lit_exseqreg.diagnosis.doubts import find_doubts
+from lit_exseqreg.diagnosis.doubts import find_doubts, with_margins
 from lit_exseqreg.diagnosis.margins import margins
 from lit_exseqreg.diagnosis.probes import run_probes
 from lit_exseqreg.diagnosis.tagged import tag_corpus
@@ -130,14 +130,16 @@ def test_a_made_up_name_keeps_its_case_and_its_suffix(turkish, samples):
 
 def test_a_margin_is_the_log_ratio_of_the_two_answers():
     tagged = tag_corpus(rule_tagger(), [person("we believe in {} now", "Zed")])
-    assert list(margins(tagged).values()) == pytest.approx([np.log(0.94 / 0.04)], abs=0.1)
+    assert list(margins(tagged, tagged.errors).values()) == pytest.approx(
+        [np.log(0.94 / 0.04)], abs=0.1
+    )
 
 
 def test_a_label_is_doubted_only_if_the_rest_of_the_corpus_contradicts_it():
     annas = mentions("we met {} today", "PER", 40, "Anna")
     forgotten, unknown = replace(annas[0], entities=()), person("we met {} today", "Zed")
     tagged = tag_corpus(tagger(lambda _, w: w == "Anna"), [unknown, forgotten, *annas])
-    doubts = find_doubts(tagged, margins(tagged))
+    doubts = with_margins(find_doubts(tagged), margins(tagged, tagged.errors))
     assert [(one.error.row, one.is_probable, one.votes.for_model) for one in doubts] == [
         (1, True, 40),
         (0, False, 0),

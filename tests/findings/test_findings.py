@@ -206,7 +206,7 @@ def test_a_gap_in_the_gold_labels_is_not_blamed_on_the_model():
 
 def test_full_stops_do_not_vote_on_a_name():
     gold = [sentence("William L .", "PER"), *corpus(50, after=".")]
-    [doubt] = find_doubts(matched(gold, changed(gold[:1], 0, -1) + gold[1:]), {})
+    [doubt] = find_doubts(matched(gold, changed(gold[:1], 0, -1) + gold[1:]))
     assert doubt.votes == (0, 0) and not doubt.is_probable
 
 
@@ -214,7 +214,7 @@ def test_a_rare_phrase_is_doubted_more_if_the_corpus_labels_its_words_as_the_mod
     known, new = sentence("Old Leeds", "PER"), sentence("Ann Lee", "PER")
     places = [sentence("Old York", "LOC"), sentence("Leeds", "LOC")] * 5
     said = changed([new, known], label="LOC") + places
-    first, second = find_doubts(matched([new, known, *places], said), {})
+    first, second = find_doubts(matched([new, known, *places], said))
     assert first.error.row == 1 and first.score > second.score
     assert first.votes == (0, 0) and not first.is_probable
 
