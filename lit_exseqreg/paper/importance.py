@@ -14,7 +14,7 @@ from lit_exseqreg.core.statistics import BOUNDS, RESAMPLES
 
 _STEPS = 10 ** (np.arange(-25, 14) / 10)
 BIN_EDGES = np.r_[-_STEPS[::-1], _STEPS]
-_BOOTSTRAP_CELLS = 5_000_000
+_BOOTSTRAP_CELLS = 1_000_000
 
 
 class Importance(NamedTuple):
