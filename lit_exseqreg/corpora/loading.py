@@ -173,6 +173,7 @@ def _not_a_corpus(given: object, accepted: str, kind: str = "") -> InputError:
     return InputError(f"a corpus is {accepted}, not {kind or type(given).__name__}")
 
 
+@rare_collections()
 def load_corpus(
     source: object,
     *,

@@ -9,6 +9,7 @@ import numpy as np
 
 from lit_exseqreg.core.batching import batches
 from lit_exseqreg.core.errors import InputError
+from lit_exseqreg.core.garbage import rare_collections
 from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.explaining.explanation import Explanation
 from lit_exseqreg.explaining.request import Request
@@ -52,7 +53,8 @@ def explain_batches(
     most = _LARGE_BATCH_WORDS if finder.model.is_fast else SMALL_BATCH_WORDS
     for batch in batches(rest, lambda one: len(one[1].words), most):
         runner.check_repeatability([sentence for _, sentence in batch])
-        results = runner.each(batch, explain, sentence=itemgetter(1))
+        with rare_collections():
+            results = runner.each(batch, explain, sentence=itemgetter(1))
         explanations = list(chain.from_iterable(filter(None, results)))
         done, found_any = done + len(batch), found_any or bool(explanations)
         yield done, explanations

@@ -7,6 +7,7 @@ from typing import Any
 
 from lit_exseqreg.api import Corpus, documents_for
 from lit_exseqreg.core.errors import InputError
+from lit_exseqreg.core.garbage import rare_collections
 from lit_exseqreg.core.inputs import source_name
 from lit_exseqreg.corpora import as_documents, as_sentences
 from lit_exseqreg.diagnosis.cue_verdicts import REAL_CUE
@@ -41,6 +42,7 @@ class Report(ReportContents):
         """Returns the report as one page that needs no other file."""
         return page.render(self)[0]
 
+    @rare_collections()
     def files(self) -> dict[str, str]:
         """Returns the text of each file of the report, by its name. `index.html` comes last."""
         html, figures = page.render(self)
@@ -62,6 +64,7 @@ class Report(ReportContents):
             output.replace_all(self.files())
 
 
+@rare_collections()
 def build_report(
     model: ModelLike,
     corpus: Corpus,
@@ -135,6 +138,7 @@ def build_report(
     return _assemble(title, entities, diagnosis, analysis)
 
 
+@rare_collections()
 def report_predictions(
     predictions: Corpus,
     corpus: Corpus,

@@ -6,7 +6,7 @@ import os
 import sys
 
 from lit_exseqreg.core.errors import missing_extra
-from lit_exseqreg.core.garbage import collector_paused
+from lit_exseqreg.core.garbage import rare_collections
 
 # These are read once, when TensorFlow and Keras start.
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
@@ -40,7 +40,7 @@ def import_tensorflow(lean: bool = False) -> None:
     hidden = [name for name in _KERAS_EXTRAS if lean and name not in sys.modules]
     sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
     saved = os.dup(2)
-    with collector_paused(), open(os.devnull, "w") as nowhere:
+    with rare_collections(), open(os.devnull, "w") as nowhere:
         try:
             os.dup2(nowhere.fileno(), 2)
             importlib.import_module("tensorflow")

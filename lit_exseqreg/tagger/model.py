@@ -9,7 +9,7 @@ from typing import TypeVar
 import numpy as np
 
 from lit_exseqreg.core.batching import batches
-from lit_exseqreg.core.garbage import collector_paused
+from lit_exseqreg.core.garbage import rare_collections
 from lit_exseqreg.core.sentence import Analysis, Region, Sentence
 from lit_exseqreg.morphology import Analyzer, LexiconAnalyzer, analyse
 from lit_exseqreg.scoring.black_box import Reading
@@ -95,7 +95,7 @@ class Tagger(TokenTagger):
             for parts in _by_sentence(sentences, partial(Model.predict_scored, self))
         ]
 
-    @collector_paused()
+    @rare_collections()
     def tag(self, sentences: Sequence[Sentence]) -> list[Tagging]:
         """Entities and selected analyses, for prepared sentences."""
         return list(map(_joined, _by_sentence(sentences, self._tag_batch)))
@@ -129,7 +129,7 @@ class Tagger(TokenTagger):
         started = [Pass(self._graphs, [edited.sentence for edited in sentences])]
         return chain.from_iterable(self.read(_outputs(one), readings) for one in started)
 
-    @collector_paused()
+    @rare_collections()
     def probabilities(self, queries: Sequence[Query]) -> list[np.ndarray]:
         answers: dict[int, np.ndarray] = {}
         quick: dict[int, Query] = {}

@@ -2,13 +2,14 @@ import gc
 
 import pytest
 
-from lit_exseqreg.core.garbage import collector_paused
+from lit_exseqreg.core.garbage import rare_collections
 
 
-def test_the_collector_is_left_as_it_was_found_even_after_an_error():
-    with pytest.raises(KeyError), collector_paused():
-        with collector_paused():
+def test_the_collector_is_as_before_after_nested_blocks_and_an_error():
+    usual = gc.get_threshold()
+    with pytest.raises(KeyError), rare_collections():
+        with rare_collections():
             pass
-        assert not gc.isenabled()
+        assert gc.get_threshold()[0] > usual[0] and gc.isenabled()
         raise KeyError
-    assert gc.isenabled()
+    assert gc.get_threshold() == usual
