@@ -8,6 +8,7 @@ from pathlib import Path
 
 from lit_exseqreg.core.documents import Corpus, Document, single_documents
 from lit_exseqreg.core.errors import InputError, check_choice
+from lit_exseqreg.core.garbage import rare_collections
 from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.corpora import converting, record_files, standoff
 from lit_exseqreg.corpora.detection import READERS, binary_format, detect_format

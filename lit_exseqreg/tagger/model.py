@@ -129,7 +129,6 @@ class Tagger(TokenTagger):
         started = [Pass(self._graphs, [edited.sentence for edited in sentences])]
         return chain.from_iterable(self.read(_outputs(one), readings) for one in started)
 
-    @rare_collections()
     def probabilities(self, queries: Sequence[Query]) -> list[np.ndarray]:
         answers: dict[int, np.ndarray] = {}
         quick: dict[int, Query] = {}
