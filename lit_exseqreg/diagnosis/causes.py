@@ -245,10 +245,11 @@ class _Inquiry:
         if self._is_name and self.results[CASING].tried:
             # The other names differ from this one in their case too, so it makes a poor example.
             lead /= 2
-        if names.mostly_repairs or (is_settled and names.outdoes(contexts)):
-            return Cause(NAME, f"The {subject} is the cause: {result}", names.repairs[0], lead)
-        if contexts.mostly_repairs or (is_settled and contexts.outdoes(names)):
-            return Cause(CONTEXT, f"The context is the cause: {result}", contexts.repairs[0], -lead)
+        sides = (NAME, subject, names, contexts, lead), (CONTEXT, CONTEXT, contexts, names, -lead)
+        for cause, what, own, other, clarity in sides:
+            if own.mostly_repairs or (is_settled and own.outdoes(other)):
+                role = "the cause" if own.mostly_repairs else "the larger of two causes"
+                return Cause(cause, f"The {what} is {role}: {result}", own.repairs[0], clarity)
         return Cause(NO_CAUSE, f"No cause found: {result}")
 
     def _gold_label(self) -> Cause | None:

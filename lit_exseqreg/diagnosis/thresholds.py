@@ -62,8 +62,8 @@ class Thresholds:
     least_confused_share: float = 0.1
     # A cause that is scaled up from a sample needs this many errors in that sample.
     fewest_sampled: int = 8
-    # The model tags too much or too little if precision is this far from recall.
-    least_imbalance: float = 0.1
+    # The model tags too much or too little if its answers and the gold differ this much in number.
+    least_imbalance: float = 0.12
     # Two corpora differ on a word if its shares of uses inside names are this far apart.
     least_convention_gap: float = 0.4
     # A kind of entity that has this share of training, and this many times its share in the corpus.

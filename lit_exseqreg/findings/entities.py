@@ -1,5 +1,6 @@
 """Every gold and predicted entity that counts, as one table, and the slices of that table."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 
@@ -21,8 +22,9 @@ OTHER, DIGIT = "other", "starting with a digit"
 SHAPES = {LOWER: "in lower case", UPPER: "in capitals", TITLE: "capitalised"}
 
 _BUILT_IN = (TYPE, LENGTH, CASE, PLACE, DOCUMENT, TRAINING, TEXT)
-_LENGTHS = ("one word", "two words", "three words", "four or more words")
+LENGTHS = ("one word", "two words", "three words", "four or more words")
 _TEXT_LENGTHS = ((10, "up to 10 words"), (30, "11 to 30 words"), (100, "31 to 100 words"))
+_ADDRESS = re.compile(r"^https?:|^www\.|\w@\w+\.\w")
 _COLUMNS = ["row", "region", "text", "gold", "predicted", "error"]
 
 
@@ -125,6 +127,8 @@ def shape_of(word: str) -> str:
 def _case(sentence: Sentence, region: Region) -> str:
     """A name that mixes the cases, such as "the Hague" or "US forces", counts as capitalised."""
     words = [sentence.words[at] for at in region.positions]
+    if any(map(_ADDRESS.search, words)):
+        return "with a web or mail address"
     cased = {shape_of(word) for word in words if word.lower() != word.upper()}
     is_mixed = words[0][:1].isalpha() and len(cased) > 1
     return SHAPES[TITLE] if is_mixed else shape_of(words[0])
@@ -151,7 +155,7 @@ _Slicers = dict[str, Callable[[Sentence, Region], str]]
 _TEXT_SLICERS: _Slicers = {TYPE: lambda _, region: str(region.label), LENGTH: _text_length}
 NAME_SLICERS: _Slicers = {
     TYPE: _TEXT_SLICERS[TYPE],
-    LENGTH: lambda _, region: _LENGTHS[min(len(region.positions), len(_LENGTHS)) - 1],
+    LENGTH: lambda _, region: LENGTHS[min(len(region.positions), len(LENGTHS)) - 1],
     CASE: _case,
     PLACE: _place,
 }

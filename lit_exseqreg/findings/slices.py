@@ -18,6 +18,7 @@ from lit_exseqreg.findings.entities import (
     CASE,
     DOCUMENT,
     LENGTH,
+    LENGTHS,
     NAME_SLICERS,
     OTHER,
     PLACE,
@@ -135,15 +136,14 @@ def find_imbalance(accounts: Accounts) -> None:
     appear only because other findings have taken the other kind.
     """
     scores = accounts.matching.scores()
-    lead = (scores.precision or 0) - (scores.recall or 0)
     is_shy = scores.predicted_entities < scores.gold_entities
     kinds = (errors.MISSED, errors.SPURIOUS) if is_shy else (errors.SPURIOUS, errors.MISSED)
     many, few = ([n for n, one in enumerate(accounts.errors) if one.kind == kind] for kind in kinds)
     many = accounts.open_errors(many)
     counts = [len({accounts.text(accounts.errors[n]) for n in own}) for own in (many, few)]
     is_clear = stats.binom.sf(counts[0] - 1, sum(counts), 0.5) < THRESHOLDS.finding_significance
-    is_one_sided = not (scores.predicted_entities and scores.gold_entities)
-    is_large = abs(lead) >= THRESHOLDS.least_imbalance or is_one_sided
+    fewer, more = sorted((scores.predicted_entities, scores.gold_entities))
+    is_large = fewer <= (1 - THRESHOLDS.least_imbalance) * more
     # A threshold's finding has already said that the model tags too much.
     is_new = is_shy or all(one.kind != "threshold" for one in accounts.findings)
     if is_clear and is_large and is_new and len(many) > len(few):
@@ -317,4 +317,6 @@ def _described(accounts: Accounts, group: _Group, noun: str) -> str:
         return f"{noun} whose name training never labels"
     if group.slice == TYPE or values[0] == SHAPES[TITLE]:
         return f"{listed(values)} {noun}"
+    if group.slice == LENGTH and len(values) > 1 and {*values} == {*LENGTHS[-len(values) :]}:
+        return f"{noun} of {LENGTHS[-len(values)].split()[0]} or more words"
     return f"{noun} {'of ' * (group.slice == LENGTH)}{listed(values, 'or')}"

@@ -334,3 +334,14 @@ def test_wrong_boundaries_are_told_apart():
     said = changed(lower[:10], 0, -1) + missed(lower[10:25]) + changed(lower[25:], 1, 1)
     [finding] = [one for one in findings(RIGHT + lower, RIGHT + said) if one.kind == "slice"]
     assert "15 missed, 10 cut short and 5 shifted" in finding.detail
+
+
+def test_a_weak_model_that_tags_web_addresses_and_too_much_is_told_both():
+    links = corpus(40, 1, recase=lambda name: f"http://t.co/{name[:7]}", before="met", after="then")
+    extra, swapped = corpus(60, 2, before="met", after="then"), corpus(600, 3)
+    wrong = [changed([one], 0, 1, TYPES[n % 3])[0] for n, one in enumerate(swapped)]
+    [first, *_] = findings(RIGHT + missed(links), RIGHT + links)
+    assert "None of the model's 40 answers with a web or mail address" in first.title
+    # Precision is 0.17 and recall 0.20, which are close only because both are low.
+    found = findings(RIGHT + swapped + missed(extra * 2), RIGHT + wrong + extra * 2)
+    assert "balance" in {one.kind for one in found}

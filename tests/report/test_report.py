@@ -222,6 +222,11 @@ def test_saved_text_stays_text_and_an_earlier_report_stays(tmp_path):
         report.save(tmp_path)
 
 
+def test_the_page_gives_the_score_over_all_types_if_the_model_lacks_one():
+    corpus = [place("Oslo"), place("Ann", before="met", gold="PER"), place("gun", gold="WEAPON")]
+    assert "F1 0.800 over all the corpus's types" in build_report(rule_tagger(), corpus).to_html()
+
+
 def test_a_corpus_without_gold_is_reported_as_predicted():
     corpus = [replace(place("Town"), entities=None)]
     assert build_report(rule_tagger(), corpus).about["regions"] == "predicted"
