@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.corpora.lines import Line, mostly
+from lit_exseqreg.corpora.record_fields import SUGGESTED
 from lit_exseqreg.corpora.source import ReadOptions
 from lit_exseqreg.corpora.tables import SEPARATORS, column_key, quoting_causes, split_row
 from lit_exseqreg.corpora.tags import has_types, holds_tags, is_number, is_tag
@@ -187,6 +188,7 @@ def _tag_column(layout: Layout, names: Sequence[str], options: ReadOptions) -> i
     columns = [layout.column(at) for at in range(layout.width)]
     named = [at for at, name in enumerate(names) if _TAG_HEADER.fullmatch(column_key(name))]
     tagged = [at for at, column in enumerate(columns) if holds_tags(column)]
+    tagged = [at for at in tagged if not SUGGESTED.search(names[at])] or tagged
     if found := [at for at in named if at in tagged]:
         # HIPE's main column, wherever it stands.
         return min(found, key=lambda at: column_key(names[at]) != "ne-coarse-lit")

@@ -35,6 +35,7 @@ class CorpusReader(ReadOptions):
     """
 
     set_aside: list[SetAside] = field(default_factory=list, init=False, repr=False, compare=False)
+    _converted: set[Path] = field(default_factory=set, init=False, repr=False, compare=False)
 
     def documents(self, source: object) -> Iterator[Document]:
         """Streams what `load_corpus` takes. A wrong file or option is refused at once."""
@@ -102,7 +103,9 @@ class CorpusReader(ReadOptions):
         own = [one for one in own if any(text.words for text in one.texts)]
         new = [Document(f"added-{at}", (one,)) for at, one in enumerate(added, len(documents) + 1)]
         content = converting.converted([*own, *new], out)
-        if own and (reader or any(text.gold_analyses for one in own for text in one.texts)):
+        has_more = reader or any(text.gold_analyses for one in own for text in one.texts)
+        if own and has_more and out not in self._converted:
+            self._converted.add(out)
             lost = "any other annotation, such as analyses or relations, is left out"
             LOGGER.warning("%s gets the texts and entities in a new format; %s", out, lost)
         return {out: content}

@@ -7,7 +7,7 @@ from lit_exseqreg.core.documents import Document
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.corpora.format import LONGEST_BLOCK, Block, Format
-from lit_exseqreg.corpora.lines import checked_word, expected, on_one_line
+from lit_exseqreg.corpora.lines import Line, checked_word, expected, on_one_line
 from lit_exseqreg.corpora.offsets import Span, annotated_text, set_aside_parts
 
 _LAYER = re.compile(r"#T_(SP|CH|RL)=(?:[\w.]*\.)?(\w+)(.*)")
@@ -32,8 +32,17 @@ class WebAnno(Format):
                 self.header_lines = number - 1
                 break
         self._tag, self._length, self._last_id = self._find_column(), 0, 0
-        blocks = self.blocks(self.source.lines(), self._row, lambda _: True)
+        self._previous: set[object] = set()  # The entities of the sentence before.
+        blocks = self.blocks(self._lines(), self._row, lambda _: True, lambda r: r[0][-2:] == "-1")
         return self.documents(blocks, self._sentence)
+
+    def _lines(self) -> Iterator[Line]:
+        """A sentence ends at the next one's comments or first word, and not at a blank row."""
+        for number, text in self.source.lines():
+            if text.startswith("#"):
+                yield number, ""
+            if text.strip():
+                yield number, text
 
     def _find_column(self) -> int:
         names = [name for name, kind in self._columns.items() if kind == "SP"]
@@ -69,7 +78,9 @@ class WebAnno(Format):
                 spans[name] = Span(first, start + shift + len(word), label or None)
         for span in (span for span in spans.values() if not span.label):
             set_aside_parts(self.source, text[span.start : span.end], None)
-        found = list(spans.values())
+        for _ in self._previous & spans.keys():
+            self.source.note("cut {n} span{s} in two at the end of a sentence")
+        found, self._previous = list(spans.values()), set(spans)
         return annotated_text(text, found, self.source, words=words, trusted_length=LONGEST_BLOCK)
 
     def _marks(self, row: list[str]) -> Iterator[tuple[object, str]]:

@@ -255,6 +255,30 @@ def test_a_webanno_span_may_end_inside_a_word_of_a_sentence_on_two_lines(read):
     assert (one.written, entities([one])) == ("😀 New York-based.", [("New York", "LOC")])
 
 
+@pytest.mark.parametrize("between", ["", "\n", "#Text=Oslo\n", "\n#Text=Oslo\n"])
+def test_a_webanno_sentence_ends_where_the_next_begins(read, between, caplog):
+    content = (
+        "#FORMAT=WebAnno TSV 3.3\n#T_SP=a.NamedEntity|value\n\n\n#Text=Mira Voss\n"
+        f"1-1\t0-4\tMira\tPER[1]\n\n1-2\t5-9\tVoss\tPER[1]\n{between}2-1\t10-14\tOslo\tLOC\n"
+    )
+    assert [entities([one]) for one in read(content)] == [MIRA[:1], MIRA[1:]]
+    assert not caplog.text
+    read(content.replace("LOC", "PER[1]"))
+    assert "cut 1 span in two" in caplog.text
+
+
+@pytest.mark.parametrize("header", ["word,pred,gold", "token,predicted_label,true_label"])
+def test_a_column_of_predictions_is_not_taken_for_gold(read, header):
+    assert entities(read(f"{header}\nMira,O,B-PER\nVoss,B-LOC,I-PER\n")) == MIRA[:1]
+
+
+def test_a_conversion_is_announced_once_for_each_output(caplog):
+    reader = CorpusReader()
+    for _ in range(2):
+        reader.render([], CASES / "webanno.tsv", Path("out.jsonl"), keep_original=True)
+    assert caplog.text.count("in a new format") == 1
+
+
 def test_a_class_label_of_minus_one_is_not_annotated(read):
     content = lines(*({"tokens": ["a", "b"], "ner_tags": tags} for tags in ([1, -1], [-1, -1])))
     part, none = read(content, tag_names=["O", "B-X"])
