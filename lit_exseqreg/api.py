@@ -15,7 +15,7 @@ from lit_exseqreg.corpora.catalogue import names_a_corpus
 from lit_exseqreg.evaluation import Evaluation, score
 from lit_exseqreg.explaining.explanation import Explanation, Explanations
 from lit_exseqreg.explaining.pipeline import explain_sentences
-from lit_exseqreg.explaining.request import Options, Request
+from lit_exseqreg.explaining.request import MatchedOptions, Request
 from lit_exseqreg.features import FeatureKind
 from lit_exseqreg.matching import MatchOption
 from lit_exseqreg.matching.tagging import Run, match_run
@@ -43,6 +43,7 @@ def explain(
     method: str = "exseqreg",
     features: str | FeatureKind | None = None,
     regions: str | None = None,
+    match: MatchOption = True,
     label: str | None = None,
     span: str | None = None,
     positions: Sequence[int] | None = None,
@@ -69,6 +70,7 @@ def explain(
         features: `words`, `tags`, `both`, `casing`, `swap`, several of those with commas between
             them, or a `FeatureKind`. By default tags if the model reads any, and else words.
         regions: `predicted` (the default) or `gold`.
+        match: For gold regions, as for `evaluate`.
         label: The label to explain, or `all`. By default the region's own.
         span: A text to explain as a region wherever it occurs, in place of `regions`.
         positions: Word positions to explain as a region, in place of `regions`. They count from
@@ -105,7 +107,7 @@ def explain(
 
 
 def iter_explanations(
-    model: ModelLike, texts: Texts, *, method: str = "exseqreg", **options: Unpack[Options]
+    model: ModelLike, texts: Texts, *, method: str = "exseqreg", **options: Unpack[MatchedOptions]
 ) -> Iterator[Explanation]:
     """Streams what `explain` returns, in bounded memory. It takes the same arguments."""
     request, model = Request(method, **options), as_model(model)

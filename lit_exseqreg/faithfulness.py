@@ -20,7 +20,7 @@ from lit_exseqreg.explaining.pipeline import SMALL_BATCH_WORDS
 from lit_exseqreg.explaining.request import (
     ALL_LABELS,
     SELECTION_OPTIONS,
-    Options,
+    MatchedOptions,
     Request,
     Selection,
     given_options,
@@ -30,6 +30,7 @@ from lit_exseqreg.explaining.trial import RANDOM, MethodConfig, finder_for, rand
 from lit_exseqreg.methods import METHODS, Target
 from lit_exseqreg.model_loading import ModelLike, as_model
 from lit_exseqreg.scoring.model import Model
+from lit_exseqreg.scoring.runner import Runner
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -46,7 +47,7 @@ def compare(
     methods: Methods | None = None,
     *,
     examples: int = EXAMPLES,
-    **options: Unpack[Options],
+    **options: Unpack[MatchedOptions],
 ) -> "DataFrame":
     """Measures how faithful each method is. All explain, and are judged by, the same question.
 
@@ -74,7 +75,7 @@ def compare(
     selection = Selection(**{name: given[name] for name in SELECTION_OPTIONS if name in given})
     if selection.label == ALL_LABELS:
         raise InputError("methods are compared on one label of each region")
-    finder = TargetFinder(model, selection)
+    finder = TargetFinder(Runner.of(model), selection)
     configs = _method_configs(finder, methods, given)
     for config in configs.values():
         finder_for(model, selection, config)
@@ -153,12 +154,21 @@ def _by_name(methods: Methods) -> Mapping[str, str | MethodConfig]:
 
 def _draw_targets(finder: TargetFinder, corpus: Sequence[Sentence], count: int) -> list[Target]:
     order = np.random.default_rng(finder.selection.seed).permutation(len(corpus))
-    targets: list[Target] = []
+    runner, targets = Runner.of(finder.model), list[Target]()
+
+    def find(batch: Sequence[Sentence]) -> list[list[Target]]:
+        found: list[list[Target]] = [[] for _ in batch]
+        for one in finder.find(finder.prepare(batch)):
+            found[one.index_in_batch].append(one.target)
+        return found
+
     for batch in batches((corpus[at] for at in order), lambda s: len(s.words), SMALL_BATCH_WORDS):
-        found = finder.find(finder.prepare(batch))
-        targets += [one.target for one in found if one.target.features]
+        targets += [
+            one for found in runner.each(batch, find) for one in found or () if one.features
+        ]
         if len(targets) >= count:
             break
+    runner.refuse_total_failure()
     finder.check_types()
     if not targets:
         raise InputError(f"the corpus has no {finder.selection.origin} region with features")

@@ -18,7 +18,7 @@ _STARTS = ("start_char", "start_position", "start")
 _ENDS = ("end_char", "end_position", "end")
 _LABELS = ("label_", "label", "entity_group", "entity_type", "tag", "type")
 # "heading" is the key that an entity is listed under, as in {"LOC": [...]}.
-_FALLBACK_LABELS = ("heading", "entity", "value")
+_FALLBACK_LABELS = ("heading", "category", "entity", "value")
 _LISTS = ("entities", "spans", "ents")
 _SCORES = ("score", "confidence")
 _QUOTES = ("text", "word")
@@ -122,11 +122,11 @@ def _listed(answer: Any) -> Iterable[Any]:
         return answer.get_labels()
     listed = _field(answer, _LISTS)
     listed = answer if listed is None else listed
-    if isinstance(listed, Mapping) and all(isinstance(of, list) for of in listed.values()):
+    if isinstance(listed, Mapping) and all(isinstance(of, list | None) for of in listed.values()):
         return [
             {"heading": label} | (dict(one) if isinstance(one, Mapping) else {"text": one})
             for label, of_label in listed.items()
-            for one in of_label
+            for one in of_label or ()
         ]
     if isinstance(listed, str | Mapping) or not isinstance(listed, Iterable):
         raise InputError(f"the function must return a list of spans, not {answer!r:.80}")

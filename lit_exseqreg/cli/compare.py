@@ -18,6 +18,7 @@ FLAGS = {
     "json": options.JSON,
     "features": Flag("By default tags, if the model reads any.", "KIND"),
     **{name: options.EXPLAINING[name] for name in _OPTIONS},
+    "match": options.MATCH,
     "rules": options.RULES,
     **options.LOADING,
     **options.READING_ANY,
@@ -25,7 +26,8 @@ FLAGS = {
 
 
 def run(command: Command) -> None:
-    chosen, as_json = command.given("methods", "examples", "features", *_OPTIONS), command.json
+    chosen = command.given("methods", "examples", "features", "match", *_OPTIONS)
+    as_json = command.json
     command.refuse_types_without_gold()
     model, documents = command.model_and_documents(command.required("data"))
     corpus = list(documents)

@@ -28,15 +28,13 @@ FLAGS = {
     "out": Flag("A .jsonl, .csv or .html file to write.", "FILE"),
     "overwrite": Switch("Replace --out even if it does not hold earlier explanations."),
     **options.EXPLAINING,
-    "cache": options.CACHE,
-    "rules": options.RULES,
-    **options.LOADING,
+    **options.RUNNING,
     **options.READING_ANY,
 }
 
 
 def run(command: Command) -> None:
-    request, output = Request(**command.given(*options.EXPLAINING)), None
+    request, output = Request(**command.given(*options.EXPLAINING, "match")), None
     if command.out:
         files.check_writable(command.out)
     elif "overwrite" in command:
@@ -63,7 +61,7 @@ def run(command: Command) -> None:
                 regions += len(explanations)
                 bar.update(len(explanations))
         if failed := len(model.ledger.failures):
-            print(f"Not explained: {failed:,} texts that the model failed on.", file=sys.stderr)
+            print(f"Not explained: the model failed on {failed:,} of the texts.", file=sys.stderr)
         if not regions and not skip:
             print(f"Nothing to explain: no {request.selection.origin} region.", file=sys.stderr)
 

@@ -9,6 +9,7 @@ from typing_extensions import Unpack
 
 from lit_exseqreg.core.errors import InputError, check_at_least, check_choice
 from lit_exseqreg.features import STAND_INS, FeatureKind
+from lit_exseqreg.matching import MatchOption
 from lit_exseqreg.methods import METHODS, Method
 
 PREDICTED, GOLD = "predicted", "gold"
@@ -42,6 +43,12 @@ class Options(TypedDict, total=False):
     budget: int | None
 
 
+class MatchedOptions(Options, total=False):
+    """Those, for a function that has no `match` of its own."""
+
+    match: MatchOption
+
+
 @dataclass(frozen=True)
 class Selection:
     """The options that do not depend on the method: which regions, question and features.
@@ -61,6 +68,7 @@ class Selection:
     stand_in: str | None = None
     as_published: bool = False
     seed: int = 0
+    match: MatchOption = True
 
     def __post_init__(self) -> None:
         check_choice("regions", self.regions or PREDICTED, (PREDICTED, GOLD))
@@ -72,6 +80,8 @@ class Selection:
         chosen = [n for n in ("span", "positions", "regions") if getattr(self, n) is not None]
         if len(chosen) > 1:
             raise InputError(f"give {chosen[0]} or {chosen[1]}, not both")
+        if self.match is not True and self.regions != GOLD:
+            raise InputError("match is about the corpus's types, so it needs gold regions")
         if not isinstance(self.span, str | None):
             raise InputError("span must be a text; give word numbers as positions")
         if self.span is not None and not self.span.strip():
@@ -126,7 +136,7 @@ class Request:
     method: Method
     selection: Selection
 
-    def __init__(self, method: str | None = None, **options: Unpack[Options]) -> None:
+    def __init__(self, method: str | None = None, **options: Unpack[MatchedOptions]) -> None:
         check_choice("method", method or "exseqreg", METHODS)
         chosen = METHODS[method or "exseqreg"]
         given = given_options(options)
@@ -148,6 +158,6 @@ class Request:
 
 def given_options(options: Options) -> dict[str, Any]:
     """Those that are not `None`. A misspelled name is refused."""
-    for name in options.keys() - Options.__annotations__.keys():
+    for name in options.keys() - MatchedOptions.__annotations__.keys():
         raise InputError(f"there is no option {name!r}; see help(lit_exseqreg.explain)")
     return {name: value for name, value in options.items() if value is not None}

@@ -1,7 +1,7 @@
 """From a model and a selection to the targets that a method explains."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import product
@@ -153,6 +153,8 @@ class TargetFinder:
         """Logs how the gold types so far were matched, and refuses if either side has none."""
         if self._lacks_gold:
             raise InputError("this text has no gold labels: explain the predicted regions")
+        if self._gold_types:  # Refuses a pair that names a type which neither side has shown.
+            match_types(self.model.labels, self._gold_types, match=self.selection.match)
         if self.selection.label is None and self.model.lists_all_labels:
             self._types.check()
         # The model's other types do not matter to gold regions.
@@ -163,7 +165,7 @@ class TargetFinder:
         """Gold regions under the model's names, without those that it has no label for."""
         model, sentences = self.model, [sentence for sentence, _ in located]
         self._gold_types |= {str(region.label) for _, regions in located for region in regions}
-        types = match_types(model.labels, self._gold_types)
+        types = self._matched((), {})
         answered: Sequence[Sequence[Region]] = [()] * len(sentences)
         # The answers show which of several types to explain, and which unknown ones match.
         pairs = product(types.model_only, self._gold_types)
@@ -171,7 +173,7 @@ class TargetFinder:
         if (may_match or len(types.names) > len(types.shared)) and not model.is_classifier:
             answered = model.predict(sentences)
             evidence = zip(sentences, answered, strict=True)
-            types = match_types(model.labels, self._gold_types, evidence, self._types.renamed)
+            types = self._matched(evidence, self._types.renamed)
         keeps_all = self.selection.label or not model.lists_all_labels
         self._types = replace(types, required=types.corpus_only) if keeps_all else types
         left_out = () if keeps_all else types.corpus_only
@@ -179,6 +181,15 @@ class TargetFinder:
             (sentence, [types.model_region(r, said) for r in regions if r.label not in left_out])
             for (sentence, regions), said in zip(located, answered, strict=True)
         ]
+
+    def _matched(self, evidence: Iterable[Located], so_far: Mapping[str, str]) -> TypeMatch:
+        """Applies those of the user's pairs whose types have been seen, as a corpus streams."""
+        match, ours, theirs = self.selection.match, self.model.labels, {*self._gold_types, OUTSIDE}
+        given = match.items() if isinstance(match, Mapping) else ()
+        pairs = {own: other if other in theirs else OUTSIDE for own, other in given if own in ours}
+        return match_types(
+            ours, self._gold_types, evidence, match is not False and {**so_far, **pairs}
+        )
 
     def questions(self, sentence: Sentence, region: Region) -> list[Question]:
         """One for the selection's label or else the region's own; for `all`, one for each label."""

@@ -136,3 +136,10 @@ def test_a_made_up_entity_is_left_out(offsets):
 def test_a_word_piece_stays_at_its_offsets():
     answer = [{"start": 3, "end": 5, "word": "##ez", "entity_group": "PER"}]
     assert found("Lopez", answer) == [("ez", 3, "PER", 1)]
+
+
+@pytest.mark.parametrize(
+    "answer", [{"LOC": ["Oslo"], "PER": None}, [{"name": "Oslo", "category": "LOC"}]]
+)
+def test_a_language_model_may_write_null_for_none_and_category_for_label(answer):
+    assert found("in Oslo", answer) == [("Oslo", 3, "LOC", 1)]

@@ -211,3 +211,21 @@ def test_a_gold_region_is_explained_under_the_type_that_the_model_gives_it(caplo
     sentence = Sentence(("in", "Bern"), entities=(Region((1,), "LOC"),))
     [one] = explain(model, sentence, regions="gold")
     assert (one.label, one.probability) == ("GPE", 1) and "GPE as LOC" in caplog.text
+
+
+def test_the_users_matching_names_gold_regions_in_every_batch():
+    tea, bern = (Sentence(("tea",) * 900, entities=(Region((0,), t),)) for t in ("DRINK", "CITY"))
+    options = {"regions": "gold", "context": 0, "match": {"PER": "DRINK", "LOC": "CITY"}}
+    found = explain(rule_tagger(), [tea, tea, bern], **options)
+    assert [one.label for one in found] == ["PER", "PER", "LOC"]
+    assert compare(rule_tagger(), [tea, bern], ["lime"], **options).examples.tolist() == [2]
+    with pytest.raises(InputError, match="no type CITY"):
+        explain(rule_tagger(), tea, **options)
+    with pytest.raises(InputError, match="needs gold regions"):
+        explain(rule_tagger(), tea, match=False)
+
+
+def test_a_comparison_leaves_out_a_text_on_which_the_model_fails(caplog):
+    model = SpanFunction(lambda text: [(0, 3, "PER", 1 / ("boom" not in text))])
+    assert compare(model, ["Ada left", "Ada boom", "Bob left"], ["lime"]).examples.tolist() == [2]
+    assert "failed on 'Ada boom'" in caplog.text
