@@ -60,6 +60,10 @@ _PROBES = {
     probes.UNSEEN_NAMES: ("depends on the names themselves", "given made-up names", _MORE_NAMES),
     probes.NO_MORPHOLOGY: ("needs good analyses", "stripped of their tags", _BETTER_ANALYSES),
 }
+_IF_UNSOUND = (
+    "Decide whether the cue really means {label}. If not, correct the training sentences that "
+    "have it, and add counterexamples."
+)
 # What speaks against a cue, and the remedy.
 _EVIDENCE = {
     GOLD_LABELS: (
@@ -68,13 +72,11 @@ _EVIDENCE = {
     ),
     OTHER_MENTIONS: (
         "and in about {harm} of them the name has another label where the cue is absent",
-        "Check the labels of the training sentences that have the cue. Then add examples of it "
-        "with other labels.",
+        _IF_UNSOUND,
     ),
     REST_OF_TEXT: (
         "and in about {harm} of them the rest of the text points to another label",
-        "Decide whether the cue really means {label}. If not, correct the training sentences "
-        "that have it, and add counterexamples.",
+        _IF_UNSOUND,
     ),
 }
 _UNJUDGED = (
@@ -103,9 +105,13 @@ def unpriced_cues(accounts: Accounts, cues: Sequence[LearnedCue]) -> Iterator[Fi
     """The serious shortcuts whose harm the gold labels do not show, and the cues not judged."""
     for cue in (cue for cue, wrong in _notable(accounts, cues) if not wrong):
         outcome = "are missed" if cue.label == OUTSIDE else f"become {cue.label}"
+        title, detail, advice = _about_cue(accounts, cue).values()
+        agreement = " The gold labels mostly agree with it, so it may be sound."
         yield Finding(
             "shortcut" if cue.is_harmful else "cue",
-            *_about_cue(accounts, cue).values(),
+            title,
+            detail + agreement * (2 * sum(s.gold == cue.label for s in cue.sites) > len(cue.sites)),
+            advice,
             example=cue.examples[0],
             share=Estimate(cue.effect, cue.low, cue.high),
             measure=f"of the trials {outcome} when they get this cue",

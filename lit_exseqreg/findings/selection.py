@@ -7,6 +7,7 @@ from lit_exseqreg.diagnosis.experiments import Diagnosis
 from lit_exseqreg.diagnosis.rule_learning import Correction
 from lit_exseqreg.diagnosis.thresholds import THRESHOLDS
 from lit_exseqreg.findings import (
+    confusions,
     conventions,
     corrections,
     experiments,
@@ -37,7 +38,7 @@ def select_findings(
     if matching.errors:
         experiments.find_shortcuts(accounts, diagnosis.shortcuts, THRESHOLDS.decided_share)
         if has_names:
-            slices.find_confusions(accounts)
+            confusions.find_confusions(accounts)
         slices.find_slices(accounts)
         experiments.find_shortcuts(accounts, diagnosis.shortcuts)
         slices.find_imbalance(accounts)

@@ -4,7 +4,6 @@ A group is priced at what it would gain if it did as well as the rest, and on th
 narrower finding has taken. A broad group therefore does not get the credit for a fact inside it.
 """
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -88,45 +87,6 @@ def find_slices(accounts: Accounts) -> None:
             used = tuple(accounts.entities.slices[best.slice].unique())
         tried.update((best.slice, value) for value in used)
         _add_group(accounts, best, sides)
-
-
-def find_confusions(accounts: Accounts) -> None:
-    """A type whose entities the model finds, but gives one other type unusually often."""
-    table, pairs = accounts.table, defaultdict(list)
-    for number in accounts.open_errors(range(len(accounts.errors))):
-        if accounts.errors[number].kind == errors.TYPE:
-            pairs[accounts.errors[number].labels].append(number)
-    gold = table[table["gold"]].groupby(accounts.entities.slices[TYPE])["name"]
-    sizes, names = gold.size(), gold.nunique()
-    confused = {
-        pair: table.loc[table["gold"] & table["error"].isin(own), "name"].nunique()
-        for pair, own in pairs.items()
-    }
-    for (said, right), numbers in pairs.items():
-        count, total = confused[said, right], sizes.get(right, 0)
-        if not total or len(numbers) < THRESHOLDS.least_confused_share * total:
-            continue
-        # Each name could have been given any other type, and the other pairs show how often.
-        chances = names.sum() * max(len(names) - 1, 1) - names[right]
-        usual = (sum(confused.values()) - count + 1) / (chances + 1)
-        chance = stats.binom.sf(count - 1, names[right], usual)
-        if chance * len(pairs) < THRESHOLDS.finding_significance:
-            _add_confusion(accounts, numbers, f"{len(numbers):,} of the {total:,} {right} entities")
-
-
-def _add_confusion(accounts: Accounts, numbers: Sequence[int], which: str) -> None:
-    said, right = accounts.errors[numbers[0]].labels
-    title = f"The model takes {which} for {said}."
-    advice = (
-        f"Check whether the corpus and the model's training data mean the same by {right}. If they "
-        "do, train on more names like these."
-    )
-    if not accounts.matching.is_judged(said):
-        title = f"The model gives {which} a type that is not matched with the corpus's."
-        advice = f"If the model's {said} is the corpus's {right}, use `--match {said}={right}`."
-    texts = commonest(accounts.text(accounts.errors[number]) for number in numbers)
-    detail = f"It finds their boundaries, and calls them {said}. For example {texts}."
-    accounts.add("confusion", numbers, title=title, detail=detail, advice=advice)
 
 
 def find_imbalance(accounts: Accounts) -> None:
