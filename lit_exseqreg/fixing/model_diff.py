@@ -23,7 +23,6 @@ from lit_exseqreg.matching import MatchOption
 from lit_exseqreg.model_loading import ModelLike, as_model
 from lit_exseqreg.storage import Output
 
-MAX_DROP = 0.02
 JSON_FILE, _ = FILES = ("diff.json", "index.html")
 _FORMAT_VERSION = 2
 _CHANGES_SHOWN = 200
@@ -164,7 +163,7 @@ def diff(
     new: ModelLike,
     corpus: Corpus,
     *,
-    max_drop: float = MAX_DROP,
+    max_drop: float = 0.02,
     old_match: MatchOption = True,
     new_match: MatchOption = True,
     title: str = "",

@@ -50,44 +50,37 @@ class Run(NamedTuple):
             [(text, runner.ledger.failures[text]) for text in failed],
         )
 
-    @classmethod
-    def of_file(cls, texts: Sequence[Sentence], predicted: Sequence[Sentence]) -> "Run":
-        """Takes another system's entities for the same texts as its answers.
-
-        Raises:
-            InputError: If the two differ in any word.
-        """
-        if len(texts) != len(predicted):
-            raise InputError(
-                f"the data has {len(texts)} texts and the predictions {len(predicted)}"
-            )
-        answers = []
-        for number, (text, guess) in enumerate(zip(texts, predicted, strict=True), 1):
-            if guess.entities is None and text.entities is not None:
-                raise InputError(f"text {number} has no entity tags in the predictions")
-            if text.words != guess.words and text.written and text.written == guess.written:
-                # Spans given as offsets may have cut the same text's words in different places.
-                cuts = list(chain(*text.offsets, *guess.offsets))
-                text, guess = text.split_at(cuts), guess.split_at(cuts)
-            for word, other in zip_longest(text.words, guess.words, fillvalue=""):
-                if word != other:
-                    raise InputError(
-                        f"text {number} has other words in the predictions: "
-                        f"{other!r} where the data has {word!r}"
-                    )
-            answers.append(Answer(text, dict.fromkeys(guess.entities or (), 1.0)))
-        return cls(answers)
-
 
 def match_predictions(
     gold: Sequence[Document], predicted: Sequence[Document], match: MatchOption = True
 ) -> Matching:
-    """Matches a file of predictions with the gold one. One may list the other's sentences."""
+    """Matches a file of predictions with the gold one. One may list the other's sentences.
+
+    Raises:
+        InputError: If the two differ in any word.
+    """
     if len(texts_of(gold)) != len(texts_of(predicted)):
         gold, predicted = (
             [replace(one, texts=tuple(one.sentences)) for one in side] for side in (gold, predicted)
         )
-    return match_run(gold, Run.of_file(texts_of(gold), texts_of(predicted)), match)
+    texts, guesses, answers = texts_of(gold), texts_of(predicted), []
+    if len(texts) != len(guesses):
+        raise InputError(f"the data has {len(texts)} texts and the predictions {len(guesses)}")
+    for number, (text, guess) in enumerate(zip(texts, guesses, strict=True), 1):
+        if guess.entities is None and text.entities is not None:
+            raise InputError(f"text {number} has no entity tags in the predictions")
+        if text.words != guess.words and text.written and text.written == guess.written:
+            # Spans given as offsets may have cut the same text's words in different places.
+            cuts = list(chain(*text.offsets, *guess.offsets))
+            text, guess = text.split_at(cuts), guess.split_at(cuts)
+        for word, other in zip_longest(text.words, guess.words, fillvalue=""):
+            if word != other:
+                raise InputError(
+                    f"text {number} has other words in the predictions: "
+                    f"{other!r} where the data has {word!r}"
+                )
+        answers.append(Answer(text, dict.fromkeys(guess.entities or (), 1.0)))
+    return match_run(gold, Run(answers), match)
 
 
 def match_run(documents: Sequence[Document], run: Run, match: MatchOption = True) -> Matching:
@@ -106,22 +99,23 @@ def match_runs(
     of any model crosses from one to the next. A text on which any model failed is one empty row.
     """
     texts = [(document, text) for document in documents for text in document.texts]
-    rows: list[list[tuple[Document, Place, Answer]]] = [[] for _ in runs]
+    rows: list[list[tuple[Place, Answer]]] = [[] for _ in runs]
+    owners: list[Document] = []
     for (document, text), *given in zip(texts, *(run.answers for run in runs), strict=True):
         answers = given if all(given) else [Answer(Sentence(()), {})] * len(runs)
         cuts = _free_cuts(text, answers) if all(given) and not runs[0].is_classifier else []
+        owners += [document] * (len(cuts) + 1)
         for own, answer in zip(rows, answers, strict=True):
-            own += ((document, *part) for part in _parts(answer, cuts))
+            own += _parts(answer, cuts)
     return [
-        (_matching(own, run, match), [place for _, place, _ in own])
+        (_matching([answer for _, answer in own], owners, run, match), [place for place, _ in own])
         for own, run, match in zip(rows, runs, matches, strict=True)
     ]
 
 
 def _matching(
-    rows: Sequence[tuple[Document, Place, Answer]], run: Run, match: MatchOption
+    answers: Sequence[Answer], documents: Sequence[Document], run: Run, match: MatchOption
 ) -> Matching:
-    answers = [answer for _, _, answer in rows]
     sentences = [answer.sentence for answer in answers]
     said = sorted({str(region.label) for answer in answers for region in answer.found})
     # What a classifier calls the texts would turn a model that is mostly wrong into a good one.
@@ -130,7 +124,7 @@ def _matching(
         sentences=sentences,
         answered=[answer.found for answer in answers],
         types=match_types([*run.labels, *said], gold_types(sentences), evidence, match),
-        documents=[document for document, _, _ in rows],
+        documents=documents,
         failures=run.failures,
         is_classifier=run.is_classifier,
     )
