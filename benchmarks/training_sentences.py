@@ -36,7 +36,7 @@ def planted(sentence, is_chosen):
     return replace(sentence, entities=tuple(wrong))
 
 
-def measure(source, test):
+def measure(source, test, all_hits):
     clean = list(lx.load_corpus(source)[:3_000])
     sound = tag_corpus(train_crf(clean), test)
     vectorizer = TfidfVectorizer(analyzer=lambda one: [word.lower() for word in one.words])
@@ -53,12 +53,15 @@ def measure(source, test):
             ours = (one.sentence for one in taught.behind(sentence, error))
             theirs = (train[at] for at in np.argsort(-overlap)[:TEACHERS])
             hits.append([any(one.text in bad for one in listed) for listed in (ours, theirs)])
+        all_hits += hits
         shares = (len(bad) / len(train), *np.mean(hits, axis=0))
         yield [source, title, str(len(caused)), *(f"{share:.0%}" for share in shares)]
 
 
 if __name__ == "__main__":
+    pairs, hits = [sys.argv[1:]] if sys.argv[1:] else PAIRS, []
+    rows = [row for pair in pairs for row in measure(*pair, hits)]
     print_table(
         ["Training data", "Wrong labels on", "Errors", "Sentences planted", "Ours", "Word overlap"],
-        (row for pair in ([sys.argv[1:]] if sys.argv[1:] else PAIRS) for row in measure(*pair)),
+        [*rows, ["All", "", str(len(hits)), "", *map("{:.0%}".format, np.mean(hits, axis=0))]],
     )

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
@@ -65,12 +66,8 @@ class TrainingData:
         said = word_labels(sentence, [*filter(None, (error.predicted, *error.pieces))])
         right = word_labels(sentence, [error.gold] if error.gold else [])
         inside = sorted({*error.region.positions, *error.region_to_explain.positions})
-        disputed = [at for at in inside if said[at] != right[at]] or inside
-        influence = np.max(
-            [self._influence.on(sentence, at, said[at], right[at]) for at in disputed], 0
-        )
-        candidates = np.flatnonzero(influence)
-        return self._best(candidates, influence[candidates])
+        words = self._influence.teachers(sentence, {at: (said[at], right[at]) for at in inside})
+        return list(map(self._mention_at, islice(words, TEACHERS)))
 
     def behind_cue(self, cue: Cue, label: str) -> list[Mention]:
         """Training names that have a cue and its label, the most surprising label first."""

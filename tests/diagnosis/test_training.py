@@ -22,6 +22,20 @@ def test_the_sentence_behind_an_error_has_the_wrong_label_and_not_the_most_share
     assert (first.sentence.text, first.text, first.region.label) == (wrong.text, "Bergen", "PER")
 
 
+def test_one_name_does_not_crowd_out_another_likeness():
+    same_name = [labelled(f"{word} Bergen", Bergen="PERSON") for word in "abcdefgh"]
+    same_place = labelled("go past Oslo soon", Oslo="PERSON")
+    sound = mentions("go past {} soon", "GPE", 8)
+    test = labelled("go past Bergen soon Ann", Bergen="LOC", Ann="PER")
+    tagged = tag_corpus(
+        lookup(Bergen="PERSON", Ann="PERSON", Oslo="GPE"), [test, labelled("Oslo", Oslo="LOC")]
+    )
+    training = TrainingData([*SOUND, *sound, *same_name, same_place], tagged.types)
+    found = training.behind(test, tagged.errors[0])
+    assert {"Bergen", "Oslo"} <= {one.text for one in found}
+    assert len({one.sentence.text for one in found}) == 5
+
+
 def test_the_sentences_behind_a_cue_have_it_with_its_label():
     taught = mentions("we met near {} today", "ORG", 3)
     training = TrainingData(SOUND + taught + mentions("go near {}", "GPE", 3), TypeMatch({}))
