@@ -51,7 +51,7 @@ def run(command: Command) -> None:
     for review in reviews:
         doubted = chain.from_iterable(result.to_review.values())
         review.write(by_name(reader.excerpt(doubted, source, review.path), review))
-    print(result)
+    print(result.summary() if reviews else result)
     print(f"Wrote {len(result.sentences):,} sentences to {output.path}", file=sys.stderr)
     if result.to_review and not reviews:
         print("--review FILE writes the sentences to review.", file=sys.stderr)

@@ -1,15 +1,17 @@
 """Training data aimed at what the diagnosis finds: counterexamples, other names, other casing."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
 from lit_exseqreg.api import Corpus
+from lit_exseqreg.core.documents import texts_of
 from lit_exseqreg.core.errors import InputError
-from lit_exseqreg.core.sentence import Region, Sentence
-from lit_exseqreg.corpora import CorpusReader, as_documents, as_sentences
+from lit_exseqreg.core.sentence import Sentence
+from lit_exseqreg.core.spans import OUTSIDE
+from lit_exseqreg.corpora import CorpusReader, as_documents, as_sentences, map_types
 from lit_exseqreg.diagnosis.contradictions import find_contradictions
 from lit_exseqreg.diagnosis.cue_findings import describe_shortcut
 from lit_exseqreg.diagnosis.cues import LearnedCue, find_shortcuts
@@ -68,13 +70,17 @@ class Augmentation:
         return [*self.original, *self.added]
 
     def __repr__(self) -> str:
+        return self.summary(_SHOWN_REASONS)
+
+    def summary(self, most_reasons: int | None = None) -> str:
+        """What was added and what should be reviewed, with a line for each reason."""
         lines = [f"{len(self.original):7,} original sentences"]
         for reason, sentences, note in self.remedies:
             lines += [f"{len(sentences):7,} added: {reason}", *[f"{'':8}{note}"] * bool(note)]
         lines += ["No fault was found to aim at."] * (not self.remedies)
-        for reason, doubted in list(self.to_review.items())[:_SHOWN_REASONS]:
-            lines.append(f"{len(doubted):7,} to review: {reason}")
-        if rest := list(self.to_review.values())[_SHOWN_REASONS:]:
+        shown = list(self.to_review.items())[:most_reasons]
+        lines += (f"{len(doubted):7,} to review: {reason}" for reason, doubted in shown)
+        if rest := list(self.to_review.values())[len(shown) :]:
             lines.append(f"{sum(map(len, rest)):7,} to review for {len(rest):,} more such reasons")
         return "\n".join(lines)
 
@@ -120,10 +126,11 @@ def augment(
         raise InputError("only a tagger's data can be augmented: an edit may change a text's class")
     corpora = [as_documents(one) for one in (dev, corpus) if one is not None]
     original = [sentence for document in corpora[-1] for sentence in document.sentences]
-    annotated = [one for one in original if one.entities is not None and not one.unannotated]
+    annotated = [one for text in texts_of(corpora[-1]) for one in _fully_annotated(text)]
     if not gold_types(annotated):
         raise InputError("the data has no gold entities in a fully annotated sentence to copy")
-    lenders = [] if names is None else _with_types_of(annotated, as_sentences(names))
+    given = [] if names is None else as_sentences(names)
+    lenders = [] if names is None else _with_types_of(annotated, given)
     tagged = [tag_corpus(model, one, match=match, seed=seed, progress=progress) for one in corpora]
     variants, remedies, to_review = Variants(annotated, tagged[-1], lenders), [], {}
     # First, as no remedy may copy a sentence whose labels teach a shortcut.
@@ -136,23 +143,34 @@ def augment(
         remedies.append(Remedy(reason, added, note))
         if following:
             to_review[f"{reason}, and these labels agree"] = following
-    remedies += _against_probes(tagged[0], tagged[-1], variants, has_names=bool(lenders))
+    remedies += _against_probes(tagged[0], tagged[-1], variants, _names_of(given))
     return Augmentation(original, remedies, corpus, to_review | find_contradictions(annotated))
+
+
+def _fully_annotated(text: Sentence) -> Iterator[Sentence]:
+    """A record's sentences, except those with unlabelled words or with only part of an entity."""
+    inside = {at for own, _ in text.entities or () for at in range(own[0] + 1, own[-1] + 1)}
+    for start, stop in text.sentence_bounds if text.entities is not None else ():
+        if not (one := text.part(start, stop)).unannotated and inside.isdisjoint((start, stop)):
+            yield one
+
+
+def _names_of(sentences: Sequence[Sentence]) -> set[str]:
+    return {one.text_at(at) for one in sentences for at, _ in one.entities or ()}
 
 
 def _with_types_of(corpus: Sequence[Sentence], names: Sequence[Sentence]) -> list[Sentence]:
     """`names` with the corpus's words for the types, and without the types that it lacks."""
     own = gold_types(corpus)
-    types = {label: same_type(label, own) for label in gold_types(names)}
-    if not any(types.values()):
-        raise InputError(f"the names have none of the data's types ({', '.join(sorted(own))})")
+    types = {label: same_type(label, own) or OUTSIDE for label in gold_types(names)}
+    if own.isdisjoint(types.values()):
+        raise InputError(
+            f"the names have none of the data's types ({', '.join(sorted(own))}): give an "
+            "annotated corpus, or --names TYPE=FILE for a list"
+        )
     if any(map(has_morphology, corpus)) != any(map(has_morphology, names)):
         raise InputError("the data and the names must both have analyses, or neither")
-    renamed = ((Region(at, types[str(t)]) for at, t in one.entities or ()) for one in names)
-    return [
-        replace(sentence, entities=tuple(one for one in entities if one.label))
-        for sentence, entities in zip(names, renamed, strict=True)
-    ]
+    return map_types(names, types)
 
 
 def _serious_shortcuts(corpora: Sequence[TaggedCorpus]) -> list[LearnedCue]:
@@ -166,7 +184,7 @@ def _serious_shortcuts(corpora: Sequence[TaggedCorpus]) -> list[LearnedCue]:
 
 
 def _against_probes(
-    dev: TaggedCorpus, training: TaggedCorpus, variants: Variants, *, has_names: bool
+    dev: TaggedCorpus, training: TaggedCorpus, variants: Variants, given_names: set[str]
 ) -> Iterator[Remedy]:
     losses = {
         one.name: f"With {one.name}, recall falls from {one.before.mean():.2f} to "
@@ -180,9 +198,14 @@ def _against_probes(
         if name in losses and met - taught >= dev.thresholds.least_case_gap:
             note = f"{met:.0%} of held-out entities are written so, and {taught:.0%} in training."
             yield Remedy(losses[name], variants.recased(casing), note)
-    if has_names or UNSEEN_NAMES in losses:
+    if given_names or UNSEEN_NAMES in losses:
+        added = variants.with_other_names(_NAME_COPIES)
+        note = (
+            f"{len(given_names & _names_of(added)):,} of the {len(given_names):,} names given are "
+            "used. Each can replace only names of its type, inflection and initial letter case."
+        )
         reason = losses.get(UNSEEN_NAMES, "More names were given")
-        yield Remedy(reason, variants.with_other_names(_NAME_COPIES))
+        yield Remedy(reason, added, note if given_names else "")
 
 
 def _entity_texts(tagged: TaggedCorpus) -> list[str]:

@@ -182,6 +182,9 @@ def _passages(sentence: Sentence) -> Iterator[Sentence]:
         yield sentence.part(max(start, 0), min(stop, len(sentence.words)))
 
 
-def _shape(name: Mention) -> tuple[bool, bool]:
-    """Whether a name is capitalised, and whether it follows an entity, as a handle does its "@"."""
-    return name.words[0][0].isupper(), name.region.positions[0] - 1 in _in_entities(name.sentence)
+def _shape(name: Mention) -> tuple[bool, bool, bool]:
+    """Whether a name is capitalised, follows another entity, and is a handle or a hashtag."""
+    start, initial = name.region.positions[0], name.words[0][0]
+    before = name.sentence.words[start - 1] if start else ""
+    is_handle = not {"@", "#"}.isdisjoint((before, initial))
+    return initial.isupper(), start - 1 in _in_entities(name.sentence), is_handle

@@ -1,14 +1,16 @@
 import json
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 import lit_exseqreg as lx
 from lit_exseqreg.cli.main import main
+from lit_exseqreg.diagnosis.cues import find_shortcuts
 from lit_exseqreg.diagnosis.probes import run_probes
 from lit_exseqreg.diagnosis.tagged import tag_corpus
 from lit_exseqreg.fixing import Augmentation, augment
-from tests.cued import corpus, names_tagger, with_cue
+from tests.cued import NAMES, corpus, names_tagger, with_cue
 
 CUED = names_tagger(lambda words, at: words[at - 1] == "near")
 CLEAN = corpus(200)
@@ -55,6 +57,86 @@ def test_each_fault_gets_its_remedy_and_the_labels_stay_right():
     assert augment(CUED, TRAIN).added == result.added != augment(CUED, TRAIN, seed=1).added
 
 
+def test_part_of_an_entity_that_crosses_sentences_is_no_name():
+    record = replace(marked("we saw ORG:Yahoo_!_Mail there"), sentence_starts=(4,))
+    added = augment(CUED, [*CLEAN[:60], record]).added
+    assert entities_in(added) <= entities_in(CLEAN)
+
+
+def test_a_handle_or_a_name_in_lower_case_is_swapped_only_for_its_like():
+    likes = {
+        "hi PER:@ PER:{} there": {"Bob1", "Tim2"},
+        "ask @ PER:{} now": {"Ann3", "Zoe4"},
+        "tell PER:{} so": {"@kim", "@lea"},
+        "dear PER:{} there": {"eva", "uma"},
+        "see ORG:X PER:{} there": {"Kay", "Max"},
+    }
+    texts = [frame.format(name) for frame, names in likes.items() for name in sorted(names)]
+    added = augment(CUED, [*CLEAN, *map(marked, texts * 3)]).added
+    for frame, names in likes.items():
+        assert {one.words[-2] for one in added if one.words[0] == frame.split()[0]} == names
+
+
+def test_nothing_is_added_against_a_word_inside_the_name():
+    def tag(words):
+        tags = [{"O": 1} for _ in words]
+        for place, at in enumerate(n for n, word in enumerate(words) if word[0].isupper()):
+            tags[at] = {"BI"[place > 0] + ("-ORG" if "Holm" in words else "-PER"): 1}
+        return tags
+
+    model = lx.FunctionTagger(tag, ["O", "B-PER", "I-PER", "B-ORG", "I-ORG"])
+    # Only an ordinary word can be a cue, so "holm" is in the text too.
+    first = [name for names in NAMES.values() for name in names]
+    texts = [f"we met PER:{a}_{b} on a holm" for a in first for b in (*first[:5], "Holm")]
+    data = [*map(marked, texts), marked("so ORG:Acme_Holm fell")]
+    [remedy] = (one for one in augment(model, data).remedies if "Holm" in one.reason)
+    assert not remedy.sentences and "could change its label" in remedy.note
+
+
+def test_nothing_is_added_against_a_tag():
+    class TagReader(lx.Model):
+        labels, feature_kinds = ("PER", "LOC", "ORG", "O"), ("tags", "words")
+
+        def predict(self, sentences):
+            return [
+                tuple(
+                    lx.Region(at, "ORG" if "Odd" in one.candidates[at[0]][0].tags else label)
+                    for at, label in regions
+                )
+                for one, regions in zip(sentences, names_tagger().predict(sentences), strict=True)
+            ]
+
+        def probabilities(self, queries):
+            return [np.ones((len(query.removed), 4)) for query in queries]
+
+    def analysed(sentence, *tags):
+        return replace(sentence, candidates=tuple((lx.Analysis(w, tags),) for w in sentence.words))
+
+    data = [analysed(one, "Noun", *["Odd"] * (row < 20)) for row, one in enumerate(CLEAN)]
+    [remedy] = (one for one in augment(TagReader(), data).remedies if "Odd" in one.reason)
+    assert not remedy.sentences
+
+
+def test_nothing_is_added_against_a_cue_that_is_right():
+    places = [one for one in with_cue("near {}", 150) if one.entities[0].label == "ORG"]
+    assert "near" in str([one.cue for one in find_shortcuts(tag_corpus(CUED, CLEAN + places))])
+    assert "near" not in repr(augment(CUED, CLEAN + places))
+
+
+def test_a_name_keeps_the_inflection_of_its_place():
+    model = names_tagger()
+    model.language = "fi"
+    texts = [f"asun LOC:{name}" for name in ("Turussa", "Oulussa")]
+    texts += [f"tulen LOC:{name}" for name in ("Porista", "Kemistä")]
+    added = augment(model, [*CLEAN, *map(marked, texts * 3)]).added
+    assert {one.words[1] for one in added if one.words[0] == "asun"} == {"Turussa", "Oulussa"}
+
+
+def test_an_entity_with_a_gap_is_not_swapped():
+    broken = lx.Sentence(("see", "Ida", "and", "Holm"), entities=(lx.Region((1, 3), "PER"),))
+    assert entities_in(augment(CUED, [*CLEAN[:60], broken]).added) <= entities_in(CLEAN)
+
+
 def test_a_model_that_reads_distant_words_gets_whole_sentences():
     distant = names_tagger(lambda words, at: len(words) < 7)
     [unseen] = (one for one in augment(distant, CLEAN).remedies if "unseen" in one.reason)
@@ -83,38 +165,46 @@ def test_nested_and_partly_annotated_sentences_give_no_wrong_labels():
 
 
 def test_another_case_is_taught_only_if_held_out_text_has_it():
-    def recased(dev):
-        remedies = augment(names_tagger(), CLEAN, dev=dev).remedies
+    def recased(dev, needs_capital=True):
+        remedies = augment(names_tagger(needs_capital=needs_capital), CLEAN, dev=dev).remedies
         return [s for one in remedies if "case" in one.reason for s in one.sentences]
 
     dev = corpus(100, seed=5)
     assert not recased(dev)
     dev[:30] = (replace(one, words=tuple(map(str.lower, one.words))) for one in dev[:30])
     assert [one.text for one in recased(dev)] == [one.text.lower() for one in CLEAN]
+    assert not recased(dev, needs_capital=False)
 
 
-def test_given_names_are_swapped_in_under_the_datas_types(tmp_path):
+def test_given_names_are_swapped_in_under_the_datas_types(tmp_path, capsys):
     data, out, people = tmp_path / "train.jsonl", tmp_path / "more.jsonl", tmp_path / "people.txt"
     Augmentation(CLEAN, [], CLEAN).save(data)
-    people.write_bytes("\ufeffZoë\r\n\r\nMira\r\n".encode())
+    people.write_bytes("\ufeffZoë\r\n\r\nMira\r\nli wei\r\n".encode())
     assert run(data, out, "--names", f"person={people}") == 0
     assert entities_in(lx.load_corpus(out)) - entities_in(CLEAN) == {
         ("Zoë", "PER"),
         ("Mira", "PER"),
     }
+    assert "2 of the 3 names given are used" in capsys.readouterr().out
+    analysed = replace(marked("PER:Mira"), candidates=((lx.Analysis("mira", ("Noun",)),),))
+    with pytest.raises(lx.InputError, match="both have analyses"):
+        augment(CUED, CLEAN, names=[analysed])
     with pytest.raises(lx.InputError, match="none of the data's types"):
         augment(CUED, CLEAN, names=[marked("DRUG:Aspirin")])
 
 
 def test_the_rarer_labels_of_the_same_words_are_written_for_review(tmp_path, capsys):
-    odd = ["in Oslo now", "by ORG:Oslo today", "a PER:Kim", "b ORG:Kim"]
+    odd = ["in Oslo now", "by ORG:Oslo today"]
+    odd += [f"a {label}:Kim{number}" for number in range(6) for label in ("PER", "ORG")]
     fine = ["to LOC:Oslo"] * 3 + ["the ORG:Oslo_Bank"]
     data, review = tmp_path / "train.conll", tmp_path / "review.conll"
     sentences = [*CLEAN[:30], *map(marked, fine + odd)]
     Augmentation(sentences, [], sentences).save(data)
     assert run(data, tmp_path / "more.conll", "--review", review) == 0
     assert lx.load_corpus(review) == [*map(marked, odd)]
-    assert "“Oslo” is labelled LOC (3), ORG (1), no entity (1)" in capsys.readouterr().out
+    printed = capsys.readouterr().out
+    assert "“Oslo” is labelled LOC (3), ORG (1), no entity (1)" in printed
+    assert "“Kim5” is labelled PER (1), ORG (1)" in printed
 
 
 def test_an_unfinished_task_stays_unfinished(tmp_path):
