@@ -13,6 +13,10 @@ from lit_exseqreg.core.inputs import forget_inputs
 from lit_exseqreg.corpora import catalogue
 from lit_exseqreg.shortcuts import run_shortcuts
 
+# As in `import_tensorflow`, for the tests that import TensorFlow themselves.
+if importlib.util.find_spec("triton"):
+    importlib.import_module("triton")
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
 

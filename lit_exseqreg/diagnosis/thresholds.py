@@ -58,6 +58,8 @@ class Thresholds:
     own_finding_share: float = 0.08
     # A cue that decides less of the errors that have it must not hide a slice, so it comes later.
     decided_share: float = 0.5
+    # A finding points out what this share of its errors have in common, if most entities lack it.
+    trait_share: float = 0.6
     # A pair of types is a finding only if it costs the gold one this share of its entities.
     least_confused_share: float = 0.1
     # A cause that is scaled up from a sample needs this many errors in that sample.

@@ -15,12 +15,18 @@ from lit_exseqreg.matching import f1_of
 from lit_exseqreg.matching.errors import BOUNDARY, MISSED, SPURIOUS, Error
 
 _EXAMPLE_WORDS, _MOST_NAMES = 12, 3
+# These kinds of finding name the very words or cue that their errors share.
+_NARROW = ("names", "convention", "shortcut")
 
 
 class Accounts:
     """The findings so far. Each takes errors that no earlier one has, so no two say the same.
 
     An error is named by its number in `matching.errors`.
+
+    Attributes:
+        taken: The errors that some finding has.
+        forgiven: Those of them that are right answers under another convention.
     """
 
     def __init__(self, entities: Entities) -> None:
@@ -29,6 +35,7 @@ class Accounts:
         self.noun = "texts" if self.matching.is_classifier else "entities"
         self.findings: list[Finding] = []
         self.taken: set[int] = set()
+        self.forgiven: set[int] = set()
         self._units = np.array(self.matching.units, int)[self.table["row"]]
 
     @property
@@ -40,7 +47,11 @@ class Accounts:
         return sorted({*numbers} - self.taken - {-1})
 
     def price(
-        self, numbers: Sequence[int], weight: float = 1, compared: Sequence[pd.Series] = ()
+        self,
+        numbers: Sequence[int],
+        weight: float = 1,
+        compared: Sequence[pd.Series] = (),
+        relabels: bool = False,
     ) -> Estimate:
         """The F1 points gained if the model's answers agreed with the gold labels in these errors.
 
@@ -48,6 +59,7 @@ class Accounts:
             weight: How many errors each stands for.
             compared: The rows of a slice, and those that it is compared with. Only so many errors
                 are put right that the two do equally well.
+            relabels: Whether it is the gold labels that change, and not the answers.
         """
         table = self.table
         fixed = table["error"].isin(numbers)
@@ -58,7 +70,11 @@ class Accounts:
             *map(table.get, ("right", "gold", "predicted")), added, removed, *rates
         )
         before, (gained, dropped) = totals[:, :3], totals[:, 3:5].T
-        change = weight * np.column_stack([gained, 0 * gained, gained - dropped])
+        change = weight * np.column_stack(
+            [dropped, dropped - gained, 0 * gained]
+            if relabels
+            else [gained, 0 * gained, gained - dropped]
+        )
         if compared:
             own, rest = (totals[:, 5::2] / np.maximum(totals[:, 6::2], 1)).T
             change *= np.clip(1 - rest / np.maximum(own, 1e-9), 0, 1)[:, None]
@@ -96,7 +112,7 @@ class Accounts:
             Finding(
                 kind=kind,
                 title=title,
-                detail=detail,
+                detail=detail if kind in _NARROW else detail + self._common_trait(own, title),
                 advice=advice,
                 example=example or self.example(self.typical(errors)),
                 share=Estimate(float(shares[0]), *interval(shares)),
@@ -149,6 +165,16 @@ class Accounts:
         if is_better_dropped and 2 * kinds.count(SPURIOUS) > len(kinds):
             return f"{advice}, or filter them out of the answers."
         return f"{advice}."
+
+    def _common_trait(self, numbers: Sequence[int], title: str) -> str:
+        """Says so if nearly all the errors are on one unusual sort of entity that a title omits."""
+        rows = self.table["error"].isin(numbers) & ~self.table["error"].duplicated()
+        for _, values in self.entities.traits.items():
+            for value, share in values[rows].value_counts().div(rows.sum()).items():
+                usual = (values == value).mean()
+                if share >= max(THRESHOLDS.trait_share, 1.5 * usual) and str(value) not in title:
+                    return f" Of these errors, {share:.0%} are on entities {value}."
+        return ""
 
     def _totals(self, *columns: pd.Series) -> np.ndarray:
         """[1 + resamples, columns]: the sums over the corpus, and over resamples of it."""

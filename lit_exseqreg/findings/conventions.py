@@ -87,6 +87,7 @@ def find_conventions(accounts: Accounts) -> None:
             advice="Decide which boundaries you want. Then correct the model's answers, or make "
             "its training data and this corpus agree.",
         )
+        accounts.forgiven |= accounts.taken & {*errors}
 
 
 def _disputes(accounts: Accounts, number: int) -> list[tuple[list[_Edge], str]]:

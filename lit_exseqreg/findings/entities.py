@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import pandas as pd
 
@@ -12,7 +12,7 @@ from lit_exseqreg.core.sentence import Region, Sentence
 from lit_exseqreg.diagnosis.training import TrainingData
 from lit_exseqreg.matching import EntityScores, Matching, f1_of
 from lit_exseqreg.text.casing import LOWER, TITLE, UPPER, fold_case
-from lit_exseqreg.text.names import Mention
+from lit_exseqreg.text.names import Mention, Vocabulary
 from lit_exseqreg.text.transforms import casing_of
 
 TYPE, LENGTH, CASE, PLACE = "type", "length", "letter case", "place"
@@ -24,6 +24,7 @@ SHAPES = {LOWER: "in lower case", UPPER: "in capitals", TITLE: "capitalised"}
 _BUILT_IN = (TYPE, LENGTH, CASE, PLACE, DOCUMENT, TRAINING, TEXT)
 LENGTHS = ("one word", "two words", "three words", "four or more words")
 _TEXT_LENGTHS = ((10, "up to 10 words"), (30, "11 to 30 words"), (100, "31 to 100 words"))
+_NOT_NAMES = "that begin with an ordinary word, so they may be pronouns or descriptions, not names"
 _ADDRESS = re.compile(r"^https?:|^www\.|\w@\w+\.\w")
 _COLUMNS = ["row", "region", "text", "gold", "predicted", "error"]
 
@@ -85,6 +86,22 @@ class Entities:
         for name, field in zip(self.by, by, strict=True):
             values[name] = [_field(one.metadata, field) for one in documents]
         self.slices = pd.DataFrame(values, dtype=object)
+
+    @cached_property
+    def traits(self) -> pd.DataFrame:
+        """For the rows of `table`, what is unusual about each entity, where anything is."""
+        if self.matching.is_classifier:
+            return pd.DataFrame()
+        sentences = self.matching.sentences
+        vocabulary = Vocabulary(sentences)
+        ordinary = [
+            text.islower() and vocabulary.is_ordinary(sentences[row].words[region.positions[0]])
+            for row, region, text in self.table[["row", "region", "text"]].to_numpy()
+        ]
+        slices = self.slices[[PLACE, CASE]]
+        traits = slices.mask(slices.isin([OTHER, SHAPES[TITLE]]))
+        traits.insert(0, "ordinary", [_NOT_NAMES if one else None for one in ordinary])
+        return traits
 
     def slice_scores(self) -> pd.DataFrame:
         """Each slice's recall over its gold entities, and its precision over its predictions."""

@@ -37,6 +37,7 @@ def find_contradictions(accounts: Accounts, votes: Mapping[Error, Votes]) -> Non
         + f"Most often: {commonest(map(accounts.text, errors))}.",
         advice="Review these labels before you change the model. Where the context does not "
         "justify the difference, it is the label that is wrong.",
+        price=accounts.price(numbers, relabels=True),
         example=example._replace(note=example.note + note),
     )
 

@@ -128,14 +128,16 @@ def _weak_groups(accounts: Accounts) -> Iterator[_Group]:
     """
     table, slices = accounts.table, accounts.entities.slices.drop(columns=TEXT, errors="ignore")
     sides = [_GOLD] if accounts.matching.is_classifier else [_GOLD, _PREDICTED]
-    names, is_right = table["name"].factorize()[0], table["right"].to_numpy()
+    # Long names must not look weak because a leading "the" spoils the answers for them.
+    is_forgiven = table["error"].isin(accounts.forgiven)
+    names, is_right = table["name"].factorize()[0], (table["right"] | is_forgiven).to_numpy()
     cut = [n for n, error in enumerate(accounts.errors) if error.kind == errors.BOUNDARY]
     is_cut = table["error"].isin(cut).to_numpy()
     coded = {str(name): column.factorize() for name, column in slices.items()}
     tests = len(sides) * sum(len(values) for _, values in coded.values())
     least = special.ndtri(THRESHOLDS.finding_significance / tests) ** 2
     for side in sides:
-        is_open = (table[side] & accounts.is_open).to_numpy()
+        is_open = (table[side] & (accounts.is_open | is_forgiven)).to_numpy()
         likeness = _likeness(names[is_open], is_right[is_open])
         for name, (codes, values) in coded.items():
             # An answer that takes in a comma is longer and starts with one because it is wrong.

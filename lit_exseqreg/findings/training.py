@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+import numpy as np
 from scipy import stats
 
 from lit_exseqreg.core.statistics import mean_interval
@@ -85,21 +86,19 @@ def with_shift(accounts: Accounts, training: TrainingData, priced: list[Finding]
 
     That has no errors of its own, so it joins the broad finding that it most likely explains.
     """
+    # Where the corpora label the same words differently, their texts need not differ.
+    disputed = {accounts.text(e) for one in priced if one.kind == "convention" for e in one.errors}
     taught = [(sentence, one) for sentence in training.sentences for one in sentence.entities or ()]
     here, kinds = accounts.entities.slices[accounts.table["gold"]], []
-    is_taught, is_here = [False] * len(taught), here[CASE].isna()
+    is_agreed = np.array([s.text_at(one.positions) not in disputed for s, one in taught], bool)
+    is_taught, is_here = np.zeros(len(taught), bool), np.zeros(len(here), bool)
     for name in (CASE, PLACE):
-        values = [NAME_SLICERS[name](*one) for one in taught]
+        values = np.array([NAME_SLICERS[name](*one) for one in taught])
         for value in sorted({*values} - {OTHER}):
-            share = values.count(value) / len(values)
-            if share >= max(
-                THRESHOLDS.shift_share, THRESHOLDS.shift_ratio * (here[name] == value).mean()
-            ):
+            there, own = (values == value) & is_agreed, (here[name] == value).to_numpy()
+            if there.mean() >= max(THRESHOLDS.shift_share, THRESHOLDS.shift_ratio * own.mean()):
                 kinds.append(value)
-                is_taught = [
-                    was or one == value for was, one in zip(is_taught, values, strict=True)
-                ]
-                is_here |= here[name] == value
+                is_taught, is_here = is_taught | there, is_here | own
     broad = next((one for one in priced if one.kind in ("balance", "unseen names")), None)
     if not (kinds and broad):
         return priced
@@ -107,7 +106,7 @@ def with_shift(accounts: Accounts, training: TrainingData, priced: list[Finding]
     which = listed((one if " " in one else f"that are {one}" for one in kinds), "or")
     balance = f"Precision is {scores.precision:.2f} and recall {scores.recall:.2f}. "
     shifted = broad._replace(
-        title=f"Entities {which} are {sum(is_taught) / len(taught):.0%} of the "
+        title=f"Entities {which} are {is_taught.mean():.0%} of the "
         f"training data's, and {is_here.mean():.1%} of this corpus's. {broad.title}",
         detail=balance * (broad.kind != "balance") + broad.detail,
         advice="Label training data from the kind of text that the model will be given.",

@@ -1,5 +1,6 @@
 """The joint named-entity and morphological disambiguation tagger, in Keras."""
 
+import contextlib
 import gc
 import importlib.util
 import os
@@ -37,6 +38,10 @@ def import_tensorflow(lean: bool = False) -> None:
         return
     if not all(map(importlib.util.find_spec, ("tensorflow", "keras"))):
         raise missing_extra("our own taggers need", "tensorflow")
+    # torch's CUDA build brings Triton, which crashes the process if it is loaded after TensorFlow.
+    if importlib.util.find_spec("triton"):
+        with contextlib.suppress(ImportError):
+            importlib.import_module("triton")
     hidden = [name for name in _KERAS_EXTRAS if lean and name not in sys.modules]
     sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
     saved = os.dup(2)

@@ -204,6 +204,27 @@ def test_a_gap_in_the_gold_labels_is_not_blamed_on_the_model():
     assert "20 times as the model, 5 as this gold label" in finding.example.note
 
 
+def test_doubtful_gold_labels_are_priced_at_relabelling_them():
+    signs, lost = [sentence("@", "PER")] * 100, corpus(100, 1)
+    gold, said = RIGHT + lost + missed(signs[:80]) + signs[80:], RIGHT + missed(lost + signs)
+    [finding] = [one for one in findings(gold, said) if one.kind == "gold labels"]
+    assert "20 of them on “@”" in finding.title
+    relabelled = RIGHT + lost + missed(signs)
+    assert finding.points == pytest.approx(points(relabelled, said) - points(gold, said))
+
+
+def test_a_finding_says_what_its_errors_share():
+    handles = corpus(30, 1, "PER", before="@", after="then")
+    finding = findings(RIGHT + handles, RIGHT + changed(handles, label="ORG"))[0]
+    assert finding.kind == "confusion" and "100% are on entities after “@”" in finding.detail
+
+
+def test_names_that_a_convention_spoils_count_as_found_when_slices_are_compared():
+    long = corpus(70, 1, recase=lambda name: f"{name} Of The West".title(), before="the")
+    said = missed(RIGHT[:30]) + RIGHT[30:] + changed(long[:55], -1) + missed(long[55:])
+    assert [one.kind for one in findings(RIGHT + long, said) if "words" in one.title] == []
+
+
 def test_full_stops_do_not_vote_on_a_name():
     gold = [sentence("William L .", "PER"), *corpus(50, after=".")]
     [doubt] = find_doubts(matched(gold, changed(gold[:1], 0, -1) + gold[1:]))
@@ -231,8 +252,12 @@ def test_training_shows_a_convention_mixed_labels_and_unseen_names():
     assert list(titles) == ["unseen names", "convention", "training labels"]
     assert "30 of 30 times in training, and 0 of 30 here" in titles["convention"]
     assert "none of the 40 entities whose name training never labels" in titles["unseen names"]
-    assert titles["unseen names"].startswith("Entities starting with “@” are 16% of the training")
     assert titles["training labels"].startswith("In 8 errors")
+    # Both corpora have the sign, so it shows no difference between their texts. Handles do.
+    assert "@" not in titles["unseen names"]
+    handles = corpus(52, 3, "PER", before="@")
+    said = RIGHT + signs + changed(mixed, label="PER") + missed(unseen)
+    assert findings(gold, said, train + handles)[0].title.startswith("Entities after “@” are 22%")
 
 
 @pytest.mark.parametrize("seed", range(5))
