@@ -255,8 +255,12 @@ def _passages(matching: Matching, rules: Rules) -> Iterator[Passage]:
         tagged = rules.tagged_text(whole.text, said, (shift, shift + len(sentence.text)))
         gold = spans_of(sentence, dict.fromkeys(matching.judged_gold[row], 1), shift)
         unknown = (shift + c for at in sentence.unannotated for c in range(*sentence.offsets[at]))
-        gold_spans = frozenset(one[:3] for one in gold)
-        yield Passage(row, matching.units[row], tagged, gold_spans, frozenset(unknown))
+        wider = (Region(at, name) for at, _ in sentence.entities for name in matching.types.shared)
+        uncounted = spans_of(
+            sentence, {r: 1 for r in wider if not matching.is_known(row, r)}, shift
+        )
+        right, neither = (frozenset(one[:3] for one in spans) for spans in (gold, uncounted))
+        yield Passage(row, matching.units[row], tagged, right, frozenset(unknown), neither)
 
 
 def _sparing_other_types(matching: Matching, passage: Passage) -> Passage:

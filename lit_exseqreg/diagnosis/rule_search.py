@@ -45,6 +45,7 @@ class Passage(NamedTuple):
         row, unit: As in `Matching`.
         gold: The start, end and type of each gold entity that counts.
         unknown: The characters of which the annotation does not say if they are an entity.
+        uncounted: The spans that are neither right nor wrong, such as LOC on the corpus's GPE.
     """
 
     row: int
@@ -52,12 +53,14 @@ class Passage(NamedTuple):
     tagged: TaggedText
     gold: frozenset[tuple[int, int, str]]
     unknown: frozenset[int]
+    uncounted: frozenset[tuple[int, int, str]] = frozenset()
 
     def counts(self, spans: Iterable[Span]) -> tuple[int, int]:
         """How many of some spans are right, and how many count."""
         right = counted = 0
         for start, end, label, _ in spans:
-            if label in self.tagged.types and self.is_known(start, end):
+            is_judged = label in self.tagged.types and (start, end, label) not in self.uncounted
+            if is_judged and self.is_known(start, end):
                 right, counted = right + ((start, end, label) in self.gold), counted + 1
         return right, counted
 

@@ -54,6 +54,7 @@ class Thresholds:
     dominant_name_share: float = 0.1
     dominant_share: float = 0.5
     dominant_lead: float = 0.7
+    most_dominant_names: int = 3
     # One type's failing strings get a finding to themselves if they have this share of the errors.
     own_finding_share: float = 0.08
     # A cue that decides less of the errors that have it must not hide a slice, so it comes later.

@@ -45,8 +45,11 @@ def find_contradictions(accounts: Accounts, votes: Mapping[Error, Votes]) -> Non
 def find_dominant_names(accounts: Accounts) -> None:
     """A type whose score rests on a few strings, while the model fails on its other names."""
     table, labels = accounts.table, accounts.entities.slices[TYPE]
-    every = table["name"][table["gold"]].groupby(labels).value_counts(normalize=True)
-    for label, shares in every[every >= THRESHOLDS.dominant_name_share].groupby(level=0):
+    recall = table[table["gold"]].groupby([labels, "name"])["right"]
+    every = recall.size() / recall.size().groupby(level=0).transform("sum")
+    every = every[(every >= THRESHOLDS.dominant_name_share) & (recall.mean() > 0.5)]
+    for label, large in every.groupby(level=0):
+        shares = large.nlargest(THRESHOLDS.most_dominant_names)
         is_named, of_type = (
             table["name"].isin(shares[label].index),
             table["gold"] & (labels == label),
@@ -90,14 +93,19 @@ def find_failing_names(accounts: Accounts) -> None:
             if n >= max(least, THRESHOLDS.failing_share * uses[name])
             and sentences[name] >= THRESHOLDS.fewest_errors
         ]
-        if not failing:
+        is_failing = table["name"].isin(failing)
+        own, others = (
+            table["right"][table[side] & one].mean() for one in (is_failing, ~is_failing)
+        )
+        # A model that fails everywhere has no trouble with these names in particular.
+        if not others > own:
             continue
-        rows = table.assign(label=labels, open=is_wrong)[table[side] & table["name"].isin(failing)]
+        rows = table.assign(label=labels, open=is_wrong)[table[side] & is_failing]
         usual = rows["name"].map(rows.groupby("name")["label"].agg(lambda own: own.mode()[0]))
         # A type with many such errors gets a finding of its own, and the other types share one.
         is_large = rows.groupby(usual)["open"].transform("sum") >= most
-        for _, own in rows.groupby(usual.where(is_large & (side == "gold"), "")):
-            _add_failing(accounts, own, is_gold=side == "gold")
+        for _, group in rows.groupby(usual.where(is_large & (side == "gold"), "")):
+            _add_failing(accounts, group, is_gold=side == "gold")
 
 
 def _add_failing(accounts: Accounts, rows: pd.DataFrame, is_gold: bool) -> None:

@@ -102,6 +102,7 @@ def find_imbalance(accounts: Accounts) -> None:
     many = accounts.open_errors(many)
     counts = [len({accounts.text(accounts.errors[n]) for n in own}) for own in (many, few)]
     is_clear = stats.binom.sf(counts[0] - 1, sum(counts), 0.5) < THRESHOLDS.finding_significance
+    is_clear |= not scores.predicted_entities
     fewer, more = sorted((scores.predicted_entities, scores.gold_entities))
     is_large = fewer <= (1 - THRESHOLDS.least_imbalance) * more
     # A threshold's finding has already said that the model tags too much.
@@ -111,9 +112,11 @@ def find_imbalance(accounts: Accounts) -> None:
             "balance",
             many,
             title=f"The model tags too {'little' if is_shy else 'much'}: "
-            f"precision is {scores.precision:.2f} and recall {scores.recall:.2f}.",
-            detail=f"No other finding explains {len(many):,} {kinds[0]} entities, and only "
-            f"{len(few):,} are {kinds[1]} in all. The price is that of the surplus.",
+            f"precision is {scores.precision:.2f} and recall {scores.recall:.2f}."
+            if scores.predicted_entities
+            else "The model finds no entity of the corpus's types.",
+            detail=f"No other finding explains {len(many):,} {kinds[0]} entities, against "
+            f"{len(few):,} {kinds[1]} ones in all. The price is that of the surplus.",
             advice="Lower the model's threshold if it has one, or train it on this kind of text."
             if is_shy
             else "Check that the corpus marks every name. If so, train on this kind of text.",

@@ -370,3 +370,19 @@ def test_a_weak_model_that_tags_web_addresses_and_too_much_is_told_both():
     # Precision is 0.17 and recall 0.20, which are close only because both are low.
     found = findings(RIGHT + swapped + missed(extra * 2), RIGHT + wrong + extra * 2)
     assert "balance" in {one.kind for one in found}
+
+
+def test_a_model_that_finds_nothing_gets_that_one_finding():
+    gold = corpus(5) * 20
+    matching = replace(matched(gold, gold), answered=[{}] * len(gold))
+    [finding] = select_findings(Entities(matching), Diagnosis.before_experiments(matching))
+    assert finding.title == "The model finds no entity of the corpus's types."
+    assert finding.points == 100
+
+
+def test_a_score_does_not_rest_on_a_name_that_the_model_misses():
+    known, lost = [sentence("Lima", "LOC")] * 60, [sentence("Rome", "LOC")] * 30
+    others = corpus(30, 1, "LOC")
+    found = findings(known + lost + others, known + missed(lost + others))
+    [title] = [one.title for one in found if one.kind == "dominant names"]
+    assert title.startswith("The LOC score rests on “Lima”, 50%")

@@ -234,3 +234,13 @@ def test_a_tiny_corpus_is_no_error(records):
         MODEL, [document(PATTERNS[0].format("Oslo")), *corpus(records=records - 1)]
     )
     assert found.total.points >= 0 and found.rules.types
+
+
+def test_a_stated_gain_leaves_out_places_on_the_corpus_s_finer_type_as_the_score_does():
+    patterns = ["we saw the [{} LOC] today .", "they left for [{} GPE] ."]
+    model = lx.SpanFunction(lambda text: [(a, b, "LOC") for a, b, *_ in other_conventions(text)])
+    documents = corpus(patterns=patterns)
+    found = learned_from(model, documents)
+    assert [one.kind for one in found.corrections] == ["trim"]
+    assert lx.evaluate(model, documents).entities.f1 == 0
+    assert found.total.points == pytest.approx(100)
