@@ -28,7 +28,7 @@ from lit_exseqreg.diagnosis.cue_verdicts import (
     Removal,
     judge,
 )
-from lit_exseqreg.diagnosis.findings import Example
+from lit_exseqreg.diagnosis.examples import Example
 from lit_exseqreg.diagnosis.sites import Site, find_sites, labels_in
 from lit_exseqreg.diagnosis.tagged import Outcome, TaggedCorpus, Trial
 from lit_exseqreg.diagnosis.thresholds import THRESHOLDS

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from lit_exseqreg.core.statistics import interval, resampled_totals
-from lit_exseqreg.diagnosis.findings import Example, describe_answer, describe_regions
+from lit_exseqreg.diagnosis.examples import Example, describe_answer, describe_regions
 from lit_exseqreg.diagnosis.thresholds import THRESHOLDS
 from lit_exseqreg.findings.entities import Entities, f1_of_rows
 from lit_exseqreg.findings.finding import Estimate, Finding, listed, quoted

@@ -8,7 +8,6 @@ import numpy as np
 from lit_exseqreg.core.spans import OUTSIDE
 from lit_exseqreg.core.statistics import mean_interval
 from lit_exseqreg.diagnosis import causes, probes
-from lit_exseqreg.diagnosis.cue_findings import describe_shortcut
 from lit_exseqreg.diagnosis.cue_kinds import NameWord, Tags
 from lit_exseqreg.diagnosis.cue_verdicts import (
     GOLD_LABELS,
@@ -16,8 +15,9 @@ from lit_exseqreg.diagnosis.cue_verdicts import (
     OTHER_MENTIONS,
     REST_OF_TEXT,
 )
+from lit_exseqreg.diagnosis.cue_wording import describe_shortcut
 from lit_exseqreg.diagnosis.cues import LearnedCue
-from lit_exseqreg.diagnosis.findings import Example, describe_regions
+from lit_exseqreg.diagnosis.examples import Example, describe_regions
 from lit_exseqreg.diagnosis.thresholds import THRESHOLDS
 from lit_exseqreg.findings.accounts import Accounts, commonest, disputed_words, outcome_of
 from lit_exseqreg.findings.finding import Estimate, Finding

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from lit_exseqreg.diagnosis.findings import Example
+from lit_exseqreg.diagnosis.examples import Example
 from lit_exseqreg.matching.errors import Error
 
 _MOST_LISTED, _LONGEST_QUOTE = 3, 40

@@ -8,7 +8,7 @@ from scipy import stats
 
 from lit_exseqreg.core.statistics import mean_interval
 from lit_exseqreg.diagnosis.doubts import count_votes
-from lit_exseqreg.diagnosis.findings import Example
+from lit_exseqreg.diagnosis.examples import Example
 from lit_exseqreg.diagnosis.thresholds import THRESHOLDS
 from lit_exseqreg.diagnosis.training import TrainingData
 from lit_exseqreg.findings.accounts import Accounts, commonest, disputed_words

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import stats
 
 from lit_exseqreg.core.statistics import mean_interval
-from lit_exseqreg.diagnosis.findings import Example
+from lit_exseqreg.diagnosis.examples import Example
 from lit_exseqreg.diagnosis.thresholds import THRESHOLDS
 from lit_exseqreg.findings.entities import CASE, NAME_SLICERS, SHAPES
 from lit_exseqreg.findings.finding import Estimate, Finding, listed, quoted

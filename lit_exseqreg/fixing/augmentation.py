@@ -13,7 +13,7 @@ from lit_exseqreg.core.sentence import Sentence
 from lit_exseqreg.core.spans import OUTSIDE
 from lit_exseqreg.corpora import CorpusReader, as_documents, as_sentences, map_types
 from lit_exseqreg.diagnosis.contradictions import find_contradictions
-from lit_exseqreg.diagnosis.cue_findings import describe_shortcut
+from lit_exseqreg.diagnosis.cue_wording import describe_shortcut
 from lit_exseqreg.diagnosis.cues import LearnedCue, find_shortcuts
 from lit_exseqreg.diagnosis.probes import ALL, LOWER_CASE, UNSEEN_NAMES, UPPER_CASE, run_probes
 from lit_exseqreg.diagnosis.tagged import TaggedCorpus, tag_corpus

@@ -7,9 +7,9 @@ from dataclasses import replace
 import numpy as np
 import scipy
 
-from lit_exseqreg.diagnosis.cue_findings import describe_shortcut
 from lit_exseqreg.diagnosis.cue_hosts import HostPool
 from lit_exseqreg.diagnosis.cue_kinds import Host, Tags
+from lit_exseqreg.diagnosis.cue_wording import describe_shortcut
 from lit_exseqreg.diagnosis.cues import LearnedCue, find_shortcuts
 from lit_exseqreg.diagnosis.probes import ALL, probed_rows, run_probes
 from lit_exseqreg.diagnosis.sites import find_sites, labels_in

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from lit_exseqreg.core.sentence import Sentence
-from lit_exseqreg.diagnosis.findings import describe_regions
+from lit_exseqreg.diagnosis.examples import describe_regions
 from lit_exseqreg.diagnosis.tagged import TaggedCorpus
 from lit_exseqreg.explaining.explanation import Explanation
 from lit_exseqreg.explaining.pipeline import explain_prepared, target_finder

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from typing import Any
 
 from lit_exseqreg.diagnosis.causes import CAUSES
-from lit_exseqreg.diagnosis.findings import describe_answer, describe_regions
+from lit_exseqreg.diagnosis.examples import describe_answer, describe_regions
 from lit_exseqreg.diagnosis.glossary import describe_tag
 from lit_exseqreg.display import pages
 from lit_exseqreg.findings.accounts import Accounts
