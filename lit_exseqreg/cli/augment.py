@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
+from pathlib import Path
 
 from lit_exseqreg.cli import options
 from lit_exseqreg.cli.command import Command
@@ -34,7 +35,9 @@ def run(command: Command) -> None:
     if "types" in command:
         raise InputError("augment keeps the data's own types: use --match, and not --types")
     source, name, reader = command.required("data"), command.required("model"), command.reader
-    paths = filter(None, (command.required("out"), command.review))
+    paths = [Path(one) for one in (command.required("out"), command.review) if one]
+    if len({path.resolve() for path in paths}) < len(paths):
+        raise InputError("--out and --review must be different files")
     files = (Output.file(path, overwrite=bool(command.overwrite)) for path in paths)
     output, *reviews = map(command.opened.enter_context, files)
     corpus, chosen = command.read_corpus(source), command.given("seed", "match")

@@ -194,9 +194,12 @@ def is_about_entities(key: str) -> bool:
 def may_be_annotation(key: str, fields: Fields, keys: Keys) -> bool:
     """Whether a field holds entities or, in a file where none are found, looks as if it might."""
     has_offsets = len(re.findall(r"': \d+[,}]", repr(objects(fields[key])[:1]))) > 1
-    is_alike = (has_offsets or is_about_entities(key)) and bool(annotations(fields, key))
+    items = fields[key] if isinstance(fields[key], list) else ()
+    text = str(fields.get(keys.text or ""))
+    quotes_text = bool(items) and all(isinstance(one, str) and one in text for one in items)
+    is_alike = (has_offsets or quotes_text or is_about_entities(key)) and annotations(fields, key)
     is_other = key == "sents" or f"{RESPONSES}." in key
-    return (is_alike and not (keys.labels or is_other)) or _holds_entities(key, [fields], keys)
+    return bool(is_alike and not (keys.labels or is_other)) or _holds_entities(key, [fields], keys)
 
 
 def _holds_entities(key: str, records: Sequence[Fields], keys: Keys) -> bool:

@@ -224,7 +224,7 @@ class Records(Format):
             kind = "suggestion{s} or draft{s}" if is_suggested else "value{s}"
             is_gold = record_fields.is_about_entities(key) and not is_suggested
             self.source.set_aside(
-                f"{kind} in the field {key!r}, which --label-column can read instead",
+                f"{kind} in the field {key!r}, which was not read (see --label-column)",
                 value,
                 is_gold=is_gold and not self.source.options.label_column,
             )

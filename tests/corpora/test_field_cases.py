@@ -323,3 +323,10 @@ def test_metadata(read):
     assert (columns.id, columns.metadata) == ("s1", {"genre": "news"})
     [record] = read(lines({"text": "a", "year": 2020, "meta": {"site": "x"}, "n": [1]})).documents
     assert record.metadata == {"year": 2020, "site": "x"}
+
+
+def test_a_field_of_names_for_each_type_is_named_and_not_passed_over(tmp_path, caplog):
+    path = tmp_path / "names.jsonl"
+    path.write_text(json.dumps({"text": "Ann left Oslo.", "PER": ["Ann"], "topics": ["travel"]}))
+    assert load_corpus(path)[0].entities is None
+    assert "'PER'" in caplog.text and "topics" not in caplog.text

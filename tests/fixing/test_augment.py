@@ -205,6 +205,8 @@ def test_the_rarer_labels_of_the_same_words_are_written_for_review(tmp_path, cap
     printed = capsys.readouterr().out
     assert "“Oslo” is labelled LOC (3), ORG (1), no entity (1)" in printed
     assert "“Kim5” is labelled PER (1), ORG (1)" in printed
+    assert run(data, tmp_path / "both.conll", "--review", tmp_path / "both.conll") == 1
+    assert "must be different files" in capsys.readouterr().err
 
 
 def test_an_unfinished_task_stays_unfinished(tmp_path):
