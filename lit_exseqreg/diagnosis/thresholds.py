@@ -15,16 +15,16 @@ class Thresholds:
     # A small corpus still needs enough trials, and a large one no more than a middling one. The
     # budgets add up to under four units, so that a report takes about five passes of tagging.
     unit_words: tuple[int, int] = (25_000, 40_000)
-    cause_budget: tuple[float, float] = (1, 3)
-    favouring_budget: tuple[float, float] = (0.2, 1)
+    cause_budget: tuple[float, float] = (0.9, 3)
+    favouring_budget: tuple[float, float] = (0.15, 0.5)
     # The sentences with errors, once each. Only in a large corpus are some left out.
     margin_budget: float = 1.5
     # Each of up to five probes gets this.
-    probe_budget: float = 0.13
-    cue_budget: float = 1.4
+    probe_budget: float = 0.11
+    cue_budget: float = 1.25
     # The part of `cue_budget` that goes to choosing which cues to test.
     screening_share: float = 0.35
-    ranking_budget: tuple[float, float] = (0.4, 100)
+    ranking_budget: tuple[float, float] = (0.3, 100)
     # `diff` multiplies all of these, as a gate should miss little.
     diff_budget: float = 3
 
