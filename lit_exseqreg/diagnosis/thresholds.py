@@ -13,7 +13,7 @@ class Thresholds:
     """
 
     # A small corpus still needs enough trials, and a large one no more than a middling one. The
-    # budgets add up to under four units, so that a report takes about five passes of tagging.
+    # budgets add up to about three units, so that a report takes about five passes of tagging.
     unit_words: tuple[int, int] = (25_000, 40_000)
     cause_budget: tuple[float, float] = (0.9, 3)
     favouring_budget: tuple[float, float] = (0.15, 0.5)
