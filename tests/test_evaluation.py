@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -37,6 +39,7 @@ def scored(pairs):
     return gold, predicted, ours
 
 
+@pytest.mark.skipif(sys.version_info < (3, 11), reason="nervaluate 1 needs Python 3.11")
 @given(PAIRS)
 def test_looser_scores_equal_nervaluates_and_scikit_learns(pairs):
     gold, predicted, ours = scored(pairs)

@@ -1,6 +1,7 @@
 """Matching types and pairing spans, which every command's counts come from."""
 
 import re
+import sys
 from collections import Counter
 from dataclasses import replace
 
@@ -36,6 +37,7 @@ ONTONOTES = [
 ]
 
 
+@pytest.mark.skipif(sys.version_info < (3, 11), reason="nervaluate 1 needs Python 3.11")
 @given(TAGS, TAGS)
 def test_the_kinds_are_nervaluates_except_that_a_piece_is_not_spurious(gold_tags, predicted_tags):
     gold, predicted = map(entities_from_tags, (gold_tags, predicted_tags))

@@ -50,5 +50,8 @@ def test_our_tagger_needs_only_tensorflow(heavy_imports):
     assert heavy_imports(*EXPLAIN, "turkish") - {"pandas", "pyarrow"} == {"tensorflow", "keras"}
 
 
+@pytest.mark.skipif(
+    sys.version_info < (3, 11), reason="the transformers of Python 3.10 imports more"
+)
 def test_a_hugging_face_model_needs_only_its_own_libraries(heavy_imports, needs_hugging_face):
     assert heavy_imports(*EXPLAIN, "hf:dslim/bert-base-NER") == {"torch", "transformers"}
