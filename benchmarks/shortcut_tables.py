@@ -1,8 +1,8 @@
 """Writes the tables and the plot of docs/shortcut-results.md from results/shortcut_grid.csv.
 
-    python benchmarks/shortcut_tables.py [GRID]
+    python benchmarks/shortcut_tables.py [GRID ...]
 
-Given a folder that `shortcut_grid.py` filled, it first replaces the CSV file with its results.
+Given folders that `shortcut_grid.py` filled, it first puts their verified cells into the CSV file.
 """
 
 import json
@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pandas as pd
 from matplotlib.figure import Figure
-from shortcut_grid import MATCHED, PUBLISHED, cells
+from shortcut_grid import MATCHED, cells
 
 from lit_exseqreg.display.pages import to_svg
 from lit_exseqreg.shortcuts import Results
@@ -143,11 +143,17 @@ def plot(scored, labelled):
     return figure
 
 
-def main(grid=None):
-    if grid:
-        names = [name for name, _ in cells() if re.search(PUBLISHED, name)]
-        rows = [row for name in names for row in rows_of(Path(grid) / name)]
-        pd.DataFrame(rows).to_csv(DATA, index=False, float_format="%.6g")
+def main(*grids):
+    finished = {
+        path.parent.name: path.parent for g in grids for path in Path(g).glob(f"*/{MATCHED}")
+    }
+    earlier, rows = pd.read_csv(DATA), []
+    for name, _ in cells():
+        is_new = name in finished and Results.load(finished[name]).verified
+        rows += (
+            rows_of(finished[name]) if is_new else earlier[earlier.cell == name].to_dict("records")
+        )
+    pd.DataFrame(rows).to_csv(DATA, index=False, float_format="%.6g")
     table, page = pd.read_csv(DATA), PAGE.read_text(encoding="utf-8")
     scored, labelled = table[~table.labels_only], table[table.labels_only]
     tables = {

@@ -105,14 +105,17 @@ class Accounts:
             return
         self.taken.update(own)
         is_first = (self.table["error"] >= 0) & ~self.table["error"].duplicated()
-        counts = self._totals(is_first & self.table["error"].isin(own), is_first)
+        is_own = is_first & self.table["error"].isin(own)
+        if kind not in _NARROW:
+            detail += self.common_trait(is_own, "these errors", title)
+        counts = self._totals(is_own, is_first)
         shares = counts[:, 0] / np.maximum(counts[:, 1], 1)
         errors = [self.errors[number] for number in own]
         self.findings.append(
             Finding(
                 kind=kind,
                 title=title,
-                detail=detail if kind in _NARROW else detail + self._common_trait(own, title),
+                detail=detail,
                 advice=advice,
                 example=example or self.example(self.typical(errors)),
                 share=Estimate(float(shares[0]), *interval(shares)),
@@ -166,14 +169,13 @@ class Accounts:
             return f"{advice}, or filter them out of the answers."
         return f"{advice}."
 
-    def _common_trait(self, numbers: Sequence[int], title: str) -> str:
-        """Says so if nearly all the errors are on one unusual sort of entity that a title omits."""
-        rows = self.table["error"].isin(numbers) & ~self.table["error"].duplicated()
+    def common_trait(self, rows: pd.Series, which: str, title: str = "") -> str:
+        """Says so if most of some rows are one unusual sort of entity that a title omits."""
         for _, values in self.entities.traits.items():
             for value, share in values[rows].value_counts().div(rows.sum()).items():
                 usual = (values == value).mean()
                 if share >= max(THRESHOLDS.trait_share, 1.5 * usual) and str(value) not in title:
-                    return f" Of these errors, {share:.0%} are on entities {value}."
+                    return f" Of {which}, {share:.0%} are on entities {value}."
         return ""
 
     def _totals(self, *columns: pd.Series) -> np.ndarray:

@@ -17,9 +17,9 @@ _MOST_TYPES = 3
 def find_confusions(accounts: Accounts) -> None:
     """One finding for each type that the model gives to an unusual share of some other types."""
     table, pairs = accounts.table, defaultdict(list)
-    for number in accounts.open_errors(range(len(accounts.errors))):
-        if accounts.errors[number].kind == errors.TYPE:
-            pairs[accounts.errors[number].labels].append(number)
+    for number, error in enumerate(accounts.errors):
+        if error.kind == errors.TYPE:
+            pairs[error.labels].append(number)
     gold = table[table["gold"]].groupby(accounts.entities.slices[TYPE])["name"]
     sizes, names = gold.size(), gold.nunique()
     confused = {
@@ -28,7 +28,8 @@ def find_confusions(accounts: Accounts) -> None:
     }
     found: dict[str, dict[str, list[int]]] = defaultdict(dict)
     for (said, right), numbers in sorted(pairs.items(), key=lambda pair: -len(pair[1])):
-        if right in sizes and len(numbers) >= THRESHOLDS.least_confused_share * sizes[right]:
+        left = len(accounts.open_errors(numbers))
+        if right in sizes and left >= THRESHOLDS.least_confused_share * sizes[right]:
             # Each name could have been given any other type, and the other pairs show how often.
             chances = names.sum() * max(len(names) - 1, 1) - names[right]
             usual = (sum(confused.values()) - confused[said, right] + 1) / (chances + 1)
@@ -51,6 +52,10 @@ def _add(accounts: Accounts, said: str, numbers: list[int], which: str) -> None:
         right = accounts.errors[numbers[0]].region.label
         title = f"The model gives {which} entities a type that is not matched with the corpus's."
         advice = f"If the model's {said} is the corpus's {right}, use `--match {said}={right}`."
-    texts = commonest(accounts.text(accounts.errors[number]) for number in numbers)
+    own = accounts.open_errors(numbers)
+    texts = commonest(accounts.text(accounts.errors[number]) for number in own)
     detail = f"It finds their boundaries, and calls them {said}. For example {texts}."
+    detail += f" Other findings have {len(numbers) - len(own):,} of these." * (
+        own != sorted(numbers)
+    )
     accounts.add("confusion", numbers, title=title, detail=detail, advice=advice)

@@ -25,13 +25,13 @@ def find_threshold(accounts: Accounts, corrections: Sequence[Correction]) -> Non
     answers, which = accounts.table["predicted"], "answers"
     if label := best.rule.when.get("type"):
         answers, which = answers & (accounts.entities.slices[TYPE] == label), f"{label} answers"
-    wrong, scores = sum(change.is_fix for change in best.changes), accounts.matching.scores()
+    wrong = sum(change.is_fix for change in best.changes)
     accounts.add(
         "threshold",
         repaired,
         title=f"The model's least sure {which} are mostly wrong: a threshold on its score drops "
         f"{len(best.changes):,} of the {answers.sum():,}, and {wrong:,} of those are errors.",
-        detail=f"Precision is now {scores.precision:.2f} and recall {scores.recall:.2f}. The price "
+        detail=f"The other {len(best.changes) - wrong:,} are right, and would be lost. The price "
         "is what the threshold gained on held-out text.",
         advice="Set a threshold in the model, if you can afford the lower recall.",
         price=Estimate(*best.gain),

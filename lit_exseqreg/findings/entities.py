@@ -146,7 +146,7 @@ def _case(sentence: Sentence, region: Region) -> str:
     words = [sentence.words[at] for at in region.positions]
     if any(map(_ADDRESS.search, words)):
         return "with a web or mail address"
-    cased = {shape_of(word) for word in words if word.lower() != word.upper()}
+    cased = {shape_of(word) for word in words if word[:1].lower() != word[:1].upper()}
     is_mixed = words[0][:1].isalpha() and len(cased) > 1
     return SHAPES[TITLE] if is_mixed else shape_of(words[0])
 

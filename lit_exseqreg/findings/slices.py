@@ -116,8 +116,10 @@ def find_imbalance(accounts: Accounts) -> None:
             if scores.predicted_entities
             else "The model finds no entity of the corpus's types.",
             detail=f"No other finding explains {len(many):,} {kinds[0]} entities, against "
-            f"{len(few):,} {kinds[1]} ones in all. The price is that of the surplus.",
-            advice="Lower the model's threshold if it has one, or train it on this kind of text."
+            f"{len(few):,} {kinds[1]} ones in all. The price is that of the surplus. "
+            f"For example {commonest(accounts.text(accounts.errors[n]) for n in many)}.",
+            advice="Check that the model is meant to find these. If so, train it on this kind of "
+            "text, or try a lower threshold if it has one."
             if is_shy
             else "Check that the corpus marks every name. If so, train on this kind of text.",
             price=accounts.price(many, 1 - len(few) / len(many)),
@@ -254,7 +256,8 @@ def _add_group(accounts: Accounts, group: _Group, sides: Sequence[str]) -> None:
         {TYPE: "type", TRAINING: "unseen names"}.get(group.slice, "slice"),
         numbers,
         title=f"{'Only ' * title[0].isdigit()}{title[0].upper()}{title[1:]}.",
-        detail=" ".join(details),
+        detail=" ".join(details)
+        + accounts.common_trait(masks[1] & table["right"], "its other right answers"),
         advice=advice.format(listed(group.values), which) or accounts.advice_on_answers(own),
         price=price,
     )

@@ -213,6 +213,17 @@ def test_doubtful_gold_labels_are_priced_at_relabelling_them():
     assert finding.points == pytest.approx(points(relabelled, said) - points(gold, said))
 
 
+def test_a_confusion_counts_the_errors_that_other_findings_have_too():
+    states, jordan = corpus(30, 1, "ORG", before="met"), [sentence("Jordan", "ORG")] * 12
+    found = findings(RIGHT + states + jordan, RIGHT + changed(states + jordan, label="LOC"))
+    assert "takes 42 of" in found[0].title and "Other findings have 12 of" in found[0].detail
+
+
+def test_a_possessive_does_not_make_a_name_capitalised():
+    gold = [sentence("tony 's", "ORG")]
+    assert Entities(matched(gold, gold)).slices["letter case"].tolist() == ["in lower case"]
+
+
 def test_a_finding_says_what_its_errors_share():
     handles = corpus(30, 1, "PER", before="@", after="then")
     finding = findings(RIGHT + handles, RIGHT + changed(handles, label="ORG"))[0]
