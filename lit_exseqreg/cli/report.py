@@ -52,12 +52,10 @@ def run(command: Command) -> None:
     output.claim(names)  # Again, now that the inputs are known.
     report = build(**chosen)
     output.replace_all(report.files())
-    for line in report.entities.matching.notes:
+    for line in (*report.entities.matching.notes, *filter(None, [report.verdict])):
         print(line)
     for number, finding in enumerate(report.main_findings, 1):
         print(f"{number}. {_headline(finding)}\n   {finding.detail}\n   {finding.advice}")
-    if not report.main_findings:
-        print("No single fault stands out on this corpus.")
     if report.rules.corrections:
         gain = "{:.1f} points of F1 on held-out text, {:.1f} to {:.1f}".format(*report.rules.total)
         print(f"The corrections in {output.path / building.RULES} gained {gain}.")

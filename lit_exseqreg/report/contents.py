@@ -62,5 +62,15 @@ class ReportContents:
     expected: pd.DataFrame | None = None
     examples: pd.DataFrame | None = None
 
+    @property
+    def verdict(self) -> str:
+        """What to say before the findings, so that a probe is not taken for the errors' cause."""
+        errors = len(self.entities.matching.errors)
+        if not self.main_findings:
+            return "No single fault stands out on this corpus."
+        if errors and not any(one.price for one in self.main_findings):
+            return f"No single fault stands out among the errors ({errors:,}), so none is priced."
+        return ""
+
 
 TABLES = [field.name for field in fields(ReportContents) if "DataFrame" in str(field.type)]

@@ -108,6 +108,11 @@ def test_by_default_a_label_has_its_own_features_ranked_by_effect(
         assert set(getattr(default_report, name).query("label == @label")["feature"]) <= {*effects}
 
 
+def test_probes_alone_are_not_presented_as_the_cause_of_the_errors(default_report):
+    assert set(default_report.findings["kind"]) == {"probe"} and len(default_report.errors)
+    assert "No single fault stands out among the errors" in default_report.to_html()
+
+
 def test_a_features_examples_do_not_repeat(turkish, samples):
     examples = build_report(turkish, samples[:15] * 2).examples
     assert len(examples) > 50
