@@ -2,8 +2,7 @@
 
     python benchmarks/shortcut_grid.py OUT [--only PATTERN] [flags of `shortcuts`]
 
-By default it runs the published cells, and `--only ''` runs them all. A repeated command skips the
-cells that are finished.
+A repeated command skips the cells that are finished.
 """
 
 import argparse
@@ -46,7 +45,6 @@ MORE_TEXTS = ("tinybert-ewt-context", "tinybert-ewt-pair", "tinybert-sst2-pair")
 BLACK_BOX = "exseqreg-plus,exseqreg,lime-100-{0},lime-1000-{0},kernel-shap-logit"
 GRADIENTS = "grad-l2,grad-x-input,integrated-gradients,integrated-gradients-mask"
 MATCHED = "matched.json"
-PUBLISHED = "turkish|bilstm|finnish-words-single|tinybert-ewt-(single|either)"
 
 
 def cells():
@@ -101,7 +99,7 @@ def matched_scores(folder):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(allow_abbrev=False)
     parser.add_argument("out", type=Path)
-    parser.add_argument("--only", default=PUBLISHED, help="runs the cells whose names match")
+    parser.add_argument("--only", default="", help="runs the cells whose names match")
     options, passed_on = parser.parse_known_args()
     for name, flags in cells():
         folder = options.out / name
