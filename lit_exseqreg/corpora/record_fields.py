@@ -60,7 +60,8 @@ def is_record(value: Any) -> bool:
         keys = (*TEXT_KEYS, *WORD_KEYS, *CONTAINERS)
         texts = (value[key] for key in value if column_key(key) in keys)
         is_unread = any(column_key(key) in _UNREAD_FORMATS for key in value)
-        return is_unread or not all(map(_holds_records, texts))
+        is_chat = any(map(_is_labelling_chat, value.values()))
+        return is_unread or is_chat or not all(map(_holds_records, texts))
     is_pair = isinstance(value, list) and len(value) == 2 and isinstance(value[0], str)
     return is_pair and isinstance(value[1], dict | list)
 
@@ -69,6 +70,16 @@ def _holds_records(value: Any) -> bool:
     if not isinstance(value, list) or not value or not is_record(value[0]):
         return False
     return isinstance(value[0], list) or "start" not in value[0]  # Prodigy's tokens have a text.
+
+
+def _is_labelling_chat(value: Any) -> bool:
+    """Whether this is a chat for training a language model, with a list or object as a reply."""
+    replies = (
+        turn.get("content", turn.get("value"))
+        for turn in objects(value)
+        if turn.get("role", turn.get("from")) in ("assistant", "gpt")
+    )
+    return any(isinstance(one, str) and parsed("", one) is not one for one in replies)
 
 
 def is_marked_done(fields: Fields) -> bool:
@@ -197,7 +208,8 @@ def may_be_annotation(key: str, fields: Fields, keys: Keys) -> bool:
     items = fields[key] if isinstance(fields[key], list) else ()
     text = str(fields.get(keys.text or ""))
     quotes_text = bool(items) and all(isinstance(one, str) and one in text for one in items)
-    is_alike = (has_offsets or quotes_text or is_about_entities(key)) and annotations(fields, key)
+    has_signs = has_offsets or quotes_text or is_about_entities(key) or _is_labelling_chat(items)
+    is_alike = has_signs and annotations(fields, key)
     is_other = key == "sents" or f"{RESPONSES}." in key
     return bool(is_alike and not (keys.labels or is_other)) or _holds_entities(key, [fields], keys)
 
@@ -246,6 +258,8 @@ def find_keys(records: Sequence[Fields], options: ReadOptions) -> Keys:
     keys, first = Keys(next(iter(texts), None), next(iter(words), None), None), records[0]
     if not (texts or words) and (unread := _UNREAD_FORMATS.keys() & spellings):
         raise unread_format(_UNREAD_FORMATS[min(unread)])
+    if not (texts or words) and any(map(_is_labelling_chat, first.values())):
+        raise unread_format('a chat; put each text under "text" and its reply under "entities"')
     if given := options.use("label_column"):
         if not (found := present([given + RESPONSES, given])):
             raise InputError(f"there is no field {given!r} among {shown([*first])}")

@@ -254,6 +254,34 @@ def test_annotations_in_an_unread_layout_do_not_pass_for_text(refusal, content, 
     assert cause in refusal(content)
 
 
+def chat(reply):
+    return [{"role": "user", "content": "Mira left."}, {"role": "assistant", "content": reply}]
+
+
+@pytest.mark.parametrize("copies", [1, 2])
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"messages": chat('[{"text": "Mira", "label": "PER"}]')},
+        {"messages": chat('{"PER": ["Mira"]}')},
+        {"conversations": [{"from": "human", "value": "Mira"}, {"from": "gpt", "value": "[]"}]},
+    ],
+)
+def test_a_chat_whose_reply_holds_the_entities_is_refused(refusal, record, copies):
+    assert "is a chat" in refusal(f"{json.dumps(record)}\n" * copies)
+
+
+def test_a_chat_beside_the_text_is_named(read, caplog):
+    [sentence] = read(json.dumps({"text": "Mira left.", "messages": chat('{"PER": ["Mira"]}')}))
+    assert sentence.entities is None
+    assert "'messages', which was not read" in caplog.text
+
+
+def test_the_turns_of_an_ordinary_chat_are_texts(read):
+    sentences = read(json.dumps({"messages": chat("Oslo is far.")}))
+    assert [one.text for one in sentences] == ["Mira left.", "Oslo is far."]
+
+
 def test_coreference_mentions_are_counted(read, caplog):
     read("1\tMira\t_\tPROPN\t_\t_\t0\troot\t_\tEntity=(1-person)\n")
     assert "set aside 1 coreference mention" in caplog.text
