@@ -65,11 +65,10 @@ class ReportContents:
     @property
     def verdict(self) -> str:
         """What to say before the findings, so that a probe is not taken for the errors' cause."""
-        errors = len(self.entities.matching.errors)
         if not self.main_findings:
             return "No single fault stands out on this corpus."
-        if errors and not any(one.price for one in self.main_findings):
-            return f"No single fault stands out among the errors ({errors:,}), so none is priced."
+        if self.entities.matching.errors and not any(one.price for one in self.main_findings):
+            return "No single fault stands out among the errors, so no finding has a price."
         return ""
 
 
