@@ -136,13 +136,13 @@ class NameFinder:
 
     def find(self, tagged: TaggedText) -> Iterator[tuple[int, int, str]]:
         """Where each name stands, the longest first at each place, except inside a longer span."""
-        words = list(WORD.finditer(tagged.text, *tagged.bounds)) if self._names else []
-        keys = [name_key(word[0]) for word in words] + [""]
-        for first, word in enumerate(words):
-            start, last, name, found = word.start(), first, keys[first], []
+        words = tagged.words(Span(*tagged.bounds, OUTSIDE)) if self._names else []
+        keys = [name_key(tagged.text[start:end]) for start, end in words] + [""]
+        for first in (at for at, key in enumerate(keys) if key in self._prefixes):
+            start, last, name, found = words[first][0], first, keys[first], []
             while name in self._prefixes:
                 if name in self._names:
-                    found.append((words[last].end(), name))
+                    found.append((words[last][1], name))
                 last += 1
                 name += " " + keys[last]
             for end, name in reversed(found):
