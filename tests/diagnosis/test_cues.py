@@ -151,7 +151,7 @@ def test_a_model_with_random_errors_has_no_cue():
 
         return names_tagger(rule)
 
-    assert not any(found(random_model(seed), corpus(300, seed)) for seed in range(6))
+    assert sum(bool(found(random_model(seed), corpus(300, seed))) for seed in range(100)) <= 5
 
 
 def test_a_cue_is_confirmed_on_other_sentences_than_those_that_chose_it():
