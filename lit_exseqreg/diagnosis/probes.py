@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
+from itertools import chain, compress
 
 import numpy as np
 
 from lit_exseqreg.core.sentence import Region, outermost
 from lit_exseqreg.core.statistics import mean_interval
+from lit_exseqreg.diagnosis.examples import Example, describe_regions
 from lit_exseqreg.diagnosis.tagged import TaggedCorpus, Trial
 from lit_exseqreg.text.casing import LOWER, UPPER
 from lit_exseqreg.text.names import Mention
@@ -40,6 +41,12 @@ class Probed:
     def is_right(self) -> bool:
         return self.edited.region in self.found
 
+    @property
+    def example(self) -> Example:
+        now = describe_regions(self.edited.sentence, self.found, self.edited.region)
+        note = f"Before the change: {self.original.region.label}. After it: {now}."
+        return Example(self.row, self.original.region, note, self.edited)
+
 
 @dataclass(frozen=True)
 class Probe:
@@ -67,6 +74,11 @@ class Probe:
     @cached_property
     def after(self) -> np.ndarray:
         return np.array([trial.is_right for trial in self.trials])
+
+    @cached_property
+    def lost(self) -> list[Probed]:
+        """The trials in which the region is found before the change, and not after it."""
+        return list(compress(self.trials, self.before & ~self.after))
 
     @property
     def change(self) -> float:

@@ -17,7 +17,6 @@ from lit_exseqreg.diagnosis.cue_verdicts import (
 )
 from lit_exseqreg.diagnosis.cue_wording import describe_shortcut
 from lit_exseqreg.diagnosis.cues import LearnedCue
-from lit_exseqreg.diagnosis.examples import Example, describe_regions
 from lit_exseqreg.diagnosis.thresholds import THRESHOLDS
 from lit_exseqreg.findings.accounts import Accounts, commonest, disputed_words, outcome_of
 from lit_exseqreg.findings.finding import Estimate, Finding
@@ -216,9 +215,6 @@ def probe_findings(accounts: Accounts, results: Sequence[probes.Probe]) -> Itera
         title, change, advice = _PROBES[probe.name]
         right = [trial for trial in probe.trials if trial.was_right]
         is_lost = np.array([not trial.is_right for trial in right])
-        shown = max(right, key=lambda one: (not one.is_right, accounts.fitness(one.row)))
-        now = describe_regions(shown.edited.sentence, shown.found, shown.edited.region)
-        note = f"Before the change: {shown.original.region.label}. After it: {now}."
         score = "Accuracy" if tagged.is_classifier else "Recall"
         yield Finding(
             "probe",
@@ -230,7 +226,7 @@ def probe_findings(accounts: Accounts, results: Sequence[probes.Probe]) -> Itera
             if tagged.has_gold
             else "Measured on the model's own answers, which may be wrong.",
             advice,
-            Example(shown.row, shown.original.region, note, shown.edited),
+            max(probe.lost, key=lambda one: accounts.fitness(one.row)).example,
             Estimate(is_lost.mean(), *mean_interval(is_lost, (one.original.text for one in right))),
             f"of the {len(right):,} {noun} tried",
         )

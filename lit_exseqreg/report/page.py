@@ -15,7 +15,7 @@ from lit_exseqreg.report.contents import ReportContents
 from lit_exseqreg.report.diagnosis_tables import NOT_EXAMINED, confusion_cell, excerpt_parts
 from lit_exseqreg.scoring.model import TAGS
 
-_MOST_ERRORS, _MOST_SLICE_VALUES = 5_000, 20
+_MOST_ERRORS, _MOST_SLICE_VALUES, _MOST_PROBED = 5_000, 20, 50
 _NO_FINDING = "none"
 
 
@@ -40,6 +40,7 @@ def render(report: ReportContents) -> tuple[str, dict[str, str]]:
         slices=dict(iter(slices.groupby("slice", sort=False))),
         is_every_slice=len(slices) == len(report.slices),
         doubts=[one for one in report.diagnosis.doubts if one.is_probable][:_MOST_ERRORS],
+        most_probed=_MOST_PROBED,
         names_or_context=names_or_context(report.diagnosis.probes),
         **_errors(report),
         **ranking,

@@ -59,6 +59,14 @@ def test_without_gold_there_are_probes_and_no_errors():
     assert "capital letters" in report.to_html()
 
 
+def test_the_page_shows_the_sentences_that_a_probe_loses():
+    html = build_report(rule_tagger(), CORPUS).to_html()
+    shown = re.search("<summary>Lower case: 34 lost</summary>(.*?)</details>", html, re.S)[1]
+    # The last twelve were wrong before the change, so it did not lose them.
+    assert re.findall(r'data-sentence="(\d+)"', shown) == list(map(str, range(34)))
+    assert shown.count("After it: no entity.") == 34
+
+
 def test_a_model_that_only_returns_spans_and_cuts_words():
     def predict(text):
         found = re.finditer(r"(in )?([A-Z][a-z]+)", text)
