@@ -87,7 +87,9 @@ def paired_check(
         # F1's denominator counts each entity twice.
         unseen = _UNSEEN_CHANGES / (size / 2)
         doubt = np.hypot(-scipy.special.ndtri(THRESHOLDS.doubt_significance) * spread, unseen)
-        result = UNDECIDED if gain - doubt < -to_rule_out else result
+        # On so few entities, a much worse model sometimes scores higher by luck.
+        is_too_few = unseen > to_rule_out and result != BETTER
+        result = UNDECIDED if is_too_few or gain - doubt < -to_rule_out else result
     elif result == SAME and -gain > allowed:
         result = UNDECIDED
     old, new, (low, high) = float(before[0]), float(after[0]), interval(changes)

@@ -85,6 +85,12 @@ def test_too_little_data_is_no_pass():
     assert not any(diff(GOOD, BAD, CORPUS[at : at + 20]).passed for at in starts)
 
 
+def test_on_few_entities_only_a_sure_gain_passes():
+    people, others = ([s for s in CORPUS if (s.entities[0].label == "PER") == on] for on in (1, 0))
+    assert diff(BAD, GOOD, people[:4] + others[:16]).is_undecided
+    assert diff(BAD, GOOD, people[:16] + others[:4]).passed
+
+
 def test_a_model_that_fails_on_some_texts_does_not_pass():
     def fragile(words, at):
         if tuple(words) in [one.words for one in CORPUS[10:13]]:
