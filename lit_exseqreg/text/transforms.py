@@ -15,6 +15,9 @@ from lit_exseqreg.text.names import Mention, Vocabulary, suffix
 # A suffix follows the sound of these last letters of a stem.
 _KEPT_LETTERS = 2
 _ATTEMPTS = 20
+# With made-up words these would no longer be of their type, so a model is right to drop them.
+_AMOUNTS = {"date", "time", "date_time", "temporal", "duration"}
+_AMOUNTS |= {"money", "percent", "quantity", "cardinal", "ordinal", "number"}
 
 
 class Transform(ABC):
@@ -85,7 +88,7 @@ class InventName(Transform):
     """Makes up a name, from pieces of a corpus's own, that no model is likely to have seen.
 
     A name keeps its case, its inflection, and ordinary words such as "University of". An entity
-    that is no name, such as a pronoun, gets no edits.
+    that is no name, such as a pronoun or a date, gets no edits.
 
     Args:
         sentences: With their names as `entities`.
@@ -105,7 +108,7 @@ class InventName(Transform):
         return other
 
     def edits(self, mention: Mention) -> list[Edit]:
-        if not self._vocabulary.is_name(mention):
+        if str(mention.region.label).lower() in _AMOUNTS or not self._vocabulary.is_name(mention):
             return []
         words = dict(zip(mention.region.positions, mention.words, strict=True))
         own = [at for at, word in words.items() if not self._vocabulary.is_ordinary(word)]

@@ -67,6 +67,18 @@ def test_the_page_shows_the_sentences_that_a_probe_loses():
     assert shown.count("After it: no entity.") == 34
 
 
+def test_a_date_gets_no_made_up_name_and_keeps_its_column():
+    def predict(text):
+        found = re.finditer(r"(on )?([A-Z][a-z]+)", text)
+        return [(*m.span(2), "DATE" if m[1] else "PER") for m in found]
+
+    corpus = mentions("they saw {} today", "PER", 20) + mentions("we left on {} then", "DATE", 20)
+    report = build_report(lx.SpanFunction(predict), corpus)
+    assert report.probes.query("probe == 'unseen names'")["label"].tolist() == ["all", "PER"]
+    row = re.search("<tr><td>unseen names(.*?)</tr>", report.to_html(), re.S)[1]
+    assert re.findall(r'<td class="number[^>]*>(.)', row) == ["1", "–", "1"]
+
+
 def test_a_model_that_only_returns_spans_and_cuts_words():
     def predict(text):
         found = re.finditer(r"(in )?([A-Z][a-z]+)", text)
