@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import pandas as pd
 
+from lit_exseqreg.core.sentence import overlapping
 from lit_exseqreg.core.statistics import interval, resampled_totals
 from lit_exseqreg.diagnosis.examples import Example, describe_answer, describe_regions
 from lit_exseqreg.diagnosis.thresholds import THRESHOLDS
@@ -156,7 +157,10 @@ class Accounts:
 
     def outcomes(self, numbers: Iterable[int], of_answers: bool = False) -> str:
         """What went wrong in some errors, as in "40 missed and 3 taken for ORG"."""
-        counts = Counter(outcome_of(self.errors[n], of_answers) for n in numbers if n >= 0)
+        counts = Counter(
+            "joined to another entity" if self._is_joined(error) else outcome_of(error, of_answers)
+            for error in (self.errors[number] for number in numbers if number >= 0)
+        )
         return listed(f"{count:,} {what}" for what, count in counts.most_common(_MOST_NAMES))
 
     def advice_on_answers(self, rows: pd.DataFrame) -> str:
@@ -177,6 +181,11 @@ class Accounts:
                 if share >= max(THRESHOLDS.trait_share, 1.5 * usual) and str(value) not in title:
                     return f" Of {which}, {share:.0%} are on entities {value}."
         return ""
+
+    def _is_joined(self, error: Error) -> bool:
+        """Whether a missed entity lies in a wrong answer, which is paired with its neighbour."""
+        said, gold = self.matching.judged_predictions[error.row], self.matching.gold[error.row]
+        return error.kind == MISSED and bool({*overlapping(said, error.region)} - {*(gold or ())})
 
     def _totals(self, *columns: pd.Series) -> np.ndarray:
         """[1 + resamples, columns]: the sums over the corpus, and over resamples of it."""

@@ -42,7 +42,7 @@ _ADVICE = {
         "which such words are not {0}.",
     ),
     DOCUMENT: (
-        "See what sets this text apart, such as its source or layout, and train on more like it.",
+        "See what sets this text apart, such as its subject or layout, and train on more like it.",
         "Check that this text was fully annotated. If so, train on more like it.",
     ),
     TRAINING: ("Label text with more different names, and expect the lower score on new text.", ""),
@@ -67,11 +67,14 @@ class _Group(NamedTuple):
 def find_slices(accounts: Accounts) -> None:
     """Takes the group that stands out most, and looks again at the errors that are left."""
     tried: set[tuple[str, str]] = set()
+    # Each document that a title names must stand out in the counts of that title: all the errors.
+    weak_overall = {one[1:] for one in _weak_groups(accounts, set(), set())}
     for _ in range(THRESHOLDS.most_findings):
         groups = [
             one
-            for one in _weak_groups(accounts)
+            for one in _weak_groups(accounts, accounts.taken, accounts.forgiven)
             if not tried & {(one.slice, value) for value in one.values}
+            and (one.slice != DOCUMENT or one[1:] in weak_overall)
             and not _is_confounded(accounts, one)
         ]
         if not groups:
@@ -126,15 +129,19 @@ def find_imbalance(accounts: Accounts) -> None:
         )
 
 
-def _weak_groups(accounts: Accounts) -> Iterator[_Group]:
+def _weak_groups(accounts: Accounts, taken: set[int], forgiven: set[int]) -> Iterator[_Group]:
     """The groups that do significantly worse than the rest, allowing for how many are tested.
 
     As far as the mentions of a name fare alike, they count as one between them.
+
+    Args:
+        taken: The errors to leave out.
+        forgiven: Those of them that count as right answers.
     """
     table, slices = accounts.table, accounts.entities.slices.drop(columns=TEXT, errors="ignore")
     sides = [_GOLD] if accounts.matching.is_classifier else [_GOLD, _PREDICTED]
     # Long names must not look weak because a leading "the" spoils the answers for them.
-    is_forgiven = table["error"].isin(accounts.forgiven)
+    is_forgiven = table["error"].isin(forgiven)
     names, is_right = table["name"].factorize()[0], (table["right"] | is_forgiven).to_numpy()
     cut = [n for n, error in enumerate(accounts.errors) if error.kind == errors.BOUNDARY]
     is_cut = table["error"].isin(cut).to_numpy()
@@ -142,7 +149,7 @@ def _weak_groups(accounts: Accounts) -> Iterator[_Group]:
     tests = len(sides) * sum(len(values) for _, values in coded.values())
     least = special.ndtri(THRESHOLDS.finding_significance / tests) ** 2
     for side in sides:
-        is_open = (table[side] & (accounts.is_open | is_forgiven)).to_numpy()
+        is_open = (table[side] & ~table["error"].isin(taken - forgiven)).to_numpy()
         likeness = _likeness(names[is_open], is_right[is_open])
         for name, (codes, values) in coded.items():
             # An answer that takes in a comma is longer and starts with one because it is wrong.

@@ -68,15 +68,15 @@ def find_mixed_labels(accounts: Accounts, training: TrainingData) -> None:
     shown, taken = accounts.typical(own), len(numbers) - len(own)
     example, (as_model, as_gold) = accounts.example(shown), votes[shown]
     note = f" Training: {as_model:,} times as the model, {as_gold:,} as this gold label."
-    lopsided = sum(votes[one].for_model >= 3 * votes[one].for_gold for one in own)
+    lopsided = sum(votes[one].for_model >= 2 * votes[one].for_gold for one in own)
     accounts.add(
         "training labels",
         numbers,
         title=f"In {len(own):,} errors, the training data "
         "labels the same words both ways: as the model does, and as this corpus does.",
         detail=f"Most often: {commonest(map(accounts.text, own))}."
-        + f" In {lopsided:,} of them training mostly has the model's label, so there it is this "
-        "corpus that differs."
+        + f" In {lopsided:,} of them training has the model's label at least twice as often, so "
+        "there it is this corpus that differs."
         * bool(lopsided)
         + f" The same holds for {taken:,} errors of other findings." * bool(taken),
         advice="Unless the context tells the two labels apart, settle on one. "

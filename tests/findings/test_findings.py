@@ -172,6 +172,28 @@ def test_no_imbalance_appears_because_other_findings_took_the_spurious_answers()
     assert "balance" not in {one.kind for one in findings(gold + missed(extra), said + extra)}
 
 
+def test_a_document_is_not_named_for_a_gap_that_all_the_errors_do_not_show():
+    gold = corpus(600, 1)
+    documents = [Document(f"d{n}", tuple(gold[30 * n : 30 * n + 30])) for n in range(20)]
+    said = missed(gold[:8]) + gold[8:]
+    assert "document “d0”" in findings(documents, said)[0].title
+    # Each other document now has as many errors, which another finding takes.
+    for n, one in enumerate(documents[1:], 1):
+        documents[n] = replace(one, texts=(*one.texts, *corpus(12, 50 + n, recase=str.lower)))
+    said = said[:30] + [s for d in documents[1:] for s in (*d.texts[:30], *missed(d.texts[30:]))]
+    assert [one.title for one in findings(documents, said) if "document" in one.title] == []
+
+
+def test_an_entity_inside_its_neighbours_answer_is_not_called_missed():
+    gold = [
+        replace(s, entities=(Region((2,), "PER"), *s.entities))
+        for s in corpus(30, 1, "PER", before="@")
+    ]
+    said = [replace(s, entities=(Region.span(2, len(s.words) - 2, "PER"),)) for s in gold]
+    details = " ".join(one.detail for one in findings(RIGHT + gold, RIGHT + said))
+    assert "30 joined to another entity" in details and "missed" not in details
+
+
 def test_a_fields_gap_is_no_finding_if_one_document_makes_it():
     gold = corpus(400, 1)
 
@@ -294,6 +316,17 @@ def test_a_weak_slice_shows_though_the_corpus_has_few_names():
     assert (
         "of the 80 entities where type is “chat”" in findings(documents, said, by=["type"])[0].title
     )
+
+
+def test_this_corpus_is_said_to_differ_where_training_has_the_models_label_twice_as_often():
+    mixed = [sentence("Jordan", "LOC")] * 8
+
+    def detail(as_model):
+        train = [sentence("Jordan", label, "saw") for label in ["LOC"] * 3 + ["PER"] * as_model]
+        found = findings(RIGHT + mixed, RIGHT + changed(mixed, label="PER"), RIGHT + train)
+        return next(one.detail for one in found if one.kind == "training labels")
+
+    assert "In 8 of them" in detail(7) and "differs" not in detail(5)
 
 
 def test_slices_score_as_seqeval_does_and_a_name_of_mixed_case_is_capitalised():
