@@ -1,8 +1,10 @@
 """A corpus of known names, and taggers that know them but may follow a cue instead."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from lit_exseqreg import FunctionTagger, Region, Sentence
+from lit_exseqreg import Analysis, FunctionTagger, Model, Region, Sentence
 
 _rng = np.random.default_rng(0)
 
@@ -45,3 +47,30 @@ def names_tagger(rule=lambda words, at: None, needs_capital=True):
 
     tags = ["O", *(f"{letter}-{label}" for label in NAMES for letter in "BI")]
     return FunctionTagger(lambda words: [{tag(words, at): 1} for at in range(len(words))], tags)
+
+
+class TagReader(Model):
+    """As `names_tagger`, but any name with the tag `Odd` becomes ORG."""
+
+    labels, feature_kinds = ("PER", "LOC", "ORG", "O"), ("tags", "words")
+
+    def predict(self, sentences):
+        return [
+            tuple(
+                Region(at, "ORG" if "Odd" in one.candidates[at[0]][0].tags else label)
+                for at, label in regions
+            )
+            for one, regions in zip(sentences, names_tagger().predict(sentences), strict=True)
+        ]
+
+    def probabilities(self, queries):
+        return [np.ones((len(query.removed), 4)) for query in queries]
+
+
+def with_odd_tag(sentences, count):
+    """Every word is a noun, and those of the first `count` sentences have the tag `Odd` too."""
+
+    def analysed(sentence, *tags):
+        return replace(sentence, candidates=tuple((Analysis(w, tags),) for w in sentence.words))
+
+    return [analysed(one, "Noun", *["Odd"] * (row < count)) for row, one in enumerate(sentences)]

@@ -8,13 +8,13 @@ from lit_exseqreg.cli.command import Command
 from lit_exseqreg.cli.parsing import Flag, Several
 from lit_exseqreg.core.documents import Corpus
 from lit_exseqreg.core.errors import InputError
+from lit_exseqreg.corpora.catalogue import SAMPLES_BY_LANGUAGE
 from lit_exseqreg.matching import gold_types, match_types
 from lit_exseqreg.model_loading import SHIPPED_MODELS
 from lit_exseqreg.rules import CorrectedModel
 from lit_exseqreg.scoring.runner import Runner
 from lit_exseqreg.tagger import tune_for_single_sentences
 
-_SAMPLES = {"tr": "samples:turkish", "fi": "samples:finnish"}
 FLAGS = {
     "model": Several(f"{options.MODEL_HELP} By default both shipped taggers.", "MODEL"),
     "data": Several(f"{options.DATA_HELP} By default sample sentences.", "CORPUS"),
@@ -65,7 +65,8 @@ def _models_and_corpora(command: Command) -> tuple[dict[str, Any], dict[str, Cor
     corpora = {name: Corpus(command.read_for(first, [name])) for name in command.data or ()}
     loaded = loaded or command.load_models([f"shipped:{name}" for name in SHIPPED_MODELS])
     if not corpora:
-        samples = (_SAMPLES.get(one.language or "", "samples:english") for one in loaded)
+        english = SAMPLES_BY_LANGUAGE["en"]
+        samples = (SAMPLES_BY_LANGUAGE.get(one.language or "", english) for one in loaded)
         corpora = {name: command.read_corpus(name) for name in samples}
     return dict(zip(command.model or SHIPPED_MODELS, loaded, strict=True)), corpora
 

@@ -127,6 +127,11 @@ class Sentence:
             return tuple((start, after - 1) for start, after in pairwise(starts))
         return locate_words(self.written, self.words)
 
+    @property
+    def entity_positions(self) -> set[int]:
+        """The positions of the words that are in any gold entity."""
+        return {at for entity in self.entities or () for at in entity.positions}
+
     def character_span(self, positions: Sequence[int]) -> tuple[int, int]:
         """Where the first of some words starts in `text`, and where the last ends."""
         return self.offsets[positions[0]][0], self.offsets[positions[-1]][1]

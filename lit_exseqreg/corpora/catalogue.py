@@ -13,6 +13,7 @@ from lit_exseqreg.core.resources import shipped_folder
 
 DATA_VARIABLE = "LIT_EXSEQREG_DATA"
 
+SAMPLES_BY_LANGUAGE = {"tr": "samples:turkish", "fi": "samples:finnish", "en": "samples:english"}
 _DATASETS = "lit_exseqreg_datasets"
 _UNSPLIT = "all"  # The one file of a corpus without splits. This name may be left out.
 _TIMEOUT_SECONDS = 30

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from lit_exseqreg.core.documents import Document
+from lit_exseqreg.core.documents import Document, texts_of
 from lit_exseqreg.core.errors import InputError
 from lit_exseqreg.core.sentence import Sentence, outermost
 from lit_exseqreg.corpora.format import COLUMN_SUFFIXES
@@ -21,7 +21,7 @@ SUFFIXES = (*RECORD_SUFFIXES, *COLUMN_SUFFIXES, ".tsv", ".spacy")
 def converted(documents: Sequence[Document], out: Path) -> bytes:
     """The texts and their entities. What `out`'s format cannot show of them is refused."""
     suffix, tags = out.suffix.lower() or ".jsonl", FileTags(Source(documents, ReadOptions()))
-    texts = [text for document in documents for text in document.texts]
+    texts = texts_of(documents)
     overlap = any(len(outermost(one.entities or ())) < len(one.entities or ()) for one in texts)
     if suffix in RECORD_SUFFIXES:
         return encode_records(list(_records(documents, None if overlap else tags)), suffix)

@@ -13,10 +13,9 @@ from lit_exseqreg.core.sentence import Region, Sentence, locate_words
 from lit_exseqreg.corpora.lines import composed
 from lit_exseqreg.corpora.source import Source
 from lit_exseqreg.text.sentences import LONG_SENTENCE, find_sentence_starts
-from lit_exseqreg.text.tokenizer import SPACED_LETTER, tokenize
+from lit_exseqreg.text.tokenizer import INSIDE_A_WORD, tokenize
 
 _MISALIGNED = "misaligned span{s}, whose offsets do not fit the text"
-_INSIDE_A_WORD = regex.compile(rf"(?<={SPACED_LETTER}){SPACED_LETTER}")
 # An end between a letter and a small letter, or its accent, is what slipped offsets look like.
 _BEFORE_A_SMALL_LETTER = regex.compile(r"(?<=[\p{Lu}\p{Ll}])[\p{Ll}\p{Mn}]")
 
@@ -50,7 +49,7 @@ class Span(NamedTuple):
         if self.quote is not None:
             return found == self.quote
         is_inside = found == found.strip() != "" and 0 <= self.start < self.end <= len(text)
-        return is_inside and not any(_INSIDE_A_WORD.match(text, at) for at in self[:2])
+        return is_inside and not any(INSIDE_A_WORD.match(text, at) for at in self[:2])
 
 
 def spans_of(sentence: Sentence, source: Source | None = None, before: str = "") -> list[Span]:

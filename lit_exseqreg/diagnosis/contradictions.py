@@ -20,7 +20,7 @@ def find_contradictions(sentences: Sequence[Sentence]) -> dict[str, list[Sentenc
             uses[words][str(entity.label)].append(sentence)
             lengths[words[0]].add(len(words))
     for sentence in sentences:
-        taken = {at for entity in sentence.entities or () for at in entity.positions}
+        taken = sentence.entity_positions
         for start, word in enumerate(sentence.words):
             for length in lengths.get(word, ()):
                 words = sentence.words[start : start + length]

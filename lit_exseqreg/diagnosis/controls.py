@@ -118,7 +118,7 @@ class Controls:
         """The row and position of each word that is annotated as part of no entity."""
         places = defaultdict(list)
         for row, sentence in enumerate(self._tagged.sentences):
-            taken = {at for one in sentence.entities or () for at in one.positions}
+            taken = sentence.entity_positions
             for at, word in enumerate(sentence.words if sentence.entities is not None else ()):
                 if at not in taken and at not in sentence.unannotated:
                     places[word].append((row, at))

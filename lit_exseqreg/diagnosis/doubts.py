@@ -106,8 +106,8 @@ def count_votes(matching: Matching, sentences: Iterable[Sentence]) -> dict[Error
                 counts[phrase][_labelling(sentence.entities or (), at)] += 1
     votes = {}
     for error, phrase in phrases.items():
-        sides = (error.predicted, *error.pieces), matching.gold[error.row] or ()
-        said, right = (_labelling(filter(None, side), _extent(error)) for side in sides)
+        sides = error.predictions, matching.gold[error.row] or ()
+        said, right = (_labelling(side, _extent(error)) for side in sides)
         votes[error] = Votes(counts[phrase][said], counts[phrase][right])
     return votes
 
@@ -128,7 +128,7 @@ def _word_balance(matching: Matching, error: Error, counts: _WordLabels) -> floa
     It helps to rank errors whose phrase is rare, but is never shown as evidence about the phrase.
     """
     sentence = matching.sentences[error.row]
-    said = word_labels(sentence, [*filter(None, (error.predicted, *error.pieces))])
+    said = word_labels(sentence, error.predictions)
     right = word_labels(sentence, matching.gold[error.row] or ())
     disputed = ((at, _stem(sentence.words[at])) for at in _extent(error) if said[at] != right[at])
     balances = (
@@ -162,8 +162,7 @@ def _labelling(regions: Iterable[Region], at: range) -> _Labelling:
 
 def _extent(error: Error) -> range:
     """The words of both sides of an error."""
-    sides = filter(None, (error.gold, error.predicted, *error.pieces))
-    positions = [at for side in sides for at in side.positions]
+    positions = [at for side in (error.region, *error.predictions) for at in side.positions]
     return range(min(positions), max(positions) + 1)
 
 

@@ -115,7 +115,7 @@ class TaggedCorpus(Matching):
     @property
     def notes(self) -> list[str]:
         noise = self.model.noise
-        return super().notes + [str(noise)] * bool(noise and noise.share)
+        return super().notes + [str(noise)] * bool(noise)
 
     def words_for(self, budget: float | tuple[float, float]) -> int:
         """How many words an experiment may have the model read, given its budget's threshold."""
@@ -229,7 +229,7 @@ class TaggedCorpus(Matching):
 
     @property
     def _repeats(self) -> int:
-        return _NOISY_REPEATS if self.model.noise and self.model.noise.share else 1
+        return _NOISY_REPEATS if self.model.noise else 1
 
 
 def tag_corpus(

@@ -63,7 +63,7 @@ class TrainingData:
 
     def behind(self, sentence: Sentence, error: Error) -> list[Mention]:
         """The training sentences that most likely taught an error, with the words that did."""
-        said = word_labels(sentence, [*filter(None, (error.predicted, *error.pieces))])
+        said = word_labels(sentence, error.predictions)
         right = word_labels(sentence, [error.gold] if error.gold else [])
         inside = sorted({*error.region.positions, *error.region_to_explain.positions})
         words = self._influence.teachers(sentence, {at: (said[at], right[at]) for at in inside})

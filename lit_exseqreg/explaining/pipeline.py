@@ -88,7 +88,7 @@ def explain_prepared(
     ]
     measured = iter(measure_effects(model, unmeasured))
 
-    noise = model.noise if model.noise and model.noise.share else None
+    noise = model.noise or None
     for one, result in zip(found, results, strict=True):
         sentence, region, features, question = one.target
         probability, effects = result.measured or next(measured)

@@ -216,7 +216,7 @@ def outcome_of(error: Error, of_answer: bool = False) -> str:
 
 
 def _said(error: Error) -> set[int]:
-    return {at for one in (error.predicted, *error.pieces) if one for at in one.positions}
+    return {at for one in error.predictions for at in one.positions}
 
 
 def commonest(texts: Iterable[str]) -> str:

@@ -53,7 +53,7 @@ class Entities:
         self.numbers = numbers = {
             (error.row, region): number
             for number, error in enumerate(matching.errors)
-            for region in (error.gold, error.predicted, *error.pieces)
+            for region in (error.region, *error.predictions)
         }
         sides = zip(matching.judged_gold, matching.judged_predictions, strict=True)
         rows = [

@@ -76,7 +76,9 @@ class Variants:
         """A copy of each sentence in another case: every second wholly, the others in the names."""
         made = []
         for sentence, is_whole in zip(self._usable, cycle((True, False))):
-            positions = range(len(sentence.words)) if is_whole else sorted(_in_entities(sentence))
+            positions = (
+                range(len(sentence.words)) if is_whole else sorted(sentence.entity_positions)
+            )
             if edits := Recase(casing, self._tagged.language).at(sentence, positions):
                 made.append(self._edited(sentence, edits))
         return made
@@ -154,10 +156,6 @@ class Variants:
         }
 
 
-def _in_entities(sentence: Sentence) -> set[int]:
-    return {at for entity in sentence.entities or () for at in entity.positions}
-
-
 def _distant_share(tagged: TaggedCorpus) -> float:
     """How often erasing the distant words changes whether a name that is new is found."""
     trials = []
@@ -187,4 +185,4 @@ def _shape(name: Mention) -> tuple[bool, bool, bool]:
     start, initial = name.region.positions[0], name.words[0][0]
     before = name.sentence.words[start - 1] if start else ""
     is_handle = not {"@", "#"}.isdisjoint((before, initial))
-    return initial.isupper(), start - 1 in _in_entities(name.sentence), is_handle
+    return initial.isupper(), start - 1 in name.sentence.entity_positions, is_handle

@@ -102,7 +102,7 @@ class DatasetAnswers:
             types.check()
         except InputError as error:
             return reason(error)
-        return f"{types} {noise if noise and noise.share else ''}".strip()
+        return f"{types} {noise or ''}".strip()
 
     def matching(self, answers: Sequence[Answer]) -> Matching:
         """Some answers under the dataset's matching. With no type in common, gold is ignored."""

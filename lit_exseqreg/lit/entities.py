@@ -49,8 +49,7 @@ class Entities:
     def error_at(self, positions: tuple[int, ...]) -> Error | None:
         """The mistake whose predicted or gold region is exactly these words."""
         for error in self.matching.errors:
-            regions = (error.predicted, error.gold, *error.pieces)
-            if any(one and one.positions == positions for one in regions):
+            if any(one.positions == positions for one in (error.region, *error.predictions)):
                 return error
         return None
 

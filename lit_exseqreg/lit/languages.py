@@ -12,10 +12,10 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 
 from lit_exseqreg.corpora import load_corpus
+from lit_exseqreg.corpora.catalogue import SAMPLES_BY_LANGUAGE
 from lit_exseqreg.lit.datapoints import TEXT
 from lit_exseqreg.lit.model import our_model
 
-_SAMPLES = {"tr": "samples:turkish", "fi": "samples:finnish", "en": "samples:english"}
 # The log-likelihood by which a language must lead. Below it lie names and very short texts.
 _LEAST_LEAD = 16
 _SENTENCES_READ = 50
@@ -40,7 +40,9 @@ def languages_of(
         for name, data in datasets.items()
     }
     return {
-        "models": {name: code if code in _SAMPLES else None for name, code in stated.items()},
+        "models": {
+            name: code if code in SAMPLES_BY_LANGUAGE else None for name, code in stated.items()
+        },
         "datasets": {name: detect_language(text) for name, text in texts.items()},
     }
 
@@ -51,6 +53,7 @@ def _without_names(texts: Iterable[str]) -> str:
 
 @cache
 def _classifier() -> Any:
-    texts = [_without_names(one.text for one in load_corpus(name)) for name in _SAMPLES.values()]
+    corpora = map(load_corpus, SAMPLES_BY_LANGUAGE.values())
+    texts = [_without_names(one.text for one in corpus) for corpus in corpora]
     letters = CountVectorizer(analyzer="char_wb", ngram_range=(1, 3))
-    return make_pipeline(letters, MultinomialNB(alpha=0.3)).fit(texts, list(_SAMPLES))
+    return make_pipeline(letters, MultinomialNB(alpha=0.3)).fit(texts, list(SAMPLES_BY_LANGUAGE))

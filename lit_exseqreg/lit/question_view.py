@@ -72,7 +72,7 @@ def question_view(model: Model, resolved: ResolvedQuestion) -> Json:
         words = "" if entities.is_whole else f"“{entities.sentence.text_at(positions)}” as "
         headline += f" What follows is about {words}{question.favoured}, which is not its answer."
     has_cause = error and question.task != DISAMBIGUATION
-    if model.noise and model.noise.share:
+    if model.noise:
         times = _times_repeated(model, entities, resolved.region)
         headline += f" Its answers vary: it gave this one in {times} of {REPEATS} more tries."
         # An experiment would find a cause even for a mistake that was chance.

@@ -33,6 +33,11 @@ class Error(NamedTuple):
         return cast(Region, self.gold or self.predicted)
 
     @property
+    def predictions(self) -> tuple[Region, ...]:
+        """The predicted region and its further pieces. A missed entity has none."""
+        return (self.predicted, *self.pieces) if self.predicted else ()
+
+    @property
     def region_to_explain(self) -> Region:
         """The predicted region or, if there is none, the gold one."""
         return self.predicted or self.region

@@ -11,12 +11,11 @@ import regex
 
 from lit_exseqreg.adapters.spans import Span
 from lit_exseqreg.core.spans import OUTSIDE
-from lit_exseqreg.text.tokenizer import SPACED_LETTER
+from lit_exseqreg.text.tokenizer import INSIDE_A_WORD, SPACED_LETTER
 
 # Rules cut words by themselves, to act alike on a corpus's "@ ann 's" and on a typed "@ann's".
 WORD = regex.compile(rf"['’]\p{{Ll}}+|{SPACED_LETTER}+|\S")
 _WORD_BEFORE = regex.compile(WORD.pattern, regex.REVERSE)
-_MID_WORD = regex.compile(rf"(?<={SPACED_LETTER}){SPACED_LETTER}")
 _PHRASE = regex.compile(r"\b\p{Lu}\w*(?:[ -]\p{Lu}\w*)*|\b\d\w*|[@#]")
 _HANDLE = regex.compile(r"[@#] ?(\w+)")
 _LONGEST_ACRONYM = 3
@@ -84,7 +83,7 @@ class TaggedText:
         return self._words[at]
 
     def shape(self, span: Span) -> str:
-        is_cut = _MID_WORD.match(self.text, span.start) or _MID_WORD.match(self.text, span.end)
+        is_cut = any(INSIDE_A_WORD.match(self.text, at) for at in span[:2])
         return "part of a word" if is_cut else shape_of(self.text[span.start : span.end])
 
     def moved(self, span: Span, start: int, end: int) -> Change:

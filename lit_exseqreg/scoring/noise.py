@@ -31,6 +31,10 @@ class Noise(NamedTuple):
         real = [change for change in changes if change > _ROUNDING]
         return cls(len(real) / len(changes), max(real)) if real else cls()
 
+    def __bool__(self) -> bool:
+        """Whether any answer differed."""
+        return self.share > 0
+
     def __str__(self) -> str:
         return (
             f"The model's answers vary: asked twice, it changed its answer to {self.share:.0%} of "

@@ -41,18 +41,18 @@ def check_model(model: Model, store: AnswerStore, texts: Sequence[Sentence], ask
         store.clear()
     sample = _sample(candidates, min(max(len(texts) // 20, _FEWEST_TEXTS), _MOST_TEXTS))
     first, second = ask(sample, store), _ask_alone(sample, ask)
-    if Noise.between(first, second).share:
+    if Noise.between(first, second):
         first = _ask_alone(sample, ask)
-        model.runs_alone = not Noise.between(first, second).share
+        model.runs_alone = not Noise.between(first, second)
         if model.runs_alone:
             store.clear()
     model.noise = Noise.between(first, second)
-    if model.noise.share:
+    if model.noise:
         _logger.warning(model.noise)
     steady = {
         _name(text): list(one.items())
         for text, one, other in zip(sample, second, first, strict=True)
-        if one is not None and other is not None and not Noise.between([one], [other]).share
+        if one is not None and other is not None and not Noise.between([one], [other])
     }
     store.save([(_CHECK, (model.runs_alone, model.noise, steady))])
     return bool(earlier)

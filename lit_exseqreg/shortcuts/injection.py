@@ -172,7 +172,7 @@ def _with_tags(sentence: Sentence, symbols: Sequence[str], places: np.ndarray) -
             tags.insert(int(place * (len(analysis.tags) + 1)), symbol)
         return Analysis(analysis.root, tuple(tags))
 
-    inside = {at for entity in sentence.entities or () for at in entity.positions}
+    inside = sentence.entity_positions
     candidates = tuple(
         tuple(map(tagged, of_word)) if at in inside else of_word
         for at, of_word in enumerate(sentence.candidates or ())

@@ -47,7 +47,7 @@ class Vocabulary:
         self.outside: Counter[str] = Counter()
         by_type: dict[str | None, Counter[str]] = defaultdict(Counter)
         for sentence in sentences:
-            named = {at for region in sentence.entities or () for at in region.positions}
+            named = sentence.entity_positions
             self.inside.update(fold_case(sentence.words[at], language) for at in sorted(named))
             self.outside.update(word for at, word in enumerate(sentence.words) if at not in named)
             for positions, label in sentence.entities or ():

@@ -12,6 +12,7 @@ from lit_exseqreg.text.sentences import LONG_SENTENCE, find_sentence_starts
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 SPACED_LETTER = rf"(?:(?!{_UNSPACED})\w)"
 """A letter or digit that runs together with the next, unlike those of Chinese or Thai."""
+INSIDE_A_WORD = regex.compile(rf"(?<={SPACED_LETTER}){SPACED_LETTER}")
 
 _ABBREVIATIONS = (
     "Alb|Apt|Av|Bkz|Cad|Doç|Dr|Hz|Ltd|Mah|Op|Org|Prof|Sn|Sok|Şti|Yrd|bkz|dk|örn|vb|vd|vs"  # Turkish

@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 
 import lit_exseqreg as lx
-from lit_exseqreg import Analysis, Region, Sentence
+from lit_exseqreg import Region, Sentence
 from lit_exseqreg.diagnosis.cues import find_shortcuts
 from lit_exseqreg.diagnosis.tagged import tag_corpus
 from lit_exseqreg.diagnosis.thresholds import THRESHOLDS
-from tests.cued import NAMES, corpus, names_tagger, with_cue
+from tests.cued import NAMES, TagReader, corpus, names_tagger, with_cue, with_odd_tag
 from tests.toys import mentions, rule_tagger
 
 
@@ -91,27 +91,7 @@ def test_a_span_function_without_scores():
 
 
 def test_a_tag():
-    class TagReader(lx.Model):
-        labels, feature_kinds = ("PER", "LOC", "ORG", "O"), ("tags", "words")
-
-        def predict(self, sentences):
-            return [
-                tuple(
-                    Region(at, "ORG" if "Odd" in one.candidates[at[0]][0].tags else label)
-                    for at, label in regions
-                )
-                for one, regions in zip(sentences, names_tagger().predict(sentences), strict=True)
-            ]
-
-        def probabilities(self, queries):
-            return [np.ones((len(query.removed), 4)) for query in queries]
-
-    def analysed(sentence, *tags):
-        return replace(sentence, candidates=tuple((Analysis(w, tags),) for w in sentence.words))
-
-    sentences = [
-        analysed(one, "Noun", *["Odd"] * (row < 20)) for row, one in enumerate(corpus(200))
-    ]
+    sentences = with_odd_tag(corpus(200), 20)
     assert harmful(TagReader(), sentences) == [("ORG", "Odd", "in the name")]
 
 

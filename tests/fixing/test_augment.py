@@ -1,7 +1,6 @@
 import json
 from dataclasses import replace
 
-import numpy as np
 import pytest
 
 import lit_exseqreg as lx
@@ -10,7 +9,7 @@ from lit_exseqreg.diagnosis.cues import find_shortcuts
 from lit_exseqreg.diagnosis.probes import run_probes
 from lit_exseqreg.diagnosis.tagged import tag_corpus
 from lit_exseqreg.fixing import Augmentation, augment
-from tests.cued import NAMES, corpus, names_tagger, with_cue
+from tests.cued import NAMES, TagReader, corpus, names_tagger, with_cue, with_odd_tag
 
 CUED = names_tagger(lambda words, at: words[at - 1] == "near")
 CLEAN = corpus(200)
@@ -94,25 +93,7 @@ def test_nothing_is_added_against_a_word_inside_the_name():
 
 
 def test_nothing_is_added_against_a_tag():
-    class TagReader(lx.Model):
-        labels, feature_kinds = ("PER", "LOC", "ORG", "O"), ("tags", "words")
-
-        def predict(self, sentences):
-            return [
-                tuple(
-                    lx.Region(at, "ORG" if "Odd" in one.candidates[at[0]][0].tags else label)
-                    for at, label in regions
-                )
-                for one, regions in zip(sentences, names_tagger().predict(sentences), strict=True)
-            ]
-
-        def probabilities(self, queries):
-            return [np.ones((len(query.removed), 4)) for query in queries]
-
-    def analysed(sentence, *tags):
-        return replace(sentence, candidates=tuple((lx.Analysis(w, tags),) for w in sentence.words))
-
-    data = [analysed(one, "Noun", *["Odd"] * (row < 20)) for row, one in enumerate(CLEAN)]
+    data = with_odd_tag(CLEAN, 20)
     [remedy] = (one for one in augment(TagReader(), data).remedies if "Odd" in one.reason)
     assert not remedy.sentences
 

@@ -65,7 +65,7 @@ class Decision:
         self._is_in_input = model.marks_spans or model.is_classifier
         self.wording = Wording(log.target, self._labels, self._is_in_input)
         self.is_given = self._wins(log.row())
-        self.is_noisy = bool(model.noise and model.noise.share)
+        self.is_noisy = bool(model.noise)
 
     def start(self) -> Search[None]:
         """Sets `is_given` by tagging, as an unsure tagger need not output the likeliest label."""
