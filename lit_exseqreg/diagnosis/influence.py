@@ -22,23 +22,29 @@ _REPEAT_WEIGHT = 0.25
 
 
 class Influence:
-    """Words are numbered through all the sentences.
+    """A training word is named by its index in `places`.
 
     Args:
-        labels: The type of each word, or `O`.
+        places: The sentence's number and the position of each annotated word.
+        labels: The type of each of those words, or `O`.
     """
 
-    def __init__(self, sentences: Sequence[Sentence], labels: Sequence[str]) -> None:
+    def __init__(
+        self,
+        sentences: Sequence[Sentence],
+        places: Sequence[tuple[int, int]],
+        labels: Sequence[str],
+    ) -> None:
         from sklearn.feature_extraction.text import TfidfVectorizer
 
         self._vectorizer = TfidfVectorizer(analyzer=list, norm=None)
-        words = (_describe(one, at) for one in sentences for at in range(len(one.words)))
+        words = (_describe(sentences[row], at) for row, at in places)
         features = self._vectorizer.fit_transform(words)
         self._features = features.tocsc()
         # For each word, the number of its sentence's text. Repeated sentences count as one.
         numbers = {one.text: number for number, one in enumerate(sentences)}
         texts = [numbers[one.text] for one in sentences]
-        self._texts = np.repeat(texts, [len(one.words) for one in sentences])
+        self._texts = np.array([texts[row] for row, _ in places])
         types, of_word = np.unique(labels, return_inverse=True)
         truth = np.eye(len(types))[of_word]  # [words, types]
         surprises = _surprises(features, truth, self._texts)

@@ -1,5 +1,6 @@
 """What a model was taught: the names and labels of its training corpus."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -27,7 +28,7 @@ class TrainingData:
     """A model's training corpus. Only its text and labels are used, so the model can be any.
 
     Args:
-        sentences: The training corpus. Sentences that are not annotated are left out.
+        sentences: The training corpus. Sentences and words that are not annotated are left out.
         types: How the model's types are matched with those of the corpus under study. All the
             labels here take that corpus's names.
     """
@@ -45,8 +46,13 @@ class TrainingData:
             replace(s, entities=tuple(Region(at, names[str(t)]) for at, t in s.entities or ()))
             for s in given
         ]
-        self._places = [(s, at) for s in self.sentences for at in range(len(s.words))]
-        self._labels = [label for one in self.sentences for label in word_labels(one)]
+        labels = {
+            (row, at): label
+            for row, sentence in enumerate(self.sentences)
+            for at, label in enumerate(word_labels(sentence))
+            if at not in sentence.unannotated
+        }
+        self._places, self._labels = list(labels), list(labels.values())
 
     def is_seen(self, mention: Mention) -> bool:
         """Whether training labels this name, in any letter case and with any type."""
@@ -57,7 +63,7 @@ class TrainingData:
         return "".join(sentence.words) in self._texts
 
     def inside_names(self, word: str) -> tuple[int, int]:
-        """How often a word is labelled as part of an entity, and how often it occurs."""
+        """How often a word is labelled as part of an entity, and how often it is annotated."""
         places = self._occurrences.get(word, ())
         return sum(self._labels[index] != OUTSIDE for index in places), len(places)
 
@@ -71,18 +77,20 @@ class TrainingData:
 
     def behind_cue(self, cue: Cue, label: str) -> list[Mention]:
         """Training names that have a cue and its label, the most surprising label first."""
-        found, first = [], 0
+        found = []
         for row, sentence in enumerate(self.sentences):
             folded, entities = _folded(sentence.words), sentence.entities or ()
             plain = (
                 Region((at,), OUTSIDE) for at, w in enumerate(sentence.words) if w[0].isupper()
             )
             for positions, _ in plain if label == OUTSIDE else entities:
-                start, end, index = positions[0], positions[-1] + 1, first + positions[0]
+                start, end = positions[0], positions[-1] + 1
+                if start in sentence.unannotated:
+                    continue
+                index = bisect_left(self._places, (row, start))
                 site = Site(row, sentence, start, end, label, label, folded, entities, None)
                 if self._labels[index] == label and cue.is_at(site):
                     found.append(index)
-            first += len(sentence.words)
         return self._best(np.array(found, int), self._influence.surprise(label)[found])
 
     def _best(self, words: np.ndarray, scores: np.ndarray) -> list[Mention]:
@@ -94,13 +102,14 @@ class TrainingData:
         return list(first.values())[:TEACHERS]
 
     def _mention_at(self, index: int) -> Mention:
-        sentence, at = self._places[index]
+        row, at = self._places[index]
+        sentence = self.sentences[row]
         around = (one for one in sentence.entities or () if at in one.positions)
         return Mention(sentence, next(around, Region((at,), OUTSIDE)))
 
     @cached_property
     def _influence(self) -> Influence:
-        return Influence(self.sentences, self._labels)
+        return Influence(self.sentences, self._places, self._labels)
 
     @cached_property
     def _names(self) -> set[tuple[str, ...]]:
@@ -113,8 +122,8 @@ class TrainingData:
     @cached_property
     def _occurrences(self) -> dict[str, list[int]]:
         found = defaultdict(list)
-        for index, (sentence, at) in enumerate(self._places):
-            found[sentence.words[at]].append(index)
+        for index, (row, at) in enumerate(self._places):
+            found[self.sentences[row].words[at]].append(index)
         return found
 
 

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 import lit_exseqreg as lx
@@ -55,3 +57,18 @@ def test_names_labels_and_texts_are_looked_up():
     assert training.has_text(labelled("Apple fell")) and not training.has_text(labelled("fell"))
     with pytest.raises(lx.InputError, match="no gold"):
         TrainingData(sentences[2:], TypeMatch({}))
+
+
+def test_a_word_that_nobody_labelled_is_not_taken_for_no_entity():
+    plain = labelled("Ann went to Bergen today", Ann="PERSON")
+    partial = replace(labelled("Ann left for Bergen", Ann="PERSON"), unannotated=frozenset({2, 3}))
+    test = labelled("Ann is off for Bergen", Ann="PER", Bergen="LOC")
+    tagged = tag_corpus(
+        lookup(Ann="PERSON", Oslo="GPE"), [test, labelled("Oslo", Oslo="LOC")], progress=False
+    )
+    training = TrainingData([partial, *SOUND, plain], tagged.types)
+    assert training.inside_names("Bergen") == (0, 1)
+    found = training.behind(test, tagged.errors[0])
+    assert [one.sentence.text for one in found if one.text == "Bergen"] == [plain.text]
+    assert training.behind_cue(Neighbours(("for",), (-1,)), "O") == []
+    assert [one.text for one in training.behind_cue(Neighbours(("to",), (-1,)), "O")] == ["Bergen"]

@@ -430,3 +430,11 @@ def test_a_score_does_not_rest_on_a_name_that_the_model_misses():
     found = findings(known + lost + others, known + missed(lost + others))
     [title] = [one.title for one in found if one.kind == "dominant names"]
     assert title.startswith("The LOC score rests on “Lima”, 50%")
+
+
+def test_corpora_do_not_differ_on_a_word_that_one_of_them_leaves_unannotated():
+    the, train = corpus(30, 1, before="the", after="then"), corpus(60, 2, before="the")
+    gold, said = RIGHT + changed(the, -1), RIGHT + the
+    assert "label “the” differently" in findings(gold, said, train)[0].title
+    partial = [replace(one, unannotated=frozenset({2})) for one in train]
+    assert not any("differently" in one.title for one in findings(gold, said, partial))
